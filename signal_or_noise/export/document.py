@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from signal_or_noise.export.text import cells, rows_left_out
 from signal_or_noise.figures.style import CONFIG, Style
 from signal_or_noise.language import voice
-from signal_or_noise.reports.blocks import Chart, Grid, Report, unfolded
+from signal_or_noise.reports.blocks import Chart, Grid, Report, exported, unfolded
 from stats_core.messages import msg
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -58,9 +58,11 @@ def report_html(report: Report, language: str) -> str:
         html: str = figure.to_html(full_html=False, include_plotlyjs=False, auto_play=False, config=CONFIG)
         return html
 
-    has_charts = any(isinstance(block, Chart) for block in unfolded(report.blocks))
+    blocks = exported(report.blocks)
+    has_charts = any(isinstance(block, Chart) for block in unfolded(blocks))
     return _environment.get_template("report.html").render(
         report=report,
+        blocks=blocks,
         language=language,
         say=voice(language).say,
         pieces=pieces(language),

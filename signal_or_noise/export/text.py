@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from signal_or_noise.reports.blocks import Grid, Note, Report, unfolded
+from signal_or_noise.reports.blocks import Grid, Note, Report, exported, unfolded
 from stats_core.messages import Voice, msg, plural
 
 TERMINAL_ROWS = 20
@@ -41,7 +41,7 @@ def report_text(report: Report, voice: Voice) -> str:
         "\n".join(f"  {say(line)}" for line in _figure_lines(report)),
         *(say(note.text) for note in _notes(report)),
     ]
-    grid = next((b for b in unfolded(report.blocks) if isinstance(b, Grid) and not b.raw), None)
+    grid = next((block for block in unfolded(exported(report.blocks)) if isinstance(block, Grid)), None)
     if grid:
         paragraphs.append(_table(grid, voice))
     settings = [msg("{label}: {value}", label=label, value=value) for label, value in report.settings]

@@ -1,7 +1,7 @@
 """The parts of a report. They hold messages and numbers, so one report serves every language and output."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import pandas as pd
@@ -100,10 +100,11 @@ class Download:
 
 @dataclass(frozen=True)
 class Folded:
-    """Depth that stays closed, and undrawn, until it is wanted."""
+    """Depth that stays closed, and undrawn, until it is wanted. A `page_only` fold is in no export."""
 
     title: Message
     blocks: "Sequence[Block]"
+    page_only: bool = False
 
 
 Block: TypeAlias = Note | Chart | Grid | Code | Download | Folded
@@ -133,3 +134,12 @@ def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
     """Every block, those inside folds included."""
     for block in blocks:
         yield from unfolded(block.blocks) if isinstance(block, Folded) else [block]
+
+
+def exported(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks that may leave the page."""
+    return [
+        replace(block, blocks=exported(block.blocks)) if isinstance(block, Folded) else block
+        for block in blocks
+        if not ((isinstance(block, Folded) and block.page_only) or (isinstance(block, Grid) and block.raw))
+    ]

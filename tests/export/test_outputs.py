@@ -89,3 +89,8 @@ def test_json_is_strict_and_leaves_out_bulk():
     assert json.loads(report_json(report, ENGLISH))["result"] == {
         "tail": {"value": 2, "low": None, "high": None}
     }
+
+
+def test_a_page_only_fold_is_in_no_export():
+    report = report_about("a", blocks=[Folded(msg("Help"), report_about("secret").blocks, page_only=True)])
+    assert "secret" not in report_html(report, "en") + report_text(report, ENGLISH)

@@ -1,3 +1,3 @@
-from signal_or_noise.cli import main
+from signal_or_noise.cli import start
 
-main(prog_name="signal-or-noise")
+start()

@@ -1,5 +1,7 @@
 """The `signal-or-noise` command. Each subcommand imports its statistics only when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 
 import click
@@ -31,3 +33,10 @@ def main(
     """Tell whether what you see in your data is real. With no command, start the app."""
     if context.invoked_subcommand is None:
         launch(port=port, open_browser=not no_browser, for_classroom=classroom, address=address)
+
+
+def start() -> None:
+    """Run as a process. Modules never die, so looking for garbage among them only delays the answer."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main(prog_name="signal-or-noise")

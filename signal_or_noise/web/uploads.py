@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset, Example
@@ -17,6 +18,9 @@ from stats_core.messages import Message, msg, plural
 
 CLASSROOM_FILES = 3
 _PASTED = "pasted/"
+
+# Streamlit copies each widget's value on every rerun, whole files included. These are only ever read.
+UploadedFile.__deepcopy__ = lambda file, _: file  # type: ignore[attr-defined]
 
 
 def files() -> dict[str, DataFile]:

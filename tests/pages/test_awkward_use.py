@@ -69,3 +69,29 @@ def test_swapping_the_file_leaves_no_stale_result(page):
     visit = Visit(page).upload(("same.csv", first)).upload(("same.csv", second))
     fresh = Visit(page).upload(("same.csv", second))
     assert visit.text == fresh.text
+
+
+def filtered_visit(values):
+    """A visitor who has seen every page, and then keeps the rows whose revenue is in a range."""
+    visit = Visit("data").upload(("rows.csv", experiment(values).to_csv(index=False).encode()))
+    before = {page: visit.go(page).text for page in PAGES}
+    return visit.go("data").set(filter=["revenue"]), before
+
+
+def test_a_filter_that_keeps_nothing_is_named_and_the_results_stay():
+    visit, before = filtered_visit(np.r_[1:50, 101:150].astype(float))
+    visit.set(least=60.0)
+    narrowed = {page: visit.go(page).verdict for page in PAGES}
+    assert "This filter is not applied" in visit.go("data").set(most=70.0).text
+    assert {page: visit.go(page).verdict for page in PAGES} == narrowed
+    assert narrowed["latency"] not in before["latency"]
+
+
+def test_a_filter_that_keeps_one_row_reaches_every_view():
+    visit, before = filtered_visit(np.arange(1.0, 99))
+    visit.set(least=98.0)
+    for page in ("latency", "correlation"):
+        assert visit.go(page).verdict not in before[page]
+    for page in PAGES:
+        for view in visit.go(page).views():
+            assert_sound(visit, (page, view))

@@ -1,8 +1,7 @@
 """What a column holds and what its name says. Every topic guesses its columns with these."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from functools import lru_cache
 
@@ -38,21 +37,21 @@ def kind(column: pd.Series) -> Kind:
     return _KINDS.get(column.dtype.kind, Kind.TEXT)
 
 
-def require_columns(frame: pd.DataFrame, *names: str | None) -> None:
-    """Refuse a name that is not exactly one of the columns. `None` asks for no column."""
-    if not (wanted := [name for name in names if name is not None]):
-        return
-    present = Counter(frame.columns.tolist())
-    for name in wanted:
-        if not present[name]:
+def require_columns(frame: pd.DataFrame | Collection[str], *names: str | None) -> None:
+    """Refuse a name that is not exactly one of a frame's columns, or of some names. `None` asks for none."""
+    present = frame.columns if isinstance(frame, pd.DataFrame) else pd.Index(list(frame), object)
+    for name in names:
+        if name is None:
+            continue
+        if name not in present:
             raise InputError(
                 msg(
                     "There is no column “{name}”. The table has {columns}.",
                     name=str(name),
-                    columns=list(present),
+                    columns=present.unique().tolist(),
                 )
             )
-        if present[name] > 1:
+        if not present.is_unique and present.tolist().count(name) > 1:
             raise InputError(msg("The table needs exactly one column called “{column}”.", column=str(name)))
 
 
@@ -60,14 +59,24 @@ def columns_of(frame: pd.DataFrame, *kinds: Kind) -> list[str]:
     """The names of the columns of these kinds, in the table's order."""
     return [
         name
-        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
         if _KINDS.get(dtype.kind, Kind.TEXT) in kinds
     ]
 
 
 def numeric_columns(frame: pd.DataFrame, *, yes_no: bool = False) -> list[str]:
-    """The names of the columns of numbers, and of yes/no if asked. IDs count: see `is_identifier`."""
+    """The names of the columns of numbers, and of yes/no if asked. IDs are among them."""
     return columns_of(frame, Kind.NUMBER, Kind.YES_NO) if yes_no else columns_of(frame, Kind.NUMBER)
+
+
+def measure_columns(frame: pd.DataFrame, *, yes_no: bool = False) -> list[str]:
+    """`numeric_columns` without the IDs. Only a column whose name allows an ID is looked into."""
+    names = numeric_columns(frame, yes_no=yes_no)
+    return [name for name in names if not (_may_identify(name) and is_identifier(frame[name]))]
+
+
+def _may_identify(name: object) -> bool:
+    return bool(_UNNAMED.fullmatch(str(name or ""))) or has_words(name, *_ID_WORDS, *_COUNTER_WORDS)
 
 
 def as_floats(column: pd.Series) -> NDArray[np.float64]:
@@ -75,6 +84,8 @@ def as_floats(column: pd.Series) -> NDArray[np.float64]:
 
     The array may be a read-only view of the column.
     """
+    if column.dtype == np.float64:
+        return column.to_numpy()
     if column.dtype == object:  # pandas reads True and False with blanks among them as objects
         column = column.convert_dtypes()
     if kind(column) is Kind.TEXT:
@@ -95,10 +106,14 @@ def _spaced(name: str) -> str:
     return f" {' '.join(word.lower() for word in _WORD_BREAK.split(name) if word)} "
 
 
+@lru_cache(maxsize=1000)
+def _any_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(re.escape(_spaced(phrase)) for phrase in phrases) or "(?!)")
+
+
 def has_words(name: object, *phrases: str) -> bool:
     """Whether a name holds any of the phrases as whole words: "val loss" is in "best_valLoss"."""
-    spaced = _spaced(str(name))
-    return any(_spaced(phrase) in spaced for phrase in phrases)
+    return bool(_any_of(phrases).search(_spaced(str(name))))
 
 
 def find_column(names: Iterable[str], *phrases: str, exact: bool = False) -> str | None:
@@ -106,9 +121,10 @@ def find_column(names: Iterable[str], *phrases: str, exact: bool = False) -> str
 
     For each phrase, a name that is just that phrase beats one that contains it. `exact` takes only those.
     """
-    spaced = {name: _spaced(str(name)) for name in names}
-    for phrase in phrases:
-        wanted = _spaced(phrase)
+    names = names.columns.tolist() if isinstance(names, pd.DataFrame) else names
+    search = _any_of(phrases).search
+    spaced = {name: words for name in names if search(words := _spaced(str(name)))}
+    for wanted in map(_spaced, phrases):
         matches = [name for name, words in spaced.items() if words == wanted]
         if not exact:
             matches += [name for name, words in spaced.items() if wanted in words]
@@ -141,14 +157,13 @@ def is_identifier(column: pd.Series) -> bool:
 
     An ID may repeat (one user, many rows). A measurement that is merely unique or sorted is no ID.
     """
-    if kind(column) not in (Kind.NUMBER, Kind.TEXT):
-        return False
-    words = name_words(column.name)
-    head = column.iloc[:_PROBE_ROWS].dropna()
-    if not words or (kind(column) is Kind.NUMBER and not (np.floor(head) == head).all()):
-        return is_row_number(column)
-    if words[-1] in _ID_WORDS or (words[0] == "id" and len(words) == 2):
-        return True
+    words = name_words(column.name) or ("",)
+    named = words[-1] in _ID_WORDS or (words[0] == "id" and len(words) == 2)
     # "Invoice no" with a new value in each row is an ID; "room number" or "price index" that repeats is not.
     numbered = len(words) > 1 and words[-1] in {"no", "nr", "number", "key", "code"}
-    return (numbered and len(head) >= 20 and head.is_unique) or is_row_number(column)
+    if (named or numbered) and kind(column) in (Kind.NUMBER, Kind.TEXT):
+        head = column.iloc[:_PROBE_ROWS].dropna()
+        whole = kind(column) is Kind.TEXT or (np.floor(head) == head).all()
+        if whole and (named or (len(head) >= 20 and head.is_unique)):
+            return True
+    return is_row_number(column)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from clevercsv import Detector
 from pyarrow import csv
 
 from stats_core.messages import InputError, msg
@@ -87,6 +86,8 @@ def _find_separator(lines: list[str], account: Account) -> str:
     bare = re.sub(r'"[^"]*"', '""', "\n".join(lines)).split("\n")
     usual = [mark for mark in ",;\t|" if sum(mark in line for line in bare) * 2 > len(bare)]
     if len(usual) > 1:
+        from clevercsv import Detector  # slow to load, and most files need no choice
+
         start = lines[: max(3, bisect(list(itertools.accumulate(map(len, lines))), 2**12))]
         dialect = Detector().detect("\n".join(start)[: 2**16], delimiters=usual)
         usual = [dialect.delimiter] if dialect and dialect.delimiter else usual

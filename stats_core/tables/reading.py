@@ -6,6 +6,7 @@ from os import PathLike
 
 import pandas as pd
 
+from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg, plural
 from stats_core.tables import values
 from stats_core.tables.cells import TEXT, Account, Sheet, sample, tidy
@@ -133,9 +134,8 @@ def _cut(
 
 
 def _type_columns(layout: Layout, given: values.Habits, types: Mapping[str, str]) -> dict[str, Typed]:
-    for name, wanted in types.items():
-        if name not in layout.names:
-            raise InputError(msg("The table has no column “{column}”.", column=name))
+    require_columns(layout.names, *types)
+    for wanted in types.values():
         if wanted not in values.TYPES:
             raise InputError(
                 msg("“{type}” is not a column type. The types are {types}.", type=wanted, types=values.TYPES)

@@ -8,7 +8,7 @@ from signal_or_noise.reports.blocks import Block, Chart, KeyFigure, Note, Report
 from signal_or_noise.reports.data.overview import is_plain, share
 from signal_or_noise.reports.data.wording import TYPES, brief
 from signal_or_noise.reports.snippets import snippet
-from stats_core.columns import is_identifier, numeric_columns
+from stats_core.columns import measure_columns
 from stats_core.messages import Message, msg, plural
 from stats_core.tables import ColumnSummary, summarize_column
 
@@ -18,7 +18,7 @@ def summarize(data: Dataset, name: str) -> ColumnSummary:
 
 
 def first_measure(data: Dataset) -> str | None:
-    return next((name for name in numeric_columns(data.frame) if not is_identifier(data.frame[name])), None)
+    return next(iter(measure_columns(data.frame)), None)
 
 
 def column_report(data: Dataset, name: str) -> Report:

@@ -6,7 +6,7 @@ import stats_core
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.navigation import link_to
-from stats_core.columns import is_identifier, numeric_columns
+from stats_core.columns import measure_columns
 from stats_core.messages import Message, msg
 
 _PAGES: dict[str, tuple[Message, dict[str, str]]] = {
@@ -30,5 +30,4 @@ def suiting_pages(data: Dataset) -> list[str]:
     topics = (
         code for code in ("overfitting", "latency", "ab", "models") if getattr(stats_core, code).suits(frame)
     )
-    measures = [name for name in numeric_columns(frame)[:50] if not is_identifier(frame[name])]
-    return [*islice(topics, 1)] + ["correlation"] * (len(measures) > 1)
+    return [*islice(topics, 1)] + ["correlation"] * (len(measure_columns(frame)) > 1)

@@ -72,6 +72,7 @@ def afresh(work):
         for remembered in (
             sequential.bounds,
             sequential.drift_for,
+            sequential._running,
             multiplicity.tail_for,
             formulas.exact_power,
         ):

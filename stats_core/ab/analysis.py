@@ -16,7 +16,7 @@ from stats_core.ab.extremes import Extremes
 from stats_core.ab.layout import Layout
 from stats_core.ab.metrics import Measured, MetricKind
 from stats_core.ab.multiplicity import chance_best, family_error, tail_for
-from stats_core.ab.planning import Plan, plan
+from stats_core.ab.planning import Sizing
 from stats_core.ab.sequential import END_SLACK, HIGHEST_BAR, bar_now
 from stats_core.ab.verdicts import FEWEST_EVENTS, VERDICTS, Reason, Verdict, evidence, reason_for
 from stats_core.inference import Rng
@@ -132,7 +132,7 @@ def judge(
         raise InputError(
             msg("The plan and the main metric do not match: one is a rate, the other an average.")
         )
-    planned = None if design.baseline is None else plan(design)
+    planned = None if design.baseline is None else Sizing(design)
     mismatched = planned and len(planned.groups) != len(experiment.groups)
     shares = (replace(design, split=None) if mismatched else design).shares(len(experiment.groups))
     if not total:
@@ -235,7 +235,7 @@ def _adjusted(comparison: Comparison, sizes: Sequence[float], families: int) -> 
     return replace(comparison, p_adjusted=min(family * families, 1.0))
 
 
-def _threshold(design: Design, planned: Plan | None, control: float) -> float | None:
+def _threshold(design: Design, planned: Sizing | None, control: float) -> float | None:
     """A relative gain is measured on the control as it turned out; a planned margin stays as it was set."""
     if planned and (design.no_worse or design.solve == "lift"):
         return planned.lift

@@ -13,7 +13,7 @@ from scipy import special
 
 from stats_core.ab.experiment import Experiment
 from stats_core.ab.metrics import Measured, MetricKind
-from stats_core.ab.planning import Plan
+from stats_core.ab.planning import Sizing
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, Number, msg, plural
 
@@ -59,7 +59,7 @@ def split_test(counts: ArrayLike, weights: ArrayLike | None = None) -> SplitTest
     return SplitTest(chi_square, float(special.chdtrc(seen.size - 1, chi_square)))
 
 
-def run_checks(experiment: Experiment, shares: Sequence[float], plan: Plan | None) -> tuple[Check, ...]:
+def run_checks(experiment: Experiment, shares: Sequence[float], plan: Sizing | None) -> tuple[Check, ...]:
     """Every check that applies, the gravest first."""
     checks = [
         _overall_split(experiment.users, shares),
@@ -202,7 +202,7 @@ def _values(metric: Measured, experiment: Experiment) -> Iterator[Check]:
         yield Check("imbalance", Level.INVALID, finding, p)
 
 
-def _schedule(experiment: Experiment, plan: Plan | None) -> Iterator[Check]:
+def _schedule(experiment: Experiment, plan: Sizing | None) -> Iterator[Check]:
     if (days := days_run(experiment)) and days < 7:
         finding = msg("The data covers less than a week, and people behave differently at weekends.")
         yield Check("short", Level.CAUTION, finding)

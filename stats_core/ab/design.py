@@ -75,12 +75,16 @@ class Design:
         return 1 if self.higher_is_better else -1
 
     @property
+    def direction(self) -> int:
+        """Which way `lift` goes from the baseline."""
+        return -self.sign if self.no_worse else self.sign
+
+    @property
     def first_day(self) -> date | None:
         try:
-            day = date.fromisoformat(self.start) if self.start else None
+            return date.fromisoformat(self.start) if self.start else None
         except ValueError as error:
             raise InputError(msg("Write the start date as year-month-day, such as 2027-03-01.")) from error
-        return day
 
     def shares(self, groups: int) -> tuple[float, ...]:
         """The planned share of users in each group, control first."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from stats_core.ab.rates import MOST_USERS, hypergeometric, needs_exact, score
@@ -81,17 +82,18 @@ def exact_power(rate_a: float, rate_b: float, users_a: int, users_b: int, z: flo
     events_a, up = events_a[:, None], rate_b > rate_a
     found = score(events_a, users_a, events_b, users_b) * (1 if up else -1) > z
     users, totals = users_a + users_b, events_a + events_b
-    exact = needs_exact(totals, users_a, users_b)
-    # Where most users convert, the test counts those who did not, and the direction turns round.
-    for turned in (False, True):
-        if (cells := exact & ((2 * totals > users) == turned)).any():
+    # Where most users convert, the exact test counts those who did not, and the direction turns round.
+    for turned, extreme in ((False, totals[0, 0]), (True, totals[-1, -1])):
+        if (2 * extreme > users) == turned and needs_exact(extreme, users_a, users_b):
+            cells = needs_exact(totals, users_a, users_b) & ((2 * totals > users) == turned)
             total, events = totals[cells], np.broadcast_to(events_b, totals.shape)[cells]
             if turned:
                 total, events = users - total, users_b - events
-            distinct, row = np.unique(total, return_inverse=True)
-            table = hypergeometric(distinct, users_b, users, int(min(users_b, events.max() + 200)))
-            tails = np.cumsum(table, axis=1) if up == turned else np.cumsum(table[:, ::-1], axis=1)[:, ::-1]
-            found[cells] = tails[row, events.astype(int)] < special.ndtr(-z)
+            row, distinct = pd.factorize(total.astype(np.int64))
+            table = hypergeometric(distinct, users_b, users, events.max())
+            # How many counts, from the end of the table that the lift moves towards, are significant.
+            rare = (np.cumsum(table[:, :: 1 if up == turned else -1], axis=1) < special.ndtr(-z)).sum(axis=1)
+            found[cells] = (events if up == turned else table.shape[1] - 1 - events) < rare[row]
     return min(float(chances_a @ found @ chances_b), 1.0)
 
 

@@ -72,5 +72,5 @@ def simulate_peeking(
         boundary_by_day=tuple((bounded / tests).tolist()),
         critical=critical,
         boundary=boundary,
-        paths=z[:_KEPT_PATHS],
+        paths=z[:_KEPT_PATHS].copy(),  # a view would keep every path in memory
     )

@@ -73,8 +73,7 @@ class Plan:
 def plan(design: Design) -> Plan:
     """Solve a design for its users, its detectable lift or its power."""
     sizing = Sizing(design)
-    lift, groups = sizing.solved()
-    total = sum(groups)
+    lift, groups, total = sizing.lift, sizing.groups, sizing.total
     pace = design.daily_users * design.traffic if design.daily_users else None
     days = math.ceil(total / pace - 1e-9) if pace else None
     weeks = math.ceil(days / 7) if days else None
@@ -126,11 +125,14 @@ def _savings(design: Design) -> dict[str, int]:
         simpler["variants"] = replace(design, variants=1, split=None)
     if design.looks > 1:
         simpler["looks"] = replace(design, looks=1)
-    return {name: sum(Sizing(each).solved()[1]) for name, each in simpler.items()}
+    return {name: Sizing(each).total for name, each in simpler.items()}
 
 
 class Sizing:
-    """The link between users, lift and power for a design's smallest variant against its control."""
+    """A design solved for its absolute `lift` and the users of its `groups`: all that a readout needs.
+
+    The methods link users, lift and power for the smallest variant against the control.
+    """
 
     def __init__(self, design: Design) -> None:
         if design.baseline is None or not math.isfinite(design.baseline):
@@ -142,11 +144,12 @@ class Sizing:
         self.tail = tail_for(design.alpha, self.shares, design.sides)
         self.z = -float(special.ndtri(self.tail))
         self.needed = sequential.drift_for(design.power, design.looks, self.tail, design.spending)
-        self.direction = -design.sign if design.no_worse else design.sign
+        self.direction = design.direction
         self.adjusted = False
+        self.lift, self.groups = self._solved()
+        self.total = sum(self.groups)
 
-    def solved(self) -> tuple[float, tuple[int, ...]]:
-        """The absolute lift and the users of each group."""
+    def _solved(self) -> tuple[float, tuple[int, ...]]:
         design = self.design
         lift = design.absolute_lift(self.baseline)
         if design.spread is None:
@@ -170,11 +173,11 @@ class Sizing:
             raise too_small()
         ends = math.sqrt(self.fewest), math.sqrt(2 * MOST_USERS)
         total = solve(lambda root: self.drift(lift, root**2) - self.needed, *ends) ** 2
-        while short := self._short(
-            lift, sum(groups := tuple(math.ceil(total * s - 1e-9) for s in self.shares))
-        ):
+        while True:
+            groups = tuple(math.ceil(total * share - 1e-9) for share in self.shares)
+            if not (short := self._short(lift, sum(groups))):
+                return groups
             total, self.adjusted = max(total * (1 + 2 * short), total + 1), True
-        return groups
 
     def lift_for(self, users: int) -> float | None:
         if self.design.spread is None:

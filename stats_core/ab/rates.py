@@ -102,15 +102,16 @@ def score(events_a: Any, users_a: Any, events_b: Any, users_b: Any) -> Any:
     return (events_b / users_b - events_a / users_a) / np.sqrt(np.maximum(variance, 1e-300))
 
 
-def hypergeometric(totals: Floats, drawn: float, users: float, most: int) -> Floats:
-    """For each total of events, the chances that 0 to `most` of them fall among the `drawn` users.
+def hypergeometric(totals: Floats, drawn: float, users: float, events: float) -> Floats:
+    """For each total of events, the chances that 0, 1, 2… of them fall among the `drawn` users.
 
-    Neither a total nor `drawn` may exceed half the users.
+    They run well past `events` and the likeliest count. No total, nor `drawn`, may exceed half the users.
     """
-    k, totals = np.arange(most, dtype=float), totals[:, None]
-    ratios = np.maximum(totals - k, 0) * np.maximum(drawn - k, 0) / (k + 1) / (users - totals - drawn + k + 1)
-    with np.errstate(divide="ignore"):
-        logs = np.pad(np.cumsum(np.log(ratios), axis=1), ((0, 0), (1, 0)))
+    middle = max(events, totals.max() * drawn / users)
+    k, totals = np.arange(int(min(drawn, middle + 8 * middle**0.5 + 12)), dtype=float), totals[:, None]
+    ratios = np.maximum(totals - k, 1e-300) * ((drawn - k) / (k + 1)) / (users - drawn + 1 + k - totals)
+    logs = np.zeros((len(totals), k.size + 1))
+    np.cumsum(np.log(ratios), axis=1, out=logs[:, 1:])
     chances: Floats = special.softmax(logs, axis=1)
     return chances
 
@@ -128,8 +129,7 @@ def _fisher_above(a: Counts, b: Counts) -> float:
     if 2 * (a[0] + b[0]) > users:
         a, b = (b[1] - b[0], b[1]), (a[1] - a[0], a[1])
     (events, drawn), total = min(a, b, key=lambda arm: arm[1]), a[0] + b[0]
-    most = int(min(drawn, total, max(events, total * drawn / users) * 1.5 + 200))
-    chances = hypergeometric(np.array([total], dtype=float), drawn, users, most)[0]
+    chances = hypergeometric(np.array([total], dtype=float), drawn, users, events)[0]
     return float(chances[int(events) :].sum() if b[1] < a[1] else chances[: int(events) + 1].sum())
 
 

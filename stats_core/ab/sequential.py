@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -19,6 +20,7 @@ END_SLACK = 0.01
 LOOK_SLACK = 0.04
 # A stricter bar would spend nothing that matters (one false alarm in a billion) and blur every interval.
 HIGHEST_BAR = 6.0
+_NODES = 128
 
 
 def sequential_bounds(
@@ -47,26 +49,25 @@ def even_looks(looks: int) -> tuple[float, ...]:
 
 @lru_cache(256)
 def bounds(times: tuple[float, ...], tail: float, spending: str) -> tuple[float, ...]:
-    paths, critical, before = _Paths(0.0), [], 0.0
+    paths, critical, before = _START, [], 0.0
     for time in times:
         spent = _spent(min(time, 1), tail, spending)
         fresh = max(spent - before, 1e-300)
         z = -float(special.ndtri(fresh))
         if before > 1e-7 * fresh and fresh > 1e-13:
             z = paths.bound(time, fresh, z)
-        paths.advance(time, z)
+        paths, before = paths.advanced(time, min(z, 8)), spent
         critical.append(z)
-        before = spent
     return tuple(critical)
 
 
 def crossings(times: Sequence[float], critical: Sequence[float], drift: float = 0) -> Floats:
     """The chance of first crossing the upper bound at each look. `drift` is the expected z at the end."""
-    paths, chances = _Paths(drift), []
-    for time, z in zip(times, critical, strict=True):
-        chances.append(paths.above(time, z))
-        paths.advance(time, z)
-    return np.array(chances)
+    before, places, masses = _running(tuple(times), tuple(critical))
+    time, z = np.array([times, critical])[:, :, None]
+    # A drift only reweights each place by its likelihood ratio, so one integration serves every drift.
+    reweighted = _Paths(before, places, masses * np.exp(drift * (places - drift * before / 2)))
+    return reweighted.above(time, z * np.sqrt(time) - drift * (time - before))
 
 
 def power_at(drift: float, looks: int, tail: float, spending: str) -> float:
@@ -107,28 +108,43 @@ def _spent(time: float, tail: float, spending: str) -> float:
 
 @cache
 def _nodes() -> tuple[Floats, Floats]:
-    return np.polynomial.legendre.leggauss(128)
+    return np.polynomial.legendre.leggauss(_NODES)
 
 
-class _Paths:
-    """Where the running sum of the tests that have not yet stopped lies (Armitage, McPherson, Rowe 1969)."""
+class _Paths(NamedTuple):
+    """Where the running sum of the tests that have not yet stopped lies when nothing differs.
 
-    def __init__(self, drift: float) -> None:
-        self.drift, self.time = drift, 0.0
-        self.places: Floats = np.zeros(1)
-        self.masses: Floats = np.ones(1)
+    After Armitage, McPherson and Rowe (1969).
+    """
 
-    def above(self, time: float, z: float) -> float:
-        step = time - self.time
-        beyond = self.places + self.drift * step - z * math.sqrt(time)
-        return float(self.masses @ special.ndtr(beyond / math.sqrt(step)))
+    time: Any
+    places: Floats
+    masses: Floats
+
+    def above(self, time: Any, level: Any) -> Floats:
+        """The chance of going on to be above `level` at `time`."""
+        chance: Floats = np.vecdot(
+            self.masses, special.ndtr((self.places - level) / (time - self.time) ** 0.5)
+        )
+        return chance
 
     def bound(self, time: float, chance: float, highest: float) -> float:
-        return solve(lambda z: 1 - self.above(time, z) / chance, 0, highest)
+        return solve(lambda z: math.log(chance / (self.above(time, z * time**0.5) + 1e-300)), 0, highest)
 
-    def advance(self, time: float, z: float) -> None:
-        step, reach = time - self.time, min(z, 8 + abs(self.drift)) * math.sqrt(time)
-        places, weights = (each * reach for each in _nodes())
-        moves = (places[:, None] - self.places - self.drift * step) / math.sqrt(step)
-        self.masses = weights * (np.exp(-(moves**2) / 2) @ self.masses) / math.sqrt(2 * math.pi * step)
-        self.places, self.time = places, time
+    def advanced(self, time: float, z: float) -> "_Paths":
+        step = time - self.time
+        places, weights = (each * z * math.sqrt(time) for each in _nodes())
+        moves = np.exp(np.subtract.outer(places, self.places) ** 2 / (-2 * step))
+        return _Paths(time, places, weights * (moves @ self.masses) / math.sqrt(2 * math.pi * step))
+
+
+_START = _Paths(0.0, np.zeros(_NODES), np.full(_NODES, 1 / _NODES))
+
+
+@lru_cache(64)
+def _running(times: tuple[float, ...], critical: tuple[float, ...]) -> _Paths:
+    """The tests that are still running before each look, with a row for each look."""
+    paths = [_START]
+    for time, z in zip(times[:-1], critical, strict=False):
+        paths.append(paths[-1].advanced(time, z))
+    return _Paths(*map(np.vstack, zip(*paths, strict=True)))

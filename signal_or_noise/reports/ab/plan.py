@@ -13,7 +13,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, KeyFigu
 from signal_or_noise.reports.numbers import p_value
 from signal_or_noise.reports.snippets import snippet
 from stats_core import InputError, ab
-from stats_core.ab.planning import LONGEST_WEEKS
+from stats_core.ab.planning import LONGEST_WEEKS, Sizing
 from stats_core.messages import Message, msg, plural
 
 
@@ -59,12 +59,9 @@ def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset
     )
 
 
-def spelled(plan: ab.Plan, lift: float) -> Message:
+def spelled(plan: ab.Plan | Sizing, lift: float) -> Message:
     """A lift of this size, in the plan's direction, both ways."""
-    design = plan.design
-    return words.both_ways(
-        plan.baseline, lift * design.sign * (-1 if design.no_worse else 1), design.spread is None
-    )
+    return words.both_ways(plan.baseline, lift * plan.design.direction, plan.design.spread is None)
 
 
 def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
@@ -164,7 +161,7 @@ def _other_reading(plan: ab.Plan) -> Iterator[Note]:
     design = plan.design
     if design.spread is None and design.solve == "users":
         with suppress(InputError):  # the other reading may be impossible
-            other = ab.plan(replace(design, relative=not design.relative, daily_users=None))
+            other = Sizing(replace(design, relative=not design.relative))
             values = {"lift": spelled(other, other.lift), "total": other.total, "users": max(other.groups)}
             if len(set(other.groups)) == 1:
                 yield Note(msg("If you meant {lift}, you need {users} users per group instead.", **values))

@@ -10,6 +10,7 @@ from signal_or_noise.reports.ab.verdict import is_rate, key_figures, metric_name
 from signal_or_noise.reports.blocks import Block, Code, Folded, Note, Report
 from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
+from stats_core.ab.planning import Sizing
 from stats_core.columns import Kind, kind
 from stats_core.messages import Message, msg
 
@@ -113,7 +114,7 @@ def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
 def plan_line(design: ab.Design) -> Message:
     if design.baseline is None:
         return msg("No plan is applied, so the test is taken as finished.")
-    plan = ab.plan(design)
+    plan = Sizing(design)
     return msg(
         "Judged against a plan of {users} users for {lift}.", users=plan.total, lift=spelled(plan, plan.lift)
     )

@@ -15,6 +15,7 @@ from stats_core.correlation.matrix import METHODS, Correlations, correlate
 from stats_core.correlation.pair import Cloud, Pair, clearest_reversal, examine
 from stats_core.correlation.patterns import Finding, Pattern, groupings
 from stats_core.correlation.placeholders import Placeholder
+from stats_core.correlation.ranking import Link
 from stats_core.correlation.screening import findings
 from stats_core.correlation.target import Drivers, drivers, guess_target
 from stats_core.correlation.uncertainty import rows_needed
@@ -27,6 +28,7 @@ __all__ = [
     "Drivers",
     "Equation",
     "Finding",
+    "Link",
     "Pair",
     "Pattern",
     "Placeholder",

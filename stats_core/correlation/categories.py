@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from stats_core.correlation.inputs import FEWEST_ROWS, Category, Integers, varies
-from stats_core.correlation.moments import dot, standardized
+from stats_core.correlation.arrays import FEWEST_ROWS, Integers, centred, dot, varies
+from stats_core.correlation.inputs import Category
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats, critical_value
 
@@ -21,37 +21,31 @@ class Strength(NamedTuple):
     p_value: float
 
 
-class Centred(NamedTuple):
-    """Values less their mean, scaled so that their squares sum to 1."""
-
-    values: Floats
-    squares: Floats
-
-    @classmethod
-    def of(cls, values: Floats) -> "Centred | None":
-        if len(values) < FEWEST_ROWS or not varies(values):
-            return None
-        centred = values - values.mean()
-        centred /= math.sqrt(dot(centred, centred))
-        return cls(centred, np.square(centred))
-
-
 class Measured(NamedTuple):
     """A column of numbers without its blanks. If it is mostly one value, `usual` says which rows have it."""
 
     rows: Integers | slice
-    scores: Centred | None
-    ranks: Centred | None
+    scores: Floats | None
+    ranks: Floats | None
     usual: Category | None
 
     @classmethod
     def of(cls, values: Floats) -> "Measured":
-        ranked, usual = Ranked.of(values), None
+        ranked, usual = Ranked(values), None
         if ranked.counts.max() > 0.7 * ranked.counts.sum():
-            codes = np.where(np.isnan(values), -1, ranked.codes == ranked.counts.argmax())
-            usual = Category(codes, [False, True])
+            codes = np.append(ranked.counts == ranked.counts.max(), -1).astype(np.int8)
+            usual = Category(ranked.by_row(codes), [False, True])
         rows = np.flatnonzero(~np.isnan(values)) if len(ranked.blanks) else slice(None)
-        return cls(rows, Centred.of(standardized(values)[rows]), Centred.of(ranked.ranks()[rows]), usual)
+        return cls(rows, _unit_length(values[rows]), _unit_length(ranked.ranks()[rows]), usual)
+
+
+def _unit_length(values: Floats) -> Floats | None:
+    """Values less their mean, scaled so that their squares sum to 1."""
+    if len(values) < FEWEST_ROWS or not varies(values):
+        return None
+    scores = centred(values)
+    scores *= 1 / math.sqrt(dot(scores, scores))
+    return scores
 
 
 def cross_table(a: Category, b: Category) -> Floats:
@@ -91,43 +85,31 @@ def correlation_ratio(
 ) -> Strength | None:
     """Kelley's (1935) epsilon: the correlation ratio less what chance gives."""
     rows, scores, ranks, usual = number
-    codes = groups.codes[rows].astype(np.intp)
-    if scores and ranks and codes.min() < 0:
-        present = codes >= 0
-        codes, scores, ranks = (
-            codes[present],
-            Centred.of(scores.values[present]),
-            Centred.of(ranks.values[present]),
-        )
-    if not (scores and ranks):
+    codes: Integers = groups.codes[rows]
+    if scores is not None and ranks is not None and codes.min() < 0:
+        present = np.flatnonzero(codes >= 0)
+        codes, scores, ranks = codes[present], _unit_length(scores[present]), _unit_length(ranks[present])
+    if scores is None or ranks is None:
         return None
-    sizes = np.bincount(codes)
+    codes = codes.astype(np.intp)
+    sizes = groups.sizes if len(codes) == len(groups.codes) else np.bincount(codes)
     n, k = len(codes), int(np.count_nonzero(sizes))
     if k < 2 or n <= k:
         return None
-    means, rank_means = (np.bincount(codes, each.values) / np.maximum(sizes, 1) for each in (scores, ranks))
+    means, rank_means = (np.bincount(codes, each) / np.maximum(sizes, 1) for each in (scores, ranks))
     raw = min(float(sizes @ means**2), 1)
-    influence = means[codes]
-    influence -= scores.values
+    influence = means.take(codes)
+    influence -= scores
     influence *= influence
-    influence -= scores.squares * (1 - raw)
+    influence -= scores * scores * (1 - raw)
     # Skewed values fool the F test, so the same test on ranks has to agree.
     weaker = min(raw, float(sizes @ rank_means**2))
     p = float(special.betainc(max((n - k) / overlap, 1) / 2, (k - 1) / 2, 1 - weaker))
     if usual is not None:  # even ranks mislead when a few unusual rows fall in a small group
         counted = cramers_v(groups, usual, confidence, overlap)
         p = max(p, counted.p_value) if counted else p
-    chance = (k - 1) / (n - 1)
-    return _strength(
-        raw,
-        dot(influence, influence) * overlap,
-        chance,
-        1 - chance,
-        n,
-        p,
-        confidence,
-        overlap,
-    )
+    chance, variance = (k - 1) / (n - 1), dot(influence, influence) * overlap
+    return _strength(raw, variance, chance, 1 - chance, n, p, confidence, overlap)
 
 
 def _strength(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from stats_core.correlation.arrays import pearson, shared
 from stats_core.correlation.elimination import (
     SPARE_ROWS,
     Complete,
@@ -18,7 +19,7 @@ from stats_core.correlation.elimination import (
 )
 from stats_core.correlation.inputs import Category, Columns, Data, categorize, prepared, too_few_columns
 from stats_core.correlation.matrix import measure
-from stats_core.correlation.moments import moments, pearson, shared
+from stats_core.correlation.moments import moments
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
 
@@ -85,20 +86,19 @@ def redundancy(frame: Data, *, target: str | None = None, threshold: float = 10)
     n, aside = len(columns.frame), []
     if numbers:
         table = complete_rows(numbers)
-        n, aside = len(table.rows), [name for name in numbers if name not in table.names]
+        n, aside = table.n, [name for name in numbers if name not in table.names]
         if n > len(table.names) + 1 and table.names:
-            r = table.scores @ table.scores.T
-            vif = dict(zip(table.names, _vif(r), strict=True))
+            vif = dict(zip(table.names, _vif(table.r), strict=True))
             kept = [at for at, name in enumerate(table.names) if name not in reasons]
-            dropped, after = _eliminate(table, r, kept, _worth(columns, table.names, target), threshold)
+            dropped, after = _eliminate(table, kept, _worth(columns, table.names, target), threshold)
             reasons |= dropped
         rest = [name for name in numbers if name not in reasons]
         if len(rest) > 1 and (aside or n < len(table.names) + SPARE_ROWS):
             reasons |= _near_copies(columns, rest, threshold)
     excluded = columns.excluded(with_categories=False)
     excluded |= dict.fromkeys(aside, msg("too many blanks to compare with all the others"))
+    after = {name: value for name, value in after.items() if name not in reasons}
     before, left = (pd.Series(each, dtype=float, name="VIF") for each in (vif, after))
-    left = left[~left.index.isin(list(reasons))]
     return Redundancy(before, list(reasons), reasons, left, n, threshold, target, excluded, columns.frame)
 
 
@@ -116,29 +116,31 @@ def _worth(columns: Columns, names: list[str], target: str | None) -> list[tuple
     aim = None if target is None else columns.as_number(target)
     values = [columns.numbers[name] for name in names]
     closeness = [0 if aim is None else abs(np.nan_to_num(pearson(*shared(each, aim)))) for each in values]
-    return [(round(closeness[at], 9), -int(np.isnan(each).sum()), -at) for at, each in enumerate(values)]
+    return [
+        (round(closeness[at], 9), -int(np.count_nonzero(np.isnan(each))), -at)
+        for at, each in enumerate(values)
+    ]
 
 
 def _eliminate(
-    table: Complete, r: Floats, kept: list[int], worth: list[tuple[float, ...]], threshold: float
+    table: Complete, kept: list[int], worth: list[tuple[float, ...]], threshold: float
 ) -> tuple[dict[str, Reason], dict[str, float]]:
+    r = table.r
     basis, made = independent(r[np.ix_(kept, kept)])
     reasons = {}
     for at, weights in made.items():
         on_all = np.zeros(len(r))
         on_all[kept] = weights
         by = tuple(table.names[part] for part in np.flatnonzero(on_all))
-        if not _could_be_luck(table.scores[kept[at]], len(by), len(kept)):
+        if not _could_be_luck(table.columns[kept[at]], len(by), len(kept)):
             reasons[table.names[kept[at]]] = Reason(Why.EXACT, by, equation=equation(table, kept[at], on_all))
     left = np.array(kept, dtype=int)[basis]
     inverse = np.linalg.inv(r[np.ix_(left, left)])
     while len(left) > 1:
-        vif, spare = np.diag(inverse), len(table.rows) - len(left)
+        vif, spare = np.diag(inverse), table.n - len(left)
         # With few rows to a column, chance alone inflates VIF, so it is adjusted as R² is, and tested.
-        beyond_chance = special.betainc(spare / 2, (len(left) - 1) / 2, 1 / np.maximum(vif, 1)) < 0.01 / len(
-            left
-        )
-        over = beyond_chance & (vif * spare / (len(table.rows) - 1) > threshold)
+        by_chance = special.betainc(spare / 2, (len(left) - 1) / 2, 1 / np.maximum(vif, 1))
+        over = (by_chance < 0.01 / len(left)) & (vif * spare / (table.n - 1) > threshold)
         if not over.any():
             break
         worst = min(np.flatnonzero(over & (vif >= 0.8 * vif[over].max())), key=lambda at: worth[left[at]])
@@ -180,16 +182,14 @@ def _near_copies(columns: Columns, names: list[str], threshold: float) -> dict[s
     suspects = [name for name, row in zip(names, alike, strict=True) if row.sum() > 1]
     if not suspects:
         return {}
-    pairs = measure(columns, suspects, "pearson", 0.95)
     reasons: dict[str, Reason] = {}
-    close = pairs[
-        (pairs["p_value"] < 0.05 / math.comb(len(names), 2)) & (pairs["r"] ** 2 > 1 - 1 / threshold)
-    ]
+    level = 0.05 / math.comb(len(names), 2)
     filled = {name: np.count_nonzero(~np.isnan(columns.numbers[name])) for name in names}
-    for a, b, r, n in close[["a", "b", "r", "n"]].itertuples(index=False):
-        keep, drop = (a, b) if filled[a] >= filled[b] else (b, a)
-        if a not in reasons and b not in reasons and n >= 0.9 * filled[drop]:
-            reasons[drop] = Reason(Why.NEAR_COPY, (keep,), r * r, r)
+    for pair in measure(columns, suspects, "pearson", 0.95).links():
+        keep, drop = sorted((pair.a, pair.b), key=lambda name: -filled[name])
+        close = pair.p_value < level and pair.r**2 > 1 - 1 / threshold and pair.n >= 0.9 * filled[drop]
+        if close and keep not in reasons and drop not in reasons:
+            reasons[drop] = Reason(Why.NEAR_COPY, (keep,), pair.r**2, pair.r)
     return reasons
 
 
@@ -200,7 +200,7 @@ def relabelled(columns: Columns, target: str | None) -> dict[str, Reason]:
     first: dict[bytes, str] = {}
     reasons = {}
     for name in sorted(columns.usable, key=lambda name: name != target):
-        groups = columns.categories.get(name) or categorize(pd.Series(columns.numbers[name]))
+        groups = columns.categories.get(name) or categorize(pd.Series(columns.numbers[name], copy=False))
         if not isinstance(groups, Category) or len(groups.codes) < max(4 * len(groups.labels), 20):
             continue
         twin = first.setdefault(groups.codes.tobytes(), name)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from stats_core.correlation.inputs import Integers, varies
-from stats_core.correlation.moments import scaling
+from stats_core.correlation.arrays import blocks, scaling, varies
 from stats_core.inference import Floats
 
 EXACT = 1e-11  # a share of variance this small is rounding
@@ -24,45 +24,44 @@ class Equation:
 
 
 class Complete(NamedTuple):
-    """Columns on the rows where none is blank. `scores` are centred, with one row of length 1 for each."""
+    """Columns on the `n` rows where none is blank. `lengths` are the roots of their sums of squares."""
 
     names: list[str]
-    rows: Integers
-    scores: Floats
+    columns: list[Floats]
+    rows: NDArray[np.bool_]
+    n: int
+    r: Floats
     means: Floats
     lengths: Floats
 
 
 def complete_rows(columns: Mapping[str, Floats], *, required: str | None = None) -> Complete:
     """Columns with the most blanks are set aside until half the rows remain, and then any left constant."""
-    gaps = {name: np.isnan(values) for name, values in columns.items()}
-    blanks = {name: int(np.count_nonzero(gaps[name])) for name in columns}
+    blanks = {name: int(np.count_nonzero(np.isnan(values))) for name, values in columns.items()}
     fullest = sorted(columns, key=lambda name: (name != required, blanks[name]))
-    lost, taken = gaps[fullest[0]], set()
+    lost, taken = np.isnan(columns[fullest[0]]), set()
     available = len(lost) - blanks[fullest[0]]
     # Blanks that are thinly spread have no culprit, so they may cost more than half while plenty remain.
     enough = min(available / 2, 10 * len(columns))
     for name in fullest:
-        wider = lost | gaps[name] if blanks[name] else lost
+        wider = lost | np.isnan(columns[name]) if blanks[name] else lost
         left = len(lost) - np.count_nonzero(wider)
         if left >= enough and 2 * left >= len(lost) - np.count_nonzero(lost):
             lost = wider
             taken.add(name)
-    rows = np.flatnonzero(~lost)
-    names: list[str] = []
-    means, lengths = [], []
-    scores = np.empty((len(taken), len(rows)))
-    for name, values in columns.items():
-        if name in taken and varies(kept := values[rows] if len(rows) < len(lost) else values):
-            unit, centre = scaling(kept)
-            row = np.multiply(kept, unit, out=scores[len(names)])
-            row -= centre
-            length = float(np.sqrt(row @ row))
-            row *= 1 / length
-            names.append(name)
-            means.append(centre / unit)
-            lengths.append(length / unit)
-    return Complete(names, rows, scores[: len(names)], np.array(means), np.array(lengths))
+    rows, n = ~lost, len(lost) - int(np.count_nonzero(lost))
+    kept = {
+        name: values[rows] if n < len(lost) else values for name, values in columns.items() if name in taken
+    }
+    names = [name for name, values in kept.items() if varies(values)]
+    varying = [kept[name] for name in names]
+    scalings = np.array([scaling(values) for values in varying]).reshape(-1, 2)
+    products = np.zeros((len(names), len(names)))
+    for block in blocks(varying, scalings) if names else []:
+        products += block.T @ block
+    (units, centres), lengths = scalings.T, np.sqrt(np.diag(products))
+    r = products / np.outer(lengths, lengths)
+    return Complete(names, varying, rows, n, r, centres / units, lengths / units)
 
 
 def independent(r: Floats) -> tuple[list[int], dict[int, Floats]]:
@@ -90,7 +89,7 @@ def equation(table: Complete, made: int, weights: Floats) -> Equation:
     subject = int(positive[0]) if len(positive) == 1 and len(parts) > 2 else len(parts) - 1
     slopes = -signed / signed[subject] * (table.lengths[parts[subject]] / table.lengths[parts])
     constant = float(-slopes @ table.means[parts])
-    size = np.abs(slopes) @ (np.abs(table.means[parts]) + table.lengths[parts] / np.sqrt(len(table.rows)))
+    size = np.abs(slopes) @ (np.abs(table.means[parts]) + table.lengths[parts] / np.sqrt(table.n))
     terms = {table.names[part]: float(slope) for part, slope in zip(parts, slopes, strict=True)}
     del terms[table.names[parts[subject]]]
     return Equation(table.names[parts[subject]], terms, constant if abs(constant) > 1e-8 * size else 0.0)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stats_core.correlation.inputs import FEWEST_ROWS, prepare
+from stats_core.correlation.arrays import FEWEST_ROWS, standardized
+from stats_core.correlation.inputs import prepare
 from stats_core.correlation.matrix import Correlations, correlate
-from stats_core.correlation.moments import standardized
 from stats_core.inference import Rng, generator
 from stats_core.messages import InputError, msg
 
@@ -20,7 +20,7 @@ def lesson_example(noise: float = 0.1, *, rng: Rng = None) -> pd.DataFrame:
     random = generator(rng)
     features = random.standard_normal((100, 4))
     features[:, 2] = 2 * features[:, 0] + noise * random.standard_normal(100)
-    return pd.DataFrame(features).add_prefix("feature_")
+    return pd.DataFrame(features, columns=[f"feature_{at}" for at in range(4)])
 
 
 def shop_example(*, rng: Rng = None) -> pd.DataFrame:
@@ -74,7 +74,7 @@ def pure_noise(rows: int, columns: int, *, skewed: bool = False, rng: Rng = None
     """What a table of this size shows when nothing is related."""
     found = correlate(prepare(noise_example(rows, columns, skewed=skewed, rng=rng)))
     threshold = float(np.sqrt(special.betaincinv(0.5, rows / 2 - 1, 0.95)))
-    return PureNoise(found, threshold, int((found.pairs["r"].abs() > threshold).sum()))
+    return PureNoise(found, threshold, int((np.abs(found.ranking.judged.r) > threshold).sum()))
 
 
 def same_r(r: float = 0.7, *, rng: Rng = None) -> pd.DataFrame:
@@ -95,9 +95,7 @@ def same_r(r: float = 0.7, *, rng: Rng = None) -> pd.DataFrame:
         "fan": (even, noise * (1.02 + even) ** 1.5),
         "cross": (even, even * (-1) ** np.arange(rows) + 0.04 * noise),
     }
-    tables = []
-    for shape, (across, rest) in parts.items():
-        x = standardized(across)
-        y = r * x + np.sqrt(1 - r * r) * standardized(rest - x * (x @ rest) / rows)
-        tables.append(pd.DataFrame({"shape": shape, "x": x, "y": y}))
-    return pd.concat(tables, ignore_index=True)
+    xs, ys = [standardized(across) for across, _ in parts.values()], []
+    for x, (_, rest) in zip(xs, parts.values(), strict=True):
+        ys.append(r * x + np.sqrt(1 - r * r) * standardized(rest - x * (x @ rest) / rows))
+    return pd.DataFrame({"shape": np.repeat(list(parts), rows), "x": np.ravel(xs), "y": np.ravel(ys)})

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from stats_core.columns import (
     Kind,
@@ -19,13 +18,12 @@ from stats_core.columns import (
     kind,
     require_columns,
 )
-from stats_core.correlation.placeholders import Extremes, Placeholder, extremes, find_placeholders
+from stats_core.correlation.arrays import FEWEST_ROWS, Extremes, Integers, apart, extremes, sort, varies
+from stats_core.correlation.placeholders import Placeholder, find_placeholders
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
+from stats_core.threads import on_threads
 
-Integers: TypeAlias = NDArray[np.integer[Any]]
-
-FEWEST_ROWS = 3
 MOST_COLUMNS = 2500
 MOST_LEVELS = 60
 _PROBE_ROWS = 5000
@@ -38,6 +36,10 @@ class Category:
 
     codes: Integers
     labels: list[object]
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.bincount(self.codes + 1)[1:]
 
     @property
     def positive(self) -> object:
@@ -59,7 +61,8 @@ class Columns:
 
     @cached_property
     def _coded(self) -> dict[str, Category | Message]:
-        return {name: categorize(self.frame[name]) for name in self.labelled}
+        coded = on_threads(categorize, [self.frame[name] for name in self.labelled], rows=len(self.frame))
+        return dict(zip(self.labelled, coded, strict=True))
 
     @cached_property
     def categories(self) -> dict[str, Category]:
@@ -71,11 +74,13 @@ class Columns:
         if self.time is None:
             return None
         times = as_floats(self.frame[self.time])
-        return np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+        return sort(times)[0][: np.count_nonzero(~np.isnan(times))]
 
-    @property
+    @cached_property
     def usable(self) -> list[str]:
-        return [name for name in self.frame.columns if name in self.numbers or name in self.categories]
+        return [
+            name for name in self.frame.columns.tolist() if name in self.numbers or name in self.categories
+        ]
 
     def as_number(self, name: str) -> Floats | None:
         """A column of numbers, or a category of two labels as 0 and 1."""
@@ -93,13 +98,12 @@ class Columns:
 
     def part(self, names: list[str], rows: Integers) -> "Columns":
         """Some columns on some rows, understood as they are in the whole table."""
-        clock = [] if self.time is None or self.time in names else [self.time]
-        frame = self.frame[[*names, *clock]].iloc[rows]
-        for name in set(names) & set(self.numbers):
-            frame[name] = self.numbers[name][rows]
-        codes = [name for name in names if name not in self.numbers]
-        time = False if self.time is None else self.time
-        return prepare(frame, categories=codes, keep_ids=True, keep_placeholders=True, time=time)
+        numbers = {name: self.numbers[name][rows] for name in names if name in self.numbers}
+        varying = {name: values for name, values in numbers.items() if varies(values)}
+        labelled = tuple(name for name in names if name not in numbers)
+        others = [name for name in self.frame.columns.tolist() if name in labelled or name == self.time]
+        frame = pd.DataFrame({name: self.frame[name].array[rows] for name in others}, range(len(rows)))
+        return replace(self, frame=frame, numbers=varying, labelled=labelled)
 
     def excluded(self, *, with_categories: bool) -> dict[str, Message]:
         """The columns that take no part, each with its reason."""
@@ -108,7 +112,7 @@ class Columns:
             reasons |= {name: each for name, each in self._coded.items() if isinstance(each, Message)}
         else:
             reasons |= dict.fromkeys(self.labelled, msg("categories, not numbers"))
-        return {name: reasons[name] for name in self.frame.columns if name in reasons}
+        return {name: reasons[name] for name in self.frame.columns.tolist() if name in reasons}
 
     def require(self, *names: str) -> None:
         require_columns(self.frame, *names)
@@ -171,7 +175,7 @@ def prepare(
         numbers[each.column] = np.where(numbers[each.column] == each.code, np.nan, numbers[each.column])
         ends[each.column] = extremes(numbers[each.column])
     for name in list(numbers):
-        if not _apart(*ends[name]):
+        if not apart(*ends[name]):
             unusable[name] = _flat(blank=bool(np.isnan(numbers.pop(name)).all()))
     clock = time if isinstance(time, str) else guess_time(frame) if time else None
     return Columns(frame, numbers, tuple(labelled), unusable, tuple(placeholders), infinite, clock)
@@ -191,19 +195,10 @@ def guess_time(frame: pd.DataFrame) -> str | None:
     return next((name for name in candidates if frame[name].iloc[spaced].nunique() >= 10), None)
 
 
-def varies(values: Floats) -> bool:
-    return _apart(*extremes(values))
-
-
-def _apart(low: float, high: float) -> bool:
-    """Whether two values differ by more than the rounding of floating point."""
-    return high - low > 1e-15 * max(abs(low), abs(high))
-
-
 def categorize(column: pd.Series) -> Category | Message:
     """A column's groups, or why it has none to speak of."""
     too_many = msg("too many different values to be categories")
-    if column.iloc[:_PROBE_ROWS].nunique() > MOST_LEVELS:
+    if len(column) > _PROBE_ROWS and column.iloc[:_PROBE_ROWS].nunique() > MOST_LEVELS:
         return too_many
     codes, labels = pd.factorize(column)
     if len(labels) < 2:

@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 
 from stats_core.correlation import categories, ranks
-from stats_core.correlation.inputs import Columns, Data, Integers, prepared, too_few_columns
+from stats_core.correlation.arrays import Integers
+from stats_core.correlation.inputs import Columns, Data, prepared, too_few_columns
 from stats_core.correlation.moments import moments
 from stats_core.correlation.placeholders import Placeholder
-from stats_core.correlation.uncertainty import Judged, judge, overlaps, persistence, reconciled
-from stats_core.inference import Floats, benjamini_hochberg, tail
+from stats_core.correlation.ranking import Ranking
+from stats_core.correlation.uncertainty import Judged, judge, overlaps, reconciled
+from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg
 from stats_core.threads import on_threads
 
 Method = Literal["pearson", "spearman", "kendall", "mixed"]
 METHODS: tuple[str, ...] = get_args(Method)
+BY_RANK = ("spearman", "kendall")
 
 # What one pair costs where pairs are taken one by one: nanoseconds for each row, and for the pair.
 _COST = {"spearman": (15, 25_000), "kendall": (70, 2_000), "mixed": (25, 150_000)}
@@ -25,11 +28,7 @@ _MOST_SECONDS = 60
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
-    """`pairs` has a row for each pair with a defined r, strongest first.
-
-    Beside `a, b, r, low, high, n, p_value, p_adjusted`, `real` says that the pair stands out from noise, and
-    `signed` is false where a category takes part.
-    """
+    """`pairs` has a row, laid out as a `Link`, for each pair with a defined r. So has `ranking`."""
 
     method: str
     confidence: float
@@ -38,6 +37,7 @@ class Correlations:
     excluded: dict[str, Message]
     placeholders: tuple[Placeholder, ...]
     time: str | None
+    ranking: Ranking = field(repr=False)
 
     @property
     def real(self) -> pd.DataFrame:
@@ -45,8 +45,9 @@ class Correlations:
 
     def p_adjusted(self, a: str, b: str) -> float:
         """The adjusted p-value of one pair, in either order."""
-        match = self.pairs["a"].isin([a, b]) & self.pairs["b"].isin([a, b])
-        return float(self.pairs["p_adjusted"][match].iloc[0])
+        ranking = self.ranking
+        i, j = sorted(map(ranking.names.index, (a, b)))
+        return float(ranking.p_adjusted[(ranking.i == i) & (ranking.j == j)][0])
 
     def clustered(self, most: int | None = None) -> list[str]:
         """The columns with related ones side by side. Of more than `most`, those with the strongest pairs."""
@@ -56,7 +57,7 @@ class Correlations:
         kept = np.sort(np.argsort(-closeness.max(axis=1), kind="stable")[:most])
         distances = 1 - closeness[np.ix_(kept, kept)][np.triu_indices(len(kept), 1)]
         tree = hierarchy.linkage(distances, "average", optimal_ordering=len(kept) <= 300)
-        return list(self.r.columns[kept[hierarchy.leaves_list(tree)]])
+        return [self.ranking.names[at] for at in kept[hierarchy.leaves_list(tree)]]
 
 
 def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95) -> Correlations:
@@ -70,105 +71,92 @@ def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95)
     names = columns.usable if mixed else list(columns.numbers)
     if len(names) < 2:
         raise too_few_columns(columns, with_categories=mixed)
-    pairs = measure(columns, names, method, confidence)
+    ranking = measure(columns, names, method, confidence)
     r = np.where(np.eye(len(names)), 1, np.nan)
+    r[ranking.i, ranking.j] = r[ranking.j, ranking.i] = ranking.judged.r
     index = pd.Index(names)
-    i, j = places(pairs, index)
-    r[i, j] = r[j, i] = pairs["r"]
-    excluded = columns.excluded(with_categories=mixed)
-    square = pd.DataFrame(r, index=index, columns=index)
-    return Correlations(method, confidence, square, pairs, excluded, columns.placeholders, columns.time)
-
-
-def places(pairs: pd.DataFrame, names: pd.Index) -> tuple[Integers, Integers]:
-    """Where the two columns of each pair stand among `names`, or −1."""
-    return names.get_indexer(pd.Index(pairs["a"])), names.get_indexer(pd.Index(pairs["b"]))
+    pairs = pd.DataFrame({"a": index[ranking.i], "b": index[ranking.j], **ranking.figures()})
+    square, excluded = pd.DataFrame(r, index, index), columns.excluded(with_categories=mixed)
+    return Correlations(
+        method, confidence, square, pairs, excluded, columns.placeholders, columns.time, ranking
+    )
 
 
 def measure(
     columns: Columns, names: list[str], method: str, confidence: float, *, only: str | None = None
-) -> pd.DataFrame:
-    """The ranked pairs among `names`, or just those that `only` is in."""
+) -> Ranking:
+    """The ranked pairs among `names`, or just those with `only`, which is then their `b`."""
     tail(confidence)
     if method not in METHODS:
         raise InputError(msg("The method must be one of {methods}.", methods=METHODS))
-    i, j = np.triu_indices(len(names), 1)
-    if only is not None:
-        wanted = (i == names.index(only)) | (j == names.index(only))
-        i, j = i[wanted], j[wanted]
+    if only is None:
+        i, j = np.triu_indices(len(names), 1)
+    else:
+        i = np.delete(np.arange(len(names)), names.index(only))
+        j = np.full_like(i, names.index(only))
     is_number = np.array([name in columns.numbers for name in names])
     signed = is_number[i] & is_number[j]
-    found = np.full((len(Judged._fields), len(i)), np.nan)
-    if not signed.all():
-        _refuse_if_slow("mixed", int((~signed).sum()), len(columns.frame))
-        found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], confidence)
-    if signed.any():
-        values = [columns.numbers[name] for name in names if name in columns.numbers]
-        place = np.cumsum(is_number) - 1
-        found[:, signed] = _between_numbers(
-            columns, values, place[i[signed]], place[j[signed]], method, confidence
-        )
-    kept = np.flatnonzero(~np.isnan(found[0]))
-    if not len(kept):
+    if method in BY_RANK and signed.all():
+        found = _by_rank(columns, names, i, j, method, confidence)
+    else:
+        found = _by_value(columns, names, i, j, confidence)
+    if np.isnan(found[0]).all():
         raise InputError(msg("There are too few rows in which two columns are both filled in and both vary."))
-    # Rounding keeps equally strong pairs in the table's order, whatever the order of the rows.
-    kept = kept[np.argsort(-np.abs(found[0, kept]).round(12), kind="stable")]
-    r, low, high, n, p = found[:, kept]
-    adjusted, labels = benjamini_hochberg(p), pd.Index(names)
-    return pd.DataFrame(
-        {
-            "a": labels[i[kept]],
-            "b": labels[j[kept]],
-            "r": r,
-            "low": low,
-            "high": high,
-            "n": n.astype(int),
-            "p_value": p,
-            "p_adjusted": adjusted,
-            "real": adjusted < 1 - confidence,
-            "signed": signed[kept],
-        }
-    )
+    return Ranking.of(names, i, j, found, signed, confidence)
 
 
-def _between_numbers(
-    columns: Columns, values: list[Floats], i: Integers, j: Integers, method: str, confidence: float
+def _by_rank(
+    columns: Columns, names: list[str], i: Integers, j: Integers, method: str, confidence: float
 ) -> Floats:
-    scale: Floats = np.ones((len(values), len(values)))
-    if method in ("spearman", "kendall"):
-        ranked = on_threads(ranks.Ranked.of, values, rows=len(columns.frame))
-        pattern = ranks.gap_patterns(ranked)
-        one_by_one = len(i) if method == "kendall" else int((pattern[i] != pattern[j]).sum())
-        _refuse_if_slow(method, one_by_one, len(columns.frame))
-        values = [each.ranks() for each in ranked]
-    found = moments(values)
+    rows = len(columns.frame)
+    ranked = on_threads(ranks.Ranked, [columns.numbers[name] for name in names], rows=rows)
+    pattern = ranks.gap_patterns(ranked)
+    _refuse_if_slow(method, len(i) if method == "kendall" else int((pattern[i] != pattern[j]).sum()), rows)
+    values = on_threads(ranks.Ranked.ranks, ranked, rows=rows)
+    found, scale = moments(values), None
     if method == "spearman":
         ranks.mend_spearman(found.r, ranked)
-    elif method == "kendall":
+    else:
         found = found._replace(r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n)))
         scale = ranks.kendall_scale(ranked)
-    defined = ~np.isnan(found.r[i, j])
-    i, j = i[defined], j[defined]
-    judged = np.full((len(Judged._fields), len(defined)), np.nan)
-    judged[:, defined] = judge(values, found, i, j, columns.time_order, confidence, scale=scale[i, j])
-    return judged
+    return judge(values, found, i, j, overlaps(values, columns.time_order), confidence, scale=scale)
+
+
+def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, confidence: float) -> Floats:
+    is_number = np.array([name in columns.numbers for name in names])
+    signed = is_number[i] & is_number[j]
+    _refuse_if_slow("mixed", int((~signed).sum()), len(columns.frame))
+    overlap: Floats = np.ones((len(names), len(names)))
+    if columns.time is not None:
+        overlap = overlaps([_series(columns, name) for name in names], columns.time_order)
+    found = np.empty((len(Judged._fields), len(i)))
+    if not signed.all():
+        found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], overlap, confidence)
+    if signed.any():
+        values = [columns.numbers[name] for name in names if name in columns.numbers]
+        place, overlap = np.cumsum(is_number) - 1, overlap[np.ix_(is_number, is_number)]
+        found[:, signed] = judge(
+            values, moments(values), place[i[signed]], place[j[signed]], overlap, confidence
+        )
+    return found
+
+
+def _series(columns: Columns, name: str) -> Floats:
+    """A category persists in time as much as its most common label does."""
+    if name in columns.numbers:
+        return columns.numbers[name]
+    groups = columns.categories[name]
+    common: Floats = (groups.codes == int(groups.sizes.argmax())).astype(float)
+    return common
 
 
 def _with_categories(
-    columns: Columns, names: list[str], i: Integers, j: Integers, confidence: float
+    columns: Columns, names: list[str], i: Integers, j: Integers, overlap: Floats, confidence: float
 ) -> Floats:
     groups = columns.categories
-    # A category persists in time as much as its most common label does.
-    series = [
-        (groups[name].codes == np.bincount(groups[name].codes + 1)[1:].argmax()).astype(float)
-        if name in groups
-        else columns.numbers[name]
-        for name in (names if columns.time else [])
-    ]
-    overlap = overlaps(persistence(series, columns.time_order)) if series else np.ones((len(names),) * 2)
     swap = np.array([name in groups for name in names])[i]
     others, grouping = np.where(swap, j, i), np.where(swap, i, j)
-    found = np.full((len(i), len(categories.Strength._fields)), np.nan)
+    found = np.full((len(i), len(Judged._fields)), np.nan)
 
     def against_categories(other: int) -> None:
         if (values := columns.numbers.get(names[other])) is not None:

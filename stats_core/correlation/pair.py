@@ -1,16 +1,18 @@
 """One pair of columns up close: its figures, what misleads in it, and enough of its shape to draw."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from stats_core.correlation import patterns
+from stats_core.correlation.arrays import Integers, pearson, standardized
 from stats_core.correlation.categories import cross_table
-from stats_core.correlation.inputs import Category, Columns, Data, Integers, categorize, prepared
-from stats_core.correlation.matrix import measure
-from stats_core.correlation.moments import pearson, standardized
+from stats_core.correlation.inputs import Category, Columns, Data, categorize, prepared
+from stats_core.correlation.matrix import BY_RANK, measure
 from stats_core.correlation.patterns import Finding
+from stats_core.correlation.uncertainty import Judged
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
@@ -76,15 +78,15 @@ def examine(
         )
     if a in columns.numbers and b not in columns.numbers:
         a, b = b, a
-    whole = measure(columns, [a, b], method, confidence).iloc[0]
+    whole = measure(columns, [a, b], method, confidence).top
     members = {} if by is None else _members(columns, by)
     pair = Pair(
         a,
         b,
-        Estimate(float(whole["r"]), float(whole["low"]), float(whole["high"])),
-        int(whole["n"]),
-        float(whole["p_value"]),
-        bool(whole["signed"]),
+        Estimate(whole.r, whole.low, whole.high),
+        whole.n,
+        whole.p_value,
+        whole.signed,
         by,
         _by_group(columns, [a, b], members, method, confidence),
         [],
@@ -96,14 +98,14 @@ def examine(
         ]
         return replace(
             pair,
-            findings=_findings(columns, a, b, by, by_rank=method in ("spearman", "kendall")),
+            findings=_findings(columns, a, b, by, by_rank=method in BY_RANK),
             clouds=clouds or [cloud(x, y)],
             density=_density(x, y) if pair.n > MOST_POINTS and not members else None,
         )
     first, second = columns.categories[a], columns.categories.get(b)
     if second is None:
         # Boxes of a column with two or three values would be bare lines.
-        values = categorize(pd.Series(columns.numbers[b]))
+        values = categorize(pd.Series(columns.numbers[b], copy=False))
         if not isinstance(values, Category) or len(values.labels) > 3:
             return replace(pair, boxes=_boxes(columns, a, b, members))
         second = values
@@ -135,15 +137,13 @@ def _by_group(
 ) -> pd.DataFrame:
     found = {}
     for label, rows in members.items():
-        try:
-            part = columns.part(names, rows)
-            part.require(*names)
-            found[label] = measure(part, names, method, confidence).iloc[0]
-        except InputError:
-            continue  # a group in which a column does not vary has no r
-    fields = ["r", "low", "high", "n", "p_value"]
-    table = pd.DataFrame([row[fields].tolist() for row in found.values()], columns=fields)
-    return table.set_axis(pd.Index(list(found), name="group", dtype=object))
+        part = columns.part(names, rows)
+        # A group in which a column does not vary has no r.
+        if all(name in part.numbers or name in part.categories for name in names):
+            with suppress(InputError):
+                found[label] = measure(part, names, method, confidence).top
+    figures = [(row.r, row.low, row.high, row.n, row.p_value) for row in found.values()]
+    return pd.DataFrame(figures, pd.Index(list(found), name="group", dtype=object), list(Judged._fields))
 
 
 def clearest_reversal(columns: Columns, a: str, b: str, prefer: str | None = None) -> Finding | None:

@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 from scipy import special
 
-from stats_core.correlation.inputs import Columns, Integers, varies
-from stats_core.correlation.moments import pearson, shared, standardized
+from stats_core.correlation.arrays import Integers, pearson, shared, standardized, varies
+from stats_core.correlation.inputs import Columns
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats
 
@@ -15,7 +15,7 @@ CURVE_DEGREE = 4
 CURVE_GAIN = 0.15
 FEWEST_IN_GROUP = 5
 MOST_GROUPS = 20
-WEAKEST = 0.1
+WEAKEST, WEAKEST_ON_FEW = 0.1, 0.3
 _MOST_ROWS = 50_000
 
 
@@ -86,7 +86,7 @@ def reversal(columns: Columns, a: str, b: str, by: str, level: float) -> Finding
 def few_rows(columns: Columns, a: str, b: str) -> Finding | None:
     """Leaving out at most five rows, and at most one in twenty, takes away over half of r."""
     x, y = shared(columns.numbers[a], columns.numbers[b])
-    if len(x) < 8 or not abs(r := pearson(x, y)) >= 0.3:
+    if len(x) < 8 or not abs(r := pearson(x, y)) >= WEAKEST_ON_FEW:
         return None
     x, y = standardized(x), standardized(y)
     pull = x * y * np.sign(r)
@@ -119,7 +119,7 @@ def curve(columns: Columns, a: str, b: str, level: float, *, by_rank: bool = Fal
     x, y = shared(columns.numbers[a][rows], columns.numbers[b][rows])
     if len(x) < 10 or not (varies(x) and varies(y)):
         return None
-    r, ranked = pearson(x, y), [Ranked.of(x), Ranked.of(y)]
+    r, ranked = pearson(x, y), [Ranked(x), Ranked(y)]
     ranks = [each.ranks() for each in ranked]
     straight = pearson(*ranks) if by_rank else r
     best = 0.0

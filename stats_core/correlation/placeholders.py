@@ -3,13 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
+from stats_core.correlation.arrays import Extremes, extremes
 from stats_core.inference import Floats
-
-Extremes: TypeAlias = tuple[float, float]
 
 _NINES = re.compile(r"-9|-?99+(\.9+)?|-?99+[78]")
 _MANY_VALUES = 10
@@ -20,11 +18,6 @@ class Placeholder:
     column: str
     code: float
     cells: int
-
-
-def extremes(values: Floats) -> Extremes:
-    """The least and the greatest value. Of no values, the least is above the greatest."""
-    return float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
 
 
 def find_placeholders(columns: Mapping[str, Floats], ends: Mapping[str, Extremes]) -> list[Placeholder]:

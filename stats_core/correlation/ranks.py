@@ -1,43 +1,50 @@
 """Spearman's and Kendall's correlations on pairwise-complete rows, sorting each column once."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from stats_core.correlation.inputs import Integers
+from stats_core.correlation.arrays import Integers, cosine, sort
 from stats_core.inference import Floats
 
 _BATCH_CELLS = 60_000
 _SHORT_RUN = 32
 
 
-class Ranked(NamedTuple):
-    """`codes` number a column's distinct values upwards and `counts` count them. Blanks come last."""
+class Ranked:
+    """A column in order: `counts` counts each of its distinct values, upwards."""
 
-    codes: Integers
-    counts: Floats
-    blanks: Integers
+    def __init__(self, values: Floats) -> None:
+        self._order, ordered = sort(values)
+        self.blanks = np.flatnonzero(np.isnan(values))
+        ordered = ordered[: len(values) - len(self.blanks)]
+        # The last run is that of the blanks, and may be empty.
+        starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+        self._runs = np.diff(starts, append=len(values))
+        self.counts = self._runs[:-1]
 
-    @classmethod
-    def of(cls, values: Floats) -> "Ranked":
-        missing = np.isnan(values)
-        blanks = np.flatnonzero(missing)
-        # NumPy's vectorised sort steps aside when it meets a NaN.
-        order = np.argsort(np.where(missing, np.inf, values))[: len(values) - len(blanks)]
-        ordered = values[order]
-        rising = np.r_[0, np.cumsum(ordered[1:] != ordered[:-1])]
-        codes = np.full(len(values), rising[-1] + 1)
-        codes[order] = rising
-        return cls(codes, np.bincount(rising).astype(float), blanks)
+    @cached_property
+    def codes(self) -> Integers:
+        """Each row's place in `counts`. Blanks come one past the last."""
+        return self.by_row(np.arange(len(self._runs)))
 
     def ranks(self) -> Floats:
         """Average ranks, NaN for blanks."""
-        return np.append(np.cumsum(self.counts) - (self.counts - 1) / 2, np.nan)[self.codes]
+        middles = (1 - self._runs) / 2
+        middles += self._runs.cumsum()
+        middles[-1] = np.nan
+        return self.by_row(middles)
+
+    def by_row(self, by_value: np.ndarray) -> np.ndarray:
+        """Deal out one entry for each distinct value, and a last one for blanks, to the rows that have it."""
+        rows = np.empty(len(self._order), by_value.dtype)
+        rows[self._order] = by_value.repeat(self._runs)
+        return rows
 
     def centred_ranks(self, without: Integers) -> Floats:
         """Ranks among the rows not in `without`, less their mean. Those rows and the blanks get 0."""
-        counts = np.append(self.counts, 0)
+        counts = np.append(self.counts, 0.0)
         np.subtract.at(counts, self.codes[without], 1.0)
         middles = np.cumsum(counts)
         counts += middles[-2]
@@ -54,7 +61,7 @@ def mend_spearman(r: Floats, columns: Sequence[Ranked]) -> None:
     pattern = gap_patterns(columns)
     for i, j in np.argwhere(np.triu((pattern[:, None] != pattern) & ~np.isnan(r))):
         x, y = columns[i].centred_ranks(columns[j].blanks), columns[j].centred_ranks(columns[i].blanks)
-        r[i, j] = r[j, i] = max(-1, min(1, x @ y / np.sqrt((x @ x) * (y @ y))))
+        r[i, j] = r[j, i] = cosine(x, y)
 
 
 def gap_patterns(columns: Sequence[Ranked]) -> Integers:

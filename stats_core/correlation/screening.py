@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from stats_core.correlation import patterns
-from stats_core.correlation.inputs import Columns, Data, prepared, varies
-from stats_core.correlation.matrix import Correlations, places
-from stats_core.correlation.moments import standardized
+from stats_core.correlation.arrays import Integers, blocks, scaling, standardized, varies
+from stats_core.correlation.inputs import Columns, Data, prepared
+from stats_core.correlation.matrix import BY_RANK, Correlations
 from stats_core.correlation.patterns import Finding, Pattern
+from stats_core.correlation.ranking import Link, Ranking
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats
 
@@ -23,19 +23,20 @@ _CHECKED, _STRONGEST = 12, 100
 def findings(frame: Data, correlations: Correlations) -> list[Finding]:
     """At most one finding for a pair, those that matter most first. `correlations` must be of `frame`."""
     columns = prepared(frame)
-    pairs = correlations.pairs[correlations.pairs["signed"]]
-    if pairs.empty:
+    ranking = correlations.ranking
+    signed = np.flatnonzero(ranking.signed)
+    if not len(signed):
         return []
-    by_rank = correlations.method in ("spearman", "kendall")
+    by_rank = correlations.method in BY_RANK
     rows = patterns.sample_rows(len(columns.frame), _SCREEN_ROWS)
     sample = {name: values[rows] for name, values in list(columns.numbers.items())[:_SCREEN_COLUMNS]}
     sample = {name: standardized(values) for name, values in sample.items() if varies(values)}
-    strongest = pairs.head(_STRONGEST)
+    strongest = ranking.links(signed[:_STRONGEST])
     found = [
-        *(_reversals(columns, sample, pairs[pairs["real"]]) if len(sample) > 1 else []),
-        *(patterns.drift(columns, a, b) for a, b in zip(strongest["a"], strongest["b"], strict=True)),
+        *(_reversals(columns, sample, rows, ranking) if len(sample) > 1 else []),
+        *(patterns.drift(columns, pair.a, pair.b) for pair in strongest),
         *([] if by_rank else _resting_on_few(columns, strongest)),
-        *(_curves(columns, sample, len(pairs), by_rank=by_rank) if len(sample) > 1 else []),
+        *(_curves(columns, sample, len(signed), by_rank=by_rank) if len(sample) > 1 else []),
     ]
     first: dict[tuple[str, str], Finding] = {}
     for each in sorted(filter(None, found), key=_importance):
@@ -60,52 +61,62 @@ def _cosines(rows: Floats) -> Floats:
     return cosines
 
 
-def _reversals(columns: Columns, sample: dict[str, Floats], real: pd.DataFrame) -> Iterator[Finding | None]:
-    real = real[
-        real["a"].isin(list(sample))
-        & real["b"].isin(list(sample))
-        & (real["r"].abs() >= patterns.WEAKEST / 2)
-    ]
-    groupings = patterns.groupings(columns)[:_SCREEN_GROUPINGS] if len(real) else []
-    names = pd.Index(list(sample))
-    i, j = places(real, names)
-    opposed = np.zeros((len(groupings), len(real)))
+def _reversals(
+    columns: Columns, sample: dict[str, Floats], rows: Integers | slice, ranking: Ranking
+) -> Iterator[Finding | None]:
+    names, r = list(sample), ranking.judged.r
+    i, j = ranking.places(names)
+    real = ranking.real & (i >= 0) & (j >= 0) & (np.abs(r) >= patterns.WEAKEST / 2)
+    i, j, r = i[real], j[real], r[real]
+    groupings = patterns.groupings(columns)[:_SCREEN_GROUPINGS] if len(r) else []
+    opposed = np.zeros((len(groupings), len(r)))
     for row, by in zip(opposed, groupings, strict=True):
-        codes = (
-            columns.categories[by]
-            .codes[patterns.sample_rows(len(columns.frame), _SCREEN_ROWS)]
-            .astype(np.intp)
-        )
+        codes = columns.categories[by].codes[rows].astype(np.intp)
         inside = np.zeros((len(sample), len(codes)))
         for centred, values in zip(inside, sample.values(), strict=True):
             present = (codes >= 0) & ~np.isnan(values)
             centred[present] = patterns.within_groups(values[present], codes[present])
-        row[:] = -_cosines(inside)[i, j] * np.sign(real["r"])
+        row[:] = -_cosines(inside)[i, j] * np.sign(r)
     for place in np.argsort(-opposed, axis=None)[: 2 * _CHECKED]:
-        grouping, pair = divmod(place, len(real))
+        grouping, pair = divmod(place, len(r))
         if opposed[grouping, pair] > patterns.WEAKEST / 2:
             level = 5 * _LEVEL / opposed.size
             yield patterns.reversal(columns, names[i[pair]], names[j[pair]], groupings[grouping], level)
 
 
-def _resting_on_few(columns: Columns, strongest: pd.DataFrame) -> Iterator[Finding | None]:
+def _resting_on_few(columns: Columns, strongest: list[Link]) -> Iterator[Finding | None]:
     """Among many skewed columns some extremes meet by luck. Those pairs are faded, and left at that."""
-    peaks = {name: np.nanmax(np.abs(standardized(values))) for name, values in columns.numbers.items()}
+    strongest = [pair for pair in strongest if abs(pair.r) >= patterns.WEAKEST_ON_FEW]
+    if not strongest:
+        return
+    sizes = _peaks(list(columns.numbers.values()))
+    peaks = dict(zip(columns.numbers, sizes, strict=True))
     # The sum of products that two columns would get if their most extreme values shared a row.
-    sizes = list(peaks.values())
     reach = np.outer(sizes, sizes)[np.triu_indices(len(sizes), 1)]
     rows = len(columns.frame)
-    for a, b, r, n, real in strongest[["a", "b", "r", "n", "real"]].itertuples(index=False):
-        if peaks[a] * peaks[b] < 0.02 * n or not (finding := patterns.few_rows(columns, a, b)):
+    for pair in strongest:
+        if peaks[pair.a] * peaks[pair.b] < 0.02 * pair.n:
             continue
-        if real or (abs(r) >= 0.5 and np.count_nonzero(reach > 0.5 * abs(r) * rows) <= max(rows / 50, 1)):
-            yield finding
+        rivals = np.count_nonzero(reach > 0.5 * abs(pair.r) * rows)
+        if pair.real or (abs(pair.r) >= 0.5 and rivals <= max(rows / 50, 1)):
+            yield patterns.few_rows(columns, pair.a, pair.b)
+
+
+def _peaks(columns: list[Floats]) -> Floats:
+    """How many standard deviations from its mean each column's farthest value lies."""
+    highest, total, count = np.zeros((3, len(columns)))
+    for block in blocks(columns, np.array([scaling(values) for values in columns])):
+        count += len(block) - np.isnan(block).sum(axis=0)
+        squares = np.fmax(block * block, 0)
+        highest, total = np.maximum(highest, squares.max(axis=0)), total + squares.sum(axis=0)
+    peaks: Floats = np.sqrt(highest * count / total)
+    return peaks
 
 
 def _curves(
     columns: Columns, sample: dict[str, Floats], pairs: int, *, by_rank: bool
 ) -> Iterator[Finding | None]:
-    ranks = [Ranked.of(values).ranks() for values in sample.values()]
+    ranks = [Ranked(values).ranks() for values in sample.values()]
     present = ~np.isnan(ranks)
     scores = np.nan_to_num([standardized(each) for each in ranks])
     bases = np.zeros((len(ranks), patterns.CURVE_DEGREE, scores.shape[1]))

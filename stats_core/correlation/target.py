@@ -1,11 +1,12 @@
 """What moves with one column, alone and with the others held fixed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import find_column
+from stats_core.correlation.arrays import standardized
 from stats_core.correlation.dropping import relabelled
 from stats_core.correlation.elimination import (
     SPARE_ROWS,
@@ -15,37 +16,25 @@ from stats_core.correlation.elimination import (
     equation,
     independent,
 )
-from stats_core.correlation.inputs import Columns, Data, Integers, prepared, too_few_columns
+from stats_core.correlation.inputs import Columns, Data, prepared, too_few_columns
 from stats_core.correlation.matrix import measure
 from stats_core.correlation.moments import moments
-from stats_core.correlation.uncertainty import judge
-from stats_core.inference import Floats, benjamini_hochberg
+from stats_core.correlation.ranking import Link, Ranking
+from stats_core.correlation.uncertainty import Judged, judge, overlaps
+from stats_core.inference import Floats
 from stats_core.messages import Message
 
 _MOST_LABELS, _MOST_CELLS = 300, 60_000_000
-_HELD = ["r", "low", "high", "n", "p_value"]
-_TARGET_NAMES = (
-    "target",
-    "label",
-    "y",
-    "outcome",
-    "survived",
-    "churn",
-    "churned",
-    "price",
-    "quality",
-    "revenue",
-)
+_TARGET_NAMES = "target label y outcome survived churn churned price quality revenue"
 
 
 @dataclass(frozen=True, eq=False)
 class Drivers:
     """`alone` and `held` have a row for each column, strongest first, laid out like `Correlations.pairs`.
 
-    `held` has each column of numbers, with the other numbers and `held_categories` held fixed.
-    A target with two labels counts as 1 for
-    `positive` and 0 for the other. If other columns make the target exactly, `equation` says how, and
-    `held` is empty.
+    `held` has each column of numbers, with the other numbers and `held_categories` held fixed. If other
+    columns make the target exactly, `equation` says how and `held` is empty. A target with two labels counts
+    as 1 for `positive` and 0 for the other. `alone_links` and `held_links` are the same rows, by column.
     """
 
     target: str
@@ -55,6 +44,8 @@ class Drivers:
     held_categories: list[str]
     equation: Equation | None
     excluded: dict[str, Message]
+    alone_links: dict[str, Link] = field(repr=False)
+    held_links: dict[str, Link] = field(repr=False)
 
 
 def guess_target(frame: Data) -> str:
@@ -62,7 +53,9 @@ def guess_target(frame: Data) -> str:
     columns = prepared(frame)
     if len(columns.usable) < 2:
         raise too_few_columns(columns, with_categories=True)
-    return find_column(columns.usable, *_TARGET_NAMES) or (list(columns.numbers) or columns.usable)[-1]
+    return (
+        find_column(columns.usable, *_TARGET_NAMES.split()) or (list(columns.numbers) or columns.usable)[-1]
+    )
 
 
 def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidence: float = 0.95) -> Drivers:
@@ -73,26 +66,31 @@ def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidenc
         raise too_few_columns(columns, with_categories=True)
     positive = columns.categories[target].positive if target in columns.categories else None
     columns = columns if positive is None else columns.with_number(target)
-    pairs = measure(columns, columns.usable, "mixed", confidence, only=target)
-    names = pairs["a"].where(pairs["a"] != target, pairs["b"]).rename("column")
-    alone = pairs.set_index(names).drop(columns=["a", "b"])
-    held, exact = pd.DataFrame(columns=_HELD), None
+    alone, alone_links = _by_column(measure(columns, columns.usable, "mixed", confidence, only=target))
+    exact = None
     categories: list[str] = []
+    partial: dict[str, Floats] = {}
     if (table := _comparable(columns, target)) is not None:
-        r = table.scores @ table.scores.T
-        basis, made = independent(r)
-        if (last := len(r) - 1) in made:
+        basis, made = independent(table.r)
+        if (last := len(table.r) - 1) in made:
             exact = equation(table, last, made[last])
         else:
             # A category that is the target in other words would leave nothing to explain.
-            wanted = alone.index[~alone["signed"] & (alone["r"] < 0.99) & hold_categories]
-            categories, labels = _labels(columns, list(wanted), table.rows)
-            held = _partial(columns, table, basis, labels, confidence)
-    held = held.astype(float).astype({"n": int}).rename_axis("column")
-    held = held.assign(p_adjusted=benjamini_hochberg(held["p_value"]))
-    held = held.assign(real=held["p_adjusted"] < 1 - confidence).sort_values("r", key=abs, ascending=False)
+            wanted = [name for name, link in alone_links.items() if not link.signed and link.r < 0.99]
+            categories, labels = _labels(columns, wanted if hold_categories else [], table)
+            partial = _partial(columns, table, basis, labels, confidence)
+    i, found = np.arange(len(partial)), np.reshape(list(partial.values()), (-1, len(Judged._fields))).T
+    ranking = Ranking.of(
+        [*partial, target], i, np.full_like(i, len(i)), found, np.full(len(i), True), confidence
+    )
+    held, held_links = _by_column(ranking)
     excluded = columns.excluded(with_categories=True)
-    return Drivers(target, positive, alone, held, categories, exact, excluded)
+    return Drivers(target, positive, alone, held, categories, exact, excluded, alone_links, held_links)
+
+
+def _by_column(ranking: Ranking) -> tuple[pd.DataFrame, dict[str, Link]]:
+    links = {link.a: link for link in ranking.links()}
+    return pd.DataFrame(ranking.figures(), pd.Index(list(links), name="column")), links
 
 
 def _comparable(columns: Columns, target: str) -> Complete | None:
@@ -101,24 +99,24 @@ def _comparable(columns: Columns, target: str) -> Complete | None:
         return None
     ordered = sorted(columns.numbers, key=lambda name: name == target)
     table = complete_rows({name: columns.numbers[name] for name in ordered}, required=target)
-    enough = target in table.names and 2 <= len(table.names) <= len(table.rows) - SPARE_ROWS
+    enough = target in table.names and 2 <= len(table.names) <= table.n - SPARE_ROWS
     return table if enough else None
 
 
-def _labels(columns: Columns, wanted: list[str], rows: Integers) -> tuple[list[str], Floats]:
+def _labels(columns: Columns, wanted: list[str], table: Complete) -> tuple[list[str], Floats]:
     """An orthonormal basis for the groups of as many categories as the rows allow. A blank is a group."""
-    room = min(len(rows) // 10, _MOST_LABELS, _MOST_CELLS // len(rows))
-    twins = relabelled(columns, None)
+    room = min(table.n // 10, _MOST_LABELS, _MOST_CELLS // table.n)
+    twins = relabelled(columns, None) if wanted else {}
     twinned = {*twins, *(each.by[0] for name, each in twins.items() if name in columns.numbers)}
     taken: list[str] = []
     indicators: list[np.ndarray] = []
     for name in (name for name in wanted if name not in twinned):
-        codes = columns.categories[name].codes[rows]
+        codes = columns.categories[name].codes[table.rows]
         present = np.flatnonzero(np.bincount(codes + 1))[1:] - 1
         if 0 < len(present) <= room - len(indicators):
             taken.append(name)
             indicators += [codes == code for code in present]
-    labels = np.array(indicators, dtype=float).reshape(-1, len(rows))
+    labels = np.array(indicators, dtype=float).reshape(-1, table.n)
     labels -= labels.mean(axis=1, keepdims=True)
     sizes, directions = np.linalg.eigh(labels @ labels.T)
     return taken, (directions[:, sizes > 1e-6] / np.sqrt(sizes[sizes > 1e-6])).T @ labels
@@ -126,25 +124,28 @@ def _labels(columns: Columns, wanted: list[str], rows: Integers) -> tuple[list[s
 
 def _partial(
     columns: Columns, table: Complete, basis: list[int], labels: Floats, confidence: float
-) -> pd.DataFrame:
+) -> dict[str, Floats]:
     """Correlate what is left of each column and of the target once the others have explained them."""
-    scores = table.scores - (table.scores @ labels.T) @ labels if len(labels) else table.scores
+    scores = np.array([standardized(values) for values in table.columns]) / np.sqrt(table.n)
+    if len(labels):
+        scores -= (scores @ labels.T) @ labels
     r = scores @ scores.T
     *basis, last = [basis[at] for at in independent(r[np.ix_(basis, basis)])[0]] or [-1]
     held = len(basis) - 1 + len(labels)
-    if last != len(r) - 1 or not basis or not 0 < held <= len(table.rows) - SPARE_ROWS:
-        return pd.DataFrame(columns=_HELD)
+    if last != len(r) - 1 or not basis or not 0 < held <= table.n - SPARE_ROWS:
+        return {}
     inverse = np.linalg.inv(r[np.ix_(basis, basis)])
     weights = np.zeros(len(r))
     weights[basis] = slopes = inverse @ r[basis, last]
     unexplained = scores[last] - weights @ scores
     order = columns.time_order
     if order is not None:
-        order = np.searchsorted(table.rows, order[np.isin(order, table.rows)])
-    judged, cell = [], (np.array([0]), np.array([1]))
+        order = (table.rows.cumsum() - 1)[order[table.rows[order]]]
+    judged, cell = {}, (np.array([0]), np.array([1]))
     for at, slope in enumerate(slopes):
         weights[basis] = inverse[at] / inverse[at, at]
         own = weights @ scores
         residuals = [own, unexplained + slope * own]
-        judged.append(np.ravel(judge(residuals, moments(residuals), *cell, order, confidence, held=held)))
-    return pd.DataFrame(judged, index=[table.names[at] for at in basis], columns=_HELD)
+        found = judge(residuals, moments(residuals), *cell, overlaps(residuals, order), confidence, held=held)
+        judged[table.names[basis[at]]] = found[:, 0]
+    return judged

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from stats_core.correlation.inputs import Integers
-from stats_core.correlation.moments import Moments, dot, moments, standardized
+from stats_core.correlation.arrays import Integers, dot, standardized
+from stats_core.correlation.moments import Moments, moments
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats, tail
+from stats_core.threads import on_threads
 
 _ALMOST_ONE = 1 - 1e-16
 _LAGS = 40
@@ -24,16 +26,15 @@ class Judged(NamedTuple):
     p_value: Floats
 
 
-def _judge(
+def _fisher(
     found: Moments,
     i: Integers,
     j: Integers,
     confidence: float,
-    *,
-    overlap: Floats | float = 1.0,
-    held: int = 0,
+    overlap: Floats,
+    held: int,
+    least_p: Floats,
     scale: Floats | float = 1.0,
-    least_p: Floats | float = 0.0,
 ) -> Judged:
     """Fisher's interval for the cells (i, j), widened for heavy tails, and the test that it inverts.
 
@@ -51,13 +52,13 @@ def _judge(
     error = scale * np.sqrt(spread / np.maximum(rows - 3, 1e-9))
     df = np.maximum(np.rint(np.minimum(6 * carriers, 3 * rows)), 1)
     z = np.arctanh(np.clip(r, -_ALMOST_ONE, _ALMOST_ONE))
-    distinct, which = np.unique(df, return_inverse=True)
-    reach = -special.stdtrit(distinct, tail(confidence))[which] * error
+    which, distinct = pd.factorize(df, use_na_sentinel=False)
+    reach = -special.stdtrit(np.asarray(distinct), tail(confidence))[which] * error
     # No evidence is stronger than the chance that those few rows line up in a shuffle.
     by_shuffle = np.exp(special.gammaln(n - carriers + 1) - special.gammaln(n + 1))
     p = np.maximum(2 * special.stdtr(df, -np.abs(z) / error), np.maximum(by_shuffle, least_p))
     low, high = np.minimum(np.tanh(z - reach), r), np.maximum(np.tanh(z + reach), r)
-    return reconciled(Judged(r, low, high, n, p), confidence)
+    return Judged(r, low, high, n, p)
 
 
 def judge(
@@ -65,33 +66,34 @@ def judge(
     found: Moments,
     i: Integers,
     j: Integers,
-    order: Integers | None,
+    overlap: Floats,
     confidence: float,
     *,
     held: int = 0,
-    scale: Floats | float = 1.0,
-) -> Judged:
-    """Intervals and p-values for the cells (i, j) of `found`. `order` is that of the rows in time.
+    scale: Floats | None = None,
+) -> Floats:
+    """The rows of `Judged` for the cells (i, j) of `found`, and NaN where r is undefined.
 
     Heavy tails blunt the interval's own test. There a pair also passes when the textbook test and the
     ranks agree on it.
     """
-    overlap, least_p = overlaps(persistence(columns, order))[i, j], _least_p_values(columns)[i, j]
-    first = _judge(found, i, j, confidence, overlap=overlap, held=held, scale=scale, least_p=least_p)
-    z = np.arctanh(np.minimum(np.abs(first.r), _ALMOST_ONE)) / scale
+    judged = np.full((len(Judged._fields), len(i)), np.nan)
+    defined = ~np.isnan(found.r[i, j])
+    i, j = i[defined], j[defined]
+    overlap, least_p = overlap[i, j], _least_p_values(columns)[i, j]
+    ratio = 1.0 if scale is None else scale[i, j]
+    first = _fisher(found, i, j, confidence, overlap, held, least_p, ratio)
+    z = np.arctanh(np.minimum(np.abs(first.r), _ALMOST_ONE)) / ratio
     textbook = 2 * special.ndtr(-z * np.sqrt(np.maximum(first.n / overlap - held - 3, 0)))
     heavy = np.maximum(found.kurtosis[i, j], found.kurtosis[j, i]) > 4
-    again = np.flatnonzero(heavy & (textbook < 0.05) & (first.p_value > 1e-9))
-    if not len(again):
-        return first
-    used, places = np.unique([i[again], j[again]], return_inverse=True)
-    ranks = moments([Ranked.of(columns[at]).ranks() for at in used])
-    second = _judge(
-        ranks, places[0], places[1], confidence, overlap=overlap[again], held=held, least_p=least_p[again]
-    )
-    agreed = np.where(second.r * first.r[again] > 0, np.maximum(textbook[again], 2 * second.p_value), 1)
-    first.p_value[again] = np.minimum(first.p_value[again], agreed)
-    return reconciled(first, confidence)
+    if len(again := np.flatnonzero(heavy & (textbook < 0.05) & (first.p_value > 1e-9))):
+        used, (i, j) = np.unique([i[again], j[again]], return_inverse=True)
+        ranks = on_threads(lambda at: Ranked(columns[at]).ranks(), used.tolist(), rows=len(columns[0]))
+        second = _fisher(moments(ranks), i, j, confidence, overlap[again], held, least_p[again])
+        agreed = np.where(second.r * first.r[again] > 0, np.maximum(textbook[again], 2 * second.p_value), 1)
+        first.p_value[again] = np.minimum(first.p_value[again], agreed)
+    judged[:, defined] = reconciled(first, confidence)
+    return judged
 
 
 def reconciled(judged: Judged, confidence: float) -> Judged:
@@ -119,29 +121,27 @@ def _least_p_values(columns: Sequence[Floats]) -> Floats:
     return either_way
 
 
-def persistence(columns: Sequence[Floats], order: Integers | None) -> Floats:
-    """One row for each column, such that 1 + the product of two rows is how many rows count as one.
+def overlaps(columns: Sequence[Floats], order: Integers | None) -> Floats:
+    """For each pair of columns, how many rows count as one. `order` is that of the rows in time.
 
     That is Bartlett's (1935) sum over lags of the product of two autocorrelations, taken at lags that grow
     geometrically, and for each column only until its autocorrelation fades into noise.
     """
     if order is None or len(order) < 10:
-        return np.zeros((len(columns), 1))
+        return np.ones((len(columns), len(columns)))
     n = len(order)
     lags = np.unique(np.geomspace(1, n // 3, _LAGS).astype(int))
-    profile = np.zeros((len(columns), len(lags)))
-    for row, values in zip(profile, columns, strict=True):
-        series = standardized(values)[order]
+
+    def echoes(values: Floats) -> Floats:
+        series, found = standardized(values).take(order), np.zeros(len(lags))
         present = ~np.isnan(series)
         series[~present] = 0
         for at, lag in enumerate(lags):
             echo = dot(series[lag:], series[:-lag]) / (np.count_nonzero(present[lag:] & present[:-lag]) or 1)
             if abs(echo) < 1.5 / np.sqrt(n):
                 break
-            row[at] = np.clip(echo, -1, 1)
-    weighted: Floats = profile * np.sqrt(2 * np.gradient(lags))
-    return weighted
+            found[at] = max(-1, min(1, echo))
+        return found
 
-
-def overlaps(profile: Floats) -> Floats:
+    profile: Floats = np.array(on_threads(echoes, columns, rows=n)) * np.sqrt(2 * np.gradient(lags))
     return np.maximum(1 + profile @ profile.T, 1)

@@ -1,14 +1,14 @@
 """Charts of many columns at once."""
 
+import math
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, RED, VIOLET, Style, faded
 from stats_core.correlation import Correlations, Drivers, PureNoise, Redundancy
-from stats_core.correlation.matrix import places
 from stats_core.messages import Number, msg
 
 MOST_COLUMNS = 300
@@ -41,11 +41,10 @@ def ticks(names: Iterable[object], style: Style, longest: int = 22) -> list[str]
 
 def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figure:
     """Related columns sit together. A click reports the pair's row in `found.pairs` as its `customdata`."""
-    names = pd.Index(found.clustered(MOST_COLUMNS))
+    names, pairs = found.clustered(MOST_COLUMNS), found.ranking
     size, labels = len(names), ticks(names, style)
-    down, across = places(found.pairs, names)
-    pairs = found.pairs.assign(i=down, j=across)
-    pairs = pairs[(pairs["i"] >= 0) & (pairs["j"] >= 0)]
+    (i, j), r = pairs.places(names), pairs.judged.r
+    shown, strong = (i >= 0) & (j >= 0), pairs.real | (not fade)
     font = {} if size <= 20 else {"size": 10}
     axis = style.axis(
         None, type="category", showgrid=False, showline=False, tickfont=font, fixedrange=size <= 45
@@ -73,33 +72,26 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
         "tickvals": [-1, -0.5, 0, 0.5, 1],
         "title": style.say(msg("r")),
     }
-    strong = pairs["real"] | (not fade)
-    layers = [
-        (pairs[pairs["signed"] & strong], _SIGNED, 1.0),
-        (pairs[pairs["signed"] & ~strong], _SIGNED, 0.35),
-    ]
-    layers += [
-        (pairs[~pairs["signed"] & (strong == real)], _UNSIGNED, 1 if real else 0.35) for real in (True, False)
-    ]
-    for at, (cells, colours, opacity) in enumerate(layers):
-        if at and cells.empty:
+    for signed, real in product((True, False), repeat=2):
+        cells = shown & (pairs.signed == signed) & (strong == real)
+        if not (cells.any() or (signed and real)):  # the first layer carries the key
             continue
         z = np.full((size, size), np.nan, dtype=np.float32)
-        z[cells["i"], cells["j"]] = z[cells["j"], cells["i"]] = cells["r"]
+        z[i[cells], j[cells]] = z[j[cells], i[cells]] = r[cells]
         # A heatmap's own text shrinks with its cells, so it also fits on a phone.
-        words = [["" if np.isnan(r) else _short(r, style) for r in row] for row in z] if size <= 14 else None
+        words = [[_short(each, style) for each in row] for row in z.tolist()] if size <= 14 else None
         figure.add_heatmap(
             z=z,
             x=labels,
             y=labels,
             zmin=-1,
             zmax=1,
-            colorscale=colours,
-            opacity=opacity,
+            colorscale=_SIGNED if signed else _UNSIGNED,
+            opacity=1 if real else 0.35,
             text=words,
-            textfont={"color": _THEME_TEXT if opacity == 1 else GREY},
+            textfont={"color": _THEME_TEXT if real else GREY},
             texttemplate="%{text}" if words else None,
-            showscale=at == 0,
+            showscale=signed and real,
             colorbar=key,
             xgap=int(size <= 45),
             ygap=int(size <= 45),
@@ -113,31 +105,30 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
         marker={"color": GREY, "size": min(3, 100 / size)},
         hoverinfo="skip",
     )
-    for real, cells in pairs.head(_MOST_CLICKABLE).groupby(strong):
-        figure.add_trace(_targets(cells, labels, style, real=bool(real)))
+    clickable = np.flatnonzero(shown)[:_MOST_CLICKABLE]
+    for real in (False, True):
+        if len(rows := clickable[strong[clickable] == real]):
+            a, b = ([labels[at] for at in side[rows]] for side in (i, j))
+            hover = msg("r = {r}", r="\0") if real else msg("r = {r}, which could be noise", r="\0")
+            # Plotly selects only points, so an invisible one lies on each cell.
+            figure.add_scatter(
+                x=a + b,
+                y=b + a,
+                customdata=rows.tolist() * 2,
+                text=[_short(each, style) for each in r[rows].tolist()] * 2,
+                mode="markers",
+                marker={"symbol": "square", "size": min(400 / size, 40), "color": GREY, "opacity": 0},
+                selected={"marker": {"opacity": 0}},
+                unselected={"marker": {"opacity": 0}},
+                hovertemplate="%{y} × %{x}<br>"
+                + style.say(hover).replace("\0", "%{text}")
+                + "<extra></extra>",
+            )
     return figure
 
 
 def _short(r: float, style: Style) -> str:
-    return style.say(Number(float(r), ".3f" if 0.995 <= abs(r) < 0.9995 else ".2f"))
-
-
-def _targets(cells: pd.DataFrame, labels: list[str], style: Style, *, real: bool) -> go.Scatter:
-    """Plotly selects only points, so an invisible one lies on each cell."""
-    both = pd.concat([cells, cells.rename(columns={"i": "j", "j": "i"})])
-    hover = msg("r = {r}", r="\0") if real else msg("r = {r}, which could be noise", r="\0")
-    steady = {"marker": {"opacity": 0}}
-    return go.Scatter(
-        x=[labels[j] for j in both["j"]],
-        y=[labels[i] for i in both["i"]],
-        customdata=both.index.tolist(),
-        text=[_short(r, style) for r in both["r"]],
-        mode="markers",
-        marker={"symbol": "square", "size": min(400 / len(labels), 40), "color": GREY, "opacity": 0},
-        selected=steady,
-        unselected=steady,
-        hovertemplate="%{y} × %{x}<br>" + style.say(hover).replace("\0", "%{text}") + "<extra></extra>",
-    )
+    return "" if math.isnan(r) else style.say(Number(r, ".3f" if 0.995 <= abs(r) < 0.9995 else ".2f"))
 
 
 def _rows_axis(names: Iterable[object], style: Style) -> dict[str, object]:
@@ -149,31 +140,43 @@ def _rows_axis(names: Iterable[object], style: Style) -> dict[str, object]:
 
 def drivers_chart(found: Drivers, style: Style) -> go.Figure:
     """Each column's correlation with the target, alone and with the others held fixed."""
-    alone = found.alone.head(_MOST_DRIVERS)
-    held = found.held[found.held.index.isin(alone.index)]
-    height = max(240, 110 + int(style.size(30)) * len(alone))
+    alone = list(found.alone_links.values())[:_MOST_DRIVERS]
+    names = [link.a for link in alone]
+    held = [link for link in found.held_links.values() if link.a in names]
     title = msg("Correlation with “{target}”", target=found.target)
-    figure = style.figure(None, None, height=height, showlegend=True, yaxis=_rows_axis(alone.index, style))
-    figure.update_xaxes(style.axis(title, range=[-1.03, 1.03], zeroline=True, zerolinecolor=GREY))
-    shift = 0.17 * (not held.empty)
-    for rows, name, colour, symbol, offset in (
-        (alone[alone["signed"]], msg("Alone"), BLUE, "circle", -shift),
+    figure = style.figure(
+        None,
+        None,
+        height=max(240, 110 + int(style.size(30)) * len(alone)),
+        showlegend=True,
+        xaxis=style.axis(title, range=[-1.03, 1.03], zeroline=True, zerolinecolor=GREY),
+        yaxis=_rows_axis(names, style),
+    )
+    shift = 0.17 if held else 0
+    for links, name, colour, symbol, offset in (
+        ([link for link in alone if link.signed], msg("Alone"), BLUE, "circle", -shift),
         (held, msg("Others held fixed"), ORANGE, "diamond", shift),
-        (alone[~alone["signed"]], msg("Category (no sign)"), VIOLET, "square", 0),
+        ([link for link in alone if not link.signed], msg("Category (no sign)"), VIOLET, "square", 0),
     ):
-        if not rows.empty:
-            bars = {"array": rows["high"] - rows["r"], "arrayminus": rows["r"] - rows["low"], "width": 0}
+        if links:
+            r, low, high = np.array([(link.r, link.low, link.high) for link in links]).T
             figure.add_scatter(
-                x=rows["r"],
-                y=alone.index.get_indexer(rows.index) + offset,
+                x=r,
+                y=[names.index(link.a) + offset for link in links],
                 name=style.say(name),
                 mode="markers",
                 marker={
                     "color": colour,
                     "size": style.size(9),
-                    "symbol": [symbol if real else f"{symbol}-open" for real in rows["real"]],
+                    "symbol": [symbol if link.real else f"{symbol}-open" for link in links],
                 },
-                error_x={**bars, "color": colour, "thickness": style.size(2)},
+                error_x={
+                    "array": high - r,
+                    "arrayminus": r - low,
+                    "width": 0,
+                    "color": colour,
+                    "thickness": style.size(2),
+                },
                 hovertemplate="%{x:.3f}<extra></extra>",
             )
     return figure
@@ -181,7 +184,8 @@ def drivers_chart(found: Drivers, style: Style) -> go.Figure:
 
 def vif_chart(found: Redundancy, style: Style) -> go.Figure:
     """Each column's VIF now and after the drops, on a log scale. An exact dependency runs off the chart."""
-    vif = found.vif.sort_values(ascending=False, kind="stable").head(_MOST_BARS)
+    highest = sorted(found.vif.items(), key=lambda item: -item[1])[:_MOST_BARS]
+    names, vif = [name for name, _ in highest], np.array([each for _, each in highest])
     edge = 2.5 * max([found.threshold, *vif[np.isfinite(vif)]])
     powers = [10**power for power in range(int(np.log10(edge)) + 1)]
     marks = sorted([*powers, *(3 * power for power in powers if edge < 500)])
@@ -191,7 +195,7 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
         height=max(240, 110 + int(style.size(26)) * len(vif)),
         barmode="overlay",
         showlegend=bool(found.drop),
-        yaxis=_rows_axis(vif.index, style),
+        yaxis=_rows_axis(names, style),
         xaxis=style.axis(
             msg("Overlap (VIF, log scale)"),
             type="log",
@@ -200,10 +204,10 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
             ticktext=[style.say(mark) for mark in marks],
         ),
     )
-    dropped = vif.index.isin(found.drop)
+    dropped = np.array([name in found.reasons for name in names])
     for chosen, name, colour in ((dropped, msg("Drop"), RED), (~dropped, msg("Keep"), BLUE)):
         figure.add_bar(
-            x=vif[chosen].clip(upper=edge),
+            x=np.minimum(vif[chosen], edge),
             y=np.flatnonzero(chosen),
             orientation="h",
             width=0.7,
@@ -215,10 +219,9 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
             hoverinfo="skip",
         )
     if found.drop:
-        after = found.vif_after.reindex(vif.index)
-        after = after.where(after < vif / 1.5)
+        after = np.array([found.vif_after.get(name, np.nan) for name in names])
         figure.add_scatter(
-            x=after,
+            x=np.where(after < vif / 1.5, after, np.nan),
             y=list(range(len(after))),
             mode="markers",
             name=style.say(msg("After dropping")),
@@ -231,7 +234,7 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
 
 def noise_histogram(noise: PureNoise, style: Style) -> go.Figure:
     """The r of every pair, with those that the textbook test would pass in another colour."""
-    r = noise.correlations.pairs["r"].to_numpy()
+    r = noise.correlations.ranking.judged.r
     reach = max(np.abs(r).max(), noise.threshold) * 1.001
     width = noise.threshold / max(round(18 * noise.threshold / reach), 1)
     steps = int(reach / width) + 1

@@ -1,6 +1,7 @@
 """Charts of two columns."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from stats_core.correlation import Cloud, Pair
 from stats_core.messages import msg
 
 _SYMBOLS = ("circle", "diamond", "square")
+_PANEL_GAP = 0.04
 _BLUES = [(0, faded(BLUE, 0.3)), (1, BLUE)]
 
 
@@ -45,7 +47,7 @@ def pair_chart(pair: Pair, style: Style) -> go.Figure:
     ):
         colour = PALETTE[at % len(PALETTE)]
         if pair.density is None:
-            figure.add_trace(_points(cloud, colour, style).update(name=name, marker_symbol=_SYMBOLS[at % 3]))
+            figure.add_trace(_points(cloud, colour, style, name=name, marker_symbol=_SYMBOLS[at % 3]))
         figure.add_trace(_line(cloud, ORANGE if pair.by is None else colour, style))
     return figure
 
@@ -56,39 +58,46 @@ def panels(
     """A small scatter plot for each cloud, three to a row."""
     across = min(len(clouds), 3)
     down = -(-len(clouds) // across)
-    figure = style.figure(None, None, height=60 + 190 * down, showlegend=False)
-    figure.set_subplots(
-        down,
-        across,
-        subplot_titles=ticks(titles, style),
-        horizontal_spacing=0.04,
-        vertical_spacing=0.2 / down,
-    )
-    figure.update_annotations(font_size=figure.layout.font.size)
-    for at, cloud in enumerate(clouds):
-        row, column = at // across + 1, at % across + 1
-        figure.add_traces([_points(cloud, BLUE, style), _line(cloud, ORANGE, style)], rows=row, cols=column)
-        last, first = at + across >= len(clouds), column == 1
-        figure.update_xaxes(
-            style.axis(x if last else None, showticklabels=same_axes and last), row=row, col=column
+    width, height = (1 + _PANEL_GAP) / across, (1 + 0.2 / down) / down
+    layout: dict[str, Any] = {"annotations": []}
+    traces = []
+    for at, (cloud, title) in enumerate(zip(clouds, ticks(titles, style), strict=True)):
+        number = at + 1 if at else ""
+        left, top = at % across * width, 1 - at // across * height
+        right, bottom = min(left + width - _PANEL_GAP, 1), max(top - height + 0.2 / down, 0)
+        for name, other, label, outer, domain in (
+            ("x", "y", x, at + across >= len(clouds), [left, right]),
+            ("y", "x", y, at % across == 0, [bottom, top]),
+        ):
+            layout[f"{name}axis{number}"] = style.axis(
+                label if outer else None,
+                domain=domain,
+                anchor=f"{other}{number}",
+                showticklabels=same_axes and outer,
+                matches=name if same_axes and at else None,
+            )
+        place = {"x": (left + right) / 2, "y": top, "xref": "paper", "yref": "paper"}
+        layout["annotations"].append(
+            {"text": title, "showarrow": False, "xanchor": "center", "yanchor": "bottom", **place}
         )
-        figure.update_yaxes(
-            style.axis(y if first else None, showticklabels=same_axes and first), row=row, col=column
-        )
-    if same_axes:
-        figure.update_xaxes(matches="x").update_yaxes(matches="y")
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        traces += [_points(cloud, BLUE, style, **axes), _line(cloud, ORANGE, style, **axes)]
+    figure = style.figure(None, None, height=60 + 190 * down, showlegend=False, **layout)
+    figure.add_traces(traces)
     return figure
 
 
-def _points(cloud: Cloud, colour: str, style: Style) -> go.Scatter:
+def _points(cloud: Cloud, colour: str, style: Style, **options: Any) -> go.Scatter:
     crowded = len(cloud.x) > 500
     marker = {"color": colour, "size": style.size(4 if crowded else 6), "opacity": 0.45 if crowded else 0.7}
-    return go.Scatter(x=cloud.x, y=cloud.y, mode="markers", marker=marker, hoverinfo="x+y")
+    return go.Scatter(x=cloud.x, y=cloud.y, mode="markers", marker=marker, hoverinfo="x+y", **options)
 
 
-def _line(cloud: Cloud, colour: str, style: Style) -> go.Scatter:
+def _line(cloud: Cloud, colour: str, style: Style, **options: Any) -> go.Scatter:
     x, y = cloud.line or ((), ())
-    return go.Scatter(x=x, y=y, mode="lines", line=style.line(colour, 2), showlegend=False, hoverinfo="skip")
+    return go.Scatter(
+        x=x, y=y, mode="lines", line=style.line(colour, 2), showlegend=False, hoverinfo="skip", **options
+    )
 
 
 def _boxes(boxes: pd.DataFrame, pair: Pair, style: Style) -> go.Figure:

@@ -27,20 +27,12 @@ from stats_core.messages import Message, Number, msg, plural
 def dropping_report(data: Ready, target: str | None = None, threshold: float = 10) -> Report:
     found = correlation.redundancy(data.columns, target=target, threshold=threshold)
     width = data.frame.shape[1]
-    figures = [
-        KeyFigure(msg("Columns to keep"), msg("{some} of {all}", some=width - len(found.drop), all=width))
-    ]
+    figures = [KeyFigure(msg("Columns to keep"), wording.share(width - len(found.drop), width))]
     blocks: list[Block] = []
     if found.drop:
-        reasons = pd.DataFrame(
-            {"column": found.drop, "why": list(map(wording.reason_text, found.reasons.values()))}
-        )
+        reasons = {name: wording.reason_text(reason) for name, reason in found.reasons.items()}
         blocks += [
-            Grid(
-                msg("What to drop, and why"),
-                reasons,
-                {"column": Column(msg("Column")), "why": Column(msg("Why"))},
-            ),
+            wording.reasons_grid(msg("What to drop, and why"), reasons),
             Download(msg("Download the table without them"), "reduced.csv", found.reduced),
         ]
     if found.vif.empty:

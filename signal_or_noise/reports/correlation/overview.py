@@ -1,20 +1,9 @@
 """Which columns move together."""
 
 from functools import partial
-from typing import Any
 
 from signal_or_noise.figures.correlation.matrix import MOST_COLUMNS, heatmap
-from signal_or_noise.reports.blocks import (
-    Block,
-    Chart,
-    Column,
-    Download,
-    Grid,
-    KeyFigure,
-    Note,
-    Report,
-    Verdict,
-)
+from signal_or_noise.reports.blocks import Block, Chart, Download, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
@@ -30,38 +19,29 @@ def overview(data: Ready, method: str = "pearson") -> Report:
     found = data.correlations(method)
     redundant = correlation.redundancy(data.columns)
     notes = _notes(correlation.findings(data.columns, found))
-    real = found.real
-    top = next((found.pairs if real.empty else real).itertuples())
-    columns = {"a": Column(msg("Column")), "b": Column(msg("With")), **wording.ranked_columns()}
+    top, pairs = found.ranking.top, len(found.ranking)
     blocks: list[Block] = [
         *notes[:1],
         Chart(msg("How each pair of columns moves"), partial(heatmap, found), _legend(found), key=CELL_KEY),
         *notes[1:],
-        Grid(
+        wording.ranked_grid(
             msg("The pairs, strongest first"),
-            wording.worded(found.pairs.head(LISTED_PAIRS)),
-            columns,
-            msg("“From” and “To” give the range that the true r is likely to be in."),
+            found.ranking.links(slice(LISTED_PAIRS)),
+            {"a": msg("Column"), "b": msg("With")},
+            caption=msg("“From” and “To” give the range that the true r is likely to be in."),
             key=ROW_KEY,
         ),
     ]
-    if len(found.pairs) > LISTED_PAIRS:
-        blocks.append(
-            Download(msg("Download all {n} pairs", n=len(found.pairs)), "pairs.csv", lambda: found.pairs)
-        )
+    if pairs > LISTED_PAIRS:
+        blocks.append(Download(msg("Download all {n} pairs", n=pairs), "pairs.csv", lambda: found.pairs))
     return Report(
         title=msg("Correlation heatmap"),
-        verdict=_no_pair(top, len(found.pairs))
-        if real.empty
-        else Verdict(_top_pair(top), "good", _advice(redundant)),
+        verdict=Verdict(_top_pair(top), "good", _advice(redundant)) if top.real else _no_pair(top, pairs),
         figures=[
             KeyFigure(
-                msg("Pairs that stand out from noise"),
-                msg("{some} of {all}", some=len(real), all=len(found.pairs)),
+                msg("Pairs that stand out from noise"), wording.share(int(found.ranking.real.sum()), pairs)
             ),
-            KeyFigure(
-                msg("Columns compared"), msg("{some} of {all}", some=len(found.r), all=data.frame.shape[1])
-            ),
+            KeyFigure(msg("Columns compared"), wording.share(len(found.r), data.frame.shape[1])),
             KeyFigure(msg("Columns to drop"), len(redundant.drop)),
         ],
         blocks=[*blocks, *wording.left_out(found.excluded)],
@@ -74,7 +54,7 @@ def overview(data: Ready, method: str = "pearson") -> Report:
     )
 
 
-def _top_pair(top: Any) -> Message:
+def _top_pair(top: correlation.Link) -> Message:
     values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
     if abs(top.r) < 0.15:
         return msg("The strongest pair, “{a}” and “{b}”, is related only very weakly: {estimate}.", **values)
@@ -85,7 +65,7 @@ def _top_pair(top: Any) -> Message:
     return msg("Strongest pair: “{b}” falls as “{a}” rises, at {estimate}.", **values)
 
 
-def _no_pair(top: Any, pairs: int) -> Verdict:
+def _no_pair(top: correlation.Link, pairs: int) -> Verdict:
     values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
     detail = plural(
         "“{a}” and “{b}” have {estimate}, which chance can give.",
@@ -126,7 +106,7 @@ def _legend(found: correlation.Correlations) -> Message:
     text = msg(
         "Blue pairs rise together, and in orange pairs one falls. Faded cells cannot be told from noise."
     )
-    if not found.pairs["signed"].all():
+    if not found.ranking.signed.all():
         text = msg("{legend} Violet pairs involve a category, so they have no sign.", legend=text)
     if len(found.r) > MOST_COLUMNS:
         text = msg(

@@ -1,7 +1,6 @@
 """One pair up close."""
 
 from functools import partial
-from types import SimpleNamespace
 
 from signal_or_noise.figures.correlation.pair import pair_chart, panels
 from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, KeyFigure, Report, Verdict
@@ -14,26 +13,30 @@ from stats_core.messages import Message, msg, plural
 
 def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str = "pearson") -> Report:
     pair = correlation.examine(data.columns, a, b, by=by, method=method)
-    row = SimpleNamespace(r=pair.r.value, low=pair.r.low, high=pair.r.high, n=pair.n, signed=pair.signed)
     # A pair that was picked from the heatmap is judged as it is there, as one of many.
     among = data.correlations(method) if pair.signed or method == "mixed" else None
     adjusted = among.p_adjusted(a, b) if among else pair.p_value
-    tried = len(among.pairs) if among else 1
+    tried = len(among.ranking) if among else 1
+    r = pair.r
+    row = correlation.Link(
+        a, b, r.value, r.low, r.high, pair.n, pair.p_value, adjusted, adjusted < 0.05, pair.signed
+    )
     blocks: list[Block] = [
         *map(wording.finding_note, pair.findings),
         Chart(msg("“{b}” against “{a}”", a=pair.a, b=pair.b), partial(pair_chart, pair), _caption(pair)),
     ]
     if by is not None and not pair.groups.empty:
-        columns = {"group": Column(by), **wording.ranked_columns(adjusted=False)}
+        columns = {"group": Column(by), **wording.FIGURES}
         blocks.append(Grid(msg("Within each group"), pair.groups.reset_index(), columns))
     if len(pair.clouds) > 1:
         title, labels = msg("One chart for each group"), [cloud.label for cloud in pair.clouds]
         blocks.append(
             Folded(title, [Chart(title, partial(panels, pair.clouds, labels, a, b, same_axes=True))])
         )
+    measure = method if pair.signed else "mixed"
     return Report(
         title=msg("One pair of columns"),
-        verdict=_verdict(pair, wording.estimate(row), adjusted, tried),
+        verdict=_verdict(pair, row, tried),
         figures=[
             KeyFigure(
                 msg("Correlation (r)") if pair.signed else msg("Strength (no sign)"),
@@ -48,8 +51,8 @@ def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str 
             ),
         ],
         blocks=blocks,
-        method=wording.measuring(method if pair.signed else "mixed"),
-        settings=[(msg("Measure"), wording.MEASURES[method if pair.signed else "mixed"]), *data.settings],
+        method=wording.measuring(measure),
+        settings=[(msg("Measure"), wording.MEASURES[measure]), *data.settings],
         sources=[data],
         result=pair,
         snippet=data.snippet("examine", a, b, by=by, method=method),
@@ -57,9 +60,9 @@ def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str 
     )
 
 
-def _verdict(pair: correlation.Pair, estimate: Message, adjusted: float, tried: int) -> Verdict:
-    values, r = {"a": pair.a, "b": pair.b, "estimate": estimate}, pair.r
-    if adjusted < 0.05:
+def _verdict(pair: correlation.Pair, row: correlation.Link, tried: int) -> Verdict:
+    values, r = {"a": pair.a, "b": pair.b, "estimate": wording.estimate(row)}, pair.r
+    if row.real:
         if abs(r.value) < 0.15:
             text = msg("“{a}” and “{b}” are related, but r is very weak: {estimate}.", **values)
         elif not pair.signed:

@@ -3,17 +3,7 @@
 from functools import partial
 
 from signal_or_noise.figures.correlation.matrix import drivers_chart
-from signal_or_noise.reports.blocks import (
-    Block,
-    Chart,
-    Column,
-    Folded,
-    Grid,
-    KeyFigure,
-    Note,
-    Report,
-    Verdict,
-)
+from signal_or_noise.reports.blocks import Block, Chart, Folded, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
@@ -30,31 +20,20 @@ def target_choices(data: Ready) -> tuple[list[str], str]:
 
 def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> Report:
     found = correlation.drivers(data.columns, target, hold_categories=hold_categories)
-    alone, held = found.alone, found.held
-    columns = {"column": Column(msg("Column")), **wording.ranked_columns()}
+    alone, held = list(found.alone_links.values()), list(found.held_links.values())
+    grid = partial(wording.ranked_grid, names={"a": msg("Column")}, sortable=True)
     caption = msg("Bars are 95% ranges, and a hollow mark could be noise. The strongest columns come first.")
     blocks: list[Block] = [
         *_cautions(found),
         Chart(msg("What moves with “{target}”", target=target), partial(drivers_chart, found), caption),
         *_explanations(found),
-        Grid(msg("Each column alone"), wording.worded(alone).reset_index(), columns, sortable=True),
+        grid(msg("Each column alone"), alone),
     ]
-    figures = [
-        KeyFigure(msg("Related alone"), msg("{some} of {all}", some=int(alone["real"].sum()), all=len(alone)))
-    ]
-    if not held.empty:
-        title = msg("With the other columns held fixed")
-        blocks.append(
-            Folded(title, [Grid(title, wording.worded(held).reset_index(), columns, sortable=True)])
-        )
-        count = msg("{some} of {all}", some=int(held["real"].sum()), all=len(held))
-        figures.append(
-            KeyFigure(
-                msg("Related with the others held fixed"),
-                count,
-                msg("on {n} complete rows", n=int(held["n"].iloc[0])),
-            )
-        )
+    figures = [KeyFigure(msg("Related alone"), _real_share(alone))]
+    if held:
+        title, rows = msg("With the other columns held fixed"), msg("on {n} complete rows", n=held[0].n)
+        blocks.append(Folded(title, [grid(title, held)]))
+        figures.append(KeyFigure(msg("Related with the others held fixed"), _real_share(held), rows))
     coding = [] if found.positive is None else [(msg("Counted as 1"), found.positive)]
     return Report(
         title=msg("What moves with “{target}”", target=target),
@@ -82,19 +61,21 @@ def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> 
     )
 
 
+def _real_share(links: list[correlation.Link]) -> Message:
+    return wording.share(sum(link.real for link in links), len(links))
+
+
 def _verdict(found: correlation.Drivers) -> Verdict:
-    real, held = found.alone[found.alone["real"]], found.held[found.held["real"]]
     detail: Message | None = None
-    if not held.empty:
-        best = next(held.itertuples())
+    if best := next((link for link in found.held_links.values() if link.real), None):
         detail = msg(
             "With the other columns held fixed, “{column}” comes closest: {estimate}.",
-            column=best.Index,
+            column=best.a,
             estimate=wording.estimate(best),
         )
-    top = next((found.alone if real.empty else real).itertuples())
-    values = {"target": found.target, "column": top.Index, "estimate": wording.estimate(top)}
-    if real.empty:
+    top = max(found.alone_links.values(), key=lambda link: link.real)
+    values = {"target": found.target, "column": top.a, "estimate": wording.estimate(top)}
+    if not top.real:
         closest = msg("The closest is “{column}”, with {estimate}, which chance can give.", **values)
         return Verdict(
             msg("On its own, no column moves with “{target}” more than noise would.", **values),
@@ -108,11 +89,11 @@ def _verdict(found: correlation.Drivers) -> Verdict:
 
 
 def _cautions(found: correlation.Drivers) -> list[Note]:
-    copies = found.alone.index[found.alone["real"] & (found.alone["r"].abs() > _COPY)]
+    copies = [name for name, link in found.alone_links.items() if link.real and abs(link.r) > _COPY]
     if found.equation is not None:
         equation = wording.equation_text(found.equation)
         return [Note(msg("Other columns make the target exactly: {equation}.", equation=equation), "caution")]
-    if len(copies):
+    if copies:
         text = msg(
             "The target is all but repeated in {columns}. Would you know that before the outcome?",
             columns=quoted(copies),
@@ -122,29 +103,28 @@ def _cautions(found: correlation.Drivers) -> list[Note]:
 
 
 def _explanations(found: correlation.Drivers) -> list[Note]:
-    both = found.alone.join(found.held.add_suffix("_held"), how="inner")
-    both = both[both["real"]]
-    gone = both.index[~both["real_held"]]
-    flipped = both.index[both["real_held"] & (both["r"] * both["r_held"] < 0)]
-    notes = [
-        msg(
-            "A positive r means that “{target}” is more often “{label}”.",
-            target=found.target,
-            label=found.positive,
+    held = found.held_links
+    both = [(link, held[name]) for name, link in found.alone_links.items() if link.real and name in held]
+    notes = []
+    if found.positive is not None:
+        notes.append(
+            msg(
+                "A positive r means that “{target}” is more often “{label}”.",
+                target=found.target,
+                label=found.positive,
+            )
         )
-        if found.positive is not None
-        else None,
-        msg(
-            "Related alone, but not clearly once the other columns are held fixed: {columns}.",
-            columns=quoted(gone),
+    if gone := quoted(after.a for _, after in both if not after.real):
+        notes.append(
+            msg(
+                "Related alone, but not clearly once the other columns are held fixed: {columns}.",
+                columns=gone,
+            )
         )
-        if len(gone)
-        else None,
-        msg("The sign flips once the other columns are held fixed: {columns}.", columns=quoted(flipped))
-        if len(flipped)
-        else None,
-        msg("Nothing was held fixed: that takes a target of numbers, two other columns and enough rows.")
-        if found.held.empty and found.equation is None
-        else None,
-    ]
-    return [Note(text) for text in notes if text]
+    if flipped := quoted(after.a for before, after in both if after.real and before.r * after.r < 0):
+        notes.append(msg("The sign flips once the other columns are held fixed: {columns}.", columns=flipped))
+    if not held and found.equation is None:
+        notes.append(
+            msg("Nothing was held fixed: that takes a target of numbers, two other columns and enough rows.")
+        )
+    return [Note(text) for text in notes]

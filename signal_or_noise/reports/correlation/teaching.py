@@ -24,7 +24,7 @@ SHAPES = {
 def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1) -> Report:
     noise = correlation.pure_noise(rows, columns, skewed=skewed, rng=draw)
     found = noise.correlations
-    strongest, survivors = Number(found.pairs["r"].iloc[0], ".2f"), len(found.real)
+    strongest, survivors = Number(found.ranking.judged.r[0], ".2f"), int(found.ranking.real.sum())
     text = plural(
         "Nothing here is related, yet the strongest pair has r = {r}, and {n} pair passes the usual test.",
         "Nothing here is related, yet the strongest pair has r = {r}, and {n} pairs pass the usual test.",
@@ -101,7 +101,7 @@ def shapes_report(r: float) -> Report:
             Grid(
                 msg("The figures behind each shape"),
                 table,
-                {"group": Column(msg("Shape")), **wording.ranked_columns(adjusted=False)},
+                {"group": Column(msg("Shape")), **wording.FIGURES},
                 msg("The range is widest where r depends on one point."),
             ),
         ],

@@ -1,6 +1,6 @@
 """The phrases that several correlation reports share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from signal_or_noise.reports.blocks import Block, Column, Folded, Grid, Note
 from signal_or_noise.reports.correlation.source import quoted
 from signal_or_noise.reports.numbers import Rounded, p_value
-from stats_core.correlation import Equation, Finding, Pattern, Reason, Why
+from stats_core.correlation import Equation, Finding, Link, Pattern, Reason, Why
 from stats_core.messages import Message, Number, msg, plural
 
 MEASURES = {
@@ -29,7 +29,13 @@ _MEASURING = {
         "gets the correlation ratio; both run from 0 to 1, have no sign, and are corrected for chance."
     ),
 }
-INTERVALS = msg(
+FIGURES = {
+    "r": Column(msg("r"), ".3f"),
+    "low": Column(msg("From"), ".3f"),
+    "high": Column(msg("To"), ".3f"),
+    "n": Column(msg("Rows")),
+}
+_INTERVALS = msg(
     "Each pair uses the rows where both columns are filled in. Ranges are 95% intervals: Fisher’s, widened "
     "where the data has heavy tails and, given a time column, where rows close in time resemble each other."
 )
@@ -41,54 +47,48 @@ SCREENING = msg(
 
 
 def measuring(method: str) -> list[Message]:
-    return [_MEASURING[method], INTERVALS, SCREENING]
+    return [_MEASURING[method], _INTERVALS, SCREENING]
 
 
-def digits(row: Any) -> Rounded:
+def digits(row: Link) -> Rounded:
     """The `r`, `low` and `high` of a row, to three decimals, or more where a bound would read as 0 or 1."""
     ends = (row.r, row.low, row.high)
     close = any(1e-6 < distance < 5e-4 for end in ends for distance in (abs(end), 1 - abs(end)))
-    return Rounded(*(Number(float(end), ".5f" if close else ".3f") for end in ends))
+    return Rounded(*(Number(end, ".5f" if close else ".3f") for end in ends))
 
 
-def interval(row: Any) -> Message:
+def interval(row: Link) -> Message:
     _, low, high = digits(row)
     return msg("{low} to {high}", low=low, high=high)
 
 
-def estimate(row: Any) -> Message:
+def estimate(row: Link) -> Message:
     """Such as "r = 0.871 (0.843 to 0.895), n = 342"."""
-    values = {"r": digits(row).value, "interval": interval(row), "n": int(row.n)}
-    if getattr(row, "signed", True):
+    values = {"r": digits(row).value, "interval": interval(row), "n": row.n}
+    if row.signed:
         return msg("r = {r} ({interval}), n = {n}", **values)
     return msg("strength {r} out of 1 ({interval}), n = {n}", **values)
 
 
-def strength(r: float) -> Message:
+def ranked_grid(
+    title: Message, links: Collection[Link], names: Mapping[str, Message], **options: Any
+) -> Grid:
+    """A row for each link. `names` titles its `a`, or its `a` and `b`."""
+    frame = pd.DataFrame(
+        {field: [getattr(link, field) for link in links] for field in (*names, *FIGURES)}
+        | {"p": [p_value(link.p_adjusted) for link in links], "reading": list(map(_reading, links))}
+    )
+    columns = {field: Column(heading) for field, heading in names.items()} | FIGURES
+    columns |= {"p": Column(msg("Adjusted p")), "reading": Column(msg("Reading"))}
+    return Grid(title, frame, columns, **options)
+
+
+def _reading(link: Link) -> Message:
+    if not link.real:
+        return msg("Could be noise")
     words = ((0.7, msg("Strong")), (0.4, msg("Moderate")), (0.15, msg("Weak")))
-    return next((word for least, word in words if abs(r) >= least), msg("Very weak"))
-
-
-def ranked_columns(*, adjusted: bool = True) -> dict[str, Column]:
-    columns = {
-        "r": Column(msg("r"), ".3f"),
-        "low": Column(msg("From"), ".3f"),
-        "high": Column(msg("To"), ".3f"),
-    }
-    columns["n"] = Column(msg("Rows"))
-    return columns | ({"p": Column(msg("Adjusted p")), "reading": Column(msg("Reading"))} if adjusted else {})
-
-
-def worded(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add the cells that `ranked_columns` shows in words."""
-    noise = msg("Could be noise")
-    signs = rows["signed"] if "signed" in rows else [True] * len(rows)
-    reading = [
-        noise if not real else strength(r) if signed else msg("{strength}, no sign", strength=strength(r))
-        for r, real, signed in zip(rows["r"], rows["real"], signs, strict=True)
-    ]
-    words = pd.DataFrame({"p": [p_value(p) for p in rows["p_adjusted"]], "reading": reading}, rows.index)
-    return rows.join(words)
+    strength = next((word for least, word in words if abs(link.r) >= least), msg("Very weak"))
+    return strength if link.signed else msg("{strength}, no sign", strength=strength)
 
 
 def finding_note(finding: Finding, alike: Sequence[Finding] = ()) -> Note:
@@ -170,9 +170,15 @@ def reason_text(reason: Reason) -> Message:
     return msg("Other columns explain {share:.1%} of it, mainly {by}.", share=reason.explained, by=by)
 
 
+def reasons_grid(title: Message, reasons: Mapping[str, Message]) -> Grid:
+    frame = pd.DataFrame({"column": list(reasons), "why": list(reasons.values())})
+    return Grid(title, frame, {"column": Column(msg("Column")), "why": Column(msg("Why"))})
+
+
 def left_out(excluded: Mapping[str, Message]) -> list[Block]:
-    if not excluded:
-        return []
     title = plural("{n} column left out", "{n} columns left out", n=len(excluded))
-    frame = pd.DataFrame({"column": list(excluded), "why": list(excluded.values())})
-    return [Folded(title, [Grid(title, frame, {"column": Column(msg("Column")), "why": Column(msg("Why"))})])]
+    return [Folded(title, [reasons_grid(title, excluded)])] if excluded else []
+
+
+def share(some: int, total: int) -> Message:
+    return msg("{some} of {all}", some=some, all=total)

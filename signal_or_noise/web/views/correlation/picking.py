@@ -15,7 +15,7 @@ _LISTED, _CLICKED = "correlation-listed", "correlation-clicked"
 
 def offer(table: Ready, method: str) -> None:
     """Remember which pairs are on screen, as a click reports only its place among them."""
-    st.session_state[_LISTED] = table.key, table.correlations(method).pairs[["a", "b"]]
+    st.session_state[_LISTED] = table.key, table.correlations(method).ranking
 
 
 def follow_click() -> None:
@@ -24,9 +24,10 @@ def follow_click() -> None:
     rows = st.session_state.get(ROW_KEY, {}).get("selection", {}).get("rows", [])
     places = [*(cell["customdata"] for cell in cells if "customdata" in cell), *rows]
     if (listed := st.session_state.pop(_LISTED, None)) and places:
-        key, pairs = listed
+        key, ranking = listed
+        [pair] = ranking.links([int(places[0])])
         clicks = st.session_state.get(_CLICKED, (0,))[0] + 1
-        st.session_state[_CLICKED] = (clicks, key, *pairs.iloc[int(places[0])])
+        st.session_state[_CLICKED] = (clicks, key, pair.a, pair.b)
         links.current().receive({"view": "pair"})
 
 
@@ -50,8 +51,8 @@ def _choices(table: Ready, method: str) -> tuple[list[str], list[str], str, str]
         found = table.correlations(method)
     except InputError:
         found = table.correlations("mixed")
-    top = (found.pairs if found.real.empty else found.real).iloc[0]
-    return table.columns.usable, correlation.groupings(table.columns), top["a"], top["b"]
+    top = found.ranking.top
+    return table.columns.usable, correlation.groupings(table.columns), top.a, top.b
 
 
 def _reversing(table: Ready, a: str, b: str) -> str | None:

@@ -91,7 +91,10 @@ def as_floats(column: pd.Series) -> NDArray[np.float64]:
     if kind(column) is Kind.TEXT:
         raise InputError(msg("The column “{column}” holds text, not numbers.", column=str(column.name)))
     if kind(column) is Kind.TIME:
-        column = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")).dt.total_seconds()
+        moments = column.to_numpy(f"datetime64[{column.dt.unit}]")
+        seconds = moments.view(np.int64) / (np.timedelta64(1, "s") / np.timedelta64(1, column.dt.unit))
+        seconds[np.isnat(moments)] = np.nan
+        return np.asarray(seconds)
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 

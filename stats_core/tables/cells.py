@@ -16,7 +16,7 @@ from stats_core.tables.table import Reading
 Cells: TypeAlias = Any  # an Arrow array of text, whole or in chunks; Arrow has no type annotations
 Mask: TypeAlias = NDArray[np.bool_]
 
-TEXT = pa.large_string()
+TEXT = pa.string()
 BLANK = pa.scalar(None, TEXT)
 SAMPLE = 200
 NOT_AVAILABLE = frozenset({"na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"})
@@ -40,7 +40,7 @@ class Sheet:
     columns: list[Cells]
     reading: Reading
     names: list[str] | None = None
-    widths: NDArray[np.int32] | None = None
+    widths: NDArray[Any] | None = None
     width: int = 0
     ends_abruptly: bool = False
     stores_numbers: bool = False
@@ -65,14 +65,30 @@ def text_cells(values: Iterable[str | None]) -> Cells:
     return pa.array(values, TEXT)
 
 
-def as_one_cell(text: bytes) -> Cells:
-    """A whole file as one cell, without a copy."""
+def as_one_cell(text: bytes | memoryview) -> Cells:
+    """A stretch of text as one cell, without a copy."""
     ends = pa.py_buffer(np.array([0, len(text)], np.int64))
-    return pa.Array.from_buffers(TEXT, 1, [None, ends, pa.py_buffer(text)])
+    return pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(text)])
+
+
+def chunks(cells: Cells) -> list[Cells]:
+    return list(cells.chunks) if isinstance(cells, pa.ChunkedArray) else [cells]
 
 
 def whole(cells: Cells) -> Cells:
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def first_places(flags: Mask, count: int) -> list[int]:
+    """Where the first few flags are set, without listing all the others."""
+    end = count
+    while end < len(flags) and np.count_nonzero(flags[:end]) < count:
+        end *= 8
+    return list(np.flatnonzero(flags[:end])[:count].tolist())
+
+
+def last_places(flags: Mask, count: int) -> list[int]:
+    return [len(flags) - 1 - at for at in reversed(first_places(flags[::-1], count))]
 
 
 def mask(flags: Cells) -> Mask:
@@ -83,7 +99,7 @@ def mask(flags: Cells) -> Mask:
 
 
 def matches(cells: Cells, pattern: str) -> Mask:
-    return mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+    return mask(pc.match_substring_regex(cells, f"^(?:{pattern})$")) if len(cells) else np.zeros(0, bool)
 
 
 def among(cells: Cells, values: Iterable[str]) -> Mask:
@@ -94,48 +110,63 @@ def blanked(cells: Cells, where: Mask) -> Cells:
     return pc.if_else(where, BLANK, cells) if where.any() else cells
 
 
-def strict_cast(cells: Cells, kind: Any) -> NDArray[Any]:
+def strict_cast(cells: Cells, kind: Any, dtype: str) -> NDArray[Any]:
     """Arrow's own reading of a column, or `ArrowInvalid`. Failing is slow, so a few cells go first."""
     if len(cells) > 1000:
         pc.cast(cells[:100], kind)
-    values: NDArray[Any] = pc.cast(cells, kind).to_numpy(zero_copy_only=False)
-    return values if values.flags.writeable else values.copy()
+    values, at = np.empty(len(cells), dtype), 0
+    for chunk in chunks(cells):  # one at a time, so that the column is never held twice
+        values[at : (at := at + len(chunk))] = chunk.cast(kind).to_numpy(zero_copy_only=False)
+    return values
 
 
 def sample(cells: Cells) -> list[str]:
     """Filled cells from a few stretches all along a column."""
     if len(cells) > SAMPLE and cells.null_count > len(cells) / 2:
         cells = cells.drop_null()
-    starts = range(0, len(cells), max(len(cells) // 8, SAMPLE // 8)) if len(cells) > SAMPLE else [0]
     size = SAMPLE // 8 if len(cells) > SAMPLE else SAMPLE
-    return [cell for start in starts for cell in cells.slice(start, size).to_pylist() if cell is not None]
+    found: list[str] = []
+    for start in range(0, len(cells), max(len(cells) // 8, size)):
+        found += filter(None, cells.slice(start, size).to_pylist())
+    return found
 
 
-def _stored(cells: Cells) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.int64]]]:
-    """The bytes of each chunk that has any, and where each cell starts in them."""
-    for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+def _stored(cells: Cells) -> Iterator[tuple[memoryview, NDArray[np.int32]]]:
+    """The bytes of each chunk that has any, and the bounds of its cells in them."""
+    for chunk in filter(len, chunks(cells)):
         _, offsets, letters = chunk.buffers()
-        starts = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset) if len(chunk) else None
-        if starts is not None and starts[-1] > starts[0]:
-            yield np.frombuffer(letters, np.uint8), starts
+        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+        if starts[-1] > starts[0]:
+            yield memoryview(letters)[starts[0] : starts[-1]], starts - starts[0] if starts[0] else starts
 
 
 def byte_range(cells: Cells) -> tuple[int, int]:
     """The lowest and highest byte of a column. It is far quicker than any pattern, and often spares one."""
-    parts = (letters[starts[0] : starts[-1]] for letters, starts in _stored(cells))
-    ranges = [(int(part.min()), int(part.max())) for part in parts] or [(255, 0)]
-    return min(low for low, _ in ranges), max(high for _, high in ranges)
+    lowest, highest = 255, 0
+    for letters, _ in _stored(cells):
+        part = np.frombuffer(letters, np.uint8)
+        lowest, highest = min(lowest, int(part.min())), max(highest, int(part.max()))
+    return lowest, highest
 
 
 def holds(cells: Cells, letter: str) -> bool:
-    """Whether an ASCII letter is anywhere in a column."""
-    return any(ord(letter) in letters[starts[0] : starts[-1]] for letters, starts in _stored(cells))
+    """Whether an ASCII letter is anywhere in a column's bytes, where a blanked cell may have left it."""
+    return any(letter.encode() in letters.tobytes() for letters, _ in _stored(cells))
+
+
+def has_leading_zeros(cells: Cells) -> bool:
+    """Whether any cell is a zero with more after it."""
+    for letters, starts in _stored(cells):
+        firsts = np.frombuffer(letters, np.uint8).take(starts[:-1], mode="clip")
+        if ((firsts == ord("0")) & (starts[1:] - starts[:-1] > 1)).any():
+            return True
+    return False
 
 
 def commas_to_points(cells: Cells) -> Cells:
     """One byte takes another's place, so the cells keep their bounds."""
     changed = []
-    for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+    for chunk in chunks(cells):
         valid, offsets, letters = chunk.buffers()
         stored = np.frombuffer(letters or b"", np.uint8)
         letters = pa.py_buffer(stored + (stored == ord(",")) * np.uint8(ord(".") - ord(",")))
@@ -149,16 +180,22 @@ def tidy(cells: Cells) -> tuple[Cells, bool]:
     """Trim cells and give each letter and space one spelling. Also says whether any cell was trimmed."""
     if cells.type != TEXT:
         return cells, False
+    tidied = [_tidy_chunk(chunk) for chunk in chunks(cells)]
+    parts = [part for part, _ in tidied]
+    return parts[0] if len(parts) == 1 else pa.chunked_array(parts, TEXT), any(
+        trimmed for _, trimmed in tidied
+    )
+
+
+def _tidy_chunk(cells: Cells) -> tuple[Cells, bool]:
     lowest, highest = byte_range(cells)
-    if highest > 127 and mask(pc.match_substring_regex(cells, _RESPELT)).any():
-        coded = whole(cells).dictionary_encode()
+    texts = (as_one_cell(letters) for letters, _ in _stored(cells))
+    if highest > 127 and any(mask(pc.match_substring_regex(text, _RESPELT))[0] for text in texts):
+        coded = cells.dictionary_encode()
         spelt = (unicodedata.normalize("NFC", each) for each in coded.dictionary.to_pylist())
-        cells, lowest = (
-            text_cells([each.translate(_ODD_SPACES) or None for each in spelt]).take(coded.indices),
-            0,
-        )
-    if lowest > ord(" ") or all(
-        letters.take(edge, mode="clip").min() > ord(" ")
+        cells = text_cells([each.translate(_ODD_SPACES) or None for each in spelt]).take(coded.indices)
+    elif lowest > ord(" ") or all(
+        np.frombuffer(letters, np.uint8).take(edge, mode="clip").min() > ord(" ")
         for letters, starts in _stored(cells)
         for edge in (starts[:-1], starts[1:] - 1)
     ):

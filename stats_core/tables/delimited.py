@@ -1,9 +1,11 @@
 """Cutting delimited text into cells."""
 
+import io
 import itertools
 import re
 from bisect import bisect
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,9 +23,11 @@ from stats_core.threads import on_threads
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "none": ""}
 _NO_SEPARATOR = "\x1f"
-_HEAD_LINES = 100
+_HEAD_LINES, _HEAD_BYTES = 100, 2 * MB
 _LONGEST_ROW = 16 * MB
-_PIECE = 2 * MB
+# Each piece costs some time for each column, so a wide table is cut in larger ones.
+_PIECE, _PIECE_PER_COLUMN = 2 * MB, 2000
+_FEW_ROWS = 10_000
 
 
 def read_delimited(
@@ -34,7 +38,7 @@ def read_delimited(
         text = text.replace(b"\0", b"")
     if b"\r\r\n" in text[:MB]:  # as Python's csv module writes on Windows
         text = text.replace(b"\r\r\n", b"\n")
-    lines = [line.decode(errors="ignore") for line in text[: 2 * MB].splitlines()[:_HEAD_LINES]]
+    lines = _first_lines(text)
     if separator is None:
         separator = _find_separator(lines, account)
     if separator == " ":
@@ -42,12 +46,11 @@ def read_delimited(
     elif separator and quotes and re.search(f'{re.escape(separator)} +"[^"]', "\n".join(lines)):
         text = re.sub(rb'(?<=%b) +(?="[^"])' % re.escape(separator.encode()), b"", text)
     # Some tools write a quotation mark inside a cell as \" instead of doubling it.
-    if quotes and any(re.search(r'[^\\]\\"[^"]*\\"', line) and '\\""' not in line[:-3] for line in lines):
+    escaped = (line for line in lines if "\\" in line and '\\""' not in line[:-3])
+    if quotes and any(re.search(r'[^\\]\\"[^"]*\\"', line) for line in escaped):
         text = text.replace(b'\\"', b'""')
     mark = separator or _NO_SEPARATOR
     quoted = quotes and b'"' in text
-    if quoted:
-        _check_quotes(text, mark)
     head = _widths(text, mark, quoted)
     width = max(Counter(head).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]))[0]
     limits.check_shape(_count_lines(text), max(head))
@@ -57,6 +60,11 @@ def read_delimited(
     return Sheet(
         columns, Reading("text", separator=separator), widths=widths, width=width, ends_abruptly=abrupt
     )
+
+
+def _first_lines(text: bytes) -> list[str]:
+    head = b"".join(itertools.islice(io.BytesIO(text[:_HEAD_BYTES]), _HEAD_LINES))
+    return [line.decode(errors="ignore") for line in head.splitlines()[:_HEAD_LINES]]
 
 
 def _count_lines(text: bytes) -> int:
@@ -72,8 +80,8 @@ def _find_separator(lines: list[str], account: Account) -> str:
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.lstrip().startswith(("#", "```"))] or lines or [""]
     body = lines[1:] or lines
-    numbers = [looks_like_number(" ".join(line.split())) for line in lines if "," in line]
-    if numbers and numbers[0] and np.mean(numbers) >= 0.9 and not re.search(r"[;\t|]", "".join(lines)):
+    numbers = (looks_like_number(" ".join(line.split())) for line in lines if "," in line)
+    if next(numbers, False) and np.mean([True, *numbers]) >= 0.9 and not re.search(r"[;\t|]", "".join(lines)):
         if "," in lines[0]:
             account.doubt(
                 msg(
@@ -114,20 +122,28 @@ def _field(mark: str) -> str:
     return rf'(?:"(?:[^"]|"")*" *|"(?:[^"\r\n]|"")*"[^"{rest[2:]}{rest}*|[^"{rest[2:]}{rest}*|)'
 
 
-def _check_quotes(text: bytes, mark: str) -> None:
-    """Refuse a quotation that never closes, which would swallow the rows after it."""
-    everything = as_one_cell(text)
+def _pieces(text: bytes, mark: str, quoted: bool, size: int) -> Iterator[memoryview]:
+    """Stretches of whole rows. A quotation that never closes is refused: it would swallow later rows."""
     ended = rf"{_field(mark)}[{re.escape(mark)}\r\n]"
-    if not matches(everything, f"(?:{ended})*{_field(mark)}")[0]:
-        sound = pc.replace_substring_regex(everything, f"^(?:{ended})*", "", max_replacements=1)
-        position = len(text) - pc.binary_length(sound)[0].as_py()
-        raise InputError(
-            msg(
-                "A quotation mark on line {line} never closes. Mend that line, or choose to ignore "
-                "quotation marks.",
-                line=text.count(b"\n", 0, position) + 1,
+    start, reach = 0, size
+    while start < len(text):
+        end = text.find(b"\n", start + reach) + 1 or len(text)
+        piece = memoryview(text)[start:end]
+        plain = not quoted or text.find(b'"', start, end) < 0
+        if plain or matches(as_one_cell(piece), f"(?:{ended})*{_field(mark)}")[0]:
+            yield piece
+            start, reach = end, size
+        elif end < len(text):  # the line may have ended inside a quotation
+            reach = 2 * (end - start)
+        else:
+            rest = pc.replace_substring_regex(as_one_cell(piece), f"^(?:{ended})*", "", max_replacements=1)
+            raise InputError(
+                msg(
+                    "A quotation mark on line {line} never closes. Mend that line, or choose to ignore "
+                    "quotation marks.",
+                    line=text.count(b"\n", 0, end - pc.binary_length(rest)[0].as_py()) + 1,
+                )
             )
-        )
 
 
 def _width(line: str, mark: str, quoted: bool) -> int:
@@ -138,7 +154,7 @@ def _width(line: str, mark: str, quoted: bool) -> int:
 
 def _widths(text: bytes, mark: str, quoted: bool) -> list[int]:
     """How many cells each of the first rows has."""
-    head = text[: 2 * MB].decode(errors="ignore")
+    head = text[:_HEAD_BYTES].decode(errors="ignore")
     cell_start = rf"(?:(?<![^{re.escape(mark)}\r\n]))"
     row = rf'(?:{cell_start}"(?:[^"]++|"")*+"|[^\r\n"]++|")++' if quoted else r"[^\r\n]+"
     rows = [found[0] for found in itertools.islice(re.finditer(row, head), _HEAD_LINES)]
@@ -147,16 +163,14 @@ def _widths(text: bytes, mark: str, quoted: bool) -> list[int]:
 
 
 def _cut(text: bytes, mark: str, quoted: bool, width: int, widest: int) -> tuple[list[Cells], Any]:
-    """The columns, and how many cells each row has. Pieces that end with a line are cut side by side."""
-    ends = [0]
-    while ends[-1] < len(text):
-        end = text.find(b"\n", ends[-1] + _PIECE) + 1
-        ends.append(end if end and not quoted else len(text))  # a line may end inside a quotation
-    pieces = [memoryview(text)[start:end] for start, end in itertools.pairwise(ends)] or [memoryview(b"\n")]
+    """The columns, and how many cells each row has."""
+    pieces = _pieces(text or b"\n", mark, quoted, max(_PIECE, width * _PIECE_PER_COLUMN))
     cut = on_threads(
         lambda piece: _cut_piece(piece, mark, quoted, width, widest), pieces, rows=len(text) // 100
     )
     table = pa.concat_tables([table for table, _ in cut], promote_options="default")
+    if len(table) < _FEW_ROWS:
+        table = table.combine_chunks()
     return list(table.columns), np.concatenate([widths for _, widths in cut])
 
 
@@ -169,7 +183,9 @@ def _cut_piece(text: memoryview, mark: str, quoted: bool, width: int, widest: in
         return "skip"
 
     table = _arrow(text, mark, quoted, width, set_aside)
-    widths = np.full(len(table) + sum(map(len, strays.values())), width, np.int32)
+    widths = np.full(
+        len(table) + sum(map(len, strays.values())), width, np.min_scalar_type(max([width, *strays]))
+    )
     if not strays:
         return table, widths
     parts = [table]

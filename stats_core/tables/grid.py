@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from stats_core.messages import InputError, Message
-from stats_core.tables.cells import MISSING, Cells, Sheet, excerpt, mask
+from stats_core.tables.cells import MISSING, Cells, Sheet, excerpt, first_places, mask
 from stats_core.tables.numbers import looks_like_number
 from stats_core.tables.source import EMPTY
 from stats_core.tables.times import looks_like_time
@@ -34,12 +33,9 @@ class Row:
 
     at: int
     cells: list[str]
+    filled: list[str]
     values: list[str]
     words: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
 
     @property
     def is_remark(self) -> bool:
@@ -60,7 +56,8 @@ class Grid:
     def __init__(self, sheet: Sheet) -> None:
         self.columns = sheet.columns
         count = len(self.columns[0]) if self.columns else 0
-        self.filled = np.full(count, sum(not cells.null_count for cells in self.columns), np.int32)
+        full = sum(not cells.null_count for cells in self.columns)
+        self.filled = np.full(count, full, np.min_scalar_type(len(self.columns)))
         for cells in self.columns:
             if 0 < cells.null_count < count:
                 self.filled += mask(cells.is_valid())
@@ -71,24 +68,26 @@ class Grid:
         used = [cells for cells in self.columns if cells.null_count < count]
         self.judged = used[:_COLUMNS_AT_EACH_END] + used[_COLUMNS_AT_EACH_END:][-_COLUMNS_AT_EACH_END:]
         self.typed: list[int] = []
-        first = np.flatnonzero(self.filled)[:_HEAD_ROWS].tolist()
+        first = first_places(self.filled > 0, _HEAD_ROWS)
         # The later rows show what data looks like: how full it is, and which columns hold values.
-        rows = self.rows(first)
-        rows = [row for row in rows if not row.is_remark and not row.is_rule] or rows
+        top = self.rows(first)
+        rows = [row for row in top if not row.is_remark and not row.is_rule] or top
         later = rows[max(1, len(rows) // 3) :] or rows
         for position, cells in enumerate(zip(*(row.cells for row in later), strict=True)):
             known = list(filter(is_known, cells))[-25:]
             self.typed += [position] * (sum(map(is_value, known)) * 2 > len(known))
         self.usual_fill = int(np.median([len(row.filled) for row in later]))
-        self.head = self.rows(first[:40])
+        self.head = [self._row(row.at, row.cells) for row in top[:40]]
 
     def rows(self, places: Sequence[int]) -> list[Row]:
-        rows = []
-        for at, *cells in zip(places, *(_pick(cells, places) for cells in self.judged), strict=True):
-            known = [(cell, is_value(cell)) for position in self.typed if is_known(cell := cells[position])]
-            values, words = ([cell for cell, value in known if value is wanted] for wanted in (True, False))
-            rows.append(Row(at, cells, values, words))
-        return rows
+        picked = zip(places, *(_pick(cells, places) for cells in self.judged), strict=True)
+        return [self._row(at, cells) for at, *cells in picked]
+
+    def _row(self, at: int, cells: list[str]) -> Row:
+        row = Row(at, cells, list(filter(None, cells)), [], [])
+        for cell in filter(is_known, (cells[position] for position in self.typed)):
+            (row.values if is_value(cell) else row.words).append(cell)
+        return row
 
     def whole_row(self, at: int) -> list[str]:
         return [" ".join((cells[at].as_py() or "").split()) for cells in self.columns]
@@ -102,4 +101,4 @@ class Grid:
 def _pick(cells: Cells, places: Sequence[int]) -> list[str]:
     if len(cells) > 50 * len(places):  # `take` would first join the chunks of the whole column
         return [cells[at].as_py() or "" for at in places]
-    return [cell or "" for cell in cells.take(pa.array(places, pa.int64())).to_pylist()]
+    return [cell or "" for cell in cells.take(np.array(places, np.int64)).to_pylist()]

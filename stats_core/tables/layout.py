@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.tables import strays
-from stats_core.tables.cells import Account, Cells, Mask, Sheet
+from stats_core.tables.cells import Account, Cells, Mask, Sheet, first_places, last_places
 from stats_core.tables.grid import Grid
 from stats_core.tables.header import find_header, read_names, unique_names, units_row
 from stats_core.tables.source import EMPTY
@@ -51,11 +50,11 @@ _CUT_SHORT = msg("The file ends in the middle of row {row} (“{text}”), which
 
 @dataclass
 class Layout:
-    """The data cells under their names. `rows` are their row numbers in the file, from 1."""
+    """The data cells under their names. `kept` marks their rows among the file's."""
 
     names: list[str]
     columns: list[Cells]
-    rows: NDArray[Any]
+    kept: Mask
     header_row: int | None = None
     units: dict[str, str] = field(default_factory=dict)
 
@@ -65,7 +64,7 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
     if sheet.names is not None:
         if not sheet.columns or not len(sheet.columns[0]):
             raise InputError(_NO_ROWS if sheet.names else EMPTY)
-        return Layout(unique_names(sheet.names, account), sheet.columns, np.arange(len(sheet.columns[0])) + 1)
+        return Layout(unique_names(sheet.names, account), sheet.columns, np.ones(len(sheet.columns[0]), bool))
     grid = Grid(sheet)
     if header_row and not (0 < header_row <= len(grid.filled) and grid.filled[header_row - 1]):
         raise InputError(msg("Row {row} is empty, so it cannot be the header.", row=header_row))
@@ -107,13 +106,13 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
 def _cut_out(
     grid: Grid, keep: Mask, names: list[str], units: list[str], header_row: int, account: Account
 ) -> Layout:
-    places = np.flatnonzero(keep)
-    if not len(places):
+    if not (count := np.count_nonzero(keep)):
         raise InputError(_NO_ROWS)
-    if empty := int((grid.filled[header_row or places[0] : places[-1]] == 0).sum()):
+    [first], [last] = first_places(keep, 1), last_places(keep, 1)
+    if empty := np.count_nonzero(grid.filled[header_row or first : last] == 0):
         account.note(plural("{n} empty row was left out.", "{n} empty rows were left out.", n=empty))
-    together = places[-1] - places[0] + 1 == len(places)
-    cut = [each.slice(places[0], len(places)) if together else each.filter(keep) for each in grid.columns]
+    together = last - first + 1 == count
+    cut = [each.slice(first, count) if together else each.filter(keep) for each in grid.columns]
     # With no header, a column is known by its position, so an empty one keeps its place.
     placed = 0 if header_row else max(at for at, cells in enumerate(cut) if cells.null_count < len(cells))
     used = [at for at, cells in enumerate(cut) if names[at] or cells.null_count < len(cells) or at < placed]
@@ -121,4 +120,4 @@ def _cut_out(
         account.note(plural("{n} empty column was left out.", "{n} empty columns were left out.", n=unused))
     final = dict(zip(used, unique_names([names[at] for at in used], account), strict=True))
     named_units = {name: units[at] for at, name in final.items() if units[at]}
-    return Layout(list(final.values()), [cut[at] for at in used], places + 1, header_row, named_units)
+    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units)

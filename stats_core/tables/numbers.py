@@ -44,6 +44,7 @@ _DRESSED = (
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?(?:[eE][-+]?[0-9]+)?)"
     rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )
+_DIGIT = re.compile(r"\d")
 _WIDE_DIGIT = "[０-９]"
 _INFINITY = "[-+]?(?:[iI]nf(?:inity)?|INF)"
 _THREE_DIGITS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
@@ -85,12 +86,14 @@ _POINT, _COMMA = (re.compile(f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,
 def _marks_that_fit(cell: str) -> str:
     if len(cell) > 400:
         return ""
-    if not (_POINT.fullmatch(cell) or _COMMA.fullmatch(cell)):
-        dressed = re.match(
-            _DRESSED, unicodedata.normalize("NFKC", cell) if re.search(_WIDE_DIGIT, cell) else cell
-        )
-        cell = dressed["digits"] if dressed else ""
-    return "." * bool(_POINT.fullmatch(cell)) + "," * bool(_COMMA.fullmatch(cell))
+    if (marks := _bare_marks(cell)) or not _DIGIT.search(cell):
+        return marks
+    narrow = unicodedata.normalize("NFKC", cell) if re.search(_WIDE_DIGIT, cell) else cell
+    return _bare_marks(dressed["digits"]) if (dressed := re.match(_DRESSED, narrow)) else ""
+
+
+def _bare_marks(cell: str) -> str:
+    return ("." if _POINT.fullmatch(cell) else "") + ("," if _COMMA.fullmatch(cell) else "")
 
 
 def looks_like_number(cell: str) -> bool:
@@ -119,7 +122,7 @@ def read_numbers(cells: Cells, likely: str, *, forced: bool = False) -> Numbers:
                 unsure=None if forced or values.dtype.kind == "i" else _unsure(cells, likely),
                 rounded=rounded,
             )
-    coded = whole(cells).dictionary_encode()
+    coded = whole(cells.dictionary_encode())
     digits, negative, units = _undress(coded.dictionary)
     fits = {mark: matches(digits, f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,"}
     mark = likely if forced or fits[likely].sum() >= fits[OTHER_MARK[likely]].sum() else OTHER_MARK[likely]
@@ -138,7 +141,6 @@ def read_numbers(cells: Cells, likely: str, *, forced: bool = False) -> Numbers:
 
 def _undress(cells: Cells) -> tuple[Cells, NDArray[np.bool_], Cells]:
     """Split cells into their digits, whether they are negative, and their units."""
-    cells = whole(cells)
     dressed = ~matches(cells, rf"[-+]?[0-9.,][0-9.,'’ ]*(?:[eE][-+]?[0-9]+)?|{_INFINITY}")
     odd = cells.filter(dressed)
     if mask(pc.match_substring_regex(odd, _WIDE_DIGIT)).any():
@@ -157,10 +159,8 @@ def _undress(cells: Cells) -> tuple[Cells, NDArray[np.bool_], Cells]:
 
 def _unsure(digits: Cells, marks: str) -> str | None:
     """A cell such as "35.000", if every cell with a mark is like it."""
-    if any(
-        marks[0] in cell and not re.fullmatch(_THREE_DIGITS, cell)
-        for cell in digits[:20].drop_null().to_pylist()
-    ):
+    first = filter(None, digits[:20].to_pylist())
+    if any(marks[0] in cell and not re.fullmatch(_THREE_DIGITS, cell) for cell in first):
         return None
     marked = np.logical_or.reduce([mask(pc.match_substring(digits, mark)) for mark in marks])
     if not marked.any() or not matches(digits.filter(marked), _THREE_DIGITS).all():
@@ -172,10 +172,10 @@ def _cast(digits: Cells, mark: str) -> tuple[NDArray[Any], bool]:
     """Whole numbers stay whole where they can. Also says whether a whole number lost digits."""
     if mark == ",":
         digits = commas_to_points(digits)
-    if not digits.null_count:
+    if not digits.null_count and not holds(digits, "."):
         with suppress(pa.ArrowInvalid):
-            return strict_cast(digits, pa.int64()), False
-    values = strict_cast(digits, pa.float64())
+            return strict_cast(digits, pa.int64(), "int64"), False
+    values = strict_cast(digits, pa.float64(), "float64")
     huge = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)) >= _EXACT_IN_FLOAT
     return values, bool(huge and matches(digits, "[-+]?[0-9]+").sum() == len(digits) - digits.null_count)
 

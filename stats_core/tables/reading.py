@@ -5,11 +5,12 @@ from dataclasses import replace
 from os import PathLike
 
 import pandas as pd
+import pyarrow as pa
 
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg, plural
 from stats_core.tables import values
-from stats_core.tables.cells import TEXT, Account, Sheet, sample, tidy
+from stats_core.tables.cells import Account, Sheet, tidy
 from stats_core.tables.delimited import SEPARATORS, read_delimited
 from stats_core.tables.layout import Layout, find_table
 from stats_core.tables.limits import Limits
@@ -19,6 +20,8 @@ from stats_core.tables.table import Table
 from stats_core.tables.typed import Typed, gather
 from stats_core.tables.workbooks import is_workbook, read_workbook
 from stats_core.threads import on_threads
+
+_MANY_CELLS = 5_000_000
 
 
 def read_table(
@@ -76,6 +79,8 @@ def read_table(
     del cells, tidied
     typed = _type_columns(layout, habits, types or {})
     gather(typed, account)
+    if len(layout.kept) * len(typed) > _MANY_CELLS:
+        pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return Table(
         pd.DataFrame({name: column.values for name, column in typed.items()}, copy=len(typed) > 50),
         tuple(account.notes),
@@ -140,15 +145,12 @@ def _type_columns(layout: Layout, given: values.Habits, types: Mapping[str, str]
             raise InputError(
                 msg("“{type}” is not a column type. The types are {types}.", type=wanted, types=values.TYPES)
             )
-    samples = [sample(cells) if cells.type == TEXT else [] for cells in layout.columns]
-    habits = values.learn_habits(samples, given)
+    habits = values.learn_habits(layout.columns, given)
 
     def read(at: int) -> Typed:
-        name, cells, layout.columns[at] = (
-            layout.names[at],
-            layout.columns[at],
-            None,
-        )  # frees the text when done
-        return values.type_column(name, cells, samples[at], layout.rows, habits, types.get(name))
+        name, cells = layout.names[at], layout.columns[at]
+        layout.columns[at] = None  # frees the text as soon as the column is read
+        return values.type_column(name, cells, layout.kept, habits, types.get(name))
 
-    return dict(zip(layout.names, on_threads(read, range(len(samples)), rows=len(layout.rows)), strict=True))
+    typed = on_threads(read, range(len(layout.names)), rows=len(layout.kept))
+    return dict(zip(layout.names, typed, strict=True))

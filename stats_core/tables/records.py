@@ -4,14 +4,15 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, repeat
 from typing import Any
 from xml.parsers import expat
 
 import pyarrow as pa
 
 from stats_core.messages import InputError, msg, plural
-from stats_core.tables.cells import TEXT, Account, Cells, Sheet, text_cells
+from stats_core.tables.cells import TEXT, Account, Cells, Sheet, among, blanked, text_cells
 from stats_core.tables.limits import MB, Limits
 from stats_core.tables.source import EMPTY, choose
 from stats_core.tables.table import Reading
@@ -21,7 +22,7 @@ _JSON_START = re.compile(
     rb"(?:\s*+(?://|#|```)[^\n]*+\n)*+\s*+"
     rb'(?=\{\s*["}]|\[\s*(?:[\[{\]]|(?:"[^"\n]*"|-?[0-9][-+.0-9eE]*|true|false|null)\s*[,\]]))'
 )
-_BATCH = 5000
+_BATCH = 2000
 _MOST_LISTS = 100
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -65,16 +66,12 @@ def read_json(text: bytes, sheet: str | None, limits: Limits, account: Account) 
 
 
 def _lines(text: bytes, account: Account) -> Iterator[Any]:
-    broken, good = [], 0
-    for number, line in enumerate(io.BytesIO(text), 1):
-        try:
-            if not line.isspace():
-                yield _DECODER.decode(line.decode())
-                good += 1
-        except ValueError:
-            broken.append(number)
-            if len(broken) > good + 100:
-                break
+    broken: list[int] = []
+    good, lines = 0, ((number, line) for number, line in enumerate(io.BytesIO(text), 1) if not line.isspace())
+    while len(broken) <= good + 100 and (batch := list(islice(lines, _BATCH))):
+        records = _decode(batch, broken)
+        good += len(records)
+        yield from records
     if len(broken) > good:
         raise InputError(msg("The JSON is broken or cut short at line {line}.", line=broken[0]))
     if broken:
@@ -86,6 +83,18 @@ def _lines(text: bytes, account: Account) -> Iterator[Any]:
                 line=broken[0],
             )
         )
+
+
+def _decode(lines: list[tuple[int, bytes]], broken: list[int]) -> list[Any]:
+    """Many lines decode far faster as one list. If it is broken, halving finds the lines at fault."""
+    with suppress(ValueError):
+        records: list[Any] = _DECODER.decode((b"[%b]" % b",".join([line for _, line in lines])).decode())
+        if len(records) == len(lines):
+            return records
+    if half := len(lines) // 2:
+        return _decode(lines[:half], broken) + _decode(lines[half:], broken)
+    broken.append(lines[0][0])
+    return []
 
 
 def _tables(value: Any, path: str, limits: Limits) -> Iterator[tuple[str, list[Any]]]:
@@ -164,7 +173,7 @@ def _fields(
     names = dict.fromkeys(name for shape in dict.fromkeys(map(tuple, rows)) for name in shape)
     limits.check_shape(count, len(names))
     for name in names:
-        values = [row.get(name) for row in rows]
+        values = list(map(dict.get, rows, repeat(name)))
         kinds = set(map(type, values)) - {type(None)}
         if dict in kinds:
             inner = [value if isinstance(value, dict) else {} for value in values]
@@ -175,12 +184,14 @@ def _fields(
 
 
 def _cells(values: list[Any], kinds: set[type]) -> Cells:
-    spell = str if kinds <= {str, int, float, bool} else _spell
-    values = [None if value is None else spell(value) or None for value in values]
+    if kinds != {str}:
+        spell = str if kinds <= {str, int, float, bool} else _spell
+        values = [None if value is None else spell(value) for value in values]
     try:
-        return text_cells(values)
+        cells = text_cells(values)
     except UnicodeEncodeError:  # JSON can hold half of an emoji
-        return text_cells([value and value.encode(errors="replace").decode() for value in values])
+        cells = text_cells([value and value.encode(errors="replace").decode() for value in values])
+    return blanked(cells, among(cells, [""]))
 
 
 def _spell(value: Any) -> str:

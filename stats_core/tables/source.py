@@ -19,7 +19,8 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 DAMAGED = msg("The file is damaged or was cut short. Save or download it again.")
 LOCKED = msg("The file is protected by a password. Save a copy without one.")
 EMPTY = msg("The file is empty.")
-_UNMEASURED_BYTES = 64 * MB
+_EXAMINED = 4 * MB  # enough to reach the first accents, which the default of 200 kB often is not
+_USUAL_PACKING = 20  # tables seldom pack tighter than this
 
 
 def load(source: str | PathLike[str] | bytes, limits: Limits) -> bytes:
@@ -39,7 +40,7 @@ def load(source: str | PathLike[str] | bytes, limits: Limits) -> bytes:
 def _gunzip(packed: bytes, limits: Limits) -> bytes:
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(packed)) as file:
-            content = file.read(min(_UNMEASURED_BYTES, int(limits.unpacked_mb * MB) + 1))
+            content = file.read(min(_USUAL_PACKING * len(packed) + MB, int(limits.unpacked_mb * MB) + 1))
             size = len(content)
             # The rest is measured before it is kept, so a refusal costs no memory.
             while size <= limits.unpacked_mb * MB and (piece := file.read(MB)):
@@ -82,19 +83,19 @@ def choose(sheets: Sequence[str], wanted: str | None) -> str:
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with no byte-order mark, and the encoding that it was in."""
-    examined = MB if content.isascii() else len(content)
-    found = encoding or chardet.detect(content, max_bytes=examined, include_encodings=ENCODINGS)["encoding"]
+    found = encoding or chardet.detect(content, max_bytes=_EXAMINED, include_encodings=ENCODINGS)["encoding"]
     if found is None:
         raise InputError(msg("The file holds neither text nor a table in a known format."))
     try:
         name = codecs.lookup(found).name
         if name in ("ascii", "utf-8", "utf-8-sig"):
+            name = "utf-8"
             as_one_cell(content).validate(full=True)
-            return content.removeprefix(codecs.BOM_UTF8), "utf-8"
+            return content.removeprefix(codecs.BOM_UTF8), name
         return content.decode(name).encode().removeprefix(codecs.BOM_UTF8), name
     except LookupError as error:
         raise InputError(msg("“{encoding}” is not a known encoding.", encoding=found)) from error
     except ValueError as error:
         raise InputError(
-            msg("The file is not valid {encoding} text. Choose another encoding.", encoding=found)
+            msg("The file is not valid {encoding} text. Choose another encoding.", encoding=name)
         ) from error

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from stats_core.tables.cells import Mask, byte_range, mask, matches
+from stats_core.tables.cells import Mask, byte_range, first_places, last_places, mask, matches
 from stats_core.tables.grid import Grid, is_known, is_value
 from stats_core.tables.numbers import proven_mark, read_numbers
 
@@ -26,28 +26,28 @@ def repeated_headers(grid: Grid, keep: Mask, header: int | None) -> list[int]:
         return []
     same = keep & (grid.filled == grid.filled[header])
     for cells in grid.columns:
-        if same.any() and cells[header].is_valid:
+        if not same.any():
+            break
+        if cells[header].is_valid:
             same &= mask(pc.equal(cells, cells[header]))
     return list(np.flatnonzero(same))
 
 
 def remarks(grid: Grid, keep: Mask) -> list[int]:
     """Comments, footnotes and the titles of further tables: rows that lack the shape of the data."""
-    places, first = np.flatnonzero(keep), grid.judged[0]
+    top, bottom, first = first_places(keep, 1)[0], last_places(keep, 10), grid.judged[0]
     ragged = grid.widths != grid.width
     lone = (grid.filled == 1) & (grid.usual_fill > 1) & mask(first.is_valid())
-    odd = np.flatnonzero(keep & (ragged | lone))
+    odd = first_places(keep & (ragged | lone), _MOST_SUSPECTS + 1)
     commented = byte_range(first)[0] <= ord("#") and mask(pc.starts_with(first, "#"))
-    comments = np.flatnonzero(keep & commented)[:_MOST_SUSPECTS]
+    comments = first_places(keep & commented, _MOST_SUSPECTS) if np.any(commented) else []
     # Thousands of odd rows are how this file writes its data.
-    suspects = np.unique(
-        [*(odd if len(odd) <= _MOST_SUSPECTS else []), *comments, *places[:1], *places[-10:]]
-    )
+    suspects = {*(odd if len(odd) <= _MOST_SUSPECTS else []), *comments, top, *bottom}
     found: list[int] = []
-    for row in grid.rows(suspects.tolist()):
+    for row in grid.rows(sorted(suspects)):
         at = row.at
-        after_gap = at > places[0] and (not grid.filled[at - 1] or at - 1 in found[-1:])
-        set_off = after_gap and (at == places[-1] or not grid.filled[at + 1] or lone[at + 1])
+        after_gap = at > top and (not grid.filled[at - 1] or at - 1 in found[-1:])
+        set_off = after_gap and (at == bottom[-1] or not grid.filled[at + 1] or lone[at + 1])
         if row.is_rule:
             remark = len(row.filled) > 1 or ragged[at] or lone[at]
         elif row.is_remark:
@@ -56,7 +56,7 @@ def remarks(grid: Grid, keep: Mask) -> list[int]:
         elif row.values or len(row.filled) > 2:
             remark = False
         elif ragged[at] or lone[at]:
-            last_words = at == places[-1] and len(row.cells[0].split()) > 5
+            last_words = at == bottom[-1] and len(row.cells[0].split()) > 5
             remark = row.words or set_off or last_words or (grid.typed and grid.widths[at] < grid.width > 2)
         else:
             remark = set_off and row.words
@@ -84,33 +84,38 @@ def overfull(grid: Grid, keep: Mask, names: list[str]) -> list[int]:
 
 def totals(grid: Grid, keep: Mask) -> list[int]:
     """Rows with a label such as "Total" that something else bears out: a phase called "total" is data."""
-    places = np.flatnonzero(keep)
-    if len(places) < 3 or not grid.typed:
+    count, bottom = np.count_nonzero(keep), last_places(keep, 3)
+    if count < 3 or not grid.typed:
         return []
-    labelled = np.zeros_like(keep)
     # In a table too long to have been laid out by hand, only rows with gaps are searched.
-    searched = keep if len(places) <= _LONGEST_SUM else keep & (grid.filled < grid.usual_fill)
-    chosen = pa.array(searched)
+    searched = keep if count <= _LONGEST_SUM else keep & (grid.filled < grid.usual_fill)
+    chosen, labelled = pa.array(searched), np.zeros(np.count_nonzero(searched), bool)
     for position in {0, *[at for at in range(len(grid.judged)) if at not in grid.typed][:1]}:
-        labelled[searched] |= matches(grid.judged[position].filter(chosen), _TOTAL)
-    suspects = np.union1d(np.flatnonzero(labelled)[-_MOST_SUSPECTS:], places[-3:])
-    is_category = labelled.sum() > max(2, len(places) / 10)
+        labelled |= matches(grid.judged[position].filter(chosen), _TOTAL)
+    suspects = sorted({*np.flatnonzero(searched)[labelled][-_MOST_SUSPECTS:].tolist(), *bottom})
+    is_category = labelled.sum() > max(2, count / 10)
     found: list[int] = []
-    for row in grid.rows(suspects.tolist()):
+    for row in grid.rows(suspects):
         words = [cell for cell in row.cells if is_known(cell) and not is_value(cell)]
         label = next((word for word in words if re.fullmatch(_TOTAL, word)), "")
-        above, last = places[: np.searchsorted(places, row.at)], row.at == places[-1]
-        sparse = len(above) and grid.filled[row.at] < grid.filled[above[-5:]].min()
+        above, last = last_places(keep[: row.at], 5), row.at == bottom[-1]
+        sparse = above and grid.filled[row.at] < grid.filled[above].min()
         if found and above[-1] == found[-1] and any(re.fullmatch(_STATISTIC, word) for word in words[:1]):
-            total: object = row.at in places[-3:]
+            total: object = row.at in bottom
         elif not label:
-            total = last and sparse and not words and not row.cells[0] and _adds_up(grid, row.at, above)
+            total = (
+                last
+                and sparse
+                and not words
+                and not row.cells[0]
+                and _adds_up(grid, row.at, np.flatnonzero(keep[: row.at]))
+            )
         elif re.fullmatch(_CERTAIN_TOTAL, label) or (sparse and words == [label] and re.search(_SUM, label)):
             total = True
         elif is_category or len(suspects) > 50:
             total = False
         else:
-            data = above[~np.isin(above, found)]
+            data = np.setdiff1d(np.flatnonzero(keep[: row.at]), found, assume_unique=True)
             parts = (data, data[data > max(found, default=-1)])
             total = (last and re.fullmatch(_SUM, label)) or any(
                 _adds_up(grid, row.at, part) for part in parts

@@ -1,5 +1,6 @@
 """One line of facts about each column of a table."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,25 +56,23 @@ def summarize_column(column: pd.Series) -> ColumnSummary:
     facts: dict[str, Any] = {"name": name, "kind": holds, "is_identifier": is_identifier(column)}
     if holds in (Kind.TEXT, Kind.YES_NO):
         counted = column.value_counts(sort=False)
-        top = counted.nlargest(MOST_VALUES)
+        top = counted.iloc[np.argsort(-counted.to_numpy(np.int64), kind="stable")[:MOST_VALUES]]
         commonest = dict(zip(top.index.tolist(), top.tolist(), strict=True))
         missing = len(column) - int(counted.sum())
         return ColumnSummary(**facts, missing=missing, distinct=len(counted), commonest=commonest)
     # One sort gives the distinct values, the range, the median and the histogram.
     ordered = np.sort(column.to_numpy() if column.dtype == np.int64 else as_floats(column))
     ordered = ordered[: np.searchsorted(ordered, np.nan)] if ordered.dtype.kind == "f" else ordered
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))[: len(ordered)]
-    facts |= {"missing": len(column) - len(ordered), "distinct": len(starts)}
-    if len(starts) <= MOST_VALUES and holds is Kind.NUMBER:
-        repeats = np.diff(starts, append=len(ordered))
-        facts["commonest"] = dict(zip(ordered[starts].tolist(), repeats.tolist(), strict=True))
-    finite = ordered[np.isfinite(ordered)]
+    changes = np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]
+    facts |= {"missing": len(column) - len(ordered), "distinct": int(np.count_nonzero(changes))}
+    if facts["distinct"] <= MOST_VALUES and holds is Kind.NUMBER:
+        repeats = np.diff(np.flatnonzero(changes), append=len(ordered))
+        facts["commonest"] = dict(zip(ordered[changes].tolist(), repeats.tolist(), strict=True))
+    finite = ordered[bisect_right(ordered, -np.inf) : bisect_left(ordered, np.inf)]
     if not len(finite):
         return ColumnSummary(**facts)
     edges = _edges(finite)
-    counts = np.diff(
-        np.append(np.searchsorted(finite, edges[:-1]), np.searchsorted(finite, edges[-1], "right"))
-    )
+    counts = np.diff([*np.searchsorted(finite, edges[:-1]), bisect_right(finite, edges[-1])])
     middle = finite[(len(finite) - 1) // 2] / 2 + finite[len(finite) // 2] / 2
     marks = [finite[0].item(), float(middle), finite[-1].item(), *edges.tolist()]
     if holds is Kind.TIME:

@@ -38,6 +38,7 @@ _FORMS = [
     )
 ]
 _COMPILED = [re.compile(form) for form in _FORMS]
+_VERSION = re.compile(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d")
 _MICROSECONDS = "datetime64[us]"
 _DAY_SECONDS = 86_400
 _EPOCH_RANGE = (calendar.timegm((1990, 1, 1, 0, 0, 0)), calendar.timegm((2060, 1, 1, 0, 0, 0)))
@@ -62,9 +63,9 @@ class Times:
 
 
 def looks_like_time(cell: str) -> bool:
-    if not 6 <= len(cell) <= 60 or re.fullmatch(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d", cell):  # a version
-        return False
-    return any(form.match(cell) for form in _COMPILED)
+    return (
+        6 <= len(cell) <= 60 and any(form.match(cell) for form in _COMPILED) and not _VERSION.fullmatch(cell)
+    )
 
 
 def proven_order(cells: Sequence[str]) -> bool | None:
@@ -79,14 +80,13 @@ def read_times(cells: Cells, likely: bool | None, *, forced: bool = False) -> Ti
     """Read a column in the order of day and month that its cells prove, or else in the `likely` one."""
     for unit, zone in (("us", None), ("us", "UTC"), ("ns", None), ("ns", "UTC")):
         with suppress(pa.ArrowInvalid):
-            values = strict_cast(cells, pa.timestamp(unit, zone))
-            return Times(values.astype(_MICROSECONDS, copy=False), zoned=bool(zone))
+            return Times(strict_cast(cells, pa.timestamp(unit, zone), _MICROSECONDS), zoned=bool(zone))
     if not all(re.match(r"[-/.0-9]{6,10} [0-9]+:", cell) for cell in sample(cells)):
         return _read_forms(cells, likely, forced)
     # Days and times of day each repeat far more than the two together, and each spelling is read once.
     halves = pc.list_slice(pc.split_pattern(cells, " ", max_splits=1), 0, 2, return_fixed_size_list=True)
     days = _read_forms(pc.list_element(halves, 0), likely, forced)
-    clocks = whole(pc.list_element(halves, 1).fill_null("0:00")).dictionary_encode()
+    clocks = whole(pc.list_element(halves, 1).fill_null("0:00").dictionary_encode())
     dated = pc.binary_join_element_wise(*text_cells(["1970-01-01"]), clocks.dictionary, *text_cells([" "]))
     clock = _read_forms(dated, likely, forced)
     since = (clock.values - np.datetime64(0, "us"))[clocks.indices.to_numpy()]
@@ -94,7 +94,7 @@ def read_times(cells: Cells, likely: bool | None, *, forced: bool = False) -> Ti
 
 
 def _read_forms(cells: Cells, likely: bool | None, forced: bool) -> Times:
-    coded = whole(cells).dictionary_encode()
+    coded = whole(cells.dictionary_encode())
     values = np.full(len(coded.dictionary) + 1, "NaT", _MICROSECONDS)
     left, day_first, unsure, zoned = np.arange(len(coded.dictionary)), None, False, False
     for form in _FORMS:
@@ -174,12 +174,9 @@ def times_from_numbers(
     if name is not None and not _names_a_moment(name):
         return None
     words = set(name_words("date" if name is None else name))
-    known = ~np.isnan(values)
-    if not known.any():
-        return None
-    low, high = float(values[known].min()), float(values[known].max())
-    times = np.full(len(values), "NaT", _MICROSECONDS)
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     if low >= 19_000_101 and high <= 21_001_231:
+        known, times = ~np.isnan(values), np.full(len(values), "NaT", _MICROSECONDS)
         digits = values[known].astype(np.int64)
         times[known] = _dates(digits // 10_000, digits // 100 % 100, digits % 100)
         return None if np.isnat(times[known]).any() else (times, msg("year, month and day run together"))
@@ -198,9 +195,11 @@ def times_from_numbers(
             and (high - start) / per_second <= _EPOCH_RANGE[1]
         ):
             step = 1000 if start else 1  # a count of days is only exact to the millisecond
-            ticks = np.round((values[known] - start) * (10**6 / per_second / step)).astype(np.int64)
-            times[known] = (ticks * step).astype(_MICROSECONDS)
-            return times, way
+            ticks = np.subtract(values, start, dtype=float)
+            ticks *= 10**6 / per_second / step
+            return np.round(ticks, out=ticks).astype("M8[ms]" if start else _MICROSECONDS).astype(
+                _MICROSECONDS, copy=False
+            ), way
     return None
 
 

@@ -23,6 +23,7 @@ from stats_core.tables.cells import (
     blanked,
     byte_range,
     excerpt,
+    has_leading_zeros,
     holds,
     mask,
     matches,
@@ -70,8 +71,9 @@ class Habits:
     missing: tuple[str, ...] = ()
 
 
-def learn_habits(samples: Sequence[list[str]], given: Habits) -> Habits:
-    telling = [cell for cells in samples[:200] for cell in cells[:: len(cells) // 20 + 1]]
+def learn_habits(columns: Sequence[Cells], given: Habits) -> Habits:
+    samples = [sample(cells) for cells in columns[:200] if cells.type == TEXT]
+    telling = [cell for cells in samples for cell in cells[:: len(cells) // 20 + 1]]
     return replace(
         given,
         decimal=given.decimal or (None if given.stores_numbers else numbers.proven_mark(telling)),
@@ -79,25 +81,22 @@ def learn_habits(samples: Sequence[list[str]], given: Habits) -> Habits:
     )
 
 
-def type_column(
-    name: str, cells: Cells, seen: list[str], rows: NDArray[Any], habits: Habits, wanted: str | None
-) -> Typed:
-    """Read one column. `seen` is a sample of it, and `rows` are its cells' row numbers in the file."""
+def type_column(name: str, cells: Cells, kept: Mask, habits: Habits, wanted: str | None) -> Typed:
+    """Read one column. `kept` marks its rows among the file's."""
     if cells.type != TEXT:
         if not wanted and not habits.missing:
             return _stored(name, cells)
         cells = pc.cast(cells, TEXT)
-        seen = sample(cells)
     if habits.missing and (coded := matches(cells, "|".join(map(_code, habits.missing)))).any():
         said = msg("{words} counted as blank in {columns}.", words=list(map(quoted, habits.missing)))
         cells, habits = blanked(cells, coded), replace(habits, missing=())
-        return type_column(name, cells, sample(cells), rows, habits, wanted).remark(said)
-    column = _Column(name, cells, rows, habits, wanted)
+        return type_column(name, cells, kept, habits, wanted).remark(said)
+    column = _Column(name, cells, kept, habits, wanted)
     if wanted in ("text", "labels"):
         return column.text()
     if cells.null_count == len(cells):
         return Typed(np.full(len(cells), np.nan))
-    filled = [cell for cell in seen if cell.lower() not in MISSING]
+    filled = [cell for cell in sample(cells) if cell.lower() not in MISSING]
     if not filled:
         filled = sample(blanked(cells, among(pc.utf8_lower(cells), MISSING)))
     probe = filled[:: len(filled) // 20 + 1]
@@ -128,7 +127,7 @@ def _code(text: str) -> str:
 class _Column:
     name: str
     cells: Cells
-    rows: NDArray[Any]
+    kept: Mask
     habits: Habits
     wanted: str | None
 
@@ -136,7 +135,7 @@ class _Column:
         cells, typed = self.cells, Typed(None)
         if self.wanted == "labels" or len(pc.unique(cells.slice(0, 10 * MOST_LABELS))) <= MOST_LABELS:
             cells = self._compare_case(typed)
-        typed.values = pd.array(cells, dtype="str")
+        typed.values = pd.array(cells.cast(pa.large_string()), dtype="str")
         return typed
 
     def _compare_case(self, typed: Typed) -> Cells:
@@ -237,12 +236,11 @@ class _Column:
         if all(re.fullmatch(r"\d\d?\.[12]?\d", cell) for cell in seen):  # versions 1.1 and 1.10
             spelt = set(pc.unique(self.cells).to_pylist())
             return any(f"{cell}0" in spelt for cell in spelt if cell and not cell.endswith("0"))
-        if any(re.search(r"[.,]\d|[eE][-+]", cell) for cell in seen):
+        if re.search(r"[.,]\d|[eE][-+]", " ".join(seen)):
             return False
         lowest, highest = byte_range(self.cells)
         only_digits = lowest > ord("+") and highest <= ord("9")
-        suspects = self.cells.filter(pc.starts_with(self.cells, "0")) if only_digits else self.cells
-        return bool(matches(pc.unique(suspects) if only_digits else suspects, _CODE).any())
+        return (not only_digits or has_leading_zeros(self.cells)) and bool(matches(self.cells, _CODE).any())
 
     def _mixed_units(self, read: Any) -> Typed:
         typed = self.text()
@@ -285,10 +283,10 @@ class _Column:
 
     def _settle(self, typed: Typed, unread: Mask) -> Typed | None:
         """Account for the filled cells that gave no value. Too many of them, and the column is text."""
-        if unread.sum() == self.cells.null_count:
+        if np.count_nonzero(unread) == self.cells.null_count:
             return typed
-        places = np.flatnonzero(unread & mask(self.cells.is_valid()))
-        left = self.cells.take(places)
+        failed = unread & mask(self.cells.is_valid())
+        places, left = np.flatnonzero(failed), self.cells.filter(failed)
         known = among(pc.utf8_lower(left), MISSING)
         typed.blanks = tuple(pc.unique(left.filter(known)).to_pylist())
         strays, good = int((~known).sum()), int((~unread).sum())
@@ -298,7 +296,7 @@ class _Column:
         facts = {
             "column": self.name,
             "cell": excerpt([left[first].as_py()]),
-            "row": int(self.rows[places[first]]),
+            "row": int(np.flatnonzero(self.kept)[places[first]]) + 1,
         }
         few = strays <= MOST_STRAYS * good or (strays == 1 and good >= 3)
         # Among 200, 404 and 500, or 1, 2 and 3, a "timeout" or a "4+" is one more label.

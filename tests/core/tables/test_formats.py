@@ -216,3 +216,19 @@ def with_password():
 def test_a_file_that_cannot_be_read_gets_a_sentence(make, cause):
     with pytest.raises(InputError, match=cause):
         read_table(make())
+
+
+def test_an_accent_too_late_to_tell_the_encoding_by_is_never_misread():
+    text = "name,n\n" + "plain,1\n" * 600_000 + "Zoë,2\n"
+    assert read_table(text.encode()).frame["name"].iloc[-1] == "Zoë"
+    with pytest.raises(InputError, match="not valid utf-8 text"):
+        read_table(text.encode("cp1252"))
+    assert read_table(text.encode("cp1252"), encoding="cp1252").frame["name"].iloc[-1] == "Zoë"
+
+
+def test_broken_json_lines_are_found_among_many():
+    lines = [f'{{"n": {n}}}' for n in range(5000)]
+    lines[2500], lines[4000] = '{"n": ', "1, 2"
+    table = read_table("\n".join(lines).encode())
+    assert table.frame["n"].tolist() == [n for n in range(5000) if n not in (2500, 4000)]
+    assert "2 lines are not valid JSON and were left out, from line 2,501" in str(table.doubts[0])

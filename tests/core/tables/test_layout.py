@@ -233,3 +233,17 @@ def test_a_bad_override_names_its_cause(options, cause):
 def test_a_first_heading_that_looks_like_another_format_is_a_heading(name):
     frame = pd.DataFrame({name: [1, 2, 3], "b": [4, 5, 6]})
     pd.testing.assert_frame_equal(read_table(frame.to_csv(index=False).encode()).frame, frame)
+
+
+def test_a_long_file_is_never_cut_inside_a_quotation():
+    rows = 100_000
+    table = read_table(
+        b"n,text\n" + b"".join(b'%d,"one\ntwo\nthree\nfour, five\nsix %d"\n' % (n, n) for n in range(rows))
+    )
+    assert table.frame["n"].tolist() == list(range(rows))
+    assert table.frame["text"].tolist() == [f"one\ntwo\nthree\nfour, five\nsix {n}" for n in range(rows)]
+
+
+def test_a_late_unclosed_quotation_is_named_by_its_line():
+    with pytest.raises(InputError, match="line 600,002 never closes"):
+        read_table(b"n,text\n" + b'1,"a b"\n' * 600_000 + b'2,"c\n3,d\n')

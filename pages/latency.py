@@ -83,7 +83,7 @@ def show_one_file(page: Page, view: str) -> None:
         return
     with page.controls:
         chosen = reading.group_control(data) if view == "groups" else {}
-    with page.reading(unsure=compute(source.guess, data).column is None):
+    with page.reading(unsure=reading.unsure(data)):
         chosen |= reading.layout_controls(data, group=view != "groups")
     requests = compute(source.log_of, data, chosen)
     page.read_as(requests.line)

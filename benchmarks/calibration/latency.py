@@ -6,7 +6,6 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from benchmarks.calibration.study import Study, Trial
@@ -125,8 +124,8 @@ def endpoints(rng, count=20, each=500):
     def run(slowdown=1.0):
         codes = rng.integers(count, size=count * each)
         times = rng.lognormal(3 + codes / count, 0.5) * np.where(codes == 0, slowdown, 1)
-        labels = pd.Categorical.from_codes(codes, [f"/{at}" for at in range(count)])
-        return Requests(times, bad=rng.random(codes.size) < 0.02, labels=labels)
+        names = [f"/{at}" for at in range(count)]
+        return Requests(times, bad=rng.random(codes.size) < 0.02, labels=codes, names=names)
 
     old, new = run(), run()
     medians = [
@@ -179,7 +178,7 @@ def slowest(rng, count=10):
     def clear(slowdown):
         codes = rng.integers(count, size=1000 * count)
         times = rng.lognormal(3, 0.5, codes.size) * np.where(codes == 0, slowdown, 1)
-        return latency.by_group(Requests(times, labels=pd.Categorical.from_codes(codes, range(count)))).clear
+        return latency.by_group(Requests(times, labels=codes, names=range(count))).clear
 
     return Trial(clear(1), found=clear(1.4))
 

@@ -33,7 +33,10 @@ LIMIT = re.compile(r"(\d+\.?\d*|\.\d+) ?(ns|us|ms|s)?")
 @click.option("--after-run", multiple=True, metavar="FILE", help="Another run of AFTER's side. Repeatable.")
 @click.option("--by", metavar="COLUMN", help="Compare two groups of FILE, told apart by this column.")
 @click.option(
-    "--sides", nargs=2, metavar="BEFORE AFTER", help="Their values. Default: the first and the last."
+    "--sides",
+    nargs=2,
+    metavar="BEFORE AFTER",
+    help="Their values. Default: by their names, version numbers or times.",
 )
 @click.option("--run", metavar="COLUMN", help="With --by, the column that tells runs apart.")
 @click.option(
@@ -48,6 +51,7 @@ LIMIT = re.compile(r"(\d+\.?\d*|\.\d+) ?(ns|us|ms|s)?")
 @click.option("--unit", type=UNITS, help="The unit of the files that give none, or else of all.")
 @click.option("--after-unit", type=UNITS, help="The unit of AFTER's side.")
 @click.option("--outcome", metavar="COLUMN", help="The column that marks failures; '' for none.")
+@click.option("--success", type=click.IntRange(0, 1), help="The code for success in a status of 0 and 1.")
 @click.option("--time", metavar="COLUMN", help="The column with each request's time; '' for none.")
 @click.option("--group", metavar="COLUMN", help="The column of endpoints; '' for none.")
 @click.option("--count", metavar="COLUMN", help="The column of requests in each row; '' for none.")
@@ -68,7 +72,9 @@ def command(file: str, after: str | None, fail: bool, fail_unclear: bool, **give
         raise InputError(
             msg("Further runs and --after-unit need a second file; --sides and --run need --by.")
         )
-    report = _comparison(file, after, given) if comparing else _one_file(load(file), given)
+    report = (
+        _comparison(file, after, given, fail or fail_unclear) if comparing else _one_file(load(file), given)
+    )
     result, broken, unclear = report.result, False, False
     if isinstance(result, latency.Comparison):
         broken, unclear = result.regressed, result.verdict is latency.Verdict.UNCLEAR
@@ -85,6 +91,8 @@ def _one_file(data: "Dataset", given: dict[str, Any]) -> "Report":
 
     if source.holds_summaries(data) and given["limit"] is None:
         return reported.reported(data)
+    if given["view"] != "groups" and given["group"] is None:
+        given["group"] = ""  # telling endpoints apart is slow, and no other answer names them
     (requests,), options = _logs([data], given), source.Options(given["rule"], given["warmup"], given["skip"])
     if given["limit"] is not None:
         if not (limit := LIMIT.fullmatch(given["limit"].strip())):
@@ -95,7 +103,7 @@ def _one_file(data: "Dataset", given: dict[str, Any]) -> "Report":
     return (timeline.timeline if given["view"] == "time" else describe.describe)(requests, options)
 
 
-def _comparison(file: str, after: str | None, given: dict[str, Any]) -> "Report":
+def _comparison(file: str, after: str | None, given: dict[str, Any], gate: bool) -> "Report":
     from signal_or_noise.reports.latency import compare, source
 
     options = source.Options(given["rule"], given["warmup"], given["skip"])
@@ -104,12 +112,19 @@ def _comparison(file: str, after: str | None, given: dict[str, Any]) -> "Report"
         logs = _logs([*map(load, (file, *given["before_run"], after, *given["after_run"]))], given, count)
         return compare.compare(logs[:count], logs[count:], options, given["margin"])
     data, by = load(file), given["by"]
-    values = {str(value): value for value in source.parts(data, by)}
+    chosen = _logs([data], given)[0].chosen
+    order = source.sides(data, by, chosen)
+    if gate and not (given["sides"] or order.known or len(order.values) == 1):
+        raise InputError(
+            msg(
+                "Nothing says which of {values} is before and which is after. Give both with --sides.",
+                values=order.values,
+            )
+        )
+    values = {str(value): value for value in order.values}
     names = given["sides"] or (next(iter(values)), next(reversed(values)))
     run = source.guess(data).run if given["run"] is None else given["run"] or None
-    old, new = (
-        source.Log(data, _logs([data], given)[0].chosen, (by, values.get(name, name)), run) for name in names
-    )
+    old, new = (source.log_of(data, chosen, (by, values.get(name, name)), run) for name in names)
     return compare.compare([old], [new], options, given["margin"])
 
 
@@ -119,6 +134,7 @@ def _logs(files: Sequence["Dataset"], given: dict[str, Any], before: int = 1) ->
 
     roles = ("column", "start", "metric", "outcome", "time", "group", "count")
     chosen = {role: given[role] or None for role in roles if given[role] is not None}
+    chosen |= {} if given["success"] is None else {"success": given["success"]}
     stated = [guess(data, **chosen).unit for data in files]
     logs = []
     for at, data in enumerate(files):

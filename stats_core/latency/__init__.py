@@ -12,16 +12,18 @@ from stats_core.latency.examples import (
 )
 from stats_core.latency.groups import Breakdown, by_group
 from stats_core.latency.layout import Layout, layout_of
-from stats_core.latency.reading import from_table, parts_of, runs_from_table
+from stats_core.latency.reading import from_table, runs_from_table
 from stats_core.latency.reported import Reported, is_summary, reported, suits
 from stats_core.latency.requests import Requests
-from stats_core.latency.sample import PERCENTILES, RULES, requests_needed
+from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, RULES, requests_needed
 from stats_core.latency.shapes import Histogram, histogram, mean_tail_curve, tail_curve
+from stats_core.latency.sides import Order, order_of, order_of_files, parts_of
 from stats_core.latency.summary import Skew, Summary, summarize
 from stats_core.latency.target import Standing, TargetCheck, check_target
 from stats_core.latency.timeline import Timeline, Warmup, find_warmup, over_time
 
 __all__ = [
+    "KEY_PERCENTILES",
     "PERCENTILES",
     "RULES",
     "Breakdown",
@@ -30,6 +32,7 @@ __all__ = [
     "Comparison",
     "Histogram",
     "Layout",
+    "Order",
     "Reported",
     "Requests",
     "Skew",
@@ -52,6 +55,8 @@ __all__ = [
     "lesson_example",
     "load_test_example",
     "mean_tail_curve",
+    "order_of",
+    "order_of_files",
     "outlier_pull",
     "over_time",
     "parts_of",

@@ -1,96 +1,90 @@
 """Slow or failed requests come in spells, so a run is worth fewer independent requests than it holds."""
 
-import math
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from stats_core.inference import critical_value, tail
+from stats_core.inference import Floats, tail
+from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
 from stats_core.results import Estimate
-
-Flags: TypeAlias = NDArray[np.bool_]
-Counts: TypeAlias = NDArray[np.int64]
 
 BATCHES = 20
 FEWEST_TO_BATCH = 2 * BATCHES
 
 
-@dataclass(frozen=True, order=True)
-class Clustering:
-    """The variance of a count over what independence would give, and the batches that measured it."""
+class Clustering(NamedTuple):
+    """For each part, the variance of a count over what independence would give, and the degrees of freedom
+    of the batches that measured it. They are infinite for a part that is taken as independent.
+    """
 
-    ratio: float = 1.0
-    df: float = math.inf
+    ratio: Floats
+    df: Floats
 
-    def inflation(self, confidence: float) -> float:
+    def inflation(self, confidence: float) -> Floats:
         """How many requests are worth one independent request, allowing for the ratio's own error."""
-        return max(1.0, self.ratio * (critical_value(confidence, self.df) / critical_value(confidence)) ** 2)
+        t_over_z = special.stdtrit(self.df, tail(confidence)) / special.ndtri(tail(confidence))
+        return np.where(np.isinf(self.df), 1.0, np.maximum(1.0, self.ratio * t_over_z**2))
+
+    def unless(self, where: Flags, other: "Clustering") -> "Clustering":
+        return Clustering(np.where(where, other.ratio, self.ratio), np.where(where, other.df, self.df))
+
+    def at_least(self, other: "Clustering", where: Flags | bool = True) -> "Clustering":
+        return self.unless(where & (other.ratio > self.ratio), other)
 
 
-INDEPENDENT = Clustering()
+INDEPENDENT = Clustering(np.ones(1), np.full(1, np.inf))
 
 
-def sticky(flags: Flags) -> bool:
+def sticky(flags: Flags, cuts: Counts) -> Flags:
     """Whether neighbours agree more often than chance allows (the runs test, one-sided at 1%)."""
-    n = flags.size
-    if n < FEWEST_TO_BATCH:
-        return False
-    share = np.count_nonzero(flags) / n
-    by_chance = 2 * share * (1 - share)
-    switches = np.count_nonzero(flags[1:] != flags[:-1])
-    return bool(switches < by_chance * (n - 1 - 2.33 * math.sqrt(n)))
+    n, switched = np.diff(cuts), np.append(False, flags[1:] != flags[:-1])
+    hits, switches = np.array(
+        [(np.count_nonzero(flags[part]), np.count_nonzero(switched[part][1:])) for part in slices(cuts)]
+    ).T
+    share = hits / np.maximum(n, 1)
+    fewer: Flags = switches < 2 * share * (1 - share) * (n - 1 - 2.33 * np.sqrt(n))
+    return fewer & (n >= FEWEST_TO_BATCH)
 
 
-def clustering(flags: Flags, *, suspected: bool) -> Clustering:
+@np.errstate(divide="ignore", invalid="ignore")  # in parts that are too short, or all alike
+def clustering(flags: Flags, cuts: Counts, suspected: Flags) -> Clustering:
     """Measure it by batch means. Unless it is `suspected`, the batches must show it (a chi-square test)."""
-    n = flags.size
-    if n < FEWEST_TO_BATCH:
-        return INDEPENDENT
-    edges = np.arange(BATCHES + 1) * n // BATCHES
-    hits = np.add.reduceat(flags.view(np.uint8), edges[:-1], dtype=np.int32)
-    rate = hits.sum() / n
-    if rate in (0, 1):
-        return INDEPENDENT
+    n = np.diff(cuts)
+    edges = cuts[:-1, None] + np.arange(BATCHES + 1) * n[:, None] // BATCHES
+    hits = reduced(np.add, flags, np.append(edges[:, :-1], flags.size)).reshape(-1, BATCHES)
+    rate = hits.sum(axis=1) / n
 
-    def measure(hits: NDArray[np.integer], sizes: Counts) -> Clustering:
-        spread = ((hits - sizes * rate) ** 2 / sizes).sum() / (rate * (1 - rate))
-        return Clustering(float(spread) / (hits.size - 1), hits.size - 1)
+    def measure(hits: Counts, sizes: Counts) -> Clustering:
+        spread = ((hits - sizes * rate[:, None]) ** 2 / sizes).sum(axis=1) / (rate * (1 - rate))
+        df = np.full(n.size, hits.shape[1] - 1.0)
+        return Clustering(spread / df, df)
 
     found = measure(hits, np.diff(edges))
-    level = 0.05 if min(rate, 1 - rate) * n >= BATCHES else 0.001  # the test is too eager on sparse counts
-    if not suspected and special.chdtrc(found.df, found.ratio * found.df) > level:
-        return INDEPENDENT
+    level = np.where(np.minimum(rate, 1 - rate) * n >= BATCHES, 0.05, 0.001)  # too eager on sparse counts
+    shown = suspected | (special.chdtrc(found.df, found.ratio * found.df) <= level)
+    shown &= (n >= FEWEST_TO_BATCH) & (rate > 0) & (rate < 1)
     # Spells that are long beside a batch spill into the next one, which hides them. Longer batches hold them.
-    if found.ratio * 10 > n / BATCHES:
-        return max(found, measure(hits[::2] + hits[1::2], np.diff(edges[::2])))
-    return found
+    longer = measure(hits[:, ::2] + hits[:, 1::2], np.diff(edges[:, ::2]))
+    return INDEPENDENT.unless(shown, found.at_least(longer, where=found.ratio * 10 > n / BATCHES))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Share:
-    """So many requests out of so many. `unseen` is clustering that they may have been spared by luck."""
+    """So many requests out of so many, in each part. `unseen` is clustering that luck may have spared it."""
 
-    hits: float
-    n: float
+    hits: Counts | Floats
+    n: Counts
     clustering: Clustering = INDEPENDENT
     unseen: Clustering = INDEPENDENT
 
-    @classmethod
-    def of(cls, flags: Flags, counts: Counts | None, *, in_order: bool) -> "Share":
-        if counts is not None:
-            return cls(int(counts[flags].sum()), int(counts.sum()))
-        found = clustering(flags, suspected=sticky(flags)) if in_order else INDEPENDENT
-        return cls(int(np.count_nonzero(flags)), flags.size, found)
-
-    def estimate(self, confidence: float = 0.95) -> Estimate:
+    def estimates(self, confidence: float = 0.95) -> list[Estimate]:
         """Clopper and Pearson's interval on the effective counts (Korn and Graubard 1998)."""
-        side, rest = tail(confidence), self.n - self.hits
+        side, hits, rest = tail(confidence), self.hits, self.n - self.hits
         down, up = (
-            each.inflation(confidence) for each in (self.clustering, max(self.clustering, self.unseen))
+            each.inflation(confidence) for each in (self.clustering, self.clustering.at_least(self.unseen))
         )
-        low = special.betaincinv(self.hits / down, rest / down + 1, side) if self.hits else 0
-        high = special.betaincinv(self.hits / up + 1, rest / up, 1 - side) if rest else 1
-        return Estimate(self.hits / self.n, float(low), float(high))
+        low = np.where(hits, special.betaincinv(hits / down, rest / down + 1, side), 0)
+        high = np.where(rest, special.betaincinv(hits / up + 1, rest / up, 1 - side), 1)
+        return listed(hits / self.n, low, high)

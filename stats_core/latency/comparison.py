@@ -1,23 +1,23 @@
 """Did it get slower? One verdict over every percentile, endpoint and error rate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stats_core.inference import tail
 from stats_core.latency.change import Change, Verdict, change
-from stats_core.latency.requests import Requests, as_requests
-from stats_core.latency.sample import PERCENTILES, requests_needed
+from stats_core.latency.requests import Requests, Split, as_requests
+from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, requests_needed
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
+from stats_core.threads import on_threads
 
 Runs: TypeAlias = ArrayLike | Requests | Sequence[ArrayLike | Requests]
 
-GROUP_PERCENTILES: tuple[float, ...] = (50, 95, 99)
 SAME_UP_TO = 95
 MIX_SHIFT = 0.1
 
@@ -60,6 +60,14 @@ class Comparison:
     mix_shift: float | None
 
 
+class _Figures(NamedTuple):
+    """What one run shows of all its requests, or of one group."""
+
+    total: int
+    percentiles: dict[float, Estimate]
+    errors: Estimate | None
+
+
 def compare(
     before: Runs, after: Runs, *, margin: float = 0.05, rule: str = "k6", confidence: float = 0.95
 ) -> Comparison:
@@ -67,23 +75,34 @@ def compare(
     if not 0 <= margin < math.inf:
         raise InputError(msg("The margin must be zero or more."))
     old, new = in_one_unit(before, after)
-    chance = 2 * tail(confidence)
-    pairs = _shared_groups(old, new)
-    looks = _looks(old, new, PERCENTILES)
-    group_looks = sum(_looks(*pair, GROUP_PERCENTILES) for pair in pairs.values())
+    runs, rows = [*old, *new], max(run.times.size for run in (*old, *new))
+    counted = all(run.bad is not None for run in runs)
+    names = [{name for run in side if run.grouped for name in run.grouped.names} for side in (old, new)]
+    shared = _shared_groups(runs, names[0] & names[1]) if len(names[0] | names[1]) > 1 else {}
+    looks = _looks([max(run.total - run.failed for run in runs)], PERCENTILES, counted)
+    group_looks = _looks(shared.values(), KEY_PERCENTILES, counted)
     # Bonferroni. With groups, half the chance of a false alarm goes to the whole and half to its parts.
-    chance = chance / 2 if pairs else chance
-    single = _changes(old, new, PERCENTILES, confidence, margin, rule).percentiles
-    overall = _changes(old, new, PERCENTILES, 1 - chance / looks, margin, rule)
-    groups = {
-        name: _changes(*pair, GROUP_PERCENTILES, 1 - chance / group_looks, margin, rule)
-        for name, pair in pairs.items()
-    }
+    chance = 2 * tail(confidence) / (2 if shared else 1)
+
+    def changes(splits: list[Split | None], ps: Sequence[float], level: float) -> dict[str, Changes]:
+        """For each part that both sides have."""
+        found = on_threads(lambda split: _figures(split, ps, level, rule) if split else {}, splits, rows=rows)
+        sides = found[: len(old)], found[len(old) :]
+        pairs = {
+            name: [[run[name] for run in side if name in run] for side in sides]
+            for name in dict.fromkeys(name for run in found for name in run)
+        }
+        return {name: _changes(a, b, level, margin) for name, (a, b) in pairs.items() if a and b}
+
+    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - chance / looks).values()
+    (single,) = changes([run.whole for run in runs], PERCENTILES, confidence).values()
+    groups = (
+        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - chance / group_looks) if shared else {}
+    )
     speed, lead = _speed(overall, groups)
     failing = any(
         each.errors and each.errors.verdict is Verdict.SLOWER for each in (overall, *groups.values())
     )
-    names = [{name for run in side for name in run.groups} for side in (old, new)]
     return Comparison(
         verdict=Verdict.FAILING if failing else speed,
         speed=speed,
@@ -91,12 +110,12 @@ def compare(
         unit=old[0].unit,
         margin=margin,
         runs=(len(old), len(new)),
-        changes={p: each.difference for p, each in single.items()},
-        relative={p: each.relative for p, each in single.items()},
+        changes={p: each.difference for p, each in single.percentiles.items()},
+        relative={p: each.relative for p, each in single.percentiles.items()},
         overall=overall,
         groups=groups,
         unmatched=tuple(sorted(names[0] ^ names[1])) if all(names) and max(map(len, names)) > 1 else (),
-        ungrouped=sum(run.ungrouped for run in (*old, *new)),
+        ungrouped=sum(run.ungrouped for run in runs),
         lead=lead,
         looks=looks + group_looks,
         needed=_needed(overall, margin, 1 - chance / looks) if speed is Verdict.UNCLEAR else None,
@@ -121,49 +140,48 @@ def _runs(side: Any) -> list[Requests]:
     return [as_requests(run) for run in (side if several else [side])]
 
 
-def _shared_groups(
-    old: list[Requests], new: list[Requests]
-) -> dict[str, tuple[list[Requests], list[Requests]]]:
-    def within(side: list[Requests], name: str) -> list[Requests]:
-        return [run.groups[name] for run in side if name in run.groups]
+def _shared_groups(runs: list[Requests], names: set[str]) -> dict[str, int]:
+    """The most successes that any run has in each of these groups."""
+    most = dict.fromkeys(names, 0)
+    for split in filter(None, (run.grouped for run in runs)):
+        for name, successes in zip(split.names, (split.totals - split.failed).tolist(), strict=True):
+            if name in most:
+                most[name] = max(most[name], successes)
+    return most
 
-    names = dict.fromkeys(name for run in (*old, *new) for name in run.groups)
-    pairs = {name: (within(old, name), within(new, name)) for name in names}
-    return {name: pair for name, pair in pairs.items() if all(pair)} if len(names) > 1 else {}
 
-
-def _looks(old: list[Requests], new: list[Requests], percentiles: Sequence[float]) -> int:
+def _looks(successes: Iterable[int], percentiles: Sequence[float], counted: bool) -> int:
     """How many figures could raise an alarm. A percentile with no upper bound on either side cannot."""
-    most = max(run.total - run.failed for run in (*old, *new))
-    counted = all(run.bad is not None for run in (*old, *new))
-    return max(1, counted + sum(most >= requests_needed(p) for p in percentiles))
+    needs = [requests_needed(p) for p in percentiles]
+    return sum(max(1, counted + sum(most >= needed for needed in needs)) for most in successes)
 
 
-def _changes(
-    old: list[Requests],
-    new: list[Requests],
-    percentiles: Sequence[float],
-    confidence: float,
-    margin: float,
-    rule: str,
-) -> Changes:
-    before, after = ([run.sample for run in side if run.sample] for side in (old, new))
-    moved = {
-        p: change(
-            [sample.estimate(p, confidence, rule) for sample in before],
-            [sample.estimate(p, confidence, rule) for sample in after],
-            confidence,
-            margin,
+def _figures(split: Split, ps: Sequence[float], confidence: float, rule: str) -> dict[str, _Figures]:
+    percentiles = split.sample.estimates(ps, confidence, rule)
+    errors = split.failures.estimates(confidence) if split.failures else None
+    return {
+        name: _Figures(
+            int(split.totals[at]),
+            {p: each[at] for p, each in percentiles.items()} if split.sample.sizes[at] else {},
+            errors[at] if errors else None,
         )
-        for p in (percentiles if before and after else ())
+        for at, name in enumerate(split.names)
     }
-    rates = [[run.failures.estimate(confidence) for run in side if run.failures] for side in (old, new)]
+
+
+def _changes(old: list[_Figures], new: list[_Figures], confidence: float, margin: float) -> Changes:
+    before, after = ([run.percentiles for run in side if run.percentiles] for side in (old, new))
+    moved = {
+        p: change([run[p] for run in before], [run[p] for run in after], confidence, margin)
+        for p in (before[0] if before and after else ())
+    }
+    rates = [[run.errors for run in side if run.errors] for side in (old, new)]
     errors = change(rates[0], rates[1], confidence, margin) if all(rates) else None
     return Changes((sum(run.total for run in old), sum(run.total for run in new)), moved, errors)
 
 
 def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple[str | None, float] | None]:
-    """Any slowdown outweighs a gain, and all requests are cited before a group."""
+    """Any slowdown outweighs a gain, all requests are cited before a group, and a key percentile first."""
 
     def certain_size(found: Change) -> float:
         return min(abs(found.relative.low), abs(found.relative.high)) if found.relative else math.inf
@@ -172,7 +190,7 @@ def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple
     for verdict in (Verdict.SLOWER, Verdict.FASTER):
         for scope in scopes:
             sizes = {
-                (name, p): certain_size(found)
+                (name, p): (p in KEY_PERCENTILES, certain_size(found))
                 for name, each in scope.items()
                 for p, found in each.percentiles.items()
                 if found.verdict is verdict

@@ -20,7 +20,7 @@ from stats_core.columns import (
     require_columns,
 )
 from stats_core.latency.formats import K6_TIMINGS, Format, recognise
-from stats_core.latency.outcomes import guess_outcome
+from stats_core.latency.outcomes import guess_outcome, guess_success, has_bare_codes
 from stats_core.latency.units import check_unit, epoch_unit, is_rate, named_unit
 from stats_core.tables import Table
 
@@ -76,6 +76,7 @@ class Layout:
     """How a table is read. With a `start`, `column` is the end of each request, else its duration.
 
     `count` says how many requests each row stands for. `metric` is one of the `metrics` of a long file.
+    `coded` is an `outcome` column of bare codes such as 0 and 1, among which `success` is the good one.
     `version` tells before from after, and `run` one run from another, where one file holds them all.
     """
 
@@ -87,6 +88,8 @@ class Layout:
     group: str | None = None
     count: str | None = None
     metric: str | None = None
+    success: int | None = None
+    coded: str | None = field(default=None, repr=False)
     version: str | None = field(default=None, repr=False)
     run: str | None = field(default=None, repr=False)
     metrics: tuple[str, ...] = field(default=(), repr=False)
@@ -109,7 +112,11 @@ def layout_of(table: Table, **chosen: Any) -> Layout:
     layout = dataclasses.replace(guess, **_sides(frame) | chosen)
     if layout.count == layout.column:
         layout = dataclasses.replace(layout, count=None)
-    return layout if "unit" in chosen else dataclasses.replace(layout, unit=_unit(table, layout))
+    found: dict[str, Any] = {"unit": _unit(table, layout)}
+    if not tool and (coded := next((name for name in layout.outcome if has_bare_codes(frame[name])), None)):
+        others = [frame[name] for name in layout.outcome if name != coded]
+        found |= {"coded": coded, "success": guess_success(frame[coded], others)}
+    return dataclasses.replace(layout, **{role: value for role, value in found.items() if role not in chosen})
 
 
 def duration_column(table: Table) -> str | None:

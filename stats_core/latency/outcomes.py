@@ -1,10 +1,12 @@
 """Which requests failed, from a success flag, a status code or an error message."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, as_floats, find_column, has_words, kind, name_words
-from stats_core.latency.clustering import Counts, Flags
+from stats_core.latency.parts import Flags
 
 _FLAGS = (
     *("success", "is success", "successful", "succeeded", "ok", "is ok", "passed", "expected response"),
@@ -68,40 +70,67 @@ def counts_errors(column: pd.Series) -> bool:
     return not (column.is_monotonic_increasing and column.nunique() > 2)
 
 
-def success_code(column: pd.Series, counts: Counts | None = None) -> int | None:
-    """What success is in a plain status of small numbers: 0 among gRPC's codes, the commoner of 0 and 1."""
-    plain = find_column([str(column.name)], "status", "status code", "trạng thái", exact=True)
-    if not plain or kind(column) is not Kind.NUMBER or not column.dropna().between(0, _LAST_GRPC_CODE).all():
-        return None
+def has_bare_codes(column: pd.Series) -> bool:
+    """Whether a column holds small numbers, and its name does not say which of them is a success."""
+    named = has_words(column.name, *_FLAGS, *_ERRORS, "timeout", "grpc", "exit", "http", "response")
+    if named or kind(column) is not Kind.NUMBER or column.head(1000).max() > _LAST_GRPC_CODE:
+        return False
+    return bool(0 <= column.min() <= column.max() <= _LAST_GRPC_CODE) if column.count() else False
+
+
+def guess_success(column: pd.Series, others: list[pd.Series]) -> int | None:
+    """The success among bare codes. Between 0 and 1, only `others` that mark failures can decide."""
     codes = as_floats(column)
-    if (codes > 1).any():
-        return 0 if column.min() == 0 and not (codes % 1 > 0).any() else None
-    return int(np.nansum((codes - 0.5) * (1 if counts is None else counts)) > 0)
+    seen = set(pd.unique(codes[np.isfinite(codes)]).tolist())
+    if not seen <= {0, 1}:
+        return 0 if 0 in seen and all(code % 1 == 0 for code in seen) else None  # as in gRPC
+    if not others:
+        return None
+    failing = seen & set(pd.unique(codes[np.any([failures(each) for each in others], axis=0)]).tolist())
+    fine = {0, 1} - failing if failing else seen
+    return int(fine.pop()) if len(fine) == 1 else None
 
 
 def failures(column: pd.Series, *, names_errors: bool = False) -> Flags:
     """In a column of errors, a blank is a success. Elsewhere it is a request that got no answer."""
-    codes, cells = pd.factorize(column)
-    if not len(cells):
-        return np.zeros(len(column), dtype=bool)
-    words, numbers = _read(pd.Series(cells))
-    good = words.isin(_GOOD) | numbers.between(100, 399)
+    cells = _Cells(column)
+    if cells.blank.all():
+        return ~cells.blank
+    good = cells.say(_GOOD) | cells.between(100, 399)
     if names_errors or (
         has_words(column.name, *_ERRORS, "timeout") and not has_words(column.name, "no error")
     ):
-        return np.append(~(good | words.isin(_NOTHING) | numbers.eq(0)), False)[codes]
-    if has_words(column.name, *_FLAGS) or kind(column) is Kind.YES_NO or words.isin(list(_TRUTH)).any():
-        good |= numbers.eq(1)
+        good |= cells.blank | cells.say(_NOTHING) | (cells.numbers == 0)
+    elif has_words(column.name, *_FLAGS) or kind(column) is Kind.YES_NO or cells.say(_TRUTH).any():
+        good |= cells.numbers == 1
     elif has_words(column.name, "grpc", "exit"):
-        good = words.isin(_GOOD) | numbers.eq(0)
-    return np.append(~good, True)[codes]
+        good = cells.say(_GOOD) | (cells.numbers == 0)
+    return ~good
 
 
-def _read(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+class _Cells:
     """Each cell as a word, and as the number that it is or starts with ("503 Unavailable", "2xx")."""
-    words = cells.astype(str).str.strip().str.lower().str.replace(r"^(http |status_code_)", "", regex=True)
-    leading = words.str.replace("xx", "00").str.extract(r"^(-?\d+)(?:\.0)?(?: |$)", expand=False)
-    return words, pd.to_numeric(leading).astype(float).fillna(words.map(_TRUTH).astype(float))
+
+    def __init__(self, column: pd.Series) -> None:
+        self.blank: Flags = column.isna().to_numpy()
+        self._words = None
+        if kind(column) is not Kind.TEXT:
+            self.numbers = as_floats(column)
+            return
+        self._codes, distinct = pd.factorize(column)
+        words = pd.Series(distinct).astype(str).str.strip().str.lower()
+        self._words = words = words.str.replace(r"^(http |status_code_)", "", regex=True)
+        leading = words.str.replace("xx", "00").str.extract(r"^(-?\d+)(?:\.0)?(?: |$)", expand=False)
+        numbers = pd.to_numeric(leading).astype(float).fillna(words.map(_TRUTH).astype(float))
+        self.numbers = np.append(numbers, np.nan)[self._codes]
+
+    def say(self, words: Iterable[str]) -> Flags:
+        if self._words is None:
+            return np.zeros_like(self.blank)
+        return np.append(self._words.isin(list(words)), False)[self._codes]
+
+    def between(self, low: float, high: float) -> Flags:
+        return (low <= self.numbers) & (self.numbers <= high)
 
 
 def _names_status(name: str) -> bool:
@@ -117,13 +146,14 @@ def _is_flag(column: pd.Series) -> bool:
 
 def _is_status(column: pd.Series) -> bool:
     """An order's "shipped" or a cache's "miss" is no outcome."""
-    cells = column.head(1000).dropna()
-    if cells.empty:
+    head = column.head(1000).dropna()
+    if head.empty:
         return False
     if kind(column) is Kind.YES_NO:
         return find_column([str(column.name)], *_STATUSES, exact=True) is not None
-    if success_code(column) is not None:
-        return True
-    words, numbers = _read(cells)
-    coded = numbers.between(0, 255) if has_words(column.name, "grpc", "exit") else numbers.between(100, 599)
-    return bool((coded | words.isin(_GOOD | _BAD)).mean() >= 0.3)
+    plain = find_column([str(column.name)], "status", "status code", "trạng thái", exact=True)
+    if plain and has_bare_codes(column):  # 1, 2 and 3 are the stages of something
+        return column.max() <= 1 or guess_success(column, []) is not None
+    cells = _Cells(head)
+    coded = cells.between(0, 255) if has_words(column.name, "grpc", "exit") else cells.between(100, 599)
+    return bool((coded | cells.say(_GOOD | _BAD)).mean() >= 0.3)

@@ -1,41 +1,32 @@
 """From a table to its requests."""
 
 import dataclasses
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.columns import Kind, as_floats, has_words, kind, require_columns
+from stats_core.columns import Kind, as_floats, kind, require_columns
 from stats_core.inference import generator
-from stats_core.latency.clustering import FEWEST_TO_BATCH, Counts, Flags
+from stats_core.latency.clustering import FEWEST_TO_BATCH
 from stats_core.latency.layout import Layout, layout_of
-from stats_core.latency.outcomes import counts_errors, failures, success_code
+from stats_core.latency.outcomes import counts_errors, failures
+from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.reported import is_summary
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import is_sorted
 from stats_core.latency.units import NANOSECONDS, convert, epoch_unit, named_unit
 from stats_core.messages import NO_VALUE, InputError, Message, msg, plural
 from stats_core.tables import Table
+from stats_core.threads import on_threads
 
 MOST_REQUESTS = 10**12
 ENDLESS = 1e306  # some tools write the largest float for "never finished"
 MOST_PARTS = 50
-_BASELINES = (
-    "before",
-    "baseline",
-    "base",
-    "old",
-    "control",
-    "main",
-    "master",
-    "stable",
-    "previous",
-    "trước",
-    "cũ",
-)
 
 
 def from_table(table: Table, **chosen: Any) -> Requests:
@@ -49,36 +40,35 @@ def from_table(table: Table, **chosen: Any) -> Requests:
         raise InputError(
             msg("No column looks like a duration. Choose the one that holds the response times.")
         )
-    frame = _rows(table.frame, layout)
-    times = _durations(frame, layout.column, layout.start, layout.unit)
-    counts = _counts(frame[layout.count]) if layout.count else None
-    bad, doubts = _failures(frame, layout, counts)
-    clock, in_seconds = _clock(frame[layout.time], layout) if layout.time else (None, False)
-    labels = _labels(frame[layout.group]) if layout.group else None
-    requests = Requests(times, layout.unit, bad, counts, clock, labels, layout=layout)
-
-    usable = (times >= 0) & (times < ENDLESS)
-    usable = usable if bad is None else usable | bad
-    left_out = usable.size - int(np.count_nonzero(usable))
-    usable = usable if counts is None else usable & (counts > 0)
-    if not usable.any():
+    if layout.coded and layout.success is None:
         raise InputError(
-            msg("The column “{column}” holds no durations of zero or more.", column=layout.column)
+            msg(
+                "Nothing says which code in “{column}” means success: some programs write 0 and others 1. "
+                "Set “success” to the right one.",
+                column=layout.coded,
+            )
         )
-    requests = _in_arrival_order(requests if usable.all() else requests.take(usable))
-    requests = requests if in_seconds else dataclasses.replace(requests, clock=None)
-    return dataclasses.replace(requests, notes=(*doubts, *_notes(requests, left_out)))
+    frame, column = _rows(table.frame, layout), layout.column
+    # Telling the endpoints apart takes as long as all the rest.
+    jobs: list[Callable[[], Any]] = [
+        lambda: _read(frame, layout, column),
+        lambda: _labels(frame[layout.group]) if layout.group else (None, ()),
+    ]
+    (requests, rows), (labels, names) = on_threads(operator.call, jobs, rows=len(frame))
+    ordered: Requests = dataclasses.replace(requests, labels=labels, names=names).take(rows)
+    return dataclasses.replace(ordered, notes=(*ordered.notes, *_hidden_failures(ordered)))
 
 
 def runs_from_table(table: Table, run: str, **chosen: Any) -> list[Requests]:
     """The requests of each run, for a table whose column `run` tells several runs apart."""
-    return [from_table(table.where(run, one_of=[name]), **chosen) for name in parts_of(table, run)]
+    chosen["success"] = layout_of(table, **chosen).success  # a run with no failures cannot show it
+    return [from_table(table.where(run, one_of=[name]), **chosen) for name in values_of(table, run)]
 
 
-def parts_of(table: Table, column: str) -> list[str | float]:
-    """The values that split a table into sides or runs, as first seen, but with any baseline first."""
+def values_of(table: Table, column: str) -> list[Any]:
+    """The values that split a table into sides or runs, as first seen."""
     require_columns(table.frame, column)
-    cells = table.frame[column].dropna().drop_duplicates()
+    cells = table.frame[column].drop_duplicates().dropna()
     if not 0 < len(cells) <= MOST_PARTS:
         raise InputError(
             msg(
@@ -87,18 +77,48 @@ def parts_of(table: Table, column: str) -> list[str | float]:
                 most=MOST_PARTS,
             )
         )
-    values = (cells.astype(str) if kind(cells) is Kind.TIME else cells).tolist()
-    return sorted(values, key=lambda value: not has_words(value, *_BASELINES))
+    return (cells.astype(str) if kind(cells) is Kind.TIME else cells).tolist()
 
 
-def _labels(column: pd.Series) -> pd.Categorical:
+def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, Counts | slice]:
+    """Every row as the file has it, and the usable rows in order of arrival."""
+    times = _durations(frame, column, layout.start, layout.unit)
+    counts = _counts(frame[layout.count]) if layout.count else None
+    bad = _failures(frame, layout)
+    clock, step = moments(frame, layout)
+    if clock is not None:
+        clock = clock - clock.min()
+        clock *= step or 1
+
+    usable = (times >= 0) & (times < ENDLESS)
+    usable = usable if bad is None else usable | bad
+    notes = tuple(_notes(frame, layout, left_out=usable.size - int(np.count_nonzero(usable))))
+    usable = usable if counts is None else usable & (counts > 0)
+    if not usable.any():
+        raise InputError(msg("The column “{column}” holds no durations of zero or more.", column=column))
+    rows: Counts | slice = slice(None) if usable.all() else np.flatnonzero(usable)
+    by_duration = is_sorted(times[rows])
+    if clock is not None:
+        if by_duration and np.count_nonzero(usable) >= FEWEST_TO_BATCH:
+            # ApacheBench sorts by duration and counts whole seconds. Left so, each second would be a ramp.
+            rows = generator(None).permutation(np.flatnonzero(usable))
+        ticks = clock[rows].view(np.int64)  # in the same order, as none is negative, and quicker to sort
+        if (ticks[1:] < ticks[:-1]).any():
+            order = np.argsort(ticks, kind="stable")
+            rows = order if isinstance(rows, slice) else rows[order]
+    in_order = counts is None and (clock is not None or not by_duration)
+    clock = clock if step else None
+    return Requests(
+        times, layout.unit, bad, counts, clock, in_order=in_order, layout=layout, notes=notes
+    ), rows
+
+
+def _labels(column: pd.Series) -> tuple[Counts, Any]:
     codes, cells = pd.factorize(column, use_na_sentinel=False)
-    names = pd.Series(cells).astype(str)
-    names = (names.str.removesuffix(".0") if cells.dtype.kind == "f" else names).where(
-        ~pd.isna(cells), NO_VALUE
-    )
-    merged, categories = pd.factorize(names)
-    return pd.Categorical.from_codes(merged[codes], categories, validate=False)
+    names = cells.astype(str)
+    names = names.str.removesuffix(".0") if cells.dtype.kind == "f" else names
+    merged, distinct = pd.factorize(names.where(cells.notna(), NO_VALUE))
+    return merged.astype(np.min_scalar_type(len(distinct)))[codes], distinct.array
 
 
 def _rows(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -128,35 +148,16 @@ def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | 
     return as_floats(ends - starts)  # before the cast, which would round nanoseconds since 1970
 
 
-def _failures(
-    frame: pd.DataFrame, layout: Layout, counts: Counts | None
-) -> tuple[Flags | None, list[Message]]:
-    """Which requests failed, and what had to be assumed to say so."""
+def _failures(frame: pd.DataFrame, layout: Layout) -> Flags | None:
     # In a file without a header, only its place says that a second outcome column holds error messages.
     second = layout.format.outcomes[0][1:] if layout.format and layout.format.outcomes else ()
-    marks, doubts = [], []
-    for name in layout.outcome:
-        code = None if layout.format else success_code(frame[name], counts)
-        if code is None:
-            marks.append(failures(frame[name], names_errors=name in second))
-        else:
-            marks.append(as_floats(frame[name]) != code)
-            doubts.append(
-                msg(
-                    "“{column}” does not say which code is a success, so {code} is taken as one and the rest "
-                    "as failures. If that is wrong, name the column “success” or “error”, for what 1 means.",
-                    column=name,
-                    code=code,
-                )
-            )
-        if not layout.format and counts_errors(frame[name]):
-            doubts.append(
-                msg(
-                    "A request with “{column}” above zero is taken as failed, even if a retry saved it.",
-                    column=name,
-                )
-            )
-    return np.any(marks, axis=0) if marks else None, doubts
+    marks = [
+        as_floats(frame[name]) != layout.success
+        if name == layout.coded
+        else failures(frame[name], names_errors=name in second)
+        for name in layout.outcome
+    ]
+    return reduce(operator.or_, marks) if marks else None
 
 
 def _counts(column: pd.Series) -> Counts:
@@ -172,52 +173,55 @@ def _counts(column: pd.Series) -> Counts:
     return counts.astype(np.int64)
 
 
-def _clock(column: pd.Series, layout: Layout) -> tuple[NDArray[np.float64] | None, bool]:
-    """When each request arrived, and whether that is in seconds or merely gives their order."""
+def moments(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64] | None, float | None]:
+    """When each request arrived, and the seconds in a step of that clock if it gives more than an order."""
+    if layout.time is None:
+        return None, None
+    column = frame[layout.time]
     if kind(column) is Kind.TEXT:
         column = pd.to_numeric(column, errors="coerce")
-    moments = as_floats(column)
-    known = np.isfinite(moments)
+    clock = as_floats(column)
+    known = np.isfinite(clock)
     if not known.any():
-        return None, False
+        return None, None
     if not known.all():  # a request without a time stays beside its neighbour in the file
-        moments = as_floats(pd.Series(moments).where(known).ffill().bfill())
-    unit = "s" if kind(column) is Kind.TIME else epoch_unit(column) or named_unit(str(column.name))
+        clock = as_floats(pd.Series(clock).where(known).ffill().bfill())
+    unit = "s" if kind(column) is Kind.TIME else epoch_unit(column) or named_unit(layout.time)
     if unit is None and (
         layout.time == layout.start or (layout.format and layout.time == layout.format.time)
     ):
         unit = layout.unit if layout.format is None else layout.format.unit
-    return (moments - moments.min()) * convert(1, unit or "s", "s"), unit is not None
+    return clock, convert(1, unit, "s") if unit else None
 
 
-def _in_arrival_order(requests: Requests) -> Requests:
-    by_duration = is_sorted(requests.times)
-    in_order = requests.counts is None and (requests.clock is not None or not by_duration)
-    if requests.clock is not None:
-        if by_duration and requests.times.size >= FEWEST_TO_BATCH:
-            # ApacheBench sorts by duration and counts whole seconds. Left so, each second would be a ramp.
-            requests = requests.take(generator(None).permutation(requests.times.size))
-        clock = np.asarray(requests.clock)
-        if (clock[1:] < clock[:-1]).any():
-            requests = requests.take(np.argsort(clock, kind="stable"))
-    return dataclasses.replace(requests, in_order=in_order)
-
-
-def _notes(requests: Requests, left_out: int) -> Iterator[Message]:
+def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Message]:
+    if layout.coded:
+        yield msg(
+            "In “{column}”, {code} is taken as a success and every other code as a failure.",
+            column=layout.coded,
+            code=layout.success,
+        )
+    for name in () if layout.format else layout.outcome:
+        if counts_errors(frame[name]):
+            yield msg(
+                "A request with “{column}” above zero is taken as failed, even if a retry saved it.",
+                column=name,
+            )
     if left_out:
         yield plural(
             "{n} row has a blank, negative or infinite duration and is left out.",
             "{n} rows have a blank, negative or infinite duration and are left out.",
             n=left_out,
         )
-    if requests.layout.format and requests.layout.format.name == "hey":
+    if layout.format and layout.format.name == "hey":
         yield msg("hey writes no row for a request that got no answer, so the error rate may be too low.")
-    if requests.bad is None and requests.counts is None and requests.total >= 20:
-        yield from _hidden_failures(requests.times)
 
 
-def _hidden_failures(times: NDArray[np.float64]) -> Iterator[Message]:
+def _hidden_failures(requests: Requests) -> Iterator[Message]:
     """Look for heaps at a timeout and at zero that stand apart from the other requests."""
+    times = requests.times
+    if requests.bad is not None or requests.counts is not None or times.size < 20:
+        return
     longest, positive = times.max(), times[times > 0]
     piled, near = (int(np.count_nonzero(times >= share * longest)) for share in (0.99, 0.8))
     if max(5, times.size / 200, 0.8 * near) <= piled < times.size / 2:

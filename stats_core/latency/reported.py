@@ -111,7 +111,9 @@ def reported(table: Table) -> Reported:
         {p: float(last[f"p{p:g}"]) for p in sorted(percentiles) if f"p{p:g}" in last},
         n,
         failed,
-        Share(failed, n).estimate() if n and failed is not None and failed <= n else None,
+        Share(np.array([failed]), np.array([n])).estimates()[0]
+        if n and failed is not None and failed <= n
+        else None,
         *(float(last[name]) if name in last else None for name in ("mean", "max")),
     )
 

@@ -1,7 +1,7 @@
 """One run's requests, in the order in which they arrived."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,8 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from stats_core.inference import floats
-from stats_core.latency.clustering import Counts, Flags, Share
+from stats_core.latency.clustering import INDEPENDENT, Share, clustering, sticky
 from stats_core.latency.layout import Layout
+from stats_core.latency.parts import Counts, Flags, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
 from stats_core.latency.units import NANOSECONDS, check_unit
 from stats_core.messages import InputError, Message, msg
@@ -22,11 +23,54 @@ MOST_LISTED = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Split:
+    """The rows of some `Requests`, cut into parts: the whole run, its groups or its windows."""
+
+    times: NDArray[np.float64]
+    bad: Flags | None
+    counts: Counts | None
+    in_order: bool
+    cuts: Counts
+    names: Sequence[str]
+
+    @cached_property
+    def totals(self) -> Counts:
+        return np.diff(self.cuts) if self.counts is None else reduced(np.add, self.counts, self.cuts)
+
+    @cached_property
+    def failed(self) -> Counts:
+        return np.zeros_like(self.totals) if self.bad is None else self._count(self.bad)
+
+    @cached_property
+    def failures(self) -> Share | None:
+        return None if self.bad is None else self.share(self.bad)
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The successful requests."""
+        if self.bad is None or not self.failed.any():
+            return Sample(self.times, self.counts, self.cuts, in_order=self.in_order)
+        good = ~self.bad
+        cuts = np.append(0, np.cumsum(reduced(np.add, good, self.cuts)))
+        counts = None if self.counts is None else self.counts[good]
+        return Sample(self.times[good], counts, cuts, in_order=self.in_order)
+
+    def share(self, marked: Flags) -> Share:
+        ordered = self.in_order and self.counts is None
+        spells = clustering(marked, self.cuts, sticky(marked, self.cuts)) if ordered else INDEPENDENT
+        return Share(self._count(marked), self.totals, spells)
+
+    def _count(self, marked: Flags) -> Counts:
+        return reduced(np.add, marked if self.counts is None else marked * self.counts, self.cuts)
+
+
+@dataclass(frozen=True, eq=False)
 class Requests:
     """A row is one request, or `counts` of them. `times` holds every row's duration, failures included.
 
     `bad` marks the failures, and is `None` when the file does not record them. `clock` is in seconds from
-    the first request. `in_order` is false when the order of arrival is unknown.
+    the first request. `labels` number each row's group among the `names`. `in_order` is false when the order
+    of arrival is unknown.
     """
 
     times: NDArray[np.float64] = field(repr=False)
@@ -34,33 +78,29 @@ class Requests:
     bad: Flags | None = field(default=None, repr=False)
     counts: Counts | None = field(default=None, repr=False)
     clock: NDArray[np.float64] | None = field(default=None, repr=False)
-    labels: pd.Categorical | None = field(default=None, repr=False)
+    labels: Counts | None = field(default=None, repr=False)
+    names: Sequence[str] = field(default=(), repr=False)
     in_order: bool = True
     layout: Layout = field(default_factory=Layout)
     notes: tuple[Message, ...] = ()
     _converted: dict[str, "Requests"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
-    def total(self) -> int:
-        return self.times.size if self.counts is None else int(self.counts.sum())
+    def whole(self) -> "Split":
+        return self.split(np.array([0, self.times.size]), ["all"])
 
-    @cached_property
-    def failures(self) -> Share | None:
-        return None if self.bad is None else Share.of(self.bad, self.counts, in_order=self.in_order)
+    @property
+    def total(self) -> int:
+        return int(self.whole.totals[0])
 
     @property
     def failed(self) -> int:
-        return int(self.failures.hits) if self.failures else 0
+        return int(self.whole.failed[0])
 
-    @cached_property
+    @property
     def sample(self) -> Sample | None:
         """The successful requests, if there are any."""
-        if self.failed == self.total:
-            return None
-        good = ~self.bad if self.bad is not None and self.failed else slice(None)
-        return Sample(
-            self.times[good], None if self.counts is None else self.counts[good], in_order=self.in_order
-        )
+        return self.whole.sample if self.failed < self.total else None
 
     @property
     def successes(self) -> Sample:
@@ -85,23 +125,38 @@ class Requests:
         return np.repeat(self.sample.values, self.sample.counts)
 
     @cached_property
-    def groups(self) -> Mapping[str, "Requests"]:
-        """The requests of each label, busiest first, for up to `MOST_GROUPS` labels."""
+    def grouped(self) -> "Split | None":
+        """A part for each label, busiest first, for up to `MOST_GROUPS` labels."""
         if self.labels is None:
+            return None
+        rows = np.bincount(self.labels)
+        sizes = rows if self.counts is None else np.bincount(self.labels, self.counts)
+        busiest = np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(rows))]
+        places = np.full(rows.size, busiest.size, np.min_scalar_type(busiest.size))  # small numbers sort fast
+        places[busiest] = np.arange(busiest.size)
+        cuts = np.append(0, np.cumsum(rows[busiest]))
+        order = np.argsort(places[self.labels], kind="stable")[: cuts[-1]]
+        kept = dataclasses.replace(self, labels=None, clock=None).take(order)
+        return kept.split(cuts, pd.Index(self.names).take(busiest).tolist())
+
+    @cached_property
+    def groups(self) -> Mapping[str, "Requests"]:
+        """The requests of each label in `grouped`."""
+        if not (split := self.grouped):
             return {}
-        codes, names = self.labels.codes, self.labels.categories
-        rows = np.bincount(codes, minlength=len(names))
-        sizes = rows if self.counts is None else np.bincount(codes, self.counts, minlength=len(names))
-        order, ends = np.argsort(codes, kind="stable"), np.cumsum(rows)
-        plain = dataclasses.replace(self, labels=None, clock=None)
-        busiest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
-        return {names[at]: plain.take(order[ends[at] - rows[at] : ends[at]]) for at in busiest if rows[at]}
+        return {
+            name: Requests(split.times, self.unit, split.bad, split.counts, in_order=self.in_order).take(part)
+            for name, part in zip(split.names, slices(split.cuts), strict=True)
+        }
 
     @property
     def ungrouped(self) -> int:
-        return self.total - sum(group.total for group in self.groups.values()) if self.groups else 0
+        return self.total - int(self.grouped.totals.sum()) if self.grouped else 0
 
-    def take(self, rows: slice | Flags | NDArray[np.intp]) -> "Requests":
+    def split(self, cuts: Counts, names: Sequence[str] = ()) -> "Split":
+        return Split(self.times, self.bad, self.counts, self.in_order, cuts, names)
+
+    def take(self, rows: slice | Flags | Counts) -> "Requests":
         columns = {name: getattr(self, name) for name in ("times", "bad", "counts", "clock", "labels")}
         return dataclasses.replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
 

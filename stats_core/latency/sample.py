@@ -1,9 +1,7 @@
-"""A set of durations, and its exact percentiles with their intervals."""
+"""Durations in one or more parts, and each part's exact percentiles with their intervals."""
 
-import bisect
 import math
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,18 +9,21 @@ import pandas as pd
 from scipy import special
 
 from stats_core.inference import Floats, tail
-from stats_core.latency.clustering import INDEPENDENT, Clustering, Counts, Flags, clustering, sticky
+from stats_core.latency.clustering import INDEPENDENT, Clustering, clustering, sticky
+from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
+from stats_core.latency.ranking import Ranking
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
 
 BLOCK = 1 << 15  # values that fit in the processor's cache
 PERCENTILES: tuple[float, ...] = (50, 90, 95, 99, 99.9)
+KEY_PERCENTILES: tuple[float, ...] = (50, 95, 99)
 
 # Where each rule looks in `n` sorted values, counting from 0 (Hyndman and Fan 1996, types 7, 6 and 1).
-RULES: dict[str, Callable[[int, float], float]] = {
+RULES: dict[str, Callable[[Counts, Floats], Floats]] = {
     "k6": lambda n, p: (n - 1) * p / 100,
     "jmeter": lambda n, p: (n + 1) * p / 100 - 1,
-    "nearest": lambda n, p: math.ceil(round(n * p / 100, 6)) - 1,
+    "nearest": lambda n, p: np.ceil(np.round(n * p / 100, 6)) - 1,
 }
 
 
@@ -37,78 +38,56 @@ def is_sorted(values: Floats) -> bool:
     return index.is_monotonic_increasing or index.is_monotonic_decreasing
 
 
-def _settle(stretch: Floats, rank: int) -> None:
-    """Put the value of a rank in its place. At either end, a search is far quicker than a partition."""
-    if 0 < rank < stretch.size - 1:
-        stretch.partition(rank)
-    else:
-        found = stretch.argmax() if rank else stretch.argmin()
-        stretch[rank], stretch[found] = stretch[found], stretch[rank]
-
-
 class Sample:
-    """At least one finite value, `in_order` of arrival or not, each standing for `counts` requests or one.
+    """Finite values, `in_order` of arrival or not, each standing for `counts` requests or one.
 
-    It remembers every pass over the values, so asking again under other settings costs nothing.
+    The last axis of every array runs over the parts, and a whole run is one part. An empty part has NaN for
+    its percentiles. Each pass over the values is remembered, so asking again costs nothing.
     """
 
-    def __init__(self, values: Floats, counts: Counts | None = None, *, in_order: bool) -> None:
-        self.values, self.counts, self.in_order = values, counts, in_order and counts is None
-        self.n = values.size if counts is None else int(counts.sum())
-        self._lock = threading.Lock()
-        self._settled = [-1, values.size]
+    def __init__(self, values: Floats, counts: Counts | None, cuts: Counts, *, in_order: bool) -> None:
+        self.values, self.counts, self.cuts = values, counts, cuts
+        self.in_order = in_order and counts is None
+        self.sizes: Counts = np.diff(cuts) if counts is None else reduced(np.add, counts, cuts)
+        self.n = int(self.sizes.sum())
+        self.ranking = Ranking(values, counts, cuts)
         self._clustering: dict[float, Clustering] = {}
-        self._ends: Counts | None = None
-        if counts is None:
-            self._work, self._sorted = values.copy(), False
-        else:
-            order = np.argsort(values)
-            self._work, self._sorted, self._ends = values[order], True, np.cumsum(counts[order])
-
-    def at(self, rank: int) -> float:
-        """The value at a rank from 0. Only the stretch between ranks already settled is partitioned."""
-        if self._ends is not None:
-            return float(self._work[np.searchsorted(self._ends, rank, side="right")])
-        with self._lock:
-            place = bisect.bisect_left(self._settled, rank)
-            if not self._sorted and self._settled[place] != rank:
-                start = self._settled[place - 1] + 1
-                _settle(self._work[start : self._settled[place]], rank - start)
-                self._settled.insert(place, rank)
-            return float(self._work[rank])
-
-    def count_below(self, edges: Floats) -> Counts:
-        with self._lock:
-            if not self._sorted:
-                self._work.sort()
-                self._sorted = True
-        places = np.searchsorted(self._work, edges)
-        return places if self._ends is None else np.where(places > 0, self._ends[places - 1], 0)
 
     @cached_property
-    def moments(self) -> tuple[float, float | None]:
-        """The mean, and the standard deviation with divisor n − 1, in two passes."""
-        low, high = self.at(0), self.at(self.n - 1)
-        if low == high:
-            return low, 0.0 if self.n > 1 else None
-        size = max(abs(low), abs(high))
-        scale = 1.0 if 1e-100 < size < 1e100 else size  # squares must neither overflow nor vanish
+    def lowest(self) -> Floats:
+        return reduced(np.minimum, self.values, self.cuts)
+
+    @cached_property
+    def highest(self) -> Floats:
+        return reduced(np.maximum, self.values, self.cuts)
+
+    @cached_property
+    def means(self) -> Floats:
+        scale = 1.0 if self._magnitude < 1e280 else 2.0**64  # sums must not overflow
         values = self.values if scale == 1 else self.values / scale
-        mean = float(np.average(values, weights=self.counts))
-        squares = 0.0
+        sums = reduced(np.add, values if self.counts is None else values * self.counts, self.cuts)
+        means: Floats = sums / np.where(self.sizes, self.sizes, np.nan) * scale
+        return means.clip(self.lowest, self.highest)
+
+    @cached_property
+    def std(self) -> float | None:
+        """Of a sample in one part, with divisor n − 1."""
+        size, squares = self._magnitude, 0.0
+        scale = size if size > 1e100 or 0 < size < 1e-100 else 1  # squares must neither overflow nor vanish
+        values, mean = self.values if scale == 1 else self.values / scale, self.means[0] / scale
         for start in range(0, values.size, BLOCK):
             gaps = values[start : start + BLOCK] - mean
-            squares += float(
-                gaps @ (gaps if self.counts is None else gaps * self.counts[start : start + BLOCK])
-            )
-        return mean * scale, math.sqrt(squares / (self.n - 1)) * scale
+            squares += gaps @ (gaps if self.counts is None else gaps * self.counts[start : start + BLOCK])
+        return math.sqrt(squares / (self.n - 1)) * scale if self.n > 1 else None
 
-    def percentile(self, p: float, rule: str = "k6") -> float:
+    def percentiles(self, ps: Sequence[float], rule: str = "k6") -> Floats:
+        """A row for each of `ps`."""
         if rule not in RULES:
             raise InputError(msg("The percentile rule must be one of {rules}.", rules=list(RULES)))
-        position = min(max(RULES[rule](self.n, p), 0), self.n - 1)
-        below, above = self.at(math.floor(position)), self.at(math.ceil(position))
-        return below + (above - below) * (position % 1)
+        position = RULES[rule](self.sizes, np.array(ps, float)[:, None]).clip(0, self.sizes - 1)
+        below, above = self._at(np.stack([np.floor(position), np.ceil(position)]))
+        between: Floats = below + (above - below) * (position % 1)
+        return between
 
     def clustering(self, p: float) -> Clustering:
         """Given any sign of it, the larger of that at a percentile and that in a tail three times as wide.
@@ -118,41 +97,58 @@ class Sample:
         if not self.in_order:
             return INDEPENDENT
         suspected, own = self._sticky, self._clustering_at(p)
-        if own is INDEPENDENT and not suspected:
-            return own
-        return max(own, self._clustering_at(max(50, 100 - 3 * (100 - p))))
+        signs = suspected | np.isfinite(own.df)
+        return own.at_least(self._clustering_at(max(50, 100 - 3 * (100 - p))), signs) if signs.any() else own
 
-    def estimate(
-        self, p: float, confidence: float = 0.95, rule: str = "k6", *, spells: Clustering | None = None
-    ) -> Estimate:
-        """A percentile between two order statistics, whose ranks are binomial on the effective count."""
-        value = self.percentile(p, rule)
-        worth = (spells or self.clustering(p)).inflation(confidence)
-        side, effective = tail(confidence), self.n / worth
+    def estimates(
+        self, ps: Sequence[float], confidence: float = 0.95, rule: str = "k6"
+    ) -> dict[float, list[Estimate]]:
+        """Each percentile between two order statistics, whose ranks are binomial on the effective count.
 
-        def ranks_beyond(share: float) -> int | None:
-            """How many values lie beyond the bound, on the side that holds this share of them."""
-            if effective * math.log1p(-share) > math.log(side):
-                return None
-            return max(0, math.floor((special.bdtrik(side, effective, share) + 0.5) * worth - 0.5))
+        An unusual percentile borrows the clustering of the nearest usual one.
+        """
+        values, side = self.percentiles(ps, rule), tail(confidence)
+        nearest = [min(PERCENTILES, key=lambda usual: abs(math.log((100 - usual) / (100 - p)))) for p in ps]
+        inflation = {p: self.clustering(p).inflation(confidence) for p in set(nearest)}
+        worth = np.array([inflation[p] for p in nearest])
+        # Below a percentile lies its own share of the values, and above it the rest.
+        shares = np.array(ps)[:, None] / 100
+        shares, effective = np.stack([shares, 1 - shares]), self.sizes / worth
+        bounded = effective * np.log1p(-shares) <= math.log(side)
+        beyond = np.floor((special.bdtrik(side, effective, shares) + 0.5) * worth - 0.5)
+        under, over = np.where(bounded, np.fmax(beyond, 0), 0)
+        low, high = self._at(np.stack([under, self.sizes - 1 - over]))
+        low = np.minimum(np.where(bounded[0], low, -math.inf), values)
+        high = np.maximum(np.where(bounded[1], high, math.inf), values)
+        return dict(zip(ps, map(listed, values, low, high), strict=True))
 
-        under, over = ranks_beyond(p / 100), ranks_beyond(1 - p / 100)
-        low = -math.inf if under is None else self.at(under)
-        high = math.inf if over is None else self.at(self.n - 1 - over)
-        return Estimate(value, min(low, value), max(high, value))
+    def _at(self, ranks: Floats) -> Floats:
+        """The values at whole ranks, which count from 0 in each part."""
+        found, filled = np.full(ranks.shape, np.nan), self.sizes > 0
+        firsts = np.cumsum(self.sizes) - self.sizes
+        found[..., filled] = self.ranking.at((firsts + ranks.astype(np.int64))[..., filled])
+        return found
+
+    @property
+    def _magnitude(self) -> float:
+        return float(max(self.highest.max(), -self.lowest.min()))
 
     @cached_property
-    def _sticky(self) -> bool:
+    def _sticky(self) -> Flags:
         slower = self._slower_than(50)
-        found = sticky(slower)
-        self._clustering[50] = clustering(slower, suspected=found)
+        found = sticky(slower, self.cuts)
+        self._clustering[50] = clustering(slower, self.cuts, found)
         return found
 
     def _clustering_at(self, p: float) -> Clustering:
         if p not in self._clustering:
-            self._clustering[p] = clustering(self._slower_than(p), suspected=self._sticky)
+            self._clustering[p] = clustering(self._slower_than(p), self.cuts, self._sticky)
         return self._clustering[p]
 
     def _slower_than(self, p: float) -> Flags:
-        limit = self.at(math.floor(RULES["k6"](self.n, p)))
-        return self.values > limit if limit < self.at(self.n - 1) else self.values >= limit
+        limits = self._at(np.floor((self.sizes - 1) * p / 100))
+        limits = np.where(limits < self.highest, limits, np.nextafter(limits, -np.inf))  # a heap at the top
+        slower = np.empty(self.values.size, bool)
+        for part, limit in zip(slices(self.cuts), limits, strict=True):
+            np.greater(self.values[part], limit, out=slower[part])
+        return slower

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.inference import Floats
-from stats_core.latency.clustering import Counts
+from stats_core.latency.parts import Counts
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import PERCENTILES, Sample
 
@@ -28,28 +28,25 @@ class Histogram:
 def histogram(sample: Sample, *, log: bool = False) -> Histogram:
     """Bin the durations. On a plain scale, a few far outliers are counted and not drawn."""
     bins = int(np.clip(2 * math.sqrt(sample.n), 8, MOST_BINS))
-    zeros = int(sample.count_below(np.nextafter([0.0], 1))[0])
-    low, high = sample.at(0), sample.at(sample.n - 1)
+    zeros = int(sample.ranking.count_below(np.nextafter([0.0], 1))[0])
+    low, high = sample.lowest.item(), sample.highest.item()
     log = log and zeros < sample.n
     if log:
-        low = sample.at(zeros)
+        low = sample.ranking.at(np.array([zeros])).item()
         edges = np.geomspace(low, high, bins + 1) if high > low * 1.001 else np.array([low / 1.1, high * 1.1])
     else:
-        far = max(sample.percentile(95), sample.moments[0])
+        far = max(sample.percentiles([95]).item(), sample.means.item())
         high = far + 2 * (far - low) if far > low and high - far > 3 * (far - low) else high
         edges = _even_edges(low, high, bins, _resolution(sample))
-    below = sample.count_below(np.append(edges[:-1], np.nextafter(edges[-1], np.inf)))
+    below = sample.ranking.count_below(np.append(edges[:-1], np.nextafter(edges[-1], np.inf)))
     return Histogram(edges, np.diff(below), log, sample.n - int(below[-1]), zeros if log else 0)
 
 
 def tail_curve(sample: Sample, *, rule: str = "k6", reach: int | None = None) -> pd.DataFrame:
     """Percentiles at even steps of 1/(1 − p), up to `reach` or the sample's size, with 95% intervals."""
     steps = np.round(100 - 100 / np.geomspace(1.25, max(reach or sample.n, 4), 50), 12)
-    rows = []
-    for p in sorted({*steps.tolist(), *(p for p in PERCENTILES if p <= steps[-1])}):
-        nearest = min(PERCENTILES, key=lambda usual: abs(math.log((100 - usual) / (100 - p))))
-        rows.append({"p": p, **vars(sample.estimate(p, rule=rule, spells=sample.clustering(nearest)))})
-    return pd.DataFrame(rows)
+    ps = sorted({*steps.tolist(), *(p for p in PERCENTILES if p <= steps[-1])})
+    return pd.DataFrame([{"p": p, **vars(each[0])} for p, each in sample.estimates(ps, rule=rule).items()])
 
 
 def mean_tail_curve(runs: list[Requests], *, rule: str = "k6") -> pd.DataFrame:

@@ -61,22 +61,21 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
     """
     requests = as_requests(durations)
     sample = requests.successes
-    median = sample.percentile(50, rule)
-    lower, upper = sample.percentile(25, rule), sample.percentile(75, rule)
-    percentiles = {p: sample.estimate(p, confidence, rule) for p in PERCENTILES}
-    worth = {p: sample.clustering(p).inflation(confidence) for p in PERCENTILES}
-    mean, std = sample.moments
+    percentiles = {p: each[0] for p, each in sample.estimates(PERCENTILES, confidence, rule).items()}
+    lower, upper = sample.percentiles((25, 75), rule)[:, 0].tolist()
+    worth = {p: sample.clustering(p).inflation(confidence).item() for p in PERCENTILES}
+    mean, std, failures = sample.means.item(), sample.std, requests.whole.failures
     return Summary(
         n=sample.n,
         unit=requests.unit,
         mean=mean,
-        median=median,
+        median=percentiles[50].value,
         std=std,
         variance=None if std is None else std * std,
         quartiles=(lower, upper),
         iqr=upper - lower,
-        min=sample.at(0),
-        max=sample.at(sample.n - 1),
+        min=sample.lowest.item(),
+        max=sample.highest.item(),
         skew=_skew(mean, std or 0, percentiles[50], upper - lower),
         percentiles=percentiles,
         effective_n={p: sample.n / worth[p] for p in PERCENTILES},
@@ -86,7 +85,7 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
             if math.isinf(percentiles[p].high)
         },
         failed=requests.failed,
-        error_rate=requests.failures.estimate(confidence) if requests.failures else None,
+        error_rate=failures.estimates(confidence)[0] if failures else None,
     )
 
 

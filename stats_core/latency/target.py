@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from stats_core.latency.clustering import Share
@@ -65,17 +66,17 @@ def check_target(
         limit = convert(limit, unit, requests.unit)
     late = requests.times > limit
     broken = late if requests.bad is None else late | requests.bad
-    share = Share.of(broken, requests.counts, in_order=requests.in_order)
+    share = requests.whole.share(broken)
     # A run spared its long spells has few requests over the limit, and too few to show that they cluster.
-    if (sample := requests.sample) and limit < 2 * sample.at(sample.n - 1):
+    if (sample := requests.sample) and limit < 2 * sample.highest.item():
         share = replace(share, unseen=sample.clustering(percent))
     allowed = round(1 - percent / 100, 12)
-    over = share.estimate(confidence)
+    over = share.estimates(confidence)[0]
     verdict = (
         Standing.UNCLEAR if allowed in over else Standing.MET if over.high < allowed else Standing.MISSED
     )
     needed = _needed(share, allowed, confidence) if verdict is Standing.UNCLEAR else None
-    slow = int(share.hits) - requests.failed
+    slow = int(share.hits[0]) - requests.failed
     return TargetCheck(
         verdict, limit, requests.unit, percent, allowed, over, requests.total, slow, requests.failed, needed
     )
@@ -83,8 +84,9 @@ def check_target(
 
 def _needed(share: Share, allowed: float, confidence: float) -> int | None:
     def settles(n: int) -> bool:
-        return allowed not in replace(share, hits=share.hits * (n / share.n), n=n).estimate(confidence)
+        grown = replace(share, hits=share.hits * (n / share.n), n=np.array([n]))
+        return allowed not in grown.estimates(confidence)[0]
 
-    sizes = range(int(share.n), int(max(share.n, 10 / allowed) * MOST_GROWTH))
+    sizes = range(share.n.item(), int(max(share.n.item(), 10 / allowed) * MOST_GROWTH))
     first = bisect.bisect_left(sizes, True, key=settles)
     return sizes[first] if first < len(sizes) else None

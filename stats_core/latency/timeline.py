@@ -2,15 +2,17 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from stats_core.latency.comparison import GROUP_PERCENTILES, Comparison, compare
-from stats_core.latency.requests import Requests
+from stats_core.inference import Floats
+from stats_core.latency.comparison import Comparison, compare
+from stats_core.latency.requests import Requests, Split
+from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import InputError, msg
+from stats_core.results import Estimate
 
 MOST_WINDOWS = 80
 FEWEST_WINDOWS = 8
@@ -31,7 +33,7 @@ class Timeline:
     """`windows` has `start`, `end`, `requests`, `failed`, `p50`, `p95` and `p99`.
 
     `start` and `end` count seconds if `by_clock`, and requests otherwise. `drift` compares the second half
-    of the requests with the first.
+    of the requests with the first. `intervals` go with the windows' percentiles.
     """
 
     windows: pd.DataFrame
@@ -39,6 +41,7 @@ class Timeline:
     unit: str | None
     warmup: Warmup | None
     drift: Comparison
+    intervals: dict[float, list[Estimate]] = field(repr=False)
 
 
 def over_time(requests: Requests, *, margin: float = 0.05, rule: str = "k6") -> Timeline:
@@ -50,19 +53,16 @@ def over_time(requests: Requests, *, margin: float = 0.05, rule: str = "k6") -> 
         )
     if rows < 2:
         raise InputError(msg("One request cannot show a change over time."))
-    records = [
-        {"start": start, "end": end, "requests": window.total, "failed": window.failed}
-        | {
-            f"p{p:g}": window.sample.percentile(p, rule) if window.sample else math.nan
-            for p in GROUP_PERCENTILES
-        }
-        for start, end, window in _windows(requests)
-    ]
+    edges, split = _windows(requests)
+    windows = {"start": edges[:-1], "end": edges[1:], "requests": split.totals, "failed": split.failed}
+    intervals = split.sample.estimates(KEY_PERCENTILES, rule=rule)
+    windows |= {f"p{p:g}": np.array([each.value for each in found]) for p, found in intervals.items()}
     plain = dataclasses.replace(requests, labels=None)
     drift = compare(
         plain.take(slice(rows // 2)), plain.take(slice(rows // 2, None)), margin=margin, rule=rule
     )
-    return Timeline(pd.DataFrame(records), _has_clock(requests), requests.unit, find_warmup(requests), drift)
+    by_clock, warmup = _has_clock(requests), find_warmup(requests)
+    return Timeline(pd.DataFrame(windows), by_clock, requests.unit, warmup, drift, intervals)
 
 
 def find_warmup(requests: Requests) -> Warmup | None:
@@ -70,11 +70,11 @@ def find_warmup(requests: Requests) -> Warmup | None:
     if not requests.in_order:
         return None
     step = requests.times.size // MOST_PROBED + 1
-    windows = _windows(requests.take(slice(None, None, step)))
-    found = [(start, window.sample.percentile(50)) for start, _, window in windows if window.sample]
-    if len(found) < FEWEST_WINDOWS or requests.times.size < FEWEST_WINDOWS * WINDOW_REQUESTS / 4:
+    edges, split = _windows(requests.take(slice(None, None, step)))
+    filled = split.sample.sizes > 0
+    starts, medians = edges[:-1][filled], split.sample.percentiles([50])[0, filled]
+    if medians.size < FEWEST_WINDOWS or requests.times.size < FEWEST_WINDOWS * WINDOW_REQUESTS / 4:
         return None
-    starts, medians = np.array(found).T
     settled = medians[medians.size // 2 :]
     if medians[0] - settled.max() <= max(0.1 * settled.max(), settled.max() - settled.min()):
         return None
@@ -89,7 +89,8 @@ def _has_clock(requests: Requests) -> bool:
     return requests.clock is not None and bool(requests.clock[-1] > requests.clock[0])
 
 
-def _windows(requests: Requests) -> Iterator[tuple[float, float, Requests]]:
+def _windows(requests: Requests) -> tuple[Floats, Split]:
+    """The edges of the windows, and the requests between them."""
     rows, clock = requests.times.size, requests.clock
     wanted = min(max(requests.total // WINDOW_REQUESTS, FEWEST_WINDOWS), MOST_WINDOWS, rows)
     if clock is not None and _has_clock(requests):
@@ -100,9 +101,7 @@ def _windows(requests: Requests) -> Iterator[tuple[float, float, Requests]]:
     else:
         cuts = np.arange(wanted + 1) * rows // wanted
         edges = cuts.astype(float)
-    plain = dataclasses.replace(requests, labels=None, in_order=False)
-    for at in range(cuts.size - 1):
-        yield edges[at], edges[at + 1], plain.take(slice(cuts[at], cuts[at + 1]))
+    return edges, requests.split(cuts)
 
 
 def _round_up(width: float) -> float:

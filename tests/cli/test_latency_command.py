@@ -21,6 +21,9 @@ def files(tmp_path, monkeypatch):
             "build": np.repeat([1, 2], 2000),
             "run": np.repeat([1, 2, 1, 2], 1000),
         },
+        "newest": {"latency_ms": (times[:2] * [[2], [1]]).ravel(), "tag": np.repeat(["v10", "v9"], 1000)},
+        "zones": {"latency_ms": (times[:2] * [[2], [1]]).ravel(), "zone": np.repeat(["west", "east"], 1000)},
+        "down": {"latency_ms": times[0], "status": (np.arange(1000) % 10 == 0) * 1},
         "summary": {"route": ["/a", "/b"], "p50": [1, 2], "p95": [3, 4]},
     }
     for name, columns in tables.items():
@@ -44,6 +47,12 @@ def files(tmp_path, monkeypatch):
         ("old.csv bare.csv --after-unit s --before-run again.csv --after-run slow.csv", 0, "Runs before: 2"),
         ("both.csv --by build", 0, "Runs before: 2"),
         ("both.csv --by build --sides 2 1 --run=", 0, "It is faster"),
+        ("newest.csv --by tag --fail", 1, "Before: v9. After: v10."),
+        ("zones.csv --by zone", 0, "Before: east. After: west."),
+        ("zones.csv --by zone --fail", 2, "Give both with --sides"),
+        ("zones.csv --by zone --fail --sides west east", 0, "It is faster"),
+        ("down.csv", 2, "which code in “status” means success"),
+        ("down.csv --success 1", 0, "1,000 requests, 900 failed"),
         ("slow.csv --limit 30 --fail", 1, "Target missed"),
         ("old.csv --limit 0.2s --fail", 0, "Target met"),
         ("old.csv bare.csv", 2, "Set the missing unit"),

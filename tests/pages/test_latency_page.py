@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core.latency.clustering import Share
+from stats_core.latency.requests import Split
 from stats_core.latency.sample import Sample
 from tests.support import Visit
 
@@ -69,5 +69,17 @@ def test_a_new_look_does_not_touch_the_rows(monkeypatch, view):
     visit = Visit("latency", view=view).upload(*(csv(f"{at}.csv", latency_ms=TIMES[at]) for at in range(2)))
     verdict = visit.verdict
     monkeypatch.setattr(Sample, "_slower_than", None)
-    monkeypatch.setattr(Share, "of", None)
+    monkeypatch.setattr(Split, "share", None)
     assert visit.set(log=True).verdict == verdict
+
+
+def test_files_that_arrive_in_alphabetical_order_are_compared_from_before_to_after():
+    files = csv("after.csv", latency_ms=TIMES[0] * 2), csv("before.csv", latency_ms=TIMES[1])
+    assert "It is slower" in Visit("latency", view="compare").upload(*files).verdict
+
+
+def test_the_visitor_says_which_status_is_a_success():
+    visit = Visit("latency").upload(csv("log.csv", latency_ms=TIMES[0], status=(np.arange(1000) < 100) * 1))
+    assert "which code in “status” means success" in visit.verdict
+    assert "1,000 requests, 900 failed" in visit.set(success="1").text
+    assert "1,000 requests, 100 failed" in visit.set(success="0").text

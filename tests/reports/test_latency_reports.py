@@ -4,10 +4,10 @@ import pytest
 
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.export.document import report_html
-from signal_or_noise.export.text import report_text
+from signal_or_noise.export.text import cells, report_text
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import voice
-from signal_or_noise.reports.blocks import Chart, unfolded
+from signal_or_noise.reports.blocks import Chart, Grid, unfolded
 from signal_or_noise.reports.latency.compare import compare
 from signal_or_noise.reports.latency.describe import describe
 from signal_or_noise.reports.latency.groups import groups
@@ -184,3 +184,29 @@ def test_charts_do_not_grow_with_the_file():
     log = in_memory("big", latency_ms=RNG.lognormal(3, 0.5, rows), route=(np.arange(rows) % 200).astype(str))
     figures = [figure for view in (describe, groups, timeline) for figure in charts(view(log, PLAIN))]
     assert sum(len(figure.to_json()) for figure in figures) < 100_000
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "quoted"),
+    [(0.85, 0.93, ("p90",)), (0.998, 1, ("p99.9",)), (0.85, 1, ("p95", "p99"))],
+)
+def test_the_percentile_in_the_verdict_is_a_key_figure(low, high, quoted):
+    shares = np.random.default_rng(0).random((2, 50_000))
+    before, after = np.digitize(shares, [0.85, 0.93, 0.998]) * 100.0 + 100
+    after[(low < shares[1]) & (shares[1] < high)] *= 1.4
+    report = compare([in_memory("a", latency_ms=before)], [in_memory("b", latency_ms=after)], PLAIN, 5)
+    (named,) = [name for name in quoted if f"slower: {name} went" in str(report.verdict.text)]
+    assert f"Change in {named}" in [str(each.label) for each in report.figures]
+
+
+def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
+    times = np.random.default_rng(0).lognormal(0, 0.5, 4000) * np.tile([300, 3], 2000)
+    log = in_memory("mixed", latency_ms=times, route=["/slow", "/fast"] * 2000)
+
+    def decimals(report, column):
+        grid = next(block for block in unfolded(report.blocks) if isinstance(block, Grid))
+        at = list(grid.columns).index(column)
+        return [len(row[at].partition(".")[2]) for row in cells(grid, voice("en"), 100)]
+
+    assert decimals(groups(log, PLAIN), "p50") == [0, 2]
+    assert set(decimals(timeline(log, PLAIN), "p95")) == {0}

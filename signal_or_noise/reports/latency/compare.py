@@ -18,7 +18,7 @@ from signal_or_noise.reports.latency.wording import percent, percentile_name, ti
 from signal_or_noise.reports.numbers import between, rounded, with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import Estimate, latency
-from stats_core.latency import Change, Comparison
+from stats_core.latency import KEY_PERCENTILES, Change, Comparison
 from stats_core.latency import Verdict as Found
 from stats_core.messages import InputError, Message, msg, plural
 
@@ -56,7 +56,7 @@ def compare(
         blocks.append(_groups_table(found))
     return Report(
         title=msg("Latency before and after"),
-        verdict=comparison_verdict(found),
+        verdict=comparison_verdict(found, *names),
         figures=list(_figures(found)),
         blocks=blocks,
         method=[wording.PERCENTILE_METHOD, *_method(found)],
@@ -97,13 +97,16 @@ def _label(change: Change, words: dict[Found, Message]) -> Message:
 
 
 def _figures(found: Comparison) -> Iterator[KeyFigure]:
-    for p in (50, 95, 99):
+    """The usual percentiles. The one that the verdict quotes takes the place of its neighbour."""
+    group, lead = found.lead or (None, 50)
+    if group is not None and (relative := found.groups[group].percentiles[lead].relative):
+        yield _change_figure(
+            msg("Change in {p}, {group}", p=percentile_name(lead), group=wording.short_label(group)), relative
+        )
+    neighbour = min(KEY_PERCENTILES, key=lambda p: abs(p - lead))
+    for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
         if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):
-            yield KeyFigure(
-                msg("Change in {p}", p=percentile_name(p)),
-                rounded(change.relative, percent=True, signed=True).value,
-                between(change.relative, percent=True, signed=True),
-            )
+            yield _change_figure(msg("Change in {p}", p=percentile_name(p)), change.relative)
     if errors := found.overall.errors:
         yield KeyFigure(
             msg("Failures"),
@@ -112,6 +115,11 @@ def _figures(found: Comparison) -> Iterator[KeyFigure]:
         )
     if found.runs == (1, 1):
         yield KeyFigure(msg("Runs on each side"), 1, msg("run-to-run noise unknown"))
+
+
+def _change_figure(label: Message, relative: Estimate) -> KeyFigure:
+    value = rounded(relative, percent=True, signed=True).value
+    return KeyFigure(label, value, between(relative, percent=True, signed=True))
 
 
 def _changes_chart(found: Comparison) -> Chart:
@@ -248,7 +256,7 @@ def _groups_table(found: Comparison) -> Grid:
             "verdict": _ERRORS[Found.SLOWER] if failing else _SPEED[verdict],
         }
         row["order"] = 0 if failing else 1 + list(Found).index(verdict)
-        for p in (50, 95, 99):
+        for p in KEY_PERCENTILES:
             change = changes.percentiles.get(p)
             row[f"p{p}"] = ((change and change.relative) or missing).value
             row[f"range{p}"] = (
@@ -256,7 +264,7 @@ def _groups_table(found: Comparison) -> Grid:
             )
         rows.append(row | {"n": sum(changes.n)})
     columns = {"group": Column(msg("Group")), "verdict": Column(msg("Verdict"))}
-    for p in (50, 95, 99):
+    for p in KEY_PERCENTILES:
         columns[f"p{p}"] = Column(msg("Change in {p}", p=percentile_name(p)), "+.1%")
         columns[f"range{p}"] = Column(msg("{p} interval", p=percentile_name(p)))
     columns["n"] = Column(msg("Requests"))

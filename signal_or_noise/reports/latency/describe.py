@@ -215,10 +215,9 @@ def _statistics(summary: Summary) -> Grid:
 
 
 def _rules(sample: Sample, unit: str | None) -> Grid:
-    rows = [
-        {"p": percentile_name(p)} | {rule: exact(sample.percentile(p, rule)) for rule in wording.RULES}
-        for p in latency.PERCENTILES
-    ]
+    ps = latency.PERCENTILES
+    rows: dict[str, object] = {"p": list(map(percentile_name, ps))}
+    rows |= {rule: list(map(exact, sample.percentiles(ps, rule)[:, 0].tolist())) for rule in wording.RULES}
     return Grid(
         titled(msg("The same requests under each rule"), unit),
         pd.DataFrame(rows),

@@ -1,6 +1,5 @@
 """Which endpoint is slow?"""
 
-import math
 from functools import partial
 
 from signal_or_noise.figures.forest import Row, forest
@@ -104,9 +103,17 @@ def _table(found: latency.Breakdown) -> Grid:
         "low": Column(msg("{p} at least", p=name)),
         "high": Column(msg("{p} at most", p=name)),
     }
+    guides = {f"p{p:g}": p for p in found.intervals} | {
+        "mean": 50,
+        "low": found.percentile,
+        "high": found.percentile,
+    }
+    times = {
+        column: wording.supported(found.table[column], found.intervals[p]) for column, p in guides.items()
+    }
     return Grid(
         titled(msg("Every group"), found.unit),
-        found.table.replace([-math.inf, math.inf], math.nan),
+        found.table.assign(**times),
         columns,
         msg(
             "A percentile is only a rough guide until its group has enough requests: {p95} for p95, "

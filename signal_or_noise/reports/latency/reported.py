@@ -19,7 +19,7 @@ MOST_POINTS = 1000
 
 def reported(data: Dataset, *, log: bool = False) -> Report:
     found = latency.reported(data.table)
-    shown = {p: found.percentiles[p] for p in (50, 95, 99) if p in found.percentiles}
+    shown = {p: found.percentiles[p] for p in latency.KEY_PERCENTILES if p in found.percentiles}
     figures = [KeyFigure(percentile_name(p), timed(exact(value), found.unit)) for p, value in shown.items()]
     figures += [
         KeyFigure(label, n)

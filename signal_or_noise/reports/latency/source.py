@@ -199,6 +199,8 @@ def log_of(
     data: Dataset, chosen: Mapping[str, Any], part: tuple[str, Any] | None = None, run: str | None = None
 ) -> Log:
     """A `Log` that has been read, for a cache to keep."""
+    if part and (success := guess(data, **chosen).success) is not None:
+        chosen = {**chosen, "success": success}  # a side with no failures cannot show it
     log = Log(data, chosen, part, run)
     _ = log.whole
     return log
@@ -212,5 +214,10 @@ def holds_summaries(data: Dataset) -> bool:
     return latency.is_summary(data.table)
 
 
-def parts(data: Dataset, column: str) -> list[str | float]:
-    return latency.parts_of(data.table, column)
+def sides(data: Dataset, column: str, chosen: Mapping[str, Any]) -> latency.Order:
+    return latency.order_of(data.table, column, **chosen)
+
+
+def oldest_first(files: Sequence[Dataset]) -> list[str]:
+    """The keys of the files, from before to after."""
+    return [files[at].key for at in latency.order_of_files([(str(each.name), each.table) for each in files])]

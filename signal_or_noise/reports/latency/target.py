@@ -66,7 +66,7 @@ def target(
             KeyFigure(broken, *_shown(check)),
             KeyFigure(msg("Allowed"), percent(check.allowed)),
             KeyFigure(msg("Over {limit}", limit=bound), check.slow, msg("of {n} in all", n=check.n)),
-            *([KeyFigure(msg("Failures"), check.failed)] if requests.failures else []),
+            *([KeyFigure(msg("Failures"), check.failed)] if requests.bad is not None else []),
         ],
         blocks=blocks,
         method=[

@@ -11,8 +11,6 @@ from signal_or_noise.reports.latency.wording import percent, percentile_name, ti
 from stats_core import latency
 from stats_core.messages import Message, msg
 
-LINES = (50, 95, 99)
-
 
 def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     """The verdict is about the run without its warm-up. The chart still shows what was left out."""
@@ -20,14 +18,15 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     whole = source.analyse(latency.over_time, Options(), rule=options.rule)
     windows = whole.windows
     across = msg("Seconds since the start") if whole.by_clock else msg("Requests since the start")
-    lines = {f"p{p}": windows[f"p{p}"] for p in LINES}
+    lines = {f"p{p}": windows[f"p{p}"] for p in latency.KEY_PERCENTILES}
     middles = (windows["start"] + windows["end"]) / 2
     columns = {
-        "start": Column(across),
+        "start": Column(across, ",.10g"),
         "requests": Column(msg("Requests")),
         "failed": Column(msg("Failures")),
-        **{f"p{p}": Column(titled(percentile_name(p), whole.unit)) for p in LINES},
+        **{f"p{p}": Column(titled(percentile_name(p), whole.unit)) for p in latency.KEY_PERCENTILES},
     }
+    times = {f"p{p}": wording.supported(windows[f"p{p}"], each) for p, each in whole.intervals.items()}
     left_out = options.warmup if whole.by_clock else options.skip
     return Report(
         title=msg("Latency over time"),
@@ -51,7 +50,10 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
                 ),
             ),
             Chart(msg("Requests and failures over time"), partial(charts.traffic_plot, windows, across)),
-            Folded(msg("Every window"), [Grid(msg("Every window"), windows, columns, sortable=True)]),
+            Folded(
+                msg("Every window"),
+                [Grid(msg("Every window"), windows.assign(**times), columns, sortable=True)],
+            ),
         ],
         method=[
             msg(

@@ -1,5 +1,7 @@
 """The verdict on a comparison, in words."""
 
+from dataclasses import replace
+
 from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.reports.latency import wording
 from signal_or_noise.reports.latency.wording import percent, percentile_name, timed
@@ -32,7 +34,17 @@ def relative_change(change: Change) -> Message | None:
     return with_interval(change.relative, percent=True, signed=True) if change.relative else None
 
 
-def comparison_verdict(found: Comparison) -> Verdict:
+def comparison_verdict(found: Comparison, before: list[object], after: list[object]) -> Verdict:
+    """It names the sides, because its direction is only right if they are the right way round."""
+    verdict = _verdict(found)
+    which = msg("Before: {before}. After: {after}.", before=before, after=after)
+    return replace(
+        verdict,
+        detail=msg("{which} {detail}", which=which, detail=verdict.detail) if verdict.detail else which,
+    )
+
+
+def _verdict(found: Comparison) -> Verdict:
     speed = _speed_verdict(found)
     if found.verdict is not Found.FAILING:
         return speed

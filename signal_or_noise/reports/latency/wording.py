@@ -1,5 +1,9 @@
 """The phrases that every latency report uses."""
 
+import math
+from collections.abc import Iterable
+from typing import Any
+
 from signal_or_noise.reports.blocks import KeyFigure
 from signal_or_noise.reports.numbers import between, rounded
 from stats_core import Estimate
@@ -46,6 +50,14 @@ def span(estimate: Estimate, unit: str | None) -> Message:
 
 def percentile_figure(label: Message, estimate: Estimate, unit: str | None) -> KeyFigure:
     return KeyFigure(label, timed(rounded(estimate).value, unit), between(estimate))
+
+
+def supported(values: Iterable[float], intervals: Iterable[Estimate]) -> list[Any]:
+    """A table's column, with each cell rounded to what its own interval supports."""
+    return [
+        Number(value, rounded(interval).value.spec) if math.isfinite(value) else None
+        for value, interval in zip(values, intervals, strict=True)
+    ]
 
 
 def exact(value: float | None) -> Number | None:

@@ -24,7 +24,7 @@ def endpoints(seed, slowdown=1.0, shares=None, failing=0.0):
     codes = rng.choice(40, 40_000, p=shares)
     times = rng.lognormal(3 + codes / 10, 0.3) * np.where(codes == 7, slowdown, 1)
     bad = rng.random(codes.size) < np.where(codes == 3, failing, 0)
-    return Requests(times, bad=bad, labels=pd.Categorical.from_codes(codes, [f"/{at}" for at in range(40)]))
+    return Requests(times, bad=bad, labels=codes, names=[f"/{at}" for at in range(40)])
 
 
 def test_a_target_is_counted_and_not_interpolated():

@@ -123,7 +123,7 @@ def test_the_simulated_queue_has_the_mean_that_theory_gives():
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 10), (3, 255), (91, 1000), (10, 10)])
 def test_a_share_matches_scipys_exact_interval(hits, n):
-    found = Share(hits, n).estimate()
+    (found,) = Share(np.array([hits]), np.array([n])).estimates()
     assert (found.low, found.high) == pytest.approx(tuple(stats.binomtest(hits, n).proportion_ci()))
 
 

@@ -10,8 +10,12 @@ TIMES = np.random.default_rng(0).lognormal(4, 0.5, 100).round(1)
 BAD = np.arange(100) % 10 == 0
 
 
-def read(columns):
-    return latency.from_table(read_table(pd.DataFrame(columns).to_csv(index=False).encode(), name="log.csv"))
+def table(columns):
+    return read_table(pd.DataFrame(columns).to_csv(index=False).encode(), name="log.csv")
+
+
+def read(columns, **chosen):
+    return latency.from_table(table(columns), **chosen)
 
 
 @pytest.mark.parametrize(
@@ -79,16 +83,10 @@ def test_timedeltas_are_milliseconds_and_their_blanks_are_left_out(resolution):
     assert (summary.n, summary.mean) == (2, 2000)
 
 
-def test_the_vietnamese_before_comes_first():
-    assert latency.parts_of(read_table("phase,ms\nSau,1\nTrước,2\n".encode()), "phase") == ["Trước", "Sau"]
-
-
 @pytest.mark.parametrize(
     ("name", "cells", "doubt"),
     [
-        ("status", BAD * 1, "so 0 is taken"),
-        ("status", 1 - BAD, "so 1 is taken"),
-        ("status", BAD * 14, "so 0 is taken"),
+        ("status", BAD * 14, "0 is taken as a success"),
         ("error_count", BAD * 2, "above zero"),
     ],
 )
@@ -109,3 +107,25 @@ def test_stages_and_running_totals_are_no_outcomes(name, cells):
 def test_a_total_beside_listed_values_counts_them(name):
     assert read({name: [10, 20, 50, 100], "total": [500, 900, 90, 10]}).total == 1500
     assert read({"latency_ms": TIMES, "total": np.arange(100) % 7}).total == 100
+
+
+@pytest.mark.parametrize("success", [0, 1])
+@pytest.mark.parametrize("failed", [BAD, ~BAD, BAD & False, BAD | True])
+def test_a_status_of_0_and_1_is_settled_by_the_user_and_never_by_the_majority(success, failed):
+    columns = {"latency_ms": TIMES, "status": np.where(failed, 1 - success, success)}
+    with pytest.raises(InputError, match="which code in “status” means success"):
+        read(columns)
+    assert read(columns, success=success).bad.tolist() == failed.tolist()
+
+
+@pytest.mark.parametrize("success", [0, 1])
+@pytest.mark.parametrize("failed", [BAD, ~BAD, BAD & False])
+def test_error_messages_show_which_status_is_a_failure(success, failed):
+    messages = np.where(failed & (np.arange(100) < 50), "refused", "")
+    columns = {"latency_ms": TIMES, "status": np.where(failed, 1 - success, success), "error": messages}
+    assert read(columns).bad.tolist() == failed.tolist()
+
+
+def test_a_clean_run_takes_its_success_code_from_the_other_runs():
+    columns = {"latency_ms": TIMES, "status": (np.arange(100) > 94) * 14, "run": np.arange(100) // 50}
+    assert [run.failed for run in latency.runs_from_table(table(columns), "run")] == [0, 5]

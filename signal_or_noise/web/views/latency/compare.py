@@ -13,12 +13,13 @@ from signal_or_noise.reports.latency.source import (
     both_lines,
     guess,
     log_of,
-    parts,
+    oldest_first,
+    sides,
 )
 from signal_or_noise.web import controls, draw, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
-from signal_or_noise.web.views.latency.reading import layout_controls, log_control, options_controls
+from signal_or_noise.web.views.latency.reading import layout_controls, log_control, options_controls, unsure
 from stats_core.messages import InputError, msg
 
 Sides = tuple[list[Log], list[Log]]
@@ -49,24 +50,22 @@ def show(page: Page) -> None:
 
 def _files(page: Page, files: list[Dataset]) -> Sides:
     names, by_key = {each.key: each.name for each in files}, {each.key: each for each in files}
+    first, last = compute(oldest_first, files[-2:])
     several = msg("Choose several files to allow for how much runs differ.")
     with page.controls:
-        old = controls.choices("before", msg("Before"), names, [files[-2].key], help=several, about=files)
-        new = controls.choices("after", msg("After"), names, [files[-1].key], help=several, about=files)
+        old = controls.choices("before", msg("Before"), names, [first], help=several, about=files)
+        new = controls.choices("after", msg("After"), names, [last], help=several, about=files)
     # Files with the same columns are read in the same way, apart from one side against the other.
+    picked = [(at, by_key[key]) for at, keys in enumerate((old, new)) for key in keys]
     readings: dict[tuple[object, ...], dict[str, Any]] = {}
-    sides: Sides = ([], [])
-    with page.reading(unsure=any(compute(guess, by_key[key]).column is None for key in (*old, *new))):
-        for at, keys in enumerate((old, new)):
-            for data in map(by_key.__getitem__, keys):
-                if (kind := (at, *data.frame.columns)) not in readings:
-                    with st.container():
-                        draw.html("title", data.name)
-                        readings[kind] = layout_controls(data, f"-{len(readings)}")
-    for at, keys in enumerate((old, new)):
-        for data in map(by_key.__getitem__, keys):
-            sides[at].append(compute(log_of, data, readings[at, *data.frame.columns]))
-    return sides
+    with page.reading(unsure=any(unsure(data) for _, data in picked)):
+        for at, data in picked:
+            if (kind := (at, *data.frame.columns)) not in readings:
+                with st.container():
+                    draw.html("title", data.name)
+                    readings[kind] = layout_controls(data, f"-{len(readings)}")
+    logs = [compute(log_of, data, readings[at, *data.frame.columns]) for at, data in picked]
+    return logs[: len(old)], logs[len(old) :]
 
 
 def _groups(page: Page) -> Sides:
@@ -74,13 +73,14 @@ def _groups(page: Page) -> Sides:
         data = uploads.pick([RELEASE])
         layout, names = compute(guess, data), list(data.frame.columns)
         by = controls.optional_column("by", msg("Told apart by"), names, layout.version, about=data)
-    with (reading := page.reading(unsure=layout.column is None)):
+    with (reading := page.reading(unsure=unsure(data))):
         chosen = layout_controls(data)
         run = controls.optional_column("run", msg("Runs told apart by"), names, layout.run, about=data)
     if by is None:
         raise InputError(msg("Upload a second file, or choose the column that tells before from after."))
-    values = {value: str(value) for value in compute(parts, data, by)}
-    with page.controls if len(values) > 2 else reading:
+    order = compute(sides, data, by, chosen)
+    values = {value: str(value) for value in order.values}
+    with page.controls if len(values) > 2 or not order.known else reading:
         old = controls.choice("old", msg("Before"), values, about=data)
         new = controls.choice("new", msg("After"), values, list(values)[-1], about=data)
     return [compute(log_of, data, chosen, (by, old), run)], [compute(log_of, data, chosen, (by, new), run)]

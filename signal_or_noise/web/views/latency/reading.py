@@ -45,12 +45,23 @@ def layout_controls(data: Dataset, suffix: str = "", *, group: bool = True) -> d
         "outcome" + suffix, msg("Failures marked by"), names, layout.outcome, about=data
     )
     keep("outcome", outcome, layout.outcome)
+    if (status := compute(guess, data, **chosen)).coded:
+        codes: dict[int | None, object] = {None: msg("Not given")} if status.success is None else {}
+        title = msg("Success in “{column}”", column=status.coded)
+        success = controls.choice("success" + suffix, title, codes | {0: 0, 1: 1}, status.success, about=data)
+        keep("success", success, status.success)
     column("time", msg("Time of each request"), list(dict.fromkeys(filter(None, [*measured, layout.time]))))
     if group:
         column("group", msg("Group by"), names)
     if not first.format:
         column("count", msg("Requests in each row"), measured)
     return chosen
+
+
+def unsure(data: Dataset) -> bool:
+    """Whether the visitor must settle something before the file can be read."""
+    layout = compute(guess, data)
+    return layout.column is None or (layout.coded is not None and layout.success is None)
 
 
 def group_control(data: Dataset) -> dict[str, Any]:

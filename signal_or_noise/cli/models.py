@@ -24,6 +24,12 @@ DESIGNS = ["labels", "scores", "errors", "paired", "folds", "datasets", "indepen
 @click.option("--metric", help="For predictions: accuracy, f1, auc, log_loss, mae, rmse and so on.")
 @click.option("--higher-is-better/--lower-is-better", default=None, help="Default: from the column's name.")
 @click.option("--folds", type=int, help="The k of k-fold cross-validation.")
+@click.option(
+    "--published",
+    is_flag=True,
+    default=None,
+    help="Count repeats of the folds as more data, as Nadeau and Bengio's test does.",
+)
 @click.option("--cluster", help="A column whose equal values mark rows that belong together.")
 @click.option("--only", nargs=2, metavar="COLUMN VALUE", help="Use only these rows.")
 @click.option("--pair", nargs=2, metavar="A B", help="Ask whether A is better than B. Default: the top two.")

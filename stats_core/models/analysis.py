@@ -14,15 +14,14 @@ from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import means, names
 from stats_core.models.auc import compare_classifiers
-from stats_core.models.encoding import Codes, encode, label_text, respelled
+from stats_core.models.encoding import encode, label_text, respelled
 from stats_core.models.errors import compare_errors
 from stats_core.models.labels import compare_predictions, positive_class
 from stats_core.models.layout import METRICS, Layout
+from stats_core.models.pairing import side_by_side
 from stats_core.models.predictors import PROBE_ROWS, is_label, shares_labels
-from stats_core.models.results import MOST_MODELS, Design, Leaderboard, WithinDatasets, check_models
-from stats_core.models.scores import as_numbers, compare_scores, complete_rows, finite
-
-MOST_CELLS = 50_000_000
+from stats_core.models.results import MOST_MODELS, Design, Leaderboard, Method, WithinDatasets, check_models
+from stats_core.models.scores import compare_scores, complete_rows, finite
 
 
 def analyze(frame: pd.DataFrame, layout: Layout, *, confidence: float = 0.95) -> Leaderboard:
@@ -39,10 +38,17 @@ def analyze(frame: pd.DataFrame, layout: Layout, *, confidence: float = 0.95) ->
         frame = _chosen_models(frame, layout, notes)
     if frame.empty:
         raise InputError(msg("There are no rows with scores to compare."))
-    wide, about = _side_by_side(frame, layout, notes)
+    wide, about = side_by_side(frame, layout, notes)
     if layout.design == Design.LABELS:
         wide = _in_one_spelling(wide, about[str(layout.truth)], notes)
         notes += _unread_predictions(frame, layout)
+    if features := [name for name in layout.features if name not in layout.columns]:
+        notes.append(
+            msg(
+                "Left out for looking like facts about the examples, not predictions: {names}.",
+                names=features,
+            )
+        )
     if layout.design.has_truth:
         board = _against_truth(wide, about, layout, confidence, notes)
         if names.named(frame.columns, names.FOLD):
@@ -54,6 +60,7 @@ def analyze(frame: pd.DataFrame, layout: Layout, *, confidence: float = 0.95) ->
             wide,
             design=layout.design,
             folds=layout.folds,
+            published=layout.published,
             higher_is_better=layout.higher_is_better,
             clusters=about[layout.cluster].to_numpy() if layout.cluster else None,
             metric=layout.metric or "score",
@@ -152,114 +159,18 @@ def _chosen_models(frame: pd.DataFrame, layout: Layout, notes: list[Message]) ->
     return frame if len(kept) == len(counts) else frame[frame[model].isin(kept)]
 
 
-def _first_rows(units: Codes) -> Codes:
-    first = np.empty(units.max() + 1, np.intp)
-    first[units[::-1]] = np.arange(len(units))[::-1]
-    return first
-
-
-def _side_by_side(
-    frame: pd.DataFrame, layout: Layout, notes: list[Message]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One column for each model and one row for each unit, and beside it the unit's truth and cluster."""
-    keys = list(layout.keys) if layout.design not in (Design.INDEPENDENT, Design.SINGLE) else []
-    extras = list(dict.fromkeys(name for name in (layout.truth, layout.cluster) if name))
-    if not (layout.model or keys):
-        numbered = frame.set_axis(frame.index + 1) if frame.index.dtype.kind == "i" else frame
-        return numbered[list(layout.columns)], numbered[extras]
-    which, labels = (
-        pd.factorize(frame[layout.model]) if layout.model else (np.zeros(len(frame), np.intp), pd.Index([""]))
-    )
-    models = [label_text(each) for each in labels.tolist()]
-    check_models(models)
-    units = (
-        frame.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
-        if keys
-        else np.zeros(len(frame), np.intp)
-    )
-    if not keys or layout.design == Design.FOLDS:
-        # Rows pair by their order. A fold's number that comes again is a new repeat, not a copy.
-        turn = frame.groupby([which, units], sort=False).cumcount().to_numpy()
-        units = pd.factorize(units * (turn.max() + 1) + turn)[0]
-    first = _first_rows(units)
-    if not keys and layout.design not in (Design.INDEPENDENT, Design.SINGLE):
-        if len(first) * len(models) != len(frame):
-            raise InputError(
-                msg("The models have different numbers of rows. Choose the column that pairs them.")
-            )
-        notes += [msg("Rows are paired by their order within each model.")] * (len(models) > 1)
-    if len(first) * len(models) > max(MOST_CELLS, 2 * len(frame)):
-        raise InputError(msg("No row has a value for every model, so there is nothing to compare."))
-    for name in {layout.truth, "doc_hash"} & set(frame.columns) if layout.design.has_truth or keys else ():
-        codes = pd.factorize(frame[name])[0]
-        if (codes != codes[first][units]).any():
-            raise InputError(
-                msg(
-                    "“{column}” differs between rows for the same example, so the models cannot be paired.",
-                    column=name,
-                )
-            )
-    about = frame[list(dict.fromkeys(keys + extras))].iloc[first]
-    index = about.set_index(keys).index if keys else pd.RangeIndex(1, len(first) + 1)
-    cells = which * len(first) + units
-    repeats = np.bincount(cells, minlength=len(first) * len(models))
-    if repeats.max() > 1:
-        if layout.design.has_truth:
-            raise InputError(
-                msg("A model has several predictions for one example. Keep one run of each model.")
-            )
-        notes.append(
-            msg(
-                "Up to {n} scores for the same model and “{column}” were averaged first, and count once.",
-                n=int(repeats.max()),
-                column=keys[-1],
-            )
-        )
-    if layout.design == Design.LABELS and layout.model:
-        rows = np.full((len(models), len(first)), -1)
-        rows[which, units] = np.arange(len(frame))
-        shared = np.asarray((rows >= 0).all(axis=0))
-        notes += complete_rows(pd.DataFrame(np.where(shared, 0, np.nan)))[1]
-        column = frame[layout.columns[0]]
-        predicted = {name: column.iloc[each[shared]].array for name, each in zip(models, rows, strict=True)}
-        return pd.DataFrame(predicted, index[shared]), about.set_axis(index)[shared]
-    if layout.design == Design.LABELS:
-        return frame[list(layout.columns)].set_axis(index), about.set_axis(index)
-    averaged = np.vstack(
-        [
-            _means(cells, as_numbers(frame[name], name), len(repeats)).reshape(len(models), -1)
-            for name in layout.columns
-        ]
-    )
-    return pd.DataFrame(averaged.T, index, models if layout.model else list(layout.columns)), about.set_axis(
-        index
-    )
-
-
-def _means(cells: Codes, values: Floats, size: int) -> Floats:
-    present = ~np.isnan(values)
-    counts = np.bincount(cells, present, size)
-    totals = np.bincount(cells, np.where(present, values, 0), size)
-    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
-
-
 def _against_truth(
     wide: pd.DataFrame, about: pd.DataFrame, layout: Layout, confidence: float, notes: list[Message]
 ) -> Leaderboard:
     metric, truth = layout.metric or METRICS[layout.design][0], about[str(layout.truth)]
     if layout.design == Design.ERRORS:
         truth = finite(truth.to_frame()).iloc[:, 0]
-    needed = truth.to_frame()
     if layout.design != Design.LABELS:
         wide = finite(wide)
-        needed = pd.DataFrame(
-            {at: each.array for at, each in enumerate([truth, *(wide[name] for name in wide)])}
-        )
-    complete, left_out = complete_rows(needed)
+    complete, left_out = complete_rows(truth.to_frame(), *([] if layout.design == Design.LABELS else [wide]))
     if left_out:
         notes += left_out
-        kept = complete.to_numpy()
-        wide, truth, about = wide[kept], truth[kept], about[kept]
+        wide, truth, about = wide[complete], truth[complete], about[complete]
     columns = {str(name): wide[name] for name in wide.columns}
     if layout.design == Design.ERRORS:
         clusters = about[layout.cluster] if layout.cluster else None
@@ -283,16 +194,16 @@ def _against_truth(
                 n=len(classes),
             )
         )
-    positive = positive_class(classes, np.bincount(codes).tolist(), layout.positive)
+    positive = positive_class(classes, [int(np.count_nonzero(codes == at)) for at in (0, 1)], layout.positive)
     board = compare_classifiers(codes == positive, columns, metric=metric, confidence=confidence)
     return replace(board, positive=classes[positive])
 
 
 def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Leaderboard) -> WithinDatasets:
-    """The corrected and the plain t test for every pair on every data set, all data sets at once."""
+    """The t tests for every pair on every data set, all data sets at once."""
     inner = [name for role in (names.REPEAT, names.FOLD) for name in names.named(frame.columns, role)]
     keys = tuple(dict.fromkeys([*layout.keys, *inner]))
-    wide = finite(_side_by_side(frame, replace(layout, design=Design.FOLDS, keys=keys), [])[0]).dropna()
+    wide = finite(side_by_side(frame, replace(layout, design=Design.FOLDS, keys=keys), [])[0]).dropna()
     which, labels = pd.factorize(wide.index.droplevel(list[Any](keys[len(layout.keys) :])))
     counts = np.bincount(which)
     columns = {name: wide[name].to_numpy() for name in board.ranking}
@@ -300,27 +211,37 @@ def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Lea
     reach = -special.stdtrit(df, tail(board.confidence))
 
     def tests(a: str, b: str) -> dict[str, Floats]:
-        gaps, size = means.paired_gaps(columns[a], columns[b])
+        size = means.size_of(columns[a], columns[b])
+        gaps = means.paired_gaps(columns[a], columns[b], size)
         gap = np.bincount(which, gaps) / counts
         deviation = np.sqrt(np.bincount(which, (gaps - gap[which]) ** 2) / df)
         deviation[deviation <= means.NOISE] = np.nan
-        error = deviation * np.sqrt(means.overlap(counts, folds))
+        errors = {
+            "published_p_value": deviation * np.sqrt(means.fold_share(counts, folds, Method.CORRECTED_T)),
+            "cautious_p_value": deviation * np.sqrt(means.fold_share(counts, folds, Method.CAUTIOUS_T)),
+            "naive_p_value": deviation / np.sqrt(counts),
+        }
+        error = errors["published_p_value" if layout.published else "cautious_p_value"]
         return {
             "value": gap * size,
             "low": (gap - reach * error) * size,
             "high": (gap + reach * error) * size,
-            "p_value": 2 * special.stdtr(df, -np.abs(gap) / error),
-            "naive_p_value": 2 * special.stdtr(df, -np.abs(gap) / deviation * np.sqrt(counts)),
+            **{
+                name: 2 * special.stdtr(df, -np.abs(gap) / each)
+                for name, each in {"p_value": error, **errors}.items()
+            },
         }
 
     found = [tests(a, b) for a, b in combinations(board.ranking, 2)] if len(wide) else []
-    p, naive = (
-        np.concatenate([[], *(each[name] for each in found)]) for name in ("p_value", "naive_p_value")
+    p, cautious, naive = (
+        np.concatenate([[], *(each[f"{test}_p_value"] for each in found)])
+        for test in ("published", "cautious", "naive")
     )
     return WithinDatasets(
         tested=int(np.isfinite(p).sum()),
         constant=int(np.isnan(p).sum()),
         significant=int((p < 1 - board.confidence).sum()),
+        cautious_significant=int((cautious < 1 - board.confidence).sum()),
         naive_significant=int((naive < 1 - board.confidence).sum()),
         folds=folds,
         pair=cache(lambda a, b: pd.DataFrame(tests(a, b), labels)),

@@ -1,33 +1,34 @@
 """Scores for two classes: AUC by DeLong's method, and the metrics of probabilities."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from stats_core.inference import Floats, critical_value, t_test, welch
+from stats_core.inference import Floats, critical_value, welch
 from stats_core.messages import InputError, msg
 from stats_core.models.accuracy import compare_right
+from stats_core.models.encoding import Codes
 from stats_core.models.errors import compare_losses, numeric_columns
-from stats_core.models.means import without_spread
+from stats_core.models.means import BLOCK, blocks, tested, without_spread
 from stats_core.models.results import Comparison, Design, Leaderboard, Method, clipped, rank, with_others
 from stats_core.results import Estimate
+from stats_core.threads import on_threads
 
 CURVE_POINTS = 400
 SMALL_CLASS = 30
 SMALLEST_PROBABILITY = 1e-15
 
 
-@dataclass(frozen=True, eq=False)
-class _Placed:
-    """For each positive, the share of negatives below it; for each negative, of positives above it."""
+class _Placed(NamedTuple):
+    """For each example, twice the number of the other class below it. A tie counts as half."""
 
-    positives: Floats
-    negatives: Floats
+    by_class: tuple[Codes, Codes]  # the positives, then the negatives
     curve: pd.DataFrame
 
 
@@ -35,36 +36,27 @@ def compare_auc(
     y_true: ArrayLike, scores: Mapping[str, ArrayLike], *, confidence: float = 0.95
 ) -> Leaderboard:
     """Compare areas under the ROC curve (DeLong, DeLong and Clarke-Pearson 1988). Higher scores mean 1."""
-    positive, columns = _checked(y_true, scores)
-    rows = np.flatnonzero(positive), np.flatnonzero(~positive)
-    placed = {name: _place(positive, rows, each) for name, each in columns.items()}
-    areas = {name: float(each.positives.mean()) for name, each in placed.items()}
-    variances = {name: _variances(each.positives, each.negatives) for name, each in placed.items()}
-    m, n = map(len, rows)
+    return _by_auc(*_checked(y_true, scores), confidence)
+
+
+def _by_auc(positive: NDArray[np.bool_], columns: dict[str, Floats], confidence: float) -> Leaderboard:
+    m = int(np.count_nonzero(positive))
+    n = len(positive) - m
+    found = on_threads(lambda scores: _place(positive, scores), list(columns.values()), rows=m + n)
+    placed = dict(zip(columns, found, strict=True))
+    areas = {name: float(each.by_class[0].mean()) / (2 * n) for name, each in placed.items()}
+    variances = {name: sum(_variances(each)) for name, each in placed.items()}
 
     def test(a: str, b: str) -> Comparison:
-        gap = areas[a] - areas[b]
-        parts = _variances(
-            placed[a].positives - placed[b].positives, placed[a].negatives - placed[b].negatives
-        )
+        gap, parts = areas[a] - areas[b], _variances(placed[a], placed[b])
         if min(m, n) < 2 or sum(parts) < 1e-24:
             return replace(without_spread(gap, min(m, n), Method.DELONG), difference=Estimate(gap, -1, 1))
-        error, df = welch(parts[0], m - 1, parts[1], n - 1)
         # The normal curve, as in pROC, is too hopeful when the variance rests on a small class.
-        interval, p = t_test(gap, error, df if min(m, n) < SMALL_CLASS else math.inf, confidence)
-        naive, naive_p = t_test(gap, math.sqrt(sum(variances[a] + variances[b])), math.inf, confidence)
-        return Comparison(
-            clipped(interval, -1, 1),
-            p,
-            Method.DELONG,
-            standard_error=error,
-            naive=clipped(naive, -1, 1),
-            naive_p_value=naive_p,
-        )
+        df = welch(parts[0], m - 1, parts[1], n - 1)[1] if min(m, n) < SMALL_CLASS else math.inf
+        unpaired = variances[a] + variances[b], math.inf
+        return tested(gap, (sum(parts), df), unpaired, Method.DELONG, confidence, reach=1)
 
-    estimates = {
-        name: _interval(area, sum(variances[name]), m, n, confidence) for name, area in areas.items()
-    }
+    estimates = {name: _interval(area, variances[name], m, n, confidence) for name, area in areas.items()}
     board = rank(estimates, test, design=Design.SCORES, metric="auc", n=m + n, confidence=confidence, span=1)
     return replace(board, curves={name: each.curve for name, each in placed.items()})
 
@@ -77,13 +69,15 @@ def compare_classifiers(
     The cut-off is 0.5 for probabilities, and 0 when every model's scores lie on both sides of it.
     """
     positive, columns = _checked(y_true, scores)
-    boards = {"auc": compare_auc(positive, columns, confidence=confidence)}
+    boards = {"auc": _by_auc(positive, columns, confidence)}
     ranges = [(each.min(), each.max()) for each in columns.values()]
     probabilities = all(low >= 0 and high <= 1 for low, high in ranges)
     if probabilities:
-        chances = {name: np.where(positive, each, 1 - each) for name, each in columns.items()}
-        surprise = {name: -np.log(np.maximum(each, SMALLEST_PROBABILITY)) for name, each in chances.items()}
-        squares = {name: (1 - each) ** 2 for name, each in chances.items()}
+        surprise, squares = ({name: np.empty(len(positive)) for name in columns} for _ in range(2))
+        for name, rows in product(columns, blocks(len(positive))):
+            chance = np.abs(~positive[rows] - columns[name][rows])  # of the class that came true
+            surprise[name][rows] = -np.log(np.maximum(chance, SMALLEST_PROBABILITY))
+            squares[name][rows] = (1 - chance) ** 2
         for name, losses in (("log_loss", surprise), ("brier", squares)):
             boards[name] = compare_losses(losses, Design.SCORES, name, confidence)
     if probabilities or all(low < 0 < high for low, high in ranges):
@@ -97,45 +91,73 @@ def _checked(
 ) -> tuple[NDArray[np.bool_], dict[str, Floats]]:
     truth, columns = numeric_columns(y_true, scores)
     positive = truth == 1
-    if not (positive | (truth == 0)).all():
+    if np.count_nonzero(positive) != np.count_nonzero(truth != 0):
         raise InputError(msg("For AUC the true labels must be 0 and 1, or yes and no."))
     if positive.all() or not positive.any():
         raise InputError(msg("AUC needs examples of both classes."))
     return positive, columns
 
 
-def _place(positive: NDArray[np.bool_], rows: tuple[NDArray[Any], NDArray[Any]], scores: Floats) -> _Placed:
-    """One sort gives every placement and the curve. Tied scores count as half (Sun and Xu 2014)."""
-    m, n = map(len, rows)
-    order = np.argsort(scores)
-    ordered, is_positive = scores[order], positive[order]
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])).astype(np.int32)
-    running = np.zeros(m + n + 1, np.int32)
-    np.cumsum(is_positive, out=running[1:])
-    tied = len(edges) <= m + n
-    positives = running[edges] if tied else running
-    negatives = edges - positives
-    doubled = [each[1:] + each[:-1] for each in (negatives, positives)]
-    if tied:
-        doubled = [np.repeat(each, np.diff(edges)) for each in doubled]
-    others_below = np.empty(m + n, np.int32)
-    others_below[order] = np.where(is_positive, *doubled)
+def _place(positive: NDArray[np.bool_], scores: Floats) -> _Placed:
+    """One sort gives every placement and the ROC curve (Sun and Xu 2014)."""
+    m = int(np.count_nonzero(positive))
+    totals = np.array([[m], [len(scores) - m]])
     # Even steps along each axis, so that a rare class keeps its corners.
-    steps = [
-        np.searchsorted(each, np.linspace(0, each[-1], CURVE_POINTS).astype(np.int32))
-        for each in (positives, negatives)
-    ]
-    shown = (
-        np.unique(np.concatenate([*steps, [len(edges) - 1]]))[::-1]
-        if len(edges) > CURVE_POINTS
-        else slice(None, None, -1)
-    )
-    curve = pd.DataFrame({"false": 1 - negatives[shown] / n, "true": 1 - positives[shown] / m})
-    return _Placed(others_below[rows[0]] / (2 * n), 1 - others_below[rows[1]] / (2 * m), curve)
+    steps = np.linspace(0, totals[:, 0], CURVE_POINTS, axis=1).astype(int)
+    places, corners, below = np.empty(len(scores), np.int32), [np.zeros((2, 1))], (0, 0)
+    for rows, is_positive, edges in _in_order(positive, scores):
+        tied = len(edges) <= len(rows)
+        running = np.concatenate([[0], np.cumsum(is_positive)])
+        running = running[edges] if tied else running
+        counts = below[0] + running, below[1] + edges - running  # of each class, below each edge
+        ones, zeros = (each[1:] + each[:-1] for each in counts)
+        if tied:
+            ones, zeros = np.repeat(ones, np.diff(edges)), np.repeat(zeros, np.diff(edges))
+        places[rows] = ones + is_positive * (zeros - ones)
+        for each, step in zip(counts, steps, strict=True):
+            passed = np.searchsorted(each, step[(each[0] < step) & (step <= each[-1])])
+            corners.append(np.array([counts[0][passed], counts[1][passed]]))
+        below = counts[0][-1], counts[1][-1]
+    true, false = 1 - np.unique(np.hstack(corners), axis=1)[:, ::-1] / totals
+    curve = pd.DataFrame({"false": false, "true": true})
+    return _Placed((places.compress(positive), places.compress(~positive)), curve)
 
 
-def _variances(*placements: Floats) -> list[float]:
-    return [float(each.var(ddof=1)) / len(each) if len(each) > 1 else 0.0 for each in placements]
+def _in_order(positive: NDArray[np.bool_], scores: Floats) -> Iterator[tuple[Codes, Codes, Codes]]:
+    """Blocks from the lowest score up: their rows, their classes, and the edges between different scores.
+
+    Sorting integers is several times quicker than `argsort`, so each score's last bits give way to its row
+    and class. The few scores that then look alike are told apart by their true values.
+    """
+    spare = (2 << len(scores).bit_length()) - 1
+    keys = np.empty(len(scores), np.int64)
+    for at in blocks(len(scores)):
+        bits = (scores[at] + 0.0).view(np.int64)  # adding zero turns −0.0 into 0.0
+        bits ^= (bits >> 63) & (2**63 - 1)  # now in the order of the floats
+        keys[at] = (bits & ~spare) | np.arange(2 * at.start, 2 * (at.start + len(bits)), 2) | positive[at]
+    keys.sort()
+    while keys.size:
+        block, keys = np.split(keys, [np.searchsorted(keys, keys[:BLOCK][-1] | spare, "right")])
+        is_edge = np.concatenate([[True], (block[1:] ^ block[:-1]).view(np.uint64) > spare, [True]])
+        block &= spare
+        alike = np.flatnonzero(~(is_edge[1:] & is_edge[:-1]))
+        values = scores[block[alike] >> 1]
+        if (values[1:] < values[:-1]).any():
+            order = np.argsort(values, kind="stable")
+            block[alike], values = block[alike[order]], values[order]
+        is_edge[alike[1:]] = values[1:] != values[:-1]
+        yield block >> 1, block & 1, np.flatnonzero(is_edge)
+
+
+def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:
+    """What each class adds to the variance of a model's area, or of the gap between two."""
+    parts = []
+    for own, other in ((0, 1), (1, 0)):
+        places = a.by_class[own] if b is None else a.by_class[own] - b.by_class[own]
+        mean, n = places.mean(), len(places)
+        squares = sum(float(np.square(places[at] - mean).sum()) for at in blocks(n))
+        parts.append(squares / max(n - 1, 1) / n / (2 * len(a.by_class[other])) ** 2)
+    return parts
 
 
 def _interval(area: float, variance: float, m: int, n: int, confidence: float) -> Estimate:

@@ -22,10 +22,12 @@ def label_text(label: object) -> str:
 
 def encode(columns: Sequence[Any]) -> tuple[list[Codes], list[str]]:
     """Number the labels of several columns alike, the first column's classes first. A blank is −1."""
-    factors = [pd.factorize(each if isinstance(each, pd.Series) else np.asarray(each)) for each in columns]
     classes: dict[str, int] = {}
     coded: list[Codes] = []
-    for codes, labels in factors:
+    for column in columns:
+        codes, labels = pd.factorize(
+            column if isinstance(column, pd.Series) else np.asarray(column), size_hint=256
+        )
         if len(labels) > MOST_LABELS:
             raise InputError(
                 msg("A column of labels can hold at most {most} different ones.", most=MOST_LABELS)
@@ -33,7 +35,8 @@ def encode(columns: Sequence[Any]) -> tuple[list[Codes], list[str]]:
         texts = [label_text(label) for label in labels.tolist()]
         for text in sorted(texts, key=lambda text: (len(text) * text.isdigit(), text)):
             classes.setdefault(text, len(classes))
-        coded.append(np.array([*(classes[text] for text in texts), -1], dtype=np.int32)[codes])
+        narrowest = np.min_scalar_type(-len(classes) - 2)
+        coded.append(np.array([*(classes[text] for text in texts), -1], narrowest)[codes])
     return coded, list(classes)
 
 

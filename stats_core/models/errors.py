@@ -11,8 +11,8 @@ from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.models import means
 from stats_core.models.accuracy import check_lengths
-from stats_core.models.results import Comparison, Design, Leaderboard, Method, check_models, rank, with_others
-from stats_core.models.scores import as_numbers, cluster_spread
+from stats_core.models.results import Comparison, Design, Leaderboard, check_models, rank, with_others
+from stats_core.models.scores import as_numbers, clustered
 from stats_core.results import Estimate
 
 
@@ -29,13 +29,11 @@ def compare_errors(
     `clusters` labels rows that belong together. For forecasts give the times: errors linger from day to day.
     """
     truth, columns = numeric_columns(y_true, predictions)
-    misses = {name: np.abs(each - truth) for name, each in columns.items()}
-    spread, groups = (
-        (means.independent_rows, None) if clusters is None else cluster_spread(clusters, len(truth))
-    )
-    boards = {
-        name: compare_losses(misses, Design.ERRORS, name, confidence, spread) for name in ("mae", "rmse")
-    }
+    misses = {name: each - truth for name, each in columns.items()}
+    for each in misses.values():
+        np.abs(each, out=each)
+    rows, groups = (means.INDEPENDENT, None) if clusters is None else clustered(clusters, len(truth))
+    boards = {name: compare_losses(misses, Design.ERRORS, name, confidence, rows) for name in ("mae", "rmse")}
     return replace(with_others(boards, metric), clusters=groups)
 
 
@@ -45,7 +43,7 @@ def numeric_columns(y_true: ArrayLike, models: Mapping[str, ArrayLike]) -> tuple
     columns = {name: as_numbers(each, name) for name, each in models.items()}
     check_lengths(truth, columns)
     for name, each in [("y_true", truth), *columns.items()]:
-        if np.isnan(each).any():
+        if np.isnan(each.max()):
             raise InputError(msg("“{name}” has blank or infinite values.", name=name))
     return truth, columns
 
@@ -55,32 +53,25 @@ def compare_losses(
     design: Design,
     metric: str,
     confidence: float,
-    spread: means.Spread = means.independent_rows,
+    rows: means.Dependence = means.INDEPENDENT,
 ) -> Leaderboard:
     """Compare mean losses, which are never negative. "rmse" squares them first and takes the root last."""
-    root, size = metric == "rmse", means.size_of(*losses.values())
+    root = metric == "rmse"
     if root:
+        size = means.size_of(*losses.values())
         losses = {name: (each / size) ** 2 for name, each in losses.items()}
+    samples = {name: means.Sample(each, rows) for name, each in losses.items()}
 
-    def score(values: Floats) -> Estimate:
-        mean = means.mean_interval(values, spread, confidence, skewed=True)
+    def score(sample: means.Sample) -> Estimate:
+        mean = sample.interval(confidence, skewed=True)
         ends = (mean.value, max(mean.low, 0.0), mean.high)
         return Estimate(*(math.sqrt(end) * size if root else end for end in ends))
 
-    scores = {name: score(each) for name, each in losses.items()}
+    scores = {name: score(each) for name, each in samples.items()}
 
     def test(a: str, b: str) -> Comparison:
-        method = Method.PAIRED_T if spread is means.independent_rows else Method.CLUSTERED_T
-        found = means.paired_t(losses[a], losses[b], spread, method, confidence)
-        if not (root and (total := scores[a].value + scores[b].value)):
-            return found
-        factor = size / total * size  # √x − √y = (x − y) / (√x + √y)
-        return replace(
-            found,
-            difference=found.difference.scaled(factor),
-            standard_error=found.standard_error and found.standard_error * factor,
-            naive=found.naive and found.naive.scaled(factor),
-        )
+        found, total = means.paired_t(samples[a], samples[b], confidence), scores[a].value + scores[b].value
+        return found.scaled(size / total * size) if root and total else found  # √x − √y = (x − y) / (√x + √y)
 
     n = len(next(iter(losses.values())))
     return rank(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, is_identifier, kind, numeric_columns
+from stats_core.columns import Kind, columns_of, find_column, is_identifier, kind, name_words, numeric_columns
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import names
 from stats_core.models.encoding import label_text
@@ -20,35 +20,11 @@ _MARKS = {
 }
 _UNFINISHED = ("failed", "killed", "crashed", "running", "scheduled", "pending", "preempted")
 _RUN_NAMES = ("tags mlflow run name", "mlflow run name", "run name", "name", "run id", "id")
-_BOOKKEEPING = (
-    *(
-        "id",
-        "uri",
-        "url",
-        "path",
-        "dir",
-        "commit",
-        "user",
-        "source",
-        "notes",
-        "tags",
-        "mlflow",
-        "wandb",
-        "sweep",
-    ),
-    *(
-        "created",
-        "updated",
-        "status",
-        "state",
-        "hostname",
-        "description",
-        "timestamp",
-        "step",
-        "epoch",
-        "gpu",
-    ),
+_BOOKKEEPING = name_words(
+    "id uri url path dir commit user source notes tags mlflow wandb sweep created updated status state "
+    "hostname description timestamp step epoch gpu"
 )
+_SUMMARIES = (*name_words("average avg mean total overall rank params parameters"), *names.DESCRIPTIVE)
 
 
 def tidy(tables: Mapping[str, Table]) -> Table:
@@ -153,22 +129,11 @@ def _models_in_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] |
         parts = [pd.DataFrame({MODEL: models, unit: at, **scores}) for at, scores in rounds_of.items()]
         note = msg("Each row of the file is a model, with its {n} scores side by side.", n=len(parts))
         return pd.concat(parts, ignore_index=True), [note]
-    summaries = (
-        "average",
-        "avg",
-        "mean",
-        "total",
-        "overall",
-        "rank",
-        "params",
-        "parameters",
-        *names.DESCRIPTIVE,
-    )
     tasks = [
         name
         for name in numbers
         if name != label
-        and not (names.mentions(name, summaries) or names.is_cost(name) or is_identifier(frame[name]))
+        and not (names.mentions(name, _SUMMARIES) or names.is_cost(name) or is_identifier(frame[name]))
     ]
     if len(tasks) < 3 or len(frame) < 2 or not frame[label].is_unique or names.metrics(tasks):
         return None

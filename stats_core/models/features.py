@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.columns import Kind, as_floats, is_identifier, kind
+from stats_core.columns import Kind, as_floats, is_identifier, kind, name_words
 from stats_core.inference import Floats
 from stats_core.messages import Message, msg
 from stats_core.models import names
@@ -43,17 +43,7 @@ def guess_target(frame: pd.DataFrame) -> str | None:
         )
 
     columns = list(frame.columns)
-    outcomes = (
-        "survived",
-        "churn",
-        "churned",
-        "species",
-        "diagnosis",
-        "quality",
-        "price",
-        "default",
-        "fraud",
-    )
+    outcomes = name_words("survived churn churned species diagnosis quality price default fraud")
     named = names.named(columns, ("target", "label", "y", "outcome", *outcomes, *names.TRUTH))
     ends = [name for name in columns[-1:] + columns[:1] if kind(head[name]) is Kind.TEXT]
     return next(filter(will_do, [*named, *ends, *reversed(columns)]), None)

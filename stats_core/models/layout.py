@@ -18,11 +18,13 @@ from stats_core.columns import (
     require_columns,
 )
 from stats_core.models import names
+from stats_core.models.confusion import COUNT_METRICS
 from stats_core.models.encoding import label_text
 from stats_core.models.exports import is_export
-from stats_core.models.labels import COUNT_METRICS, positive_class
+from stats_core.models.labels import positive_class
 from stats_core.models.predictors import (
     PROBE_ROWS,
+    binary_features,
     is_label,
     prediction_columns,
     shares_labels,
@@ -44,8 +46,9 @@ class Layout:
     """How to read a table. Each of `columns` is a model, unless the column `model` names them.
 
     `keys` say which example, question, fold or data set a row is about; without them rows pair by their
-    order. `only` keeps the rows with one value of one column. `classes` lists the two values of `truth`,
-    `options` the values of `only`, and `sure` is false for a weak guess: these three change no result.
+    order. `only` keeps the rows with one value of one column. `published` asks for Nadeau and Bengio's own
+    test of folds. The last four fields change no result: the two `classes` of `truth`, the `options` of
+    `only`, the columns taken for `features` rather than models, and `sure`, which is false for a weak guess.
     """
 
     design: Design
@@ -59,8 +62,10 @@ class Layout:
     folds: int | None = None
     cluster: str | None = None
     only: tuple[str, str] | None = None
+    published: bool = False
     classes: tuple[str, ...] = field(default=(), repr=False)
     options: tuple[str, ...] = field(default=(), repr=False)
+    features: tuple[str, ...] = field(default=(), repr=False)
     sure: bool = field(default=True, repr=False)
 
 
@@ -222,11 +227,17 @@ def _with_truth(
     marks = [name for name in numbers if names.words(name)[-1:] == ("correct",) and not wanted]
     columns = [name for name in columns if name not in marks and not has_words(name, "lower", "upper")]
     candidates = prediction_columns(sample, truth, columns, classes, forced=bool(wanted))
+    possible = [name for name in columns if any(name in each for each in candidates.values())]
+    features = tuple(binary_features(sample, truth, possible))
+    if not (wanted and set(candidates[wanted]) <= set(features)):
+        candidates = {each: [name for name in of if name not in features] for each, of in candidates.items()}
     design = wanted or max(candidates, key=lambda each: len(candidates[each]))
-    if not (candidates[design] or wanted) and (scored or marks or not found):
+    if not (candidates[design] or wanted or features) and (scored or marks or not found):
         return None
     chosen = tuple(candidates[design])
-    layout = Layout(design, chosen, truth=truth, metric=METRICS[design][0], sure=bool(found and chosen))
+    layout = Layout(
+        design, chosen, truth=truth, metric=METRICS[design][0], features=features, sure=bool(found and chosen)
+    )
     if design == Design.ERRORS:
         times = [name for name in columns_of(sample, Kind.TIME) if name != truth and _varies(frame[name])]
         return replace(layout, cluster=next(iter(times), None))

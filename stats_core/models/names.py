@@ -1,39 +1,48 @@
 """What the names of columns say in files of model results."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import PurePath
 
 from stats_core.columns import name_words
 
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
-
-MODEL = _words(
+MODEL = name_words(
     "model classifier algorithm algo method system estimator learner approach architecture arch setting llm"
 )
-MAYBE_MODEL = _words("group variant config configuration version condition experiment run name")
-TRUTH = _words(
+MAYBE_MODEL = name_words("group variant config configuration version condition experiment run name")
+TRUTH = name_words(
     "true truth gt gold actual label labels target obs observed outcome y class reference expected answer "
     "nhãn"
 )
 # Beside another word, or as the name of what is predicted, these still point to the truth.
-OUTCOME = _words("true truth actual gold churn churned fraud spam survived defaulted diagnosis clicked")
-PREDICTION = _words("pred preds predicted prediction predictions hat yhat ypred prob proba probability")
-QUESTION = _words(
+OUTCOME = name_words("true truth actual gold churn churned fraud spam survived defaulted diagnosis clicked")
+PREDICTION = name_words("pred preds predicted prediction predictions hat yhat ypred prob proba probability")
+QUESTION = name_words(
     "doc question example item sample prompt instance problem qid subject query image testset id"
 )
-DATASET = _words("dataset datasets benchmark task corpus")
-FOLD = _words("fold folds split resample cv kfold")
-REPEAT = _words("repeat repetition rep seed random iteration iter trial replicate run lần")
+DATASET = name_words("dataset datasets benchmark task corpus")
+FOLD = name_words("fold folds split resample cv kfold")
+REPEAT = name_words("repeat repetition rep seed random iteration iter trial replicate run lần")
 ROW_ROLES = tuple(word for word in (*QUESTION, *DATASET, *FOLD, *REPEAT) if word != "random")
-CLUSTER = _words("cluster passage conversation")
+CLUSTER = name_words("cluster passage conversation")
 # Numbers that describe an example or the cost of a run, and are nobody's prediction.
-DESCRIPTIVE = _words("age year length tokens size count weight epoch step time timestamp date gender sex n")
-_FILLERS = frozenset(_words("name id no num number idx index type key state ground params param tags"))
+DESCRIPTIVE = name_words(
+    "age year length tokens size count weight epoch step time timestamp date gender sex n"
+)
+_MODEL_NAMES = (
+    *MODEL,
+    *PREDICTION,
+    *name_words(
+        "baseline dummy random majority old new base tuned champion challenger candidate prod rule human"
+    ),
+    *name_words(
+        "linear logistic logreg lr svm svc knn nb bayes tree forest rf boosting gbm xgb xgboost lgbm"
+    ),
+    *name_words("lightgbm catboost mlp nn net cnn rnn lstm bert gpt ensemble output guess"),
+)
+_FILLERS = frozenset(name_words("name id no num number idx index type key state ground params param tags"))
 _COMPOUNDS = {
     ("data", "set"): "dataset",
     ("test", "set"): "testset",
@@ -52,22 +61,22 @@ _COMPOUNDS = {
     ("lần", "chạy"): "run",
 }
 
-_RATES = _words("accuracy acc em correct pass passed solved resolved success precision recall")
-_HIGHER = (*_RATES[:-2], *_words("auc auroc f1 mcc map ndcg mrr bleu rouge dice iou r2"), *_RATES[-2:])
+_RATES = name_words("accuracy acc em correct pass passed solved resolved success precision recall")
+_HIGHER = (*_RATES[:-2], *name_words("auc auroc f1 mcc map ndcg mrr bleu rouge dice iou r2"), *_RATES[-2:])
 _LOWER = (
-    *_words("loss logloss error err mae rmse mse mape wer cer brier perplexity ppl fid"),
-    *_words("errors rmsle msle smape wape mase crps nll ece eer fpr fnr bpc bpb misclassification regret"),
+    *name_words("loss logloss error err mae rmse mse mape wer cer brier perplexity ppl fid"),
+    *name_words(
+        "errors rmsle msle smape wape mase crps nll ece eer fpr fnr bpc bpb misclassification regret"
+    ),
 )
-_VAGUE = _words("score reward return value result metric")
-_COSTS = _words("latency duration runtime seconds time cost")
+_VAGUE = name_words("score reward return value result metric")
+_COSTS = name_words("latency duration runtime seconds time cost")
 _METRICS = (*_HIGHER, *_LOWER, *_VAGUE)
-_HELD_OUT = _words("test val valid validation eval dev")
-_QUALIFIERS = frozenset(
-    (
-        *_HELD_OUT,
-        *_words("train training mean avg best final is norm roc macro micro weighted balanced top at"),
-    )
-) | frozenset(_words("metrics summary rate log neg root squared absolute độ"))
+_HELD_OUT = name_words("test val valid validation eval dev")
+_QUALIFIERS = frozenset(_HELD_OUT).union(
+    name_words("train training mean avg best final is norm roc macro micro weighted balanced top at"),
+    name_words("metrics summary rate log neg root squared absolute độ"),
+)
 
 
 @lru_cache(maxsize=8192)
@@ -92,6 +101,18 @@ def named(columns: Iterable[str], role: Sequence[str]) -> list[str]:
 
 def mentions(name: str, role: Sequence[str]) -> bool:
     return not set(words(name)).isdisjoint(role)
+
+
+def suggests_model(name: str) -> bool:
+    """Whether a name is like a model's: "pred_a", "xgboost", "baseline", "B" or "v2"."""
+    numbered = len(words(name)) == 1 and re.fullmatch(r"[a-z]|.*\d", words(name)[0])
+    return bool(numbered) or mentions(name, _MODEL_NAMES)
+
+
+def is_flag(name: str) -> bool:
+    """Whether a name asks a question about an example: "is_member", "has_card" or "promo_flag"."""
+    asks = words(name)[:1] in (("is",), ("has",), ("was",), ("có",), ("là",)) or words(name)[-1:] == ("flag",)
+    return asks and not mentions(name, (*MODEL, *PREDICTION))
 
 
 def metric_word(name: str) -> str | None:
@@ -144,7 +165,5 @@ def short_names(files: Sequence[str]) -> list[str]:
 
 def numbered(names: Sequence[str]) -> list[str]:
     """Make repeated names distinct by their position."""
-    seen: dict[str, int] = {}
-    for name in names:
-        seen[name] = seen.get(name, 0) + 1
+    seen = Counter(names)
     return [name if seen[name] == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]

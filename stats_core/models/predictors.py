@@ -1,9 +1,11 @@
 """Telling from their values which columns hold the truth, and which predict it."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, kind, numeric_columns
+from stats_core.columns import Kind, as_floats, has_words, kind, numeric_columns
 from stats_core.models import names
 from stats_core.models.encoding import encode, respelled
 from stats_core.models.results import MOST_MODELS, Design
@@ -47,6 +49,35 @@ def prediction_columns(
         Design.SCORES: rest if len(classes) == 2 else [],
         Design.ERRORS: [name for name, miss in near.items() if tracks and miss < 3],
     }
+
+
+def binary_features(sample: pd.DataFrame, truth: str, columns: list[str]) -> list[str]:
+    """The two-valued columns that describe the examples, although their values could pass for predictions.
+
+    A bad model is still a model, so one that is named like a model stays, however little it knows.
+    """
+    binary = [name for name in columns if sample[name].nunique() == 2]
+    # Beside "is_spam", "is_spam_v2" is somebody's answer to the same question.
+    flags = [name for name in binary if names.is_flag(name) and not has_words(name, truth)]
+    unnamed = [name for name in binary if not names.suggests_model(name) and not has_words(name, truth)]
+    if not unnamed or len(sample) < 30:
+        return flags
+    skills = {name: _skill(sample[truth], sample[name]) for name in columns}
+    least = max(2 / math.sqrt(len(sample)), max(skills.values()) / 3)
+    return [name for name in binary if name in flags or (name in unnamed and skills[name] < least)]
+
+
+def _skill(truth: pd.Series, column: pd.Series) -> float:
+    """From 0 for chance to 1: Cohen's kappa for labels, and a rank correlation for scores."""
+    present = truth.notna() & column.notna()
+    truth, column = truth[present], column[present]
+    if min(truth.nunique(), column.nunique()) < 2:
+        return 0
+    if shares_labels(truth, column):
+        (actual, guessed), classes = encode([truth, respelled(truth, column)])
+        shares = [np.bincount(each, minlength=len(classes)) / len(each) for each in (actual, guessed)]
+        return float(1 - np.mean(actual != guessed) / (1 - shares[0] @ shares[1]))
+    return abs(column.rank().corr(truth == truth.iloc[0])) if truth.nunique() == 2 else 0
 
 
 def unnamed_truth(sample: pd.DataFrame, columns: list[str], numbers: list[str]) -> str | None:

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from stats_core.inference import Floats, critical_value, tail
-from stats_core.models.means import counted, independent_rows, paired_gaps, paired_t, without_spread
+from stats_core.models.means import Sample, paired_gaps, paired_t, without_spread
 from stats_core.models.results import Comparison, Friedman, Method
 from stats_core.results import Estimate
 
@@ -52,38 +53,51 @@ def nemenyi_q(models: int, confidence: float = 0.95) -> float:
     return high / math.sqrt(2)
 
 
-def wilcoxon(a: Floats, b: Floats, confidence: float) -> Comparison:
-    """The signed-rank test without the ties, and the Hodges–Lehmann interval that inverts it.
-
-    Like SciPy's, the test is exact for up to 13 rows, or up to 50 if nothing ties, and normal beyond.
-    """
-    every, size = paired_gaps(a, b)
-    gaps = every[every != 0]
-    if not gaps.size or len(every) < 2:
-        return counted(without_spread(float(every.mean()) * size, len(every), Method.WILCOXON), every)
-    ranks = _midranks(np.abs(gaps))
-    smaller = min(ranks[gaps > 0].sum(), ranks[gaps < 0].sum())
-    if len(every) <= 13 or (len(every) <= 50 and len(np.unique(ranks)) == len(every)):
-        chances = _signed_rank_cdf(tuple(sorted(int(2 * each) for each in ranks)))
-        one_side, rejected = chances[int(2 * smaller)], (np.count_nonzero(chances < tail(confidence)) - 1) / 2
-    else:
-        centre, spread = ranks.sum() / 2, math.sqrt(ranks @ ranks) / 2
-        one_side, rejected = (
-            special.ndtr((smaller - centre) / spread),
-            centre - critical_value(confidence) * spread,
-        )
-    first, second = np.triu_indices(len(gaps))
-    averages = np.sort(gaps[first] + gaps[second]) / 2
-    averages[np.abs(averages) < 10.0**-DIGITS * np.abs(gaps).min()] = 0
-    cut = math.floor(rejected)
+def wilcoxon(a: Sample, b: Sample, confidence: float) -> Comparison:
+    """The signed-rank test without the ties, and the Hodges–Lehmann interval that inverts it."""
+    usual, test = paired_t(a, b, confidence), _SignedRanks(a, b)
+    counts: dict[str, Any] = {"above": usual.above, "level": usual.level, "below": usual.below}
+    if not test.gaps.size or a.n < 2:
+        return replace(without_spread(usual.difference.value, a.n, Method.WILCOXON), **counts)
+    averages = np.sort(np.add.outer(test.gaps, test.gaps)[np.tri(len(test.gaps), dtype=bool)]) / 2
+    averages[np.abs(averages) < 10.0**-DIGITS * np.abs(test.gaps).min()] = 0
+    middle, cut = (
+        (averages[len(averages) // 2] + averages[(len(averages) - 1) // 2]) / 2,
+        test.cut(confidence),
+    )
     ends = (averages[cut], averages[-1 - cut]) if cut >= 0 else (-math.inf, math.inf)
-    gap = Estimate(float(np.median(averages)), *map(float, ends)).scaled(size)
-    usual = paired_t(a, b, independent_rows, Method.PAIRED_T, confidence)
+    gap = Estimate(float(middle), *map(float, ends)).scaled(max(a.size, b.size))
     error = (gap.high - gap.low) / (2 * critical_value(confidence)) if cut >= 0 else usual.standard_error
-    found = Comparison(gap, min(2 * float(one_side), 1.0), Method.WILCOXON, standard_error=error)
-    if not usual.constant:
-        found = replace(found, naive=usual.difference, naive_p_value=usual.p_value)
-    return counted(found, every)
+    found = Comparison(gap, test.p_value(), Method.WILCOXON, standard_error=error, **counts)
+    return found if usual.constant else replace(found, naive=usual.difference, naive_p_value=usual.p_value)
+
+
+def wilcoxon_p_value(a: Sample, b: Sample) -> float | None:
+    return _SignedRanks(a, b).p_value() if a.n > 1 else None
+
+
+class _SignedRanks:
+    """Like SciPy's, the test is exact for up to 13 rows, or up to 50 if nothing ties, and normal beyond."""
+
+    def __init__(self, a: Sample, b: Sample) -> None:
+        gaps = paired_gaps(a.values, b.values, max(a.size, b.size))
+        self.gaps = gaps[gaps != 0]
+        ranks = _midranks(np.abs(self.gaps))
+        self.centre, self.spread = ranks.sum() / 2, math.sqrt(ranks @ ranks) / 2
+        self.smaller = self.centre - abs(ranks[self.gaps > 0].sum() - self.centre)
+        exact = a.n <= 13 or (a.n <= 50 and len(np.unique(ranks)) == a.n) or not ranks.size
+        self.chances = _signed_rank_cdf(tuple(np.sort(2 * ranks).astype(int).tolist())) if exact else None
+
+    def p_value(self) -> float:
+        if self.chances is None:
+            return 2 * float(special.ndtr((self.smaller - self.centre) / self.spread))
+        return min(2 * float(self.chances[int(2 * self.smaller)]), 1.0)
+
+    def cut(self, confidence: float) -> int:
+        """The largest sum of ranks that the test rejects; negative if there is none."""
+        if self.chances is None:
+            return math.floor(float(self.centre - critical_value(confidence) * self.spread))
+        return (int(np.count_nonzero(self.chances < tail(confidence))) - 1) // 2
 
 
 def _midranks(sizes: Floats) -> Floats:
@@ -97,6 +111,7 @@ def _midranks(sizes: Floats) -> Floats:
     return ranks
 
 
+@lru_cache(maxsize=256)
 def _signed_rank_cdf(doubled_ranks: tuple[int, ...]) -> Floats:
     chances = np.zeros(sum(doubled_ranks) + 1)
     chances[0] = 1

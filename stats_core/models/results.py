@@ -36,6 +36,10 @@ class Design(StrEnum):
     def has_truth(self) -> bool:
         return self in (Design.LABELS, Design.SCORES, Design.ERRORS)
 
+    @property
+    def is_paired(self) -> bool:
+        return self not in (Design.INDEPENDENT, Design.SINGLE)
+
 
 class Method(StrEnum):
     MCNEMAR = "exact McNemar"
@@ -44,6 +48,7 @@ class Method(StrEnum):
     PAIRED_T = "paired t"
     CLUSTERED_T = "cluster-robust t"
     CORRECTED_T = "Nadeau-Bengio corrected t"
+    CAUTIOUS_T = "corrected t, repeats counted once"
     WILCOXON = "Wilcoxon signed-rank"
     WELCH = "Welch t"
     TWO_RATES = "unpaired proportions"
@@ -64,6 +69,7 @@ class Comparison:
     """One model minus another. `naive` is what the test that people usually reach for would give.
 
     `above`, `level` and `below` count the rows on which the first model's score is higher, equal and lower.
+    `published_p_value` is Nadeau and Bengio's, where the test made is the more cautious one.
     """
 
     difference: Estimate
@@ -77,15 +83,26 @@ class Comparison:
     level: int | None = None
     below: int | None = None
     constant: bool = False
+    published_p_value: float | None = None
+
+    def scaled(self, factor: float) -> "Comparison":
+        return replace(
+            self,
+            difference=self.difference.scaled(factor),
+            standard_error=self.standard_error and self.standard_error * abs(factor),
+            naive=self.naive and self.naive.scaled(factor),
+        )
 
     def reversed(self) -> "Comparison":
-        naive = self.naive and self.naive.scaled(-1)
-        gap = self.difference.scaled(-1)
-        return replace(self, difference=gap, naive=naive, above=self.below, below=self.above)
+        return replace(self.scaled(-1), above=self.below, below=self.above)
+
+    @property
+    def deciding_p_value(self) -> float | None:
+        return self.p_value if self.p_adjusted is None else self.p_adjusted
 
     def supported(self, confidence: float) -> Estimate:
         """The interval that a verdict rests on: it reaches zero unless the (adjusted) test rejects zero."""
-        gap, p = self.difference, self.p_value if self.p_adjusted is None else self.p_adjusted
+        gap, p = self.difference, self.deciding_p_value
         if p is not None and p < 1 - confidence:
             return gap
         return Estimate(gap.value, min(gap.low, 0.0), max(gap.high, 0.0))
@@ -113,11 +130,15 @@ class Friedman:
 
 @dataclass(frozen=True, eq=False)
 class WithinDatasets:
-    """Every pair tested on each data set's own folds. `pair` gives a − b by data set."""
+    """Every pair tested on each data set's own folds. `pair` gives a − b by data set.
+
+    The counts are of the differences found by Nadeau and Bengio's test, the cautious one and the plain one.
+    """
 
     tested: int
     constant: int
     significant: int
+    cautious_significant: int
     naive_significant: int
     folds: int
     pair: Callable[[str, str], pd.DataFrame] = field(repr=False)
@@ -154,6 +175,7 @@ class Leaderboard:
     confusion: Callable[[str], pd.DataFrame] | None = field(default=None, repr=False)
     disagreements: Callable[[str, str], pd.DataFrame] | None = field(default=None, repr=False)
     _pair: Callable[[str, str], Comparison] = field(repr=False)
+    _differ: Callable[[str, str], bool] = field(repr=False)
 
     def pair(self, a: str, b: str) -> Comparison:
         """The comparison a − b."""
@@ -199,9 +221,8 @@ class Leaderboard:
         found, end = [], 0
         for start in range(len(self.ranking)):
             reached, end = end, max(end, start + 1)
-            while end < len(self.ranking) and all(
-                0 in self.pair(name, self.ranking[end]).supported(self.confidence)
-                for name in self.ranking[start:end]
+            while end < len(self.ranking) and not any(
+                self._differ(name, self.ranking[end]) for name in self.ranking[start:end]
             ):
                 end += 1
             if end > max(reached, start + 1):
@@ -210,7 +231,7 @@ class Leaderboard:
 
     def gaps(self, a: str, b: str) -> Floats | None:
         """a − b on each row, where the rows are paired and few enough to draw."""
-        if self.values is None or self.design in (Design.INDEPENDENT, Design.SINGLE) or self.n > MOST_DOTS:
+        if self.values is None or not self.design.is_paired or self.n > MOST_DOTS:
             return None
         gaps: Floats = (self.values[a] - self.values[b]).to_numpy()
         return gaps if len(np.unique(gaps)) > 3 or self.n < 30 else None
@@ -270,8 +291,12 @@ def rank(
     higher_is_better: bool = True,
     span: float | None = None,
     friedman: Friedman | None = None,
+    p_value: Callable[[str, str], float | None] | None = None,
 ) -> Leaderboard:
-    """Order the models and test each against the best, allowing for the number of comparisons."""
+    """Order the models and test each against the best, allowing for the number of comparisons.
+
+    `p_value` gives that of `test`, where it costs far less without the interval.
+    """
     sign = -1 if higher_is_better else 1
     # Rounding keeps models that tie but for floating-point noise in the order they came in.
     places = {name: sign * float(f"{score.value:.12g}") for name, score in scores.items()}
@@ -279,7 +304,8 @@ def rank(
     best, every_pair = ranking[0], list(combinations(ranking, 2))
     test = cache(test)
     family = every_pair if friedman else every_pair[: len(ranking) - 1]
-    p_values = {each: p for each in family if (p := test(*each).p_value) is not None}
+    p_value = p_value or (lambda a, b: test(a, b).p_value)
+    p_values = {each: p for each in family if (p := p_value(*each)) is not None}
     # The best was picked by looking, so the first claim against it must stand up among all pairs.
     floor = min(min(p_values.values(), default=0) * len(every_pair), 1) if not friedman else 0
     adjusted = dict(zip(p_values, np.maximum(holm(list(p_values.values())), floor).tolist(), strict=True))
@@ -291,6 +317,9 @@ def rank(
             bonferroni = min(found.p_value * len(every_pair), 1.0)
             found = replace(found, p_adjusted=adjusted.get((first, second), bonferroni))
         return found if first == a else found.reversed()
+
+    def differ(a: str, b: str) -> bool:
+        return adjusted.get((a, b), 0) < 1 - confidence and 0 not in pair(a, b).supported(confidence)
 
     against_best = {name: pair(name, best) for name in ranking[1:]}
     gaps = {name: each.supported(confidence) for name, each in against_best.items()}
@@ -307,6 +336,7 @@ def rank(
         span=span,
         friedman=friedman,
         _pair=pair,
+        _differ=differ,
     )
 
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from stats_core.columns import Kind, is_row_number, kind
 from stats_core.inference import Floats, floats
@@ -16,12 +17,11 @@ from stats_core.models import means, ranks
 from stats_core.models.accuracy import compare_right
 from stats_core.models.labels import ROWS_SHOWN
 from stats_core.models.names import ROW_ROLES, is_rate, named
-from stats_core.models.results import Comparison, Design, Leaderboard, Method, check_models, clipped, rank
+from stats_core.models.results import Design, Leaderboard, Method, check_models, clipped, rank
 
 DESIGNS = (Design.PAIRED, Design.FOLDS, Design.DATASETS, Design.INDEPENDENT, Design.SINGLE)
-
-
 FEWEST_STRETCHES = 6
+LARGEST = 1e300  # beyond it, a difference or its interval would overflow
 
 
 def usual_folds(splits: int) -> int:
@@ -34,6 +34,7 @@ def compare_scores(
     *,
     design: str,
     folds: float | None = None,
+    published: bool = True,
     higher_is_better: bool = True,
     clusters: ArrayLike | None = None,
     metric: str = "score",
@@ -41,8 +42,9 @@ def compare_scores(
 ) -> Leaderboard:
     """Compare the columns of `frame`, one for each model. `design` says what a row is.
 
-    `folds` is the k of k-fold cross-validation, however often it was repeated. `clusters` labels paired
-    rows that belong together, such as questions about one passage.
+    `folds` is the k of k-fold cross-validation, however often it was repeated. Folds get Nadeau and
+    Bengio's test as `published`, or else the one that counts repeats once, which keeps its error rate.
+    `clusters` labels paired rows that belong together, such as questions about one passage.
     """
     if design not in DESIGNS:
         raise InputError(msg("The design must be one of {names}.", names=[str(each) for each in DESIGNS]))
@@ -53,7 +55,7 @@ def compare_scores(
     check_models(list(frame.columns))
     frame = finite(frame.rename(columns=str))
     notes: tuple[Message, ...] = ()
-    if design not in (Design.INDEPENDENT, Design.SINGLE):
+    if design.is_paired:
         complete, notes = complete_rows(frame)
         frame = frame[complete] if notes else frame
         clusters = np.asarray(clusters)[complete] if notes and clusters is not None else clusters
@@ -70,16 +72,14 @@ def compare_scores(
     if design == Design.SINGLE:
         columns = {name: values.mean(keepdims=True) for name, values in columns.items()}
     n = min(map(len, columns.values()))
-    spread: means.Spread = means.independent_rows
-    method, groups = Method.PAIRED_T, None
+    rows, groups = means.INDEPENDENT, None
     if design == Design.FOLDS:
         folds = usual_folds(n) if folds is None else folds
         if not folds > 1:
             raise InputError(msg("Cross-validation needs at least 2 folds."))
-        spread, method = means.overlapping_folds(folds), Method.CORRECTED_T
+        rows = means.Dependence(Method.CORRECTED_T if published or n <= folds else Method.CAUTIOUS_T, folds)
     elif design == Design.PAIRED and clusters is not None:
-        spread, groups = cluster_spread(clusters, n)
-        method = Method.CLUSTERED_T
+        rows, groups = clustered(clusters, n)
     elif design == Design.DATASETS and n > ranks.MOST_DATASETS:
         raise InputError(
             msg(
@@ -88,33 +88,29 @@ def compare_scores(
                 n=n,
             )
         )
-
-    def test(a: str, b: str) -> Comparison:
-        if design in (Design.INDEPENDENT, Design.SINGLE):
-            return means.welch_t(columns[a], columns[b], confidence)
-        if design == Design.DATASETS:
-            return ranks.wilcoxon(columns[a], columns[b], confidence)
-        return means.paired_t(columns[a], columns[b], spread, method, confidence)
-
+    samples = {name: means.Sample(values, rows) for name, values in columns.items()}
+    tests = {Design.PAIRED: means.paired_t, Design.FOLDS: means.paired_t, Design.DATASETS: ranks.wilcoxon}
     span = _span(columns, metric, higher_is_better)
-    scores = {name: means.mean_interval(values, spread, confidence) for name, values in columns.items()}
+    scores = {name: each.interval(confidence) for name, each in samples.items()}
     if span:
         scores = {
             name: clipped(each, 0, span) if math.isfinite(each.low) else each for name, each in scores.items()
         }
-    ranked = design == Design.DATASETS and len(columns) > 1
+    friedman = None
+    if design == Design.DATASETS and len(columns) > 1:
+        friedman = ranks.friedman(frame, higher_is_better=higher_is_better, confidence=confidence)
+    test = tests.get(design, means.welch_t)
     board = rank(
         scores,
-        test,
+        lambda a, b: test(samples[a], samples[b], confidence),
         design=design,
         metric=metric,
         n=n,
         confidence=confidence,
         higher_is_better=higher_is_better,
         span=span,
-        friedman=ranks.friedman(frame, higher_is_better=higher_is_better, confidence=confidence)
-        if ranked
-        else None,
+        friedman=friedman,
+        p_value=(lambda a, b: ranks.wilcoxon_p_value(samples[a], samples[b])) if friedman else None,
     )
     folds = folds if design == Design.FOLDS else None
     return replace(board, notes=notes, values=frame, folds=folds, clusters=groups)
@@ -138,25 +134,31 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         numbers = floats(values)
     except (TypeError, ValueError) as error:
         raise InputError(msg("“{name}” must hold numbers.", name=name)) from error
-    # Beyond this size a difference or its interval would overflow.
-    unusable = np.abs(numbers) > 1e300
-    return np.where(unusable, np.nan, numbers) if unusable.any() else numbers
+    if numbers.size and not -LARGEST <= numbers.min() <= numbers.max() <= LARGEST:
+        return np.where(np.abs(numbers) > LARGEST, np.nan, numbers)
+    return numbers
 
 
-def complete_rows(frame: pd.DataFrame) -> tuple["pd.Series[bool]", tuple[Message, ...]]:
+def complete_rows(*frames: pd.DataFrame) -> tuple[NDArray[np.bool_], tuple[Message, ...]]:
     """Which rows have every value, and a note if some do not."""
-    complete = frame.notna().all(axis=1)
+    complete = np.ones(len(frames[0]), bool)
+    for _, column in chain.from_iterable(frame.items() for frame in frames):
+        complete &= pd.notna(column.array)
     if not complete.any():
         raise InputError(msg("No row has a value for every model, so there is nothing to compare."))
+    return complete, left_out_note(len(complete) - int(np.count_nonzero(complete)))
+
+
+def left_out_note(rows: int) -> tuple[Message, ...]:
     note = plural(
         "{n} row was left out because a value is blank or infinite.",
         "{n} rows were left out because a value is blank or infinite.",
-        n=int((~complete).sum()),
+        n=rows,
     )
-    return complete, () if complete.all() else (note,)
+    return (note,) if rows else ()
 
 
-def cluster_spread(clusters: ArrayLike, n: int) -> tuple[means.Spread, int]:
+def clustered(clusters: ArrayLike, n: int) -> tuple[means.Dependence, int]:
     """Times are grouped into stretches, long enough that one stretch says little about the next."""
     given = pd.Series(clusters)
     timed = kind(given) is Kind.TIME
@@ -166,7 +168,7 @@ def cluster_spread(clusters: ArrayLike, n: int) -> tuple[means.Spread, int]:
         codes, labels = codes * stretches // len(labels), labels[:stretches]
     if len(codes) != n or len(labels) < 2:
         raise InputError(msg("Every row needs a cluster, and there must be at least two clusters."))
-    return means.clustered_rows(codes), len(labels)
+    return means.Dependence(Method.CLUSTERED_T, clusters=codes), len(labels)
 
 
 def _right_or_wrong(values: Floats) -> bool:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from stats_core.columns import Kind, as_floats, kind, require_columns
 from stats_core.inference import Floats, Rng
-from stats_core.messages import InputError, Message, msg, plural
+from stats_core.messages import InputError, Message, msg
 from stats_core.models import features as choosing
 from stats_core.models.crossval import split_seed
 from stats_core.models.results import Leaderboard, with_others
-from stats_core.models.scores import compare_scores
+from stats_core.models.scores import compare_scores, left_out_note
 
 BASELINE = "baseline"
 LEARNERS = ("linear", "tree", "forest", "boosting", "neighbours")
@@ -128,6 +128,7 @@ def train_and_compare(
             pd.DataFrame(table, range(1, len(splits) + 1)),
             design="folds",
             folds=1 + 1 / ratio if split == "time" else folds,
+            published=True,  # it keeps its rate with these learners and so few repeats
             higher_is_better=classify,
             metric=measure,
         )
@@ -172,14 +173,7 @@ def _rows(
     y = frame[target]
     known = y.abs() < 1e30 if kind(y) is Kind.NUMBER else y.notna()
     rows = np.flatnonzero(known & frame[by].notna() if by else known)
-    if blank := len(frame) - len(rows):
-        notes.append(
-            plural(
-                "{n} row was left out because a value is blank or infinite.",
-                "{n} rows were left out because a value is blank or infinite.",
-                n=blank,
-            )
-        )
+    notes += left_out_note(len(frame) - len(rows))
     if split == "time" and by:
         rows = rows[np.argsort(as_floats(frame[by])[rows], kind="stable")]
     frame = frame.iloc[rows[_sample(len(rows), most, split, seed)]]

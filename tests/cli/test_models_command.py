@@ -43,6 +43,16 @@ def test_bad_input_is_one_sentence(lesson, options, cause):
     assert (result.exit_code, cause in result.output, result.output.count("\n")) == (2, True, 1)
 
 
+def test_the_published_test_of_folds_is_one_option_away(tmp_path):
+    path = tmp_path / "folds.csv"
+    frame = models.folds_example()
+    frame.assign(forest=frame.forest + 0.015).to_csv(path, index=False)
+    visit = Visit("models").upload(path)
+    for options, words in (([], "Cannot tell yet"), (["--published"], "“forest” is better")):
+        assert words in command("models", path, *options).output
+        assert words in visit.set(published=bool(options)).verdict
+
+
 def test_training(tmp_path):
     models.wine_example().to_csv(tmp_path / "wine.csv", index=False)
     assert (

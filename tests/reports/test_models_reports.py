@@ -36,7 +36,7 @@ def test_every_example_can_be_reproduced(example):
 @pytest.mark.parametrize(
     ("names", "phrases"),
     [
-        (["baycomp_folds_long.csv"], ["finds 198 differences among 516", "would claim 392"]),
+        (["baycomp_folds_long.csv"], ["finds 198 differences among 516", "would claim 392", "once, 140 of"]),
         (
             ["sklearn_example_cv_results.csv"],
             ["Cannot tell yet", "would claim a difference", "times as much data"],
@@ -84,7 +84,7 @@ def test_hostile_names_stay_text_and_rows_stay_out_of_the_file(tmp_path):
     labels = RNG.choice(["<b>", "`no`"], (3, 30))
     frame = pd.DataFrame({"label": labels[0], names[0]: labels[1], names[1]: labels[2]})
     frame.assign(id=[f"secret-{at}" for at in range(30)]).to_csv(tmp_path / "odd.csv", index=False)
-    made = report(dataset(tmp_path / "odd.csv"), keys=("id",))
+    made = report(dataset(tmp_path / "odd.csv"), keys=("id",), columns=tuple(names))
     assert all(name in check_report(made) for name in names)
     page = report_html(made, "en")
     assert "<img src=x" not in page

@@ -7,7 +7,7 @@ from typing import Any
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.blocks import Note, Report
 from signal_or_noise.reports.models.evidence import evidence
-from signal_or_noise.reports.models.method import method
+from signal_or_noise.reports.models.method import TESTS, method
 from signal_or_noise.reports.models.verdict import key_figures, verdict
 from signal_or_noise.reports.models.wording import DESIGNS, Words
 from signal_or_noise.reports.snippets import snippet
@@ -152,6 +152,7 @@ def compare(
         (msg("True values"), layout.truth),
         (msg("Positive class"), board.positive),
         (msg("Folds in one repeat"), layout.folds),
+        (msg("Test of folds"), layout.published and TESTS[models.Method.CORRECTED_T]),
         (msg("Cluster"), layout.cluster),
     ]
     made = report(

@@ -54,9 +54,7 @@ def _metrics(pair: list[str], words: Words) -> Grid:
         if len(pair) > 1:
             comparison = board.pair(*pair)
             record["gap"] = each.gap_in_words(comparison.supported(board.confidence))
-            record["p"] = p_value(
-                comparison.p_value if comparison.p_adjusted is None else comparison.p_adjusted
-            )
+            record["p"] = p_value(comparison.deciding_p_value)
         records.append(record)
     columns = {"metric": Column(msg("Metric"))} | {
         str(at): Column(words.label(name)) for at, name in enumerate(pair)
@@ -92,7 +90,7 @@ def _disagreements(rows: pd.DataFrame, a: str, b: str, words: Words) -> Grid:
 
 
 def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]:
-    tests = within.pair(a, b)
+    tests = within.pair(a, b)[["value", "low", "high", "p_value", "naive_p_value"]]
     records = [
         (name, words.gap_with_interval(Estimate(value, low, high)), p_value(p), p_value(naive))
         if p == p
@@ -112,6 +110,12 @@ def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]
         tested=within.tested,
         naive=within.naive_significant,
     )
+    if within.cautious_significant != within.significant:
+        text = msg(
+            "{line} With repeats counted once, {n} of the corrected test’s differences stand.",
+            line=text,
+            n=within.cautious_significant,
+        )
     caption = msg(
         "Read as {folds}-fold cross-validation. A gap that is the same on every fold has no test, "
         "and nothing here allows for the number of data sets.",

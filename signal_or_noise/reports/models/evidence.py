@@ -195,6 +195,12 @@ def _tests(comparison: Comparison, words: Words) -> list[Block]:
         below=comparison.below,
     )
     blocks: list[Block] = [Grid(msg("The pair"), frame, columns, None if comparison.above is None else tally)]
+    if comparison.published_p_value is not None:
+        text = msg(
+            "Nadeau and Bengio’s published test, which counts repeats as more data, gives p {p}.",
+            p=p_value(comparison.published_p_value),
+        )
+        blocks.append(Note(text))
     if (friedman := words.board.friedman) and len(words.board.ranking) > 2:
         text = msg(
             "Friedman’s test that all models rank alike: χ² {chi2:.2f} ({tied:.2f} allowing for ties), F "
@@ -220,7 +226,7 @@ def _table(words: Words) -> Grid:
         if against := board.against_best.get(name):
             record |= {
                 "gap": words.gap_with_interval(against.supported(board.confidence)),
-                "p": p_value(against.p_value if against.p_adjusted is None else against.p_adjusted),
+                "p": p_value(against.deciding_p_value),
                 "standing": msg("cannot be told from the best")
                 if name in board.tied_with_best
                 else msg("worse"),

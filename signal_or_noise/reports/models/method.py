@@ -10,6 +10,7 @@ TESTS = {
     Method.PAIRED_T: msg("Paired t-test"),
     Method.CLUSTERED_T: msg("Paired t-test by cluster"),
     Method.CORRECTED_T: msg("Corrected t-test (Nadeau–Bengio)"),
+    Method.CAUTIOUS_T: msg("Corrected t-test, repeats counted once"),
     Method.WILCOXON: msg("Wilcoxon signed-rank test"),
     Method.WELCH: msg("Welch t-test"),
     Method.TWO_RATES: msg("Test of two unpaired proportions"),
@@ -18,7 +19,10 @@ _UNPAIRED = msg("an unpaired test, which forgets that both models faced the same
 NAIVE_TESTS = {
     **dict.fromkeys((Method.MCNEMAR, Method.BOOTSTRAP, Method.DELONG, Method.PAIRED_T), _UNPAIRED),
     Method.CLUSTERED_T: msg("counting related rows as if they were independent"),
-    Method.CORRECTED_T: msg("a plain paired t-test, which forgets that folds share their training rows"),
+    **dict.fromkeys(
+        (Method.CORRECTED_T, Method.CAUTIOUS_T),
+        msg("a plain paired t-test, which forgets that folds share their training rows"),
+    ),
     Method.WILCOXON: msg("a t-test on the raw scores, which lets a few data sets decide"),
     Method.WELCH: msg("Student’s t-test, which assumes that both models vary equally"),
 }
@@ -47,8 +51,13 @@ _HOW = {
     ),
     Method.CORRECTED_T: msg(
         "Folds share training rows, so their scores are not independent. Nadeau and Bengio’s correction "
-        "adds the ratio of test rows to training rows to the variance. With many repeats of a very unstable "
-        "model, such as one nearest neighbour, it still claims too much."
+        "adds the ratio of test rows to training rows to the variance."
+    ),
+    Method.CAUTIOUS_T: msg(
+        "Folds share training rows, so Nadeau and Bengio’s correction adds the ratio of test rows to "
+        "training rows to the variance. Repeats reuse the same rows, so here they steady the estimate but "
+        "do not count as more data. The published test counts them, and can claim twice the false "
+        "differences that it promises."
     ),
     Method.WILCOXON: msg(
         "Each data set counts once, and models are ordered by mean rank. Wilcoxon’s signed-rank test "

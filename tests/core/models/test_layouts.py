@@ -27,15 +27,15 @@ def of_frame(frame, **known):
 
 @pytest.fixture
 def load(data, expected):
-    def board_and_answers(*names):
-        board = analyzed({name: read_table(data / "models" / name) for name in names})
+    def board_and_answers(*names, **known):
+        board = analyzed({name: read_table(data / "models" / name) for name in names}, **known)
         return board, expected.get(f"models/{names[0]}")
 
     return board_and_answers
 
 
 def test_folds_of_many_data_sets(load):
-    board, want = load("baycomp_folds_long.csv")
+    board, want = load("baycomp_folds_long.csv", published=True)
     within, anneal = board.within, want["anneal_nbc_minus_aode"]
     assert (board.design, board.n, sorted(board.ranking)) == ("datasets", want["datasets"], want["models"])
     assert (within.tested, within.constant) == (want["pairs_tested"], want["pairs_zero_variance"])
@@ -44,7 +44,12 @@ def test_folds_of_many_data_sets(load):
         want["significant_naive"],
     )
     row = [anneal["diff"], *anneal["ci95"], anneal["p_two_sided"], anneal["naive_p_two_sided"]]
-    assert list(within.pair("nbc", "aode").loc[1, "anneal"]) == approx(row)
+    assert list(within.pair("nbc", "aode").loc[1, "anneal"])[:4] == approx(row[:4])
+    default = load("baycomp_folds_long.csv")[0].within
+    found = default.pair("nbc", "aode").loc[1, "anneal"]
+    assert [found.published_p_value, found.naive_p_value] == approx(row[3:])
+    assert found.p_value == found.cautious_p_value > found.published_p_value
+    assert default.cautious_significant < default.significant == want["significant_corrected"]
 
 
 def test_a_log_of_many_language_models(load):
@@ -109,7 +114,11 @@ def test_a_grid_search(load):
 
 
 def test_a_repeated_grid_search_matches_the_scikit_learn_example(load):
-    top = load("sklearn_example_cv_results.csv")[0].pair("{'kernel': 'rbf'}", "{'kernel': 'linear'}")
+    default, top = (
+        load("sklearn_example_cv_results.csv", **known)[0].pair("{'kernel': 'rbf'}", "{'kernel': 'linear'}")
+        for known in ({}, {"published": True})
+    )
+    assert default.published_p_value == approx(top.p_value)
     assert (top.difference.low, top.difference.high) == approx((-0.016445, 0.036445), abs=1e-6)
     assert (top.p_value / 2, top.naive_p_value / 2) == approx((0.227, 0.005), abs=5e-4)
 

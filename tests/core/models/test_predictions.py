@@ -147,6 +147,38 @@ def test_metrics_of_probabilities_match_scikit_learn(digits):
     assert np.trapezoid(curve["true"], curve["false"]) == approx(board.scores["a"].value, abs=0.001)
 
 
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda x: x,
+        lambda x: x.round(),  # long runs of ties, and zeros of both signs
+        lambda x: 1 + x * 1e-13,  # scores that differ in their last bits alone
+        lambda x: x.round(2) * 1e-310 - 1e-310,
+    ],
+)
+def test_long_columns_of_scores_match_delong_from_scipys_ranks(spell):
+    rng = np.random.default_rng(5)
+    y = rng.random(100_000) < 0.3
+    a, b = spell(y + rng.normal(size=(2, 100_000)))
+    board = models.compare_auc(y, {"a": a, "b": b})
+    assert board.scores["a"].value == approx(metrics.roc_auc_score(y, a), abs=1e-12)
+    variance = 0
+    for own in (y, ~y):
+        first, second = (stats.rankdata(each)[own] - stats.rankdata(each[own]) for each in (a, b))
+        variance += np.var((first - second) / (~own).sum(), ddof=1) / own.sum()
+    assert board.pair("a", "b").standard_error ** 2 == approx(variance, rel=1e-9, abs=0)
+    assert board.curves["a"].iloc[[0, -1]].to_numpy().tolist() == [[0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("classes", [10, 126, 127, 128, 300])
+def test_many_classes_match_scikit_learn(classes):
+    y = np.arange(3000) % classes
+    guessed = np.where(np.arange(3000) % 7, y, np.random.default_rng(6).integers(classes, size=3000))
+    board = models.compare_predictions(y, {"a": guessed, "b": y[::-1], "c": y}, metric="f1")
+    assert board.scores["a"].value == approx(metrics.f1_score(y, guessed, average="macro"))
+    assert board.pair("c", "a").difference.value == approx(1 - board.scores["a"].value)
+
+
 def test_auc_is_never_flipped_and_stays_in_range():
     assert models.compare_auc([0, 0, 1, 1], {"a": [0.9, 0.8, 0.2, 0.1]}).scores["a"].value == 0
     scores = [0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.6, 0.8, 0.7, 0.9]

@@ -46,6 +46,30 @@ def test_even_clusters_equal_a_t_test_on_their_means_and_statsmodels():
     assert ours.standard_error == approx(fit.bse.iloc[0])
 
 
+def test_a_table_of_repeated_folds_counts_the_repeats_once():
+    frame = models.folds_example()
+    gaps = frame.forest - frame.SVM
+    error, published = (gaps.std() * np.sqrt(1 / scores + 1 / 9) for scores in (10, 100))
+    found = models.analyze(frame, models.guess(frame)).pair("forest", "SVM")
+    assert numbers(found)[1:] == approx(stats.t.interval(0.95, 99, gaps.mean(), error))
+    assert found.p_value == approx(2 * stats.t.sf(gaps.mean() / error, 99))
+    plain = models.compare_scores(frame, design="folds", folds=10).pair("forest", "SVM")
+    assert (plain.standard_error, plain.p_value) == approx((published, found.published_p_value))
+    once = [models.compare_scores(frame[:10], design="folds", published=each) for each in (True, False)]
+    assert once[0].pair("forest", "SVM") == once[1].pair("forest", "SVM")
+
+
+def test_long_columns_far_from_zero_match_scipy_and_statsmodels():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100_000, 2)) + 1e6, columns=["a", "b"])
+    ours = models.compare_scores(frame, design="paired").pair("a", "b")
+    assert ours.p_value == approx(stats.ttest_rel(frame.a, frame.b).pvalue)
+    assert ours.naive_p_value == approx(stats.ttest_ind(frame.a, frame.b).pvalue)
+    cluster = np.arange(100_000) // 2500
+    fit = sm.OLS(frame.a - frame.b, np.ones(100_000)).fit(cov_type="cluster", cov_kwds={"groups": cluster})
+    ours = models.compare_scores(frame, design="paired", clusters=cluster).pair("a", "b")
+    assert ours.standard_error == approx(fit.bse.iloc[0])
+
+
 def test_demsars_table(data):
     frame = pd.read_csv(data / "models/demsar2006_table6.csv", index_col=0)
     board = models.compare_scores(frame, design="datasets")

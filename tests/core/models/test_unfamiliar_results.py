@@ -120,3 +120,36 @@ def test_a_prediction_spelled_unlike_the_truth_is_compared_with_a_note(usual, ot
 def test_a_prediction_with_foreign_labels_is_named_as_left_out():
     found = board({"y_true": TRUTH, "pred_a": GOOD, "pred_b": POOR, "pred_c": np.take(["cat", "dog"], GOOD)})
     assert "other labels than the truth: pred_c" in str(found.notes[0])
+
+
+FACT = np.random.default_rng(1).integers(0, 2, 100)
+
+
+@pytest.mark.parametrize(
+    ("columns", "ranking"),
+    [
+        ({"label": TRUTH, "smoker": FACT, "xgb": GOOD, "svm": POOR}, ("xgb", "svm")),
+        ({"label": TRUTH, "is_member": GOOD, "alice": TRUTH, "bob": GOOD}, ("alice", "bob")),
+        ({"label": TRUTH, "smoker": FACT, "risk": GOOD + np.linspace(0, 0.5, 100)}, ("risk",)),
+        ({"label": TRUTH + GOOD, "smoker": FACT, "alice": TRUTH + GOOD}, ("alice",)),
+        ({"actual": TRUTH + np.linspace(0, 1, 100), "smoker": FACT, "pred": TRUTH + 0.4}, ("pred",)),
+    ],
+)
+def test_a_binary_feature_is_left_out_with_a_note(columns, ranking):
+    found = board(columns)
+    assert found.ranking == ranking
+    assert str(found.notes[0]).endswith(f"not predictions: {list(columns)[1]}.")
+
+
+@pytest.mark.parametrize("name", ["baseline", "B", "v2", "pred_old", "is_fraud_again"])
+def test_a_model_that_knows_nothing_is_still_a_model(name):
+    assert board({"is_fraud": TRUTH, "xgb": GOOD, name: FACT}, truth="is_fraud").ranking == ("xgb", name)
+
+
+def test_features_alone_are_no_models_unless_chosen():
+    columns = {"label": TRUTH, "smoker": FACT}
+    with pytest.raises(InputError, match="Train and compare"):
+        board(columns)
+    frame = pd.DataFrame(columns)
+    chosen = models.analyze(frame, models.guess(frame, columns=("smoker",)))
+    assert (chosen.ranking, chosen.notes) == (("smoker",), ())

@@ -115,7 +115,7 @@ def _layout(page: Page, data: Dataset, results: compare.Results) -> Layout:
 def _details(layout: Layout, data: Dataset, results: compare.Results) -> dict[str, Any]:
     table, chosen = results.data, dict[str, Any]()
     rest = [name for name in table.frame.columns if name not in (layout.model, *layout.columns)]
-    if layout.design not in (Design.INDEPENDENT, Design.SINGLE) and (layout.model or layout.keys):
+    if layout.design.is_paired and (layout.model or layout.keys):
         chosen["keys"] = controls.choices("keys", msg("Rows are matched on"), rest, layout.keys, about=table)
     if layout.classes:
         chosen["positive"] = controls.choice(
@@ -127,6 +127,9 @@ def _details(layout: Layout, data: Dataset, results: compare.Results) -> dict[st
         chosen["folds"] = controls.number(
             name, msg("Folds in one repeat"), layout.folds, 2, 10**7, help=hint, about=about
         )
+        name, about = _own("published", data, results)
+        hint = msg("Nadeau and Bengio’s test as published. It finds more differences, false ones included.")
+        chosen["published"] = controls.toggle(name, msg("Count repeats as more data"), help=hint, about=about)
     if layout.design in (Design.PAIRED, Design.ERRORS):
         chosen["cluster"] = controls.optional_column(
             "cluster", msg("Cluster"), rest, layout.cluster, about=table

@@ -1,31 +1,54 @@
 """`python -m benchmarks.speed [PART ...]`: time each feature beside its fastest peer."""
 
+import math
 from importlib import import_module
+from typing import NamedTuple
 
 import click
 
 from benchmarks.publish import publish, row
-from benchmarks.speed.race import Race, duration, peak_bytes, seconds
+from benchmarks.speed.race import Race, duration, megabytes, peak_bytes, seconds
 
 TOPICS = ("tables", "latency", "correlation", "ab", "models", "overfitting", "batchnorm")
-INTERFACES = ("commands", "pages", "server", "room")
-HEADER = ("Work", "Size", "Ours", "Peak memory", "Peer", "Peer ÷ ours", "Target")
+INTERFACES = ("commands", "pages", "scenes", "server", "room")
+HEADER = ("Work", "Size", "Ours", "Peak memory", "Growth", "Peer", "Peer ÷ ours", "Target")
+MOST_GROWTH = 12
+# Less memory than this is mostly the allocator's rounding, so its growth says nothing.
+LEAST_BYTES = 10e6
+
+
+class Cost(NamedTuple):
+    size: int
+    seconds: float
+    memory: int
+
+
+def growth(small: Cost, large: Cost) -> str:
+    """How time and memory grow for each tenfold step in size."""
+    steps = math.log10(large.size / small.size)
+    ratios = [large.seconds / small.seconds]
+    if small.memory >= LEAST_BYTES:
+        ratios.append(large.memory / small.memory)
+    if steps < 1:
+        return ""
+    tenfold = [ratio ** (1 / steps) for ratio in ratios]
+    return ", ".join(f"{each:.1f}×" for each in tenfold) + " **missed**" * (max(tenfold) > MOST_GROWTH)
 
 
 def run(race: Race) -> list[str]:
-    rows = []
+    rows, smaller = [], None
     for size in sorted((race.size, *race.other_sizes)):
         ours, theirs = race.prepare(size)
-        memory, taken = peak_bytes(ours), seconds(ours)
+        cost = Cost(size, seconds(ours), peak_bytes(ours))
         against = ["", "", ""]
         if theirs and size == race.size:
-            peer = seconds(theirs)
-            target = (
-                f"{race.target:.3g}×" + " **missed**" * (peer / taken < race.target) if race.target else ""
-            )
-            against = [f"{duration(peer)} ({race.peer})", f"{peer / taken:,.2f}×", target]
-        rows.append(row([race.name, f"{size:,}", duration(taken), f"{memory / 1e6:,.0f} MB", *against]))
+            lead = (peer := seconds(theirs)) / cost.seconds
+            target = f"{race.target:.3g}×" + " **missed**" * (lead < race.target) if race.target else ""
+            against = [f"{duration(peer)} ({race.peer})", f"{lead:,.2f}×", target]
+        costs = [duration(cost.seconds), megabytes(cost.memory), growth(smaller, cost) if smaller else ""]
+        rows.append(row([race.name, f"{size:,}", *costs, *against]))
         print(rows[-1], flush=True)
+        smaller = cost
     return rows
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.inputs import JOBS
-from benchmarks.speed.race import duration
+from benchmarks.speed.race import duration, megabytes
 
 HEADER = ("Command", "Rows", "File", "Ours", "Peak memory", "Plain script", "Script ÷ ours")
 SIZES = (1_000, 1_000_000, 10_000_000)
@@ -42,4 +42,4 @@ def measure() -> Iterator[list[str]]:
                 theirs, _ = min(run("-c", script) for _ in tries)
                 size = f"{path.stat().st_size / 1e6:.3g} MB"
             against = [f"{duration(theirs)} ({job.peer})", f"{theirs / ours:.2f}×"]
-            yield [job.name, f"{rows:,}", size, duration(ours), f"{memory / 1e6:,.0f} MB", *against]
+            yield [job.name, f"{rows:,}", size, duration(ours), megabytes(memory), *against]

@@ -1,62 +1,78 @@
-"""Each page in a real browser, from the click to the drawn chart."""
+"""Each page with an upload in a real browser, beside a plain Streamlit app that gives the bare numbers."""
 
 import statistics
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.speed.inputs import JOBS
-from benchmarks.speed.race import duration
-from tests.browser.driver import IDLE, Tab, chromium, serve
+from benchmarks.speed.inputs import JOBS, Job
+from benchmarks.speed.plain_app import ONE_UPLOAD, serve_plain
+from benchmarks.speed.race import at_most, duration, megabytes, peak_bytes
+from benchmarks.speed.stopwatch import until_drawn
+from tests.browser.driver import Tab, chromium, serve
 
-HEADER = ("Page", "Rows", "Upload to chart", "A control that needs no statistics", "Control ÷ 1,000 rows")
+HEADER = (
+    "Page",
+    "Rows",
+    "Upload to chart",
+    "Peak memory",
+    "Plain app",
+    "App ÷ ours",
+    "A control that needs no statistics",
+    "Control ÷ 1,000 rows",
+)
 SIZES = (1_000, 5_000_000)
-WATCH = f"""() => {{
-    const app = document.querySelector('[data-testid=stApp]'), idle = {IDLE};
-    window.drawn = new Promise((done, fail) => {{
-        setTimeout(() => fail(new Error('No chart was drawn in time.')), 40000);
-        let ran = false;
-        new MutationObserver(() => ran = true).observe(app, {{attributeFilter: ['data-test-script-state']}});
-        const look = () => ran && idle() && window.wanted() ? done(Date.now()) : requestAnimationFrame(look);
-        look();
-    }});
-}}"""
+OVERVIEW = replace(
+    JOBS[1], name="Data, 9 columns", page="data", script="print(frame.describe(include='all'))"
+)
 
 
-def until_drawn(tab: Tab, action: Callable[[], object], wanted: str = "true") -> float:
-    tab.page.evaluate(f"() => {{ window.wanted = () => {wanted} }}")
-    tab.page.evaluate(WATCH)
-    start = time.time()
-    action()
-    return tab.page.evaluate("window.drawn") / 1000 - start
+def upload(tab: Tab, path: Path, shown: str) -> float:
+    box = tab.page.locator("input[type=file]").first
+    return until_drawn(tab, lambda: box.set_input_files(path), shown)
 
 
-def visit(tab: Tab, page: str, path: Path) -> tuple[float, float]:
-    """Upload a file, then switch the presenter view, which redraws every chart from the same statistics."""
-    box = tab.open("ab?view=file" if page == "ab" else page).page.locator("input[type=file]").first
-    shown = f"document.querySelector('[data-testid=stMain]').textContent.includes('{path.name}')"
-    upload = until_drawn(tab, lambda: box.set_input_files(path), shown)
-    switch = tab.settle().page.locator("[class*=st-key--present] input")
-    return upload, statistics.median(
-        until_drawn(tab, lambda: switch.dispatch_event("click")) for _ in range(9)
-    )
+def ours(browser: object, page: str, paths: list[Path]) -> Iterator[tuple[float, int, float]]:
+    """Upload each file, then switch the presenter view, which redraws from the same statistics."""
+    with serve(stdout=subprocess.DEVNULL) as server:
+
+        def visit(path: Path) -> tuple[float, int, float]:
+            tab, taken = Tab(browser, server.url).open("ab?view=file" if page == "ab" else page), []
+            memory = peak_bytes(lambda: taken.append(upload(tab, path, path.name)), server.pid)
+            switch = tab.page.locator("[class*=st-key--present] input")
+            clicks = [until_drawn(tab, lambda: switch.dispatch_event("click")) for _ in range(9)]
+            tab.context.close()
+            return taken[0], memory, statistics.median(clicks)
+
+        yield from map(visit, paths)
+
+
+def plain(browser: object, job: Job, paths: list[Path]) -> Iterator[float]:
+    with serve_plain(ONE_UPLOAD.format(script=job.script)) as server:
+        for path in paths:
+            tab = Tab(browser, server.url).open()
+            yield upload(tab, path, f"{path.name}, read")
+            tab.context.close()
 
 
 def measure() -> Iterator[list[str]]:
-    with (
-        serve(stdout=subprocess.DEVNULL) as server,
-        chromium() as browser,
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        for job, page in [(JOBS[1], "data"), *((job, job.page) for job in JOBS)]:
-            first = None
-            for rows in SIZES:
-                tab = Tab(browser, server.url)
-                upload, control = visit(tab, page, job.write(Path(folder), rows))
-                tab.context.close()
-                ratio = f"{control / first:.2f}×" + " **missed 2×**" * (control > 2 * first) if first else ""
-                first = first or control
-                name = job.name if page == job.page else "Data, 9 columns"
-                yield [name, f"{rows:,}", duration(upload), duration(control), ratio]
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        for job in (OVERVIEW, *JOBS):
+            # The first visit loads libraries on both sides, and is left out.
+            paths = [job.write(Path(folder), rows) for rows in (SIZES[0], *SIZES)]
+            _, *visits = ours(browser, job.page, paths)
+            _, *peers = plain(browser, job, paths)
+            for rows, (taken, memory, control), peer in zip(SIZES, visits, peers, strict=True):
+                against = [f"{duration(peer)} ({job.peer})", f"{peer / taken:.2f}×"]
+                slower = at_most(control / visits[0][2], 2) if rows > SIZES[0] else ""
+                yield [
+                    job.name,
+                    f"{rows:,}",
+                    duration(taken),
+                    megabytes(memory),
+                    *against,
+                    duration(control),
+                    slower,
+                ]

@@ -1,12 +1,13 @@
 """Our code and a peer's on the same input, in the same run."""
 
 import gc
-import threading
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
-import psutil
+import pyarrow as pa
 
 Work = Callable[[], object]
 
@@ -38,25 +39,30 @@ def seconds(work: Work, budget: float = 1.5) -> float:
     return min(times)
 
 
-def peak_bytes(work: Work) -> int:
-    """How far the process's resident memory rises during the work, sampled every two milliseconds."""
-    process, done = psutil.Process(), threading.Event()
+def peak_bytes(work: Work, process: int | str = "self") -> int:
+    """How far a process's resident memory rises during the work, by Linux's own high-water mark."""
+    folder = Path("/proc", str(process))
+
+    def mark() -> int:
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[1])
+
+    # Memory that was freed but kept would be used again unseen.
     gc.collect()
-    samples = [process.memory_info().rss]
-
-    def watch() -> None:
-        while not done.wait(0.002):
-            samples.append(process.memory_info().rss)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        work()
-    finally:
-        done.set()
-        watcher.join()
-    return max(samples) - samples[0]
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
+    (folder / "clear_refs").write_text("5")
+    start = mark()
+    work()
+    return mark() - start
 
 
 def duration(value: float) -> str:
     return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
+
+
+def megabytes(count: float) -> str:
+    return f"{count / 1e6:,.0f} MB" if count >= 1e6 else "under 1 MB"
+
+
+def at_most(ratio: float, limit: float) -> str:
+    return f"{ratio:.2f}×" + f" **missed {limit:g}×**" * bool(ratio > limit)

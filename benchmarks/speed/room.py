@@ -8,7 +8,7 @@ import time
 import numpy as np
 import psutil
 
-from benchmarks.speed.race import duration
+from benchmarks.speed.race import at_most, duration
 from benchmarks.speed.visitor import PAGES, Visitor
 from tests.browser.driver import serve
 
@@ -83,7 +83,7 @@ def measure() -> list[list[str]]:
         [
             str(CLASS_SIZE),
             *summary(room),
-            f"{ratio:.1f}×" + " **missed 4×**" * int(ratio > 4),
+            at_most(ratio, 4),
             str(errors),
             over_time,
         ],

@@ -3,36 +3,26 @@
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import psutil
 
 from benchmarks.speed.inputs import JOBS
-from benchmarks.speed.race import duration
+from benchmarks.speed.plain_app import ONE_CHART, serve_plain
+from benchmarks.speed.race import at_most, duration, megabytes
 from benchmarks.speed.visitor import PAGES
 from tests.browser.driver import Tab, chromium, serve
 
 HEADER = ("What", "Ours", "Compared with", "Ratio")
-ONE_CHART = """
-import numpy as np, plotly.express as px, streamlit as st
-st.title("One chart")
-st.plotly_chart(px.histogram(np.random.default_rng(0).lognormal(3, 0.5, 1000)))
-"""
-START_ONE_CHART = """
-import sys
-from streamlit.web.cli import main
-main(["run", "chart.py", "--server.port", sys.argv[2], "--server.address=127.0.0.1", "--server.headless=true",
-      "--browser.gatherUsageStats=false", "--server.fileWatcherType=none"])
-"""
 
 
-def first_chart(browser: object, page: str, **how: object) -> float:
+def first_chart(browser: object, page: str, serving: AbstractContextManager) -> float:
     tab, start = Tab(browser, ""), time.perf_counter()
-    with serve(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **how) as server:
+    with serving as server:
         tab.page.goto(f"{server.url}/{page}", wait_until="commit")
         tab.page.wait_for_function("document.querySelector('.stPlotlyChart .main-svg')")
         taken = time.perf_counter() - start
@@ -40,19 +30,14 @@ def first_chart(browser: object, page: str, **how: object) -> float:
     return taken
 
 
-def launches(browser: object, folder: Path) -> Iterator[list[str]]:
-    (folder / "chart.py").write_text(ONE_CHART)
-    bare = {"program": [sys.executable, "-c", START_ONE_CHART], "cwd": folder}
-    peer = statistics.median(first_chart(browser, "", **bare) for _ in range(3))
+def launches(browser: object) -> Iterator[list[str]]:
+    peer = statistics.median(first_chart(browser, "", serve_plain(ONE_CHART)) for _ in range(3))
+    against = f"{duration(peer)} (a one-chart app)"
     for page in PAGES:
-        ours = statistics.median(first_chart(browser, page) for _ in range(3))
-        ratio = f"{ours / peer:.2f}×" + " **missed 1.5×**" * (ours > 1.5 * peer)
-        yield [
-            f"Launch to first chart, `{page}`",
-            duration(ours),
-            f"{duration(peer)} (a one-chart app)",
-            ratio,
-        ]
+        ours = statistics.median(
+            first_chart(browser, page, serve(stdout=subprocess.DEVNULL)) for _ in range(3)
+        )
+        yield [f"Launch to first chart, `{page}`", duration(ours), against, at_most(ours / peer, 1.5)]
 
 
 def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
@@ -75,13 +60,13 @@ def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
             during, after = visit(5_000_000)
             yield [
                 f"Memory after session {number} of 5 million rows has closed",
-                f"{after / 1e6:,.0f} MB",
-                f"{before / 1e6:,.0f} MB before any, {during / 1e6:,.0f} MB while open",
+                megabytes(after),
+                f"{megabytes(before)} before any, {megabytes(during)} while open",
                 f"{(during - after) / (during - before):.0%} given back",
             ]
 
 
 def measure() -> Iterator[list[str]]:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        yield from launches(browser, Path(folder))
+        yield from launches(browser)
         yield from memory_given_back(browser, Path(folder))

@@ -1,0 +1,45 @@
+"""Each page's example in a real browser, from a click on a slider to the redrawn chart."""
+
+import statistics
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.speed.plain_app import ONE_CHART, serve_plain
+from benchmarks.speed.race import duration
+from benchmarks.speed.stopwatch import until_drawn
+from tests.browser.driver import Tab, chromium, serve
+
+HEADER = ("Page", "Slider", "Click to chart", "One-chart app", "App ÷ ours")
+# Each click on these sliders asks for statistics that no earlier click computed.
+SLIDERS = {
+    "latency": "Add outliers",
+    "correlation": "Noise in feature_2",
+    "ab?view=peeking": "Days, with a look on each",
+    "models?view=kfold": "Folds",
+    "overfitting": "Data points",
+    "batchnorm": "β (mean)",
+}
+PLACES = (0.95, 0.5, 0.85, 0.2, 0.62)
+
+
+def click_along(tab: Tab, title: str) -> float:
+    rail = tab.page.get_by_test_id("stSlider").filter(has_text=title).locator("[data-orientation]").last
+    rail.scroll_into_view_if_needed()
+    times = []
+    for place in PLACES:
+        box = rail.bounding_box()
+        spot = (box["x"] + place * box["width"], box["y"] + box["height"] / 2)
+        times.append(until_drawn(tab, partial(tab.page.mouse.click, *spot)))
+    tab.context.close()
+    return statistics.median(times)
+
+
+def measure() -> Iterator[list[str]]:
+    with chromium() as browser:
+        with serve_plain(ONE_CHART) as server:
+            peer = click_along(Tab(browser, server.url).open(), "Spread")
+        with serve(stdout=subprocess.DEVNULL) as server:
+            for page, title in SLIDERS.items():
+                taken = click_along(Tab(browser, server.url).open(page), title)
+                yield [f"`{page}`", title, duration(taken), duration(peer), f"{peer / taken:.2f}×"]

@@ -87,9 +87,9 @@ def _add_in_gaps(lost: Floats, gaps: np.ndarray, blanks: np.ndarray, powers: Seq
     if gaps.size < BLOCK_CELLS / 4 or len(blanks) > gaps.size / 8:
         where: Any = gaps.T.astype(np.float32)
     else:
-        from scipy.sparse import csc_array
+        from scipy.sparse import coo_array
 
-        starts = np.searchsorted(blanks, np.arange(0, gaps.size + 1, gaps.shape[1]))
-        where = csc_array((np.ones(len(blanks), np.float32), blanks % gaps.shape[1], starts), gaps.T.shape)
+        rows, columns = np.divmod(blanks, gaps.shape[1])
+        where = coo_array((np.ones(len(blanks), np.float32), (columns, rows)), gaps.T.shape)
     for total, power in zip(lost, powers, strict=True):
         total += where @ power

@@ -11,6 +11,7 @@ from stats_core.inference import Floats
 
 _NINES = re.compile(r"-9|-?99+(\.9+)?|-?99+[78]")
 _MANY_VALUES = 10
+_PROBE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ def _peel(name: str, values: Floats, ends: Extremes, known: set[float]) -> list[
     for code in ends:
         if code == 0 or abs(code) > 1e15 or not (code.is_integer() or _is_nines(code)):
             continue
+        head = values[:_PROBE_ROWS]
+        if _is_close(code, extremes(head[head != code]), known):  # more rows can only bring it closer
+            continue
         matches = values == code
         cells = int(np.count_nonzero(matches))
         if cells >= (1 if code in known else 2) and _is_apart(code, cells, rest := values[~matches], known):
@@ -44,20 +48,26 @@ def _is_nines(code: float) -> bool:
     return bool(_NINES.fullmatch(f"{code:.15g}"))
 
 
+def _is_close(code: float, rest: Extremes, known: set[float]) -> bool:
+    """Whether a value is too near the others to need a closer look."""
+    low, high = rest
+    gap = max(low - code, code - high)
+    return low < high and gap <= high - low and not (gap > 3 and (code < 0 <= low or code in known))
+
+
 def _is_apart(code: float, cells: int, rest: Floats, known: set[float]) -> bool:
     low, high = extremes(rest)
-    if not low < high:
+    if not low < high or _is_close(code, (low, high), known):
         return False
     gap, span = max(low - code, code - high), high - low
-    wrong_sign = code < 0 <= low
-    if gap <= span and not (gap > 3 and (wrong_sign or code in known)):
-        return False
-    rest = rest[~np.isnan(rest)]
-    first, third = np.quantile(rest, [0.25, 0.75])
-    if wrong_sign:
-        return bool(gap > (third - first) / 2)
-    if len(np.unique(rest)) < _MANY_VALUES:  # prices of 9, 19 and 99 are three prices
-        return bool(gap > 10 * span and _is_nines(code))
+    if code < 0 <= low:
+        return gap > span or gap > _middle_half(rest) / 2
+    if len(np.unique(rest[~np.isnan(rest)])) < _MANY_VALUES:  # prices of 9, 19 and 99 are three prices
+        return gap > 10 * span and _is_nines(code)
     if _is_nines(code) or code < 0:
-        return bool(gap > span or gap > 3 * (third - first))
-    return bool(gap > 10 * span and cells >= 3)
+        return gap > span or gap > 3 * _middle_half(rest)
+    return gap > 10 * span and cells >= 3
+
+
+def _middle_half(values: Floats) -> float:
+    return float(np.ptp(np.nanquantile(values, [0.25, 0.75])))

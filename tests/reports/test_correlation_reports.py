@@ -75,6 +75,12 @@ def test_a_faded_cell_is_not_called_real_when_opened(saved):
     assert "could be luck" in str(pair_report(table, top["a"], top["b"]).verdict.text)
 
 
+def test_a_strongest_pair_that_misleads_gets_no_green_light(saved):
+    table = saved(correlation.shop_example()[["plan", "discount", "revenue"]])
+    assert overview(table).verdict.tone == pair_report(table, "discount", "revenue").verdict.tone == "caution"
+    assert overview(SHOP).verdict.tone == "good"
+
+
 def test_hostile_names_stay_text(saved):
     names = ["<img src=x onerror=1>", "**b** %{x}", "=1+1", 'it\'s "q" {r}']
     frame = correlation.lesson_example().set_axis(names, axis=1)

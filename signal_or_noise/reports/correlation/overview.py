@@ -18,7 +18,8 @@ FEW_ROWS = 30
 def overview(data: Ready, method: str = "pearson") -> Report:
     found = data.correlations(method)
     redundant = correlation.redundancy(data.columns)
-    notes = _notes(correlation.findings(data.columns, found))
+    findings = correlation.findings(data.columns, found)
+    notes = _notes(findings)
     top, pairs = found.ranking.top, len(found.ranking)
     blocks: list[Block] = [
         *notes[:1],
@@ -34,9 +35,11 @@ def overview(data: Ready, method: str = "pearson") -> Report:
     ]
     if pairs > LISTED_PAIRS:
         blocks.append(Download(msg("Download all {n} pairs", n=pairs), "pairs.csv", lambda: found.pairs))
+    misleads = any({each.a, each.b} == {top.a, top.b} for each in findings)
+    verdict = Verdict(_top_pair(top), "caution" if misleads else "good", _advice(redundant))
     return Report(
         title=msg("Correlation heatmap"),
-        verdict=Verdict(_top_pair(top), "good", _advice(redundant)) if top.real else _no_pair(top, pairs),
+        verdict=verdict if top.real else _no_pair(top, pairs),
         figures=[
             KeyFigure(
                 msg("Pairs that stand out from noise"), wording.share(int(found.ranking.real.sum()), pairs)

@@ -29,6 +29,7 @@ _MEASURING = {
         "gets the correlation ratio; both run from 0 to 1, have no sign, and are corrected for chance."
     ),
 }
+_STRENGTHS = ((0.7, msg("Strong")), (0.4, msg("Moderate")), (0.15, msg("Weak")), (0, msg("Very weak")))
 FIGURES = {
     "r": Column(msg("r"), ".3f"),
     "low": Column(msg("From"), ".3f"),
@@ -86,8 +87,7 @@ def ranked_grid(
 def _reading(link: Link) -> Message:
     if not link.real:
         return msg("Could be noise")
-    words = ((0.7, msg("Strong")), (0.4, msg("Moderate")), (0.15, msg("Weak")))
-    strength = next((word for least, word in words if abs(link.r) >= least), msg("Very weak"))
+    strength = next(word for least, word in _STRENGTHS if abs(link.r) >= least)
     return strength if link.signed else msg("{strength}, no sign", strength=strength)
 
 

@@ -52,6 +52,7 @@ def check_report(report):
 
 def visible_text(markup):
     markup = re.sub(r"<(script|style).*?</\1>", " ", markup, flags=re.DOTALL)
+    markup = re.sub(r"</?span[^>]*>", "", markup)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 

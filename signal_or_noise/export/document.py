@@ -1,15 +1,17 @@
 """Blocks as HTML: pieces for the page, and a whole report in one file that opens offline."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from signal_or_noise.export.text import cells, rows_left_out
 from signal_or_noise.figures.style import CONFIG, Style
 from signal_or_noise.language import voice
-from signal_or_noise.reports.blocks import Chart, Grid, Report, exported, unfolded
+from signal_or_noise.reports.blocks import Chart, Report, exported, holds_numbers, unfolded
 from stats_core.messages import msg
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -31,20 +33,23 @@ _environment = Environment(
 )
 
 
+def _unbroken(text: str) -> Markup:
+    """Keep the likes of "n = 342" on one line."""
+    return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', escape(text)))
+
+
 @cache
 def pieces(language: str) -> Any:
     """The macros of `blocks.html`, speaking one language."""
     spoken = voice(language)
 
-    def numeric(grid: Grid) -> list[bool]:
-        return [grid.frame[name].dtype.kind in "iuf" for name in grid.columns]
-
     return _environment.get_template("blocks.html").make_module(
         {
             "say": spoken.say,
+            "unbroken": _unbroken,
             "cells": lambda grid: cells(grid, spoken, MOST_ROWS),
             "left_out": lambda grid: rows_left_out(grid, MOST_ROWS),
-            "numeric": numeric,
+            "numeric": lambda grid: [holds_numbers(grid.frame[name]) for name in grid.columns],
             "headings": HEADINGS,
         }
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import pandas as pd
 
 from signal_or_noise.datasets import Dataset
-from stats_core.messages import Message
+from stats_core.messages import Message, Number
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -128,6 +128,13 @@ class Report:
     result: object = None
     snippet: str = ""
     question: Message | None = None
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a grid's column is all numbers and blanks, so that it sorts and aligns as numbers."""
+    if column.dtype != object:
+        return column.dtype.kind in "iuf"
+    return all(isinstance(cell, Number) for cell in column.dropna())
 
 
 def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from signal_or_noise.export.document import pieces
@@ -10,9 +11,19 @@ from signal_or_noise.export.spreadsheet import frame_csv, grid_csv
 from signal_or_noise.export.text import rows_left_out
 from signal_or_noise.figures.style import CONFIG
 from signal_or_noise.language import voice
-from signal_or_noise.reports.blocks import Block, Chart, Code, Download, Folded, Grid, Note, Tone
+from signal_or_noise.reports.blocks import (
+    Block,
+    Chart,
+    Code,
+    Download,
+    Folded,
+    Grid,
+    Note,
+    Tone,
+    holds_numbers,
+)
 from signal_or_noise.web.visitor import label, say, style
-from stats_core.messages import NO_VALUE, Message, msg
+from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
 
@@ -103,15 +114,15 @@ def _sortable(grid: Grid, place: str) -> None:
     """Numbers stay numbers underneath, so that they sort, and are worded on top."""
     spoken = voice(style().language)
     rows = max(MOST_CELLS // max(len(grid.columns), 1), 10)
-    frame = grid.frame.head(rows)[list(grid.columns)].reset_index(drop=True)
-    formats = {}
+    head, shown, formats = grid.frame.head(rows), {}, {}
     for name, column in grid.columns.items():
-        if frame[name].dtype.kind in "iuf":
-            formats[name] = partial(spoken.say, spec=column.spec)
-        else:
-            frame[name] = [spoken.say(value, column.spec) for value in frame[name]]
+        cells = head[name].tolist()
+        shown[name] = words = [spoken.say(cell, column.spec) for cell in cells]
+        if holds_numbers(head[name]):
+            shown[name] = [cell.value if isinstance(cell, Number) else cell for cell in cells]
+            formats[name] = dict(zip(shown[name], words, strict=True)).get
     st.dataframe(
-        frame.style.format(formats),  # type: ignore[arg-type]
+        pd.DataFrame(shown).style.format(formats, na_rep=NO_VALUE),  # type: ignore[arg-type]
         hide_index=True,
         column_config={name: say(column.label) for name, column in grid.columns.items()},
         placeholder=NO_VALUE,

@@ -1,7 +1,7 @@
 """Work on long columns side by side. NumPy and Arrow let go of the interpreter, so threads gain."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -9,7 +9,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def on_threads(function: Callable[[T], R], items: Sequence[T], *, rows: int) -> list[R]:
+def on_threads(function: Callable[[T], R], items: Iterable[T], *, rows: int) -> list[R]:
     """Map over columns or pieces, on several cores when there are enough `rows` for that to pay."""
     if rows < 50_000:
         return [function(item) for item in items]

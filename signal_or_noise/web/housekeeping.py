@@ -19,6 +19,7 @@ from signal_or_noise import classroom
 from signal_or_noise.web import worker
 
 SWEEP_SECONDS = 1
+RELEASE_SECONDS = 30
 FOR_EVERY_PAGE = ("signal_or_noise.web.shell", "signal_or_noise.web.page", "scipy.special")
 
 # Visitors wait for this, because two threads that import one package can each see it half made.
@@ -62,6 +63,7 @@ def note_visit() -> None:
 async def _sweep() -> None:
     """Close sessions whose tab is gone. Streamlit would keep them until another visitor left."""
     patience = st.get_option("server.disconnectedSessionTTL") / 2
+    released = time.monotonic()
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         runtime, now = Runtime.instance(), time.monotonic()
@@ -73,11 +75,13 @@ async def _sweep() -> None:
             runtime.close_session(session)
             del _last_seen[session]
             _states.pop(session).clear()  # an idle server keeps hold of the last session that it served
-        if gone:
+        if gone or (_last_seen and now - released > RELEASE_SECONDS):
             await asyncio.sleep(SWEEP_SECONDS)  # for their threads to end
-            _release()
+            await asyncio.to_thread(_release)
+            released = now
 
 
 def _release() -> None:
+    """Python seldom collects old cycles, and the allocator keeps what each rerun's thread has freed."""
     gc.collect()
     import_module("pyarrow").default_memory_pool().release_unused()

@@ -1,0 +1,39 @@
+import pandas as pd
+from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
+from streamlit.testing.v1 import AppTest
+
+from signal_or_noise.figures.style import Style
+from signal_or_noise.reports.blocks import Column, Grid
+from stats_core.messages import Number, msg
+
+
+def show(grid):
+    from signal_or_noise.web import draw
+
+    draw.blocks([grid], "test")
+
+
+def test_a_sortable_grid_keeps_numbers_under_their_local_wording():
+    frame = pd.DataFrame(
+        {"own": [Number(1234.56, ",.0f"), Number(9.87, ".1f"), None], "plain": [0.5, None, 0.25]}
+    )
+    columns = {"own": Column("Own"), "plain": Column("Plain", ".1%")}
+    app = AppTest.from_function(show, args=(Grid(msg("Rows"), frame, columns, sortable=True),))
+    app.session_state["style"] = Style("vi")
+    [grid] = app.run(timeout=60).dataframe
+    assert grid.value["own"].tolist()[:2] == [1234.56, 9.87]
+    worded = convert_arrow_bytes_to_pandas_df(grid.proto.arrow_data.styler.display_values)
+    assert worded.to_numpy().tolist() == [["1.235", "50,0%"], ["9,9", "—"], ["—", "25,0%"]]
+
+
+def test_a_rerun_does_not_copy_an_upload():
+    def upload():
+        import streamlit as st
+
+        import signal_or_noise.web.uploads  # noqa: F401
+
+        file = st.file_uploader("File", key="file")
+        st.text(file is st.session_state["file"] and file is not None)
+
+    app = AppTest.from_function(upload).run(timeout=60)
+    assert app.file_uploader[0].set_value(("a.csv", b"a\n1", "text/csv")).run().text[0].value == "True"

@@ -35,7 +35,7 @@ _environment = Environment(
 
 def _unbroken(text: str) -> Markup:
     """Keep the likes of "n = 342" on one line."""
-    return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', escape(text)))
+    return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', str(escape(text))))
 
 
 @cache

@@ -26,6 +26,7 @@ from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
+MOST_LETTERS = 45
 
 
 def html(piece: str, *arguments: object) -> None:
@@ -114,17 +115,20 @@ def _sortable(grid: Grid, place: str) -> None:
     """Numbers stay numbers underneath, so that they sort, and are worded on top."""
     spoken = voice(style().language)
     rows = max(MOST_CELLS // max(len(grid.columns), 1), 10)
-    head, shown, formats = grid.frame.head(rows), {}, {}
+    head, shown, formats, headings = grid.frame.head(rows), {}, {}, {}
     for name, column in grid.columns.items():
         cells = head[name].tolist()
         shown[name] = words = [spoken.say(cell, column.spec) for cell in cells]
+        # Left to itself, the grid keeps the widths of the last table that stood here.
+        letters = min(max(map(len, [title := say(column.label), *words])), MOST_LETTERS)
+        headings[name] = st.column_config.Column(title, width=24 + 7 * letters)
         if holds_numbers(head[name]):
             shown[name] = [cell.value if isinstance(cell, Number) else cell for cell in cells]
             formats[name] = dict(zip(shown[name], words, strict=True)).get
     st.dataframe(
         pd.DataFrame(shown).style.format(formats, na_rep=NO_VALUE),  # type: ignore[arg-type]
         hide_index=True,
-        column_config={name: say(column.label) for name, column in grid.columns.items()},
+        column_config=headings,
         placeholder=NO_VALUE,
         key=grid.key or f"grid/{place}",
         on_select="rerun" if grid.key else "ignore",

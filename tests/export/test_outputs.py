@@ -94,3 +94,9 @@ def test_json_is_strict_and_leaves_out_bulk():
 def test_a_page_only_fold_is_in_no_export():
     report = report_about("a", blocks=[Folded(msg("Help"), report_about("secret").blocks, page_only=True)])
     assert "secret" not in report_html(report, "en") + report_text(report, ENGLISH)
+
+
+def test_an_equation_stays_on_one_line():
+    assert '&lt;b&gt; <span class="sn-unbroken">n = 342</span>' in report_html(
+        report_about("<b> n = 342"), "en"
+    )

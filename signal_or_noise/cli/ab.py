@@ -92,6 +92,11 @@ def plan(history: str | None, column: str | None, start: str | None, **options: 
 @click.option("--segment", "segments", multiple=True, help="A segment column; may be repeated.")
 @click.option("--counts", help='In summary rows, the column that counts the users, or "" for none.')
 @click.option("--squares", help="In summary rows, the main metric's sum of squares.")
+@click.option(
+    "--running-totals/--no-running-totals",
+    default=None,
+    help="Whether summary rows include the earlier days. Default: told from their values.",
+)
 @click.option("--blanks-as-zero", is_flag=True, help="Count a blank metric as zero.")
 @design_options
 @reading_options

@@ -7,21 +7,15 @@ from stats_core.ab.design import Design, parse_split
 from stats_core.ab.examples import broken_example, checkout_example, summary_example
 from stats_core.ab.experiment import Experiment, from_counts, gather
 from stats_core.ab.formulas import Formula, ab_test_sample_size, compare_formulas, exact_power
-from stats_core.ab.layout import (
-    Layout,
-    group_labels,
-    guess_arm,
-    guess_layout,
-    named_control,
-    sounds_bad,
-    suits,
-)
+from stats_core.ab.guessing import guess_arm, guess_layout, sounds_bad, suits
+from stats_core.ab.layout import Layout, group_labels, named_control
 from stats_core.ab.means import compare_means
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.past import History, history, history_column
 from stats_core.ab.peeking import Peeking, simulate_peeking
 from stats_core.ab.planning import Plan, plan
 from stats_core.ab.rates import compare_rates
+from stats_core.ab.running import are_running_totals
 from stats_core.ab.sequential import sequential_bounds
 from stats_core.ab.sql import summary_sql
 from stats_core.ab.tallies import opposite
@@ -49,6 +43,7 @@ __all__ = [
     "ab_test_sample_size",
     "analyze",
     "analyze_counts",
+    "are_running_totals",
     "broken_example",
     "checkout_example",
     "compare_formulas",

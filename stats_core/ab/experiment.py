@@ -9,17 +9,14 @@ import pandas as pd
 
 from stats_core.ab.comparison import Contrast, Sample
 from stats_core.ab.design import MOST_VARIANTS, too_many_variants
-from stats_core.ab.layout import MOST_LEVELS, Layout, companions
-from stats_core.ab.metrics import Measured, SummedMetric, UserMetric, check_counts, from_samples
+from stats_core.ab.layout import MOST_LEVELS, Layout
+from stats_core.ab.metrics import Measured, UserMetric, from_samples
 from stats_core.ab.rates import rate_sample
-from stats_core.ab.tallies import tallied, with_all_users
-from stats_core.ab.units import Levels, Rows, Tidying, Units, to_units
-from stats_core.columns import has_words, require_columns
+from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
+from stats_core.ab.units import Levels, Rows, Tidying, Units, filled, to_units
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
 
-MOST_METRICS = 30
-MOST_SEGMENTS = 6
 _MOST_TREND_POINTS = 14
 
 
@@ -43,6 +40,7 @@ class Experiment:
     users: tuple[int, ...]
     metrics: tuple[Measured, ...]
     summed: bool = False
+    running_totals: bool = False
     identified: bool = False
     tidying: Tidying = field(default_factory=Tidying)
     day: str | None = None
@@ -65,13 +63,12 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
 
 def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     """Reduce a table of users, or of sums over users, to its contrasts and counts."""
-    _check(frame, layout)
-    metrics: list[UserMetric] | list[SummedMetric]
-    if layout.users:
-        units, metrics = _summed(frame, layout, layout.users, rng)
-        weights = check_counts(units.values[layout.users])
-    else:
-        (units, metrics), weights = _per_user(frame, layout, rng), None
+    layout.check(frame)
+    metrics: Sequence[UserMetric | SummedMetric]
+    units, metrics = (
+        summed_metrics(frame, layout, layout.users, rng) if layout.users else _per_user(frame, layout, rng)
+    )
+    weights = units.weights
     groups = [np.flatnonzero(units.arms == at) for at in range(len(units.groups))]
     slicings = dict(units.segments)
     trend = []
@@ -98,6 +95,7 @@ def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
         users=tuple(rows.size if weights is None else int(weights[rows].sum()) for rows in groups),
         metrics=tuple(metric.measure(groups, thorough=True) for metric in metrics),
         summed=weights is not None,
+        running_totals=units.running,
         identified=weights is None and layout.unit is not None,
         tidying=units.tidying,
         day=layout.day if trend else None,
@@ -107,43 +105,10 @@ def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     )
 
 
-def _check(frame: pd.DataFrame, layout: Layout) -> None:
-    if len(layout.metrics) > MOST_METRICS or len(layout.segments) > MOST_SEGMENTS:
-        raise InputError(
-            msg(
-                "A readout takes up to {metrics} metrics and {segments} segment columns.",
-                metrics=MOST_METRICS,
-                segments=MOST_SEGMENTS,
-            )
-        )
-    measures = [name for pair in layout.metrics for name in pair]
-    others = [layout.before, layout.unit, layout.day, layout.users, layout.squares, *layout.segments]
-    require_columns(frame, layout.arm, *measures, *others)
-    if layout.arm in (*measures, *others):
-        raise InputError(
-            msg("“{column}” names the groups, so it cannot have another role too.", column=layout.arm)
-        )
-    if layout.metric in (layout.before, layout.per, layout.unit, layout.users):
-        raise InputError(
-            msg("“{column}” is the main metric, so it cannot have another role too.", column=layout.metric)
-        )
-    running = layout.users and has_words(layout.users, "cumulative", "cum", "running", "to date", "lũy kế")
-    if running and frame.duplicated([layout.arm, *layout.segments]).any():
-        raise InputError(
-            msg(
-                "“{column}” is a running total, so adding up its rows would count users again. "
-                "Keep only the last row of each group.",
-                column=str(layout.users),
-            )
-        )
-    if layout.users and (layout.before or any(per for _, per in layout.metrics)):
-        raise InputError(msg("Ratios and pre-period columns need one row for each user, not summary rows."))
-
-
 def _per_user(frame: pd.DataFrame, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
     units = to_units(frame, layout, [*measures, *filter(None, [layout.before])])
-    values = {name: _filled(units.values[name], layout) for name in measures}
+    values = {name: filled(units.values[name], layout) for name in measures}
     before = units.values[layout.before] if layout.before else None
     return units, [
         UserMetric(
@@ -157,36 +122,6 @@ def _per_user(frame: pd.DataFrame, layout: Layout, rng: Rng) -> tuple[Units, lis
     ]
 
 
-def _summed(frame: pd.DataFrame, layout: Layout, users: str, rng: Rng) -> tuple[Units, list[SummedMetric]]:
-    partners = {name: companions(frame, name, users) for name, _ in layout.metrics}
-    if layout.squares:
-        partners[layout.metric] = partners[layout.metric][0], layout.squares
-    columns = [users, *partners, *(name for pair in partners.values() for name in pair if name)]
-    units = to_units(with_all_users(frame, users), layout, columns)
-    outcomes = tallied(frame, users, [layout.arm, *filter(None, [layout.day]), *layout.segments])
-
-    def from_tally(name: str) -> SummedMetric:
-        counts, values = units.values[users], _filled(units.values[name], layout)
-        return SummedMetric(name, counts, counts * values, counts * values**2, rng)
-
-    return units, [
-        from_tally(name)
-        if name in outcomes
-        else SummedMetric(
-            name,
-            units.values[users if layout.blanks_as_zero else count],
-            _filled(units.values[name], layout),
-            _filled(units.values[squares], layout) if squares else None,
-            rng,
-        )
-        for name, (count, squares) in partners.items()
-    ]
-
-
-def _filled(values: Floats, layout: Layout) -> Floats:
-    return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
-
-
 def _count(levels: Levels, groups: Sequence[Rows], weights: Floats | None) -> pd.DataFrame:
     counts = [
         np.bincount(
@@ -194,7 +129,7 @@ def _count(levels: Levels, groups: Sequence[Rows], weights: Floats | None) -> pd
         )
         for rows in groups
     ]
-    return pd.DataFrame(np.array(counts, dtype=np.int64).T[1:], index=levels.labels)
+    return pd.DataFrame(np.array(counts, dtype=np.int64).T[1:].clip(0), index=levels.labels)
 
 
 def _typed_average(mean: float, spread: float, users: float) -> Sample:

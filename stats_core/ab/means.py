@@ -18,6 +18,7 @@ MOST_SKEW = 0.05
 MOST_KURTOSIS = 0.04
 _MOST_SHUFFLED = 10**9 - 1
 _LARGEST = 1e70
+_BLOCK = 1 << 15  # values that fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ def moments(values: Floats) -> Moments:
     if low == high:
         return Moments(Sample(values.size, low, 0.0), 0.0, 0.0)
     mean = float(values.mean())
-    deviations = values - mean
-    squares = deviations * deviations
-    sample = Sample(values.size, mean, float(squares.sum()) / (values.size - 1))
-    return Moments(sample, float(squares @ deviations), float(squares @ squares))
+    sums = np.zeros(3)
+    for start in range(0, values.size, _BLOCK):
+        deviations = values[start : start + _BLOCK] - mean
+        squares = deviations * deviations
+        sums += squares.sum(), squares @ deviations, squares @ squares
+    second, third, fourth = sums.tolist()
+    return Moments(Sample(values.size, mean, second / (values.size - 1)), third, fourth)
 
 
 @dataclass(frozen=True)

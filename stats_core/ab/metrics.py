@@ -1,4 +1,4 @@
-"""One metric, measured on users or summed over them, reduced to contrasts with the control."""
+"""One metric, measured on each user, reduced to contrasts with the control."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 from stats_core.ab.comparison import Contrast, Sample
 from stats_core.ab.extremes import Extremes, find_extremes
 from stats_core.ab.means import Moments, mean_contrast, moments, summary_contrast
-from stats_core.ab.rates import MOST_USERS, RateContrast, rate_sample
+from stats_core.ab.rates import RateContrast, rate_sample
 from stats_core.ab.units import Rows, is_binary
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
@@ -127,58 +127,6 @@ class UserMetric:
             mean_contrast(arms[0], arm, shapes[0], shape, self.rng) if arms[0].size and arm.size else None
             for arm, shape in zip(arms[1:], shapes[1:], strict=True)
         )
-
-
-class SummedMetric:
-    """Rows that each sum many users. Without `squares`, the sums count conversions."""
-
-    def __init__(self, name: str, users: Floats, sums: Floats, squares: Floats | None, rng: Rng) -> None:
-        known = np.isfinite(sums) & (users > 0)
-        self.name, self.rng = name, rng
-        self.users, self.sums = np.where(known, check_counts(users), 0), np.where(known, sums, 0)
-        counts = (self.sums % 1 == 0) & (self.sums >= 0) & (self.sums <= self.users)
-        self.within: Floats | None = None
-        if squares is None or (counts.all() and (squares[known] == sums[known]).all()):
-            if not counts.all():
-                raise InputError(
-                    msg(
-                        "“{metric}” is not a count of users who converted. For an amount such as revenue, "
-                        "the rows also need its sum of squares.",
-                        metric=name,
-                    )
-                )
-            return
-        squares = np.where(known, squares, 0)
-        moments(self.sums)  # refuses sums whose squares would overflow
-        within = squares - self.sums**2 / np.maximum(self.users, 1)
-        if not (np.isfinite(squares).all() and (within >= -1e-4 * squares).all()):
-            raise InputError(
-                msg(
-                    "A sum of squares of “{metric}” is blank or too small for its sum. "
-                    "Square each user’s value, then add.",
-                    metric=name,
-                )
-            )
-        self.within = within.clip(0)
-
-    def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
-        return from_samples(self.name, [self._sample(rows) for rows in groups], self.rng)
-
-    def _sample(self, rows: Rows) -> Sample:
-        users, sums = self.users[rows], self.sums[rows]
-        count = int(users.sum())
-        if self.within is None:
-            return rate_sample(float(sums.sum()), count)
-        mean = float(sums.sum()) / max(count, 1)
-        between = users @ (sums / np.maximum(users, 1) - mean) ** 2
-        return Sample(count, mean, float(self.within[rows].sum() + between) / max(count - 1, 1))
-
-
-def check_counts(users: Floats) -> Floats:
-    users = np.nan_to_num(users, posinf=-1)
-    if not ((users >= 0) & (users % 1 == 0)).all() or users.max(initial=0) > MOST_USERS:
-        raise InputError(msg("The number of users in each row must be a whole count."))
-    return users
 
 
 def _linearised(values: Floats, per: Floats) -> Floats:

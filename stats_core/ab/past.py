@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.extremes import Extremes, find_extremes
-from stats_core.ab.layout import guess_day, guess_metric, guess_unit, metric_columns
+from stats_core.ab.guessing import guess_day, guess_metric, guess_unit, metric_columns, no_metric
 from stats_core.ab.means import moments
-from stats_core.ab.units import days_of, is_binary, per_user, user_codes, without_copies
+from stats_core.ab.units import Users, days_of, is_binary, user_codes
 from stats_core.columns import as_floats, find_column, has_words, require_columns
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -36,11 +36,11 @@ class History:
 
 def history_column(frame: pd.DataFrame) -> str:
     """The likeliest column to plan from. New users beat users, as a returning one joins a test only once."""
-    numbers = [name for name in metric_columns(frame, "") if name != guess_day(frame)]
-    if not numbers:
-        raise InputError(msg("No column holds a result to compare, such as 0 and 1 for a conversion."))
+    day = guess_day(frame)
+    if not (numbers := metric_columns(frame, day)):
+        raise no_metric()
     traffic = find_column(numbers, "new users", "new visitors", "users", "visitors", exact=True)
-    return traffic if traffic and guess_day(frame) else guess_metric(numbers)
+    return traffic if traffic and day else guess_metric(numbers)
 
 
 def history(frame: pd.DataFrame, column: str) -> History:
@@ -49,15 +49,14 @@ def history(frame: pd.DataFrame, column: str) -> History:
     values: Floats = as_floats(frame[column])
     day, unit = guess_day(frame), guess_unit(frame)
     if day and not unit and has_words(column, "users", "visitors"):
-        codes, days = days_of(frame[day])
-        values = per_user(values[codes >= 0], codes[codes >= 0], len(days), "sum")
-        recent = values[np.isfinite(values)][-RECENT_DAYS:]
+        days = days_of(frame[day]).codes
+        dated = np.isfinite(values) & (days >= 0)
+        recent = pd.Series(values[dated]).groupby(days[dated]).sum().to_numpy()[-RECENT_DAYS:]
         if not (recent.size and recent.mean() >= 1):
             raise InputError(msg("“{metric}” has no values.", metric=column))
         return History(column, recent.size, 0, daily_users=float(round(np.median(recent)) or 1))
     if unit and (ids := user_codes(frame[unit])) is not None:
-        rows, _ = without_copies(frame, ids, np.flatnonzero(ids >= 0))
-        values = per_user(values[rows], ids[rows], int(ids.max(initial=-1)) + 1)
+        values = Users(frame.drop(columns=unit), ids, np.zeros(len(frame), dtype=np.int8)).combined(values)
     known = values[np.isfinite(values)]
     shape = moments(known)
     mean, variance, blanks = shape.sample.mean, shape.sample.variance, values.size - known.size

@@ -1,4 +1,4 @@
-"""Tables that count the users with each outcome, in rows or in a pair of columns."""
+"""How the columns of summary rows go together: users, outcomes, sums and sums of squares."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,34 @@ from stats_core.columns import Kind, as_floats, columns_of, find_column, name_wo
 
 _NEGATIONS = frozenset({"not", "non", "no", "did", "didnt", "không", "chưa"})
 _OPPOSITES = {"failures": "successes", "failure": "success", "no": "yes", "unconverted": "converted"}
-PERIODS = ("week", "month", "hour", "tuần", "tháng")
+_PERIODS = frozenset(
+    {"day", "days", "date", "week", "weeks", "month", "hour", "period", "snapshot", "ngày", "tuần", "tháng"}
+)
+_ORDINALS = frozenset({"number", "no", "index", "of", "test", "experiment", "since", "start", "report"})
+_SUMS = frozenset({"sum", "total", "of"})
+SQUARES = frozenset({"sq", "square", "squares", "squared", "sumsq", "ss", "sum2"})
+RUNNING = ("cumulative", "cum", "running", "to date", "so far", "lũy kế")
+
+
+def period_column(frame: pd.DataFrame) -> str | None:
+    """A column that says which period a row is of, such as "week" or "day_of_test"."""
+    words = {name: set(name_words(name)) - _ORDINALS for name in frame.columns.tolist()}
+    return next((name for name, own in words.items() if own and own <= _PERIODS), None)
+
+
+def companions(frame: pd.DataFrame, users: str) -> dict[str, tuple[str, str | None]]:
+    """For each column of numbers, its own count of users and its sum of squares, found by their names."""
+    words = {name: frozenset(name_words(name)) for name in reversed(numeric_columns(frame, yes_no=True))}
+    numbers = set(numeric_columns(frame))
+    named = {own: name for name, own in words.items() if name in numbers}
+    squares = {own - SQUARES - _SUMS: name for own, name in named.items() if own & SQUARES}
+    # Beside the users and one sum, a sum of squares needs no matching name.
+    lone = next(iter(squares.values()), None) if len(numbers) - len(squares) <= 2 else None
+    found = {}
+    for name, own in words.items():
+        count = named.get(stem | {"users"}, users) if (stem := own - _SUMS) else users
+        found[name] = users if count == name else count, None if own & SQUARES else squares.get(stem, lone)
+    return found
 
 
 def opposite(name: str, names: Iterable[str]) -> str | None:
@@ -32,7 +59,7 @@ def tallied(frame: pd.DataFrame, users: str, keys: Sequence[str]) -> list[str]:
     They are the yes/no columns, or the only other column, without which rows would repeat.
     """
     names = [name for name in numeric_columns(frame, yes_no=True) if name not in (users, *keys)]
-    period = find_column(names, *PERIODS, exact=True)
+    period = period_column(frame[names])
     keys = list({*keys, *filter(None, [period]), *columns_of(frame, Kind.TEXT, Kind.TIME)})
     names = [name for name in names if name != period]
     if not frame.duplicated(keys).any():

@@ -35,7 +35,10 @@ class Tidying:
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """`arms` indexes `groups`, whose first is the control; it is −1 for a unit that is left out."""
+    """`arms` indexes `groups`, whose first is the control; it is −1 for a unit that is left out.
+
+    A summary row is a unit too, and `weights` has the users that it adds.
+    """
 
     groups: tuple[Hashable, ...]
     arms: Rows
@@ -43,6 +46,8 @@ class Units:
     day: Levels | None
     segments: Mapping[str, Levels]
     tidying: Tidying
+    weights: Floats | None = None
+    running: bool = False
 
 
 def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
@@ -54,71 +59,101 @@ def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
     ids = user_codes(frame[layout.unit]) if layout.unit is not None and not layout.users else None
     if ids is None:
         return Units(groups, arms, values, day, segments, Tidying(int(np.count_nonzero(arms < 0))))
-    rows: Rows = np.flatnonzero((arms >= 0) & (ids >= 0))
-    unassigned, count = len(frame) - rows.size, int(ids.max(initial=-1)) + 1
-
-    def least(codes: Rows) -> Rows:
-        """Each user's lowest code that is not a blank."""
-        lowest = np.full(count, blank := np.iinfo(np.int64).max)
-        np.minimum.at(lowest, ids[rows], np.where(codes < 0, blank, codes.astype(np.int64))[rows])
-        return np.where(lowest == blank, -1, lowest)
-
-    home = least(arms)
-    crossed = np.unique(ids[rows][arms[rows] != home[ids[rows]]])
-    home[crossed] = -1
-    rows, copies = without_copies(frame, ids, rows[home[ids[rows]] >= 0])
-    owners = ids[rows]
-    merged = int(np.count_nonzero(np.bincount(owners) > 1))
-    summed = {name for pair in layout.metrics if pair[1] for name in pair}
+    users = Users(frame.drop(columns=[layout.arm, layout.unit]), ids, arms)
+    ratios = {name for pair in layout.metrics if pair[1] for name in pair}
+    ways = dict.fromkeys(ratios, "sum") | {layout.before: "sum" if layout.before in ratios else "mean"}
     return Units(
         groups,
-        home,
-        {
-            name: per_user(
-                column[rows],
-                owners,
-                count,
-                "sum" if name in summed else "mean" if name == layout.before else "any",
-            )
-            for name, column in values.items()
-        },
-        day and Levels(least(day.codes), day.labels),
-        {name: Levels(least(each.codes), each.labels) for name, each in segments.items()},
-        Tidying(unassigned, copies, merged, crossed.size),
+        arms[users.first],
+        {name: users.combined(column, ways.get(name, "any")) for name, column in values.items()},
+        day and users.earliest(day),
+        {name: users.earliest(each) for name, each in segments.items()},
+        users.tidying,
     )
+
+
+class Users:
+    """Each user's `first` row, and the `later` rows with their `owners`, which index `first`.
+
+    Users in two groups are left out, and so are copies of a row. `frame` has the other columns.
+    """
+
+    def __init__(self, frame: pd.DataFrame, ids: Rows, arms: Rows) -> None:
+        counted = (arms >= 0) & (ids >= 0)
+        rows = np.flatnonzero(counted).astype(np.min_scalar_type(-len(frame) - 1))
+        first_rows = np.full(ids.max(initial=0) + 1, len(frame), rows.dtype)
+        own_ids = ids if rows.size == ids.size else ids[rows]
+        np.minimum.at(first_rows, own_ids, rows)
+        heads = first_rows[own_ids]
+        repeated = heads != rows
+        later, heads = rows[repeated], heads[repeated]
+        crossed = np.unique(heads[arms[later] != arms[heads]])
+        counted[later] = counted[crossed] = False
+        if crossed.size:
+            later, heads = later[counted[heads]], heads[counted[heads]]
+        real = ~_copies(frame, later, heads)
+        self.first, self.later = np.flatnonzero(counted), later[real]
+        self.owners = np.cumsum(counted, dtype=rows.dtype)[heads[real]] - 1
+        merged = _distinct(self.owners)
+        self.tidying = Tidying(len(frame) - rows.size, later.size - self.later.size, merged, crossed.size)
+
+    def combined(self, values: Floats, how: str = "any") -> Floats:
+        """Each user's "sum" or "mean". "any" is the sum too, but a yes/no stays one: yes if it ever was."""
+        first, later = values[self.first], values[self.later]
+        known, more = np.isfinite(first), np.isfinite(later)
+        first[~known], later[~more] = 0, 0
+        yes_no = how == "any" and is_binary(first) and is_binary(later)
+        (np.maximum if yes_no else np.add).at(first, self.owners, later)
+        if how == "mean":
+            first /= np.maximum(known + np.bincount(self.owners[more], minlength=first.size), 1)
+        known[self.owners[more]] = True
+        first[~known] = np.nan
+        return first
+
+    def earliest(self, levels: Levels) -> Levels:
+        """Each user's lowest code. Without its sign, a blank's is the highest."""
+        lowest = levels.codes[self.first].astype(np.uint32)
+        np.minimum.at(lowest, self.owners, levels.codes[self.later].astype(np.uint32))
+        return Levels(lowest.view(np.int32), levels.labels)
 
 
 def user_codes(column: pd.Series) -> Rows | None:
     """A number for each user, or None when each row is a different user."""
-    if column.dtype.kind in "iu" and not column.hasnans and np.diff(np.sort(column.to_numpy())).all():
-        return None
+    if column.dtype.kind in "iu" and not column.hasnans:
+        # Sorting is quicker than hashing. IDs that differ in their low 32 bits differ.
+        low = column.to_numpy().astype(np.uint32)
+        low.sort()
+        if (low[1:] != low[:-1]).all():
+            return None
     codes, distinct = pd.factorize(column)
     return None if len(distinct) == len(column) else codes
 
 
-def without_copies(frame: pd.DataFrame, ids: Rows, rows: Rows) -> tuple[Rows, int]:
-    """Drop rows that repeat a user's in every column, unless the file lists events.
+def _copies(frame: pd.DataFrame, later: Rows, heads: Rows) -> NDArray[np.bool_]:
+    """Which later rows repeat an earlier one in every column. `heads` are their users' first rows.
 
-    It lists events when most users with several rows have differing ones; two equal ones are then both real.
+    If most users with several rows have differing ones, the file lists events, and equal ones are both real.
     """
-    repeated = rows[np.bincount(ids[rows])[ids[rows]] > 1]
-    copy = frame.iloc[repeated].duplicated().to_numpy()
-    distinct = np.bincount(ids[repeated[~copy]])
-    if np.count_nonzero(distinct > 1) > np.count_nonzero(distinct == 1):
-        return rows, 0
-    kept = np.ones(len(frame), dtype=bool)
-    kept[repeated[copy]] = False
-    return rows[kept[rows]], int(copy.sum())
+    copy = np.ones(later.size, dtype=bool)
+    for _, column in frame.items():
+        at = slice(None) if copy.all() else np.flatnonzero(copy)
+        a, b = (pd.Series(column.array.take(rows[at]), copy=False) for rows in (later, heads))
+        copy[at] = ((a == b) | (a.isna() & b.isna())).to_numpy(dtype=bool, na_value=False)
+    if 2 * _distinct(heads[~copy]) > _distinct(heads):
+        return np.zeros_like(copy)
+    differing = [pd.Series(heads[~copy]), frame.iloc[later[~copy]].reset_index(drop=True)]
+    copy[~copy] = pd.concat(differing, axis=1, ignore_index=True).duplicated().to_numpy()
+    return copy
 
 
-def per_user(values: Floats, ids: Rows, count: int, how: str = "any") -> Floats:
-    """Each user's "sum" or "mean". "any" is the sum too, but a yes/no stays one: yes if it ever was."""
-    known = np.isfinite(values)
-    values, ids = values[known], ids[known]
-    totals, rows = np.bincount(ids, values, count), np.bincount(ids, minlength=count)
-    if how == "any" and is_binary(values):
-        totals = np.minimum(totals, 1)
-    return np.where(rows > 0, totals / np.maximum(rows, 1) if how == "mean" else totals, np.nan)
+def _distinct(rows: Rows) -> int:
+    seen = np.zeros(rows.max(initial=0) + 1, dtype=bool)
+    seen[rows] = True
+    return int(np.count_nonzero(seen))
+
+
+def filled(values: Floats, layout: Layout) -> Floats:
+    return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
 
 
 def is_binary(values: Floats) -> bool:

@@ -1,5 +1,6 @@
 import pytest
 
+from signal_or_noise.web.views.ab import design
 from stats_core import ab
 from tests.support import NOT_A_NUMBER, Visit
 
@@ -80,3 +81,26 @@ def test_every_number_at_its_limits(link):
             for limit in (control.min, control.max):
                 assert not NOT_A_NUMBER.search(visit.set(**{name: type(start)(limit)}).text), (name, limit)
             visit.controls()[name].set_value(start)
+
+
+def test_rows_that_may_be_running_totals_are_asked_about():
+    content = b"variant,week,users,orders\nA,1,5000,250\nB,1,5000,280\nA,2,9900,500\nB,2,9900,556\n"
+    visit = Visit("ab", view="file").upload(("weeks.csv", content))
+    assert "may be running totals" in visit.verdict
+    assert "Inconclusive" in visit.set(running="1").verdict
+    assert "9,900 users" in visit.text
+    assert "The rows are running totals" in visit.text
+    assert "14,900 users" in visit.set(running="0").text
+
+
+@pytest.mark.parametrize("lift", [10.0, 5.0])
+def test_a_link_keeps_its_meaning_when_the_example_plan_changes(lift, monkeypatch):
+    before = Visit("ab", view="counts").set(lift=lift)
+    assert ("No plan is applied" in before.text) == (lift == 10)
+    released = {name: text for name, text in before.link.items() if name != "from"}
+    monkeypatch.setattr(design, "EXAMPLE", design.EXAMPLE._replace(lift=5.0))
+    for link in (before.link, released):
+        assert Visit("ab", **link).text == before.text
+    fresh = Visit("ab", view="counts")
+    assert "No plan is applied" in fresh.text
+    assert Visit("ab", **fresh.link).text == fresh.text

@@ -33,7 +33,6 @@ def guessed(data, **changes):
                 "31,234 users per group",
                 "3 weeks, until 21 Mar 2027",
                 "5.0% → 5.5% (+0.5 points, +10% relative)",
-                "only 38% of the time",
             ],
         ),
         (
@@ -56,7 +55,9 @@ def test_plans(design, phrases):
 
 
 def test_the_lessons_on_formulas_and_peeking():
-    assert "30,245 78.7%" in check_report(formulas_report(ab.Design(**LESSON)))
+    text = check_report(formulas_report(ab.Design(**LESSON)))
+    assert "30,245 78.7%" in text
+    assert "only 38% of the time" in text
     assert "19.3%" in check_report(peeking_report(10, 1000, "pocock", 1))
 
 
@@ -88,7 +89,7 @@ def test_typed_numbers(a, b, design, phrase):
 @pytest.mark.parametrize(
     ("example", "changes", "phrase"),
     [
-        (0, {}, "Segments are exploratory"),
+        (0, {}, "The split holds for every value of “device”"),
         (0, {"metric": "revenue", "per": "visits", "before": "visits_before"}, "delta method"),
         (1, {}, "Sums cannot show skew"),
         (2, {}, "Invalid: this test cannot be trusted. On the day “5 Mar 2026”"),
@@ -96,6 +97,18 @@ def test_typed_numbers(a, b, design, phrase):
 )
 def test_examples(example, changes, phrase):
     assert phrase in check_report(guessed(EXAMPLES[example].dataset, **changes))
+
+
+def test_help_and_exploration_stay_on_the_page():
+    report = guessed(EXAMPLES[0].dataset)
+    on_page, sent = (
+        " ".join(str(getattr(block, "title", "")) for block in report.blocks),
+        check_report(report),
+    )
+    for title in ("SQL", "exploratory", "Chance of being", "Lift over time"):
+        assert title in on_page
+        assert title not in sent
+    assert report_html(report, "en").count("<figure>") == 1
 
 
 def test_real_files(data):

@@ -1,7 +1,7 @@
 """The charts and tables of a readout."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import asdict
 from functools import partial
 
@@ -32,13 +32,15 @@ def results(analysis: ab.Analysis) -> tuple[list[Block], list[Block]]:
     charts = [*_relative(analysis), *absolute]
     lead = charts.pop(0 if len(analysis.metrics) > 1 else -1)
     numbers = Download(msg("Download the unrounded numbers"), "ab_results.csv", partial(_numbers, analysis))
-    blocks = [_table(analysis), *_capped(analysis), *_steadied(analysis)]
-    blocks.append(Folded(msg("Absolute and relative changes"), [*charts, numbers]))
-    if len(analysis.trend) > 1:
-        blocks.append(Folded(msg("Lift over time"), [_trend(analysis)]))
-    if analysis.segments:
-        blocks.append(Folded(msg("Segments (exploratory)"), list(_segments(analysis))))
-    return [lead], [*blocks, Folded(msg("Chance of being the best"), [_chances(analysis)])]
+    folds: dict[Message, list[Block]] = {
+        msg("Absolute and relative changes"): [*charts, numbers],
+        msg("Lift over time"): [_trend(analysis)] if len(analysis.trend) > 1 else [],
+        msg("Segments (exploratory)"): list(_segments(analysis)) if analysis.segments else [],
+        msg("Chance of being the best"): [_chances(analysis)],
+    }
+    # The verdict rests on none of the folds, so they stay out of the report that is sent.
+    depth = [Folded(title, blocks, page_only=True) for title, blocks in folds.items() if blocks]
+    return [lead], [_table(analysis), *_capped(analysis), *_steadied(analysis), *depth]
 
 
 def checks(analysis: ab.Analysis) -> Block:
@@ -203,7 +205,7 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
     ]
     yield Note(msg("Segments are exploratory: take what stands out as an idea for the next test."), "caution")
     axis, scale = _axis(metric)
-    rows: Sequence[Row] = [Row(label, each.difference.scaled(scale)) for label, each in found]
+    rows = [Row(label, each.difference.scaled(scale)) for label, each in found]
     caption = msg("The ranges are widened for the number of segments.")
     yield Chart(msg("The change in each segment"), partial(forest, rows, axis), caption)
     yield words.grid(

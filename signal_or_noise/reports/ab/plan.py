@@ -32,9 +32,8 @@ def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset
         later.append(_looks(plan))
     if plan.by_week:
         later.append(Folded(msg("Week by week"), [_by_week(plan)]))
-    later.append(Folded(msg("Users of each group"), [_groups(plan)]))
     if is_rate:
-        later.append(Folded(msg("A common mistake"), [common_mistake()]))
+        later.append(Folded(msg("A common mistake"), [common_mistake()], page_only=True))
     return Report(
         title=msg("A/B test plan"),
         verdict=_verdict(plan, lift),
@@ -197,12 +196,6 @@ def _by_week(plan: ab.Plan) -> Block:
             for each in plan.by_week
         ],
     )
-
-
-def _groups(plan: ab.Plan) -> Block:
-    names = [msg("Control"), *(msg("Variant {number}", number=at) for at in range(1, len(plan.groups)))]
-    columns = [Column(msg("Group")), Column(msg("Users"))]
-    return words.grid(msg("Users needed"), columns, list(zip(names, plan.groups, strict=True)))
 
 
 def _looks(plan: ab.Plan) -> Block:

@@ -53,6 +53,7 @@ def file_report(
     experiment = experiment or gathered(data, layout)
     analysis = ab.judge(experiment, design, **guardrails)
     report = _report(experiment, analysis)
+    layout = replace(layout, running_totals=True) if experiment.running_totals else layout
     options = {**words.changed(layout), **{name: each for name, each in guardrails.items() if each}}
     code = call("ab.analyze", Source("table.frame"), **options, design=Source("design"))
     return replace(
@@ -76,12 +77,13 @@ def reading(layout: ab.Layout) -> Message:
         rows = msg("Each row sums the number of users in “{column}”.", column=layout.users)
     elif layout.unit:
         rows = msg("Users are told apart by “{column}”.", column=layout.unit)
+    running = msg("The rows are running totals, so they are not added up.") if layout.running_totals else None
     day = msg("Days come from “{column}”.", column=layout.day) if layout.day else None
     before = msg("“{column}” was measured before the test.", column=layout.before) if layout.before else None
     blanks = msg("Blanks count as zero.") if layout.blanks_as_zero else None
     unnamed = ab.named_control([layout.control]) is None
     doubt = msg("Its label does not say so; check that it is.") if unnamed else None
-    return words.sentences(groups, doubt, rows, day, before, blanks) or groups
+    return words.sentences(groups, doubt, rows, running, day, before, blanks) or groups
 
 
 def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
@@ -91,13 +93,17 @@ def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
     if analysis.verdict is ab.Verdict.INVALID:
         blocks = [*splits[:1], details.checks(analysis), *splits[1:]]
         if lead:
-            blocks.append(Folded(msg("The results, which cannot be trusted"), [*lead, results[0]]))
+            blocks.append(
+                Folded(msg("The results, which cannot be trusted"), [*lead, results[0]], page_only=True)
+            )
     else:
         cautions = [
             Note(check.finding, "caution") for check in analysis.checks if check.level is ab.Level.CAUTION
         ]
         blocks = [*cautions[:1], *lead, *cautions[1:], *_assumed(analysis), *results]
-        blocks.append(Folded(msg("All checks"), [details.checks(analysis), *splits]))
+        blocks.append(Folded(msg("All checks"), [details.checks(analysis)]))
+        if splits:
+            blocks.append(Folded(msg("How users were split"), splits, page_only=True))
     design = analysis.design
     return Report(
         title=msg("A/B test result"),
@@ -184,4 +190,5 @@ def _sql(data: Dataset, layout: ab.Layout, experiment: ab.Experiment) -> Block:
     return Folded(
         msg("Too large to upload? Summarise it with SQL"),
         [Note(advice), Code(msg("SQL for summary rows"), query, "sql")],
+        page_only=True,
     )

@@ -52,14 +52,6 @@ def test_one_users_sessions_are_no_summary():
     assert guess({"note": notes, "group": ["a", "b"] * 100, "sessions": WON + 2, "orders": WON}).users is None
 
 
-def test_running_totals_are_not_added_up():
-    frame = pd.DataFrame({"arm": [*"ABAB"], "cum_users": [500, 500, 990, 990], "orders": [50, 60, 99, 120]})
-    columns = {"arm": "arm", "control": "A", "metric": "orders", "users": "cum_users"}
-    with pytest.raises(InputError, match="running total"):
-        ab.analyze(frame, **columns)
-    assert ab.analyze(frame.tail(2), **columns).users == {"A": 990, "B": 990}
-
-
 def test_a_slower_page_is_worse():
     assert ab.sounds_bad("page_load_ms")
 

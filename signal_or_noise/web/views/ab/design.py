@@ -1,21 +1,37 @@
 """The controls of a test's design. Every view draws the same ones, so the plan carries over."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.reports.ab import words
-from signal_or_noise.web import controls
+from signal_or_noise.web import controls, links
 from stats_core import ab
 from stats_core.ab.design import MOST_PLANNED_LOOKS, MOST_VARIANTS
 from stats_core.messages import msg
 
 Options = dict[str, Any]
 LARGEST = 1e12
-_RATE, _MEAN, _SPREAD, _LIFT, _DAILY = 5.0, 50.0, 80.0, 10.0, 3000
+
+
+class Example(NamedTuple):
+    """The plan that the page opens on, as it is typed."""
+
+    rate: float
+    mean: float
+    spread: float
+    lift: float
+    daily: float
+    power: float
+
+
+EXAMPLE = Example(rate=5.0, mean=50.0, spread=80.0, lift=10.0, daily=3000, power=80.0)
+# What a link means when it holds a plan and names no example. It is part of the link format: never change it.
+_UNNAMED_EXAMPLE = "5_50_80_10_3000_80"
 
 
 @dataclass(frozen=True)
@@ -24,6 +40,7 @@ class Asked:
 
     rules: Options
     plan: Options
+    example: Example
 
     def design(self, *, planned: bool = True, **changes: Any) -> ab.Design:
         rules: Options = self.rules | {"split": ab.parse_split(self.rules["split"])}
@@ -31,13 +48,14 @@ class Asked:
 
     @property
     def is_own_plan(self) -> bool:
-        """Whether the visitor has changed the example plan that the page opens on."""
-        example: Options = (
-            {"baseline": _MEAN, "spread": _SPREAD} if self.plan["spread"] else {"baseline": _RATE / 100}
+        """Whether the plan was changed from the example that it started as."""
+        rate, mean, spread, lift, daily, power = self.example
+        start: Options = (
+            {"baseline": mean, "spread": spread} if self.plan["spread"] else {"baseline": _share(rate)}
         )
-        example |= {"lift": _LIFT / 100, "relative": True, "daily_users": _DAILY, "traffic": 1, "looks": 1}
-        example |= {"solve": "users", "no_worse": False, "power": 0.8}
-        return any(self.plan[name] != value for name, value in example.items())
+        start |= {"lift": _share(lift), "daily_users": daily, "power": _share(power)}
+        start |= {"relative": True, "traffic": 1, "looks": 1, "solve": "users", "no_worse": False}
+        return any(self.plan[name] != value for name, value in start.items())
 
 
 def ask_design(
@@ -53,6 +71,7 @@ def ask_design(
 
     Numbers that the `past` gives are not asked for, nor is a direction that is already known.
     """
+    example = _starting_example()
     from_file = past is not None and past.baseline is not None
     with shape or rest:
         if past and from_file:
@@ -82,7 +101,7 @@ def ask_design(
             plan["weeks"] = controls.number("weeks", msg("Weeks of running"), 4, 1, 520)
         daily = past and past.daily_users
         plan["daily_users"] = daily or controls.number(
-            "daily", msg("New users per day"), _DAILY, 1, 10**10, step=500
+            "daily", msg("New users per day"), int(EXAMPLE.daily), 1, 10**10, step=500
         )
     with rules or rest:
         higher = ask_direction() if higher_is_better is None else higher_is_better
@@ -102,20 +121,38 @@ def ask_design(
         if plan["looks"] > 1:
             plan["spending"] = ask_spending()
         plan["start"] = controls.day("start", msg("Start date"), date.today()).isoformat()
-    return Asked({**shared, "split": split}, plan)
+    return Asked({**shared, "split": split}, plan, example)
+
+
+def _starting_example() -> Example:
+    """The example that the plan started as. The link keeps it, so a new example changes no link's meaning."""
+    link = links.current()
+    place = link.place("from")
+    unnamed = _UNNAMED_EXAMPLE if link.place("looks") in link.arrived else ""  # only a whole plan has "looks"
+    text = link.arrived.get(place) or link.settings.get(place) or unnamed
+    example = EXAMPLE
+    with suppress(TypeError, ValueError):  # a mangled one stays among the link's unused settings
+        example = Example(*map(float, text.split("_")))
+        link.arrived.pop(place, None)
+    link.keep(place, "_".join(f"{number:.12g}" for number in example))
+    return example
 
 
 def ask_today(is_rate: bool) -> Options:
     if is_rate:
         return {
-            "baseline": _share(controls.number("rate", msg("Today’s rate (%)"), _RATE, 0.0, 100.0, step=0.5)),
+            "baseline": _share(
+                controls.number("rate", msg("Today’s rate (%)"), EXAMPLE.rate, 0.0, 100.0, step=0.5)
+            ),
             "spread": None,
         }
     hint = msg("The standard deviation between users. A history file can supply it.")
     return {
-        "baseline": controls.number("mean", msg("Today’s average"), _MEAN, -LARGEST, LARGEST, step=1.0),
+        "baseline": controls.number(
+            "mean", msg("Today’s average"), EXAMPLE.mean, -LARGEST, LARGEST, step=1.0
+        ),
         "spread": controls.number(
-            "spread", msg("Spread (standard deviation)"), _SPREAD, 0.0, LARGEST, step=1.0, help=hint
+            "spread", msg("Spread (standard deviation)"), EXAMPLE.spread, 0.0, LARGEST, step=1.0, help=hint
         ),
     }
 
@@ -123,7 +160,7 @@ def ask_today(is_rate: bool) -> Options:
 def ask_lift(is_rate: bool, *, no_worse: bool = False) -> Options:
     title = msg("Largest acceptable loss") if no_worse else msg("Smallest lift worth finding")
     with st.container(gap="xsmall"):
-        lift = controls.number("lift", title, _LIFT, 0.0, LARGEST, step=1.0)
+        lift = controls.number("lift", title, EXAMPLE.lift, 0.0, LARGEST, step=1.0)
         units = {"relative": msg("% relative"), "absolute": msg("Points") if is_rate else msg("Absolute")}
         relative = (
             controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True)
@@ -144,7 +181,7 @@ def ask_alpha() -> float:
 
 def ask_power() -> float:
     hint = msg("How often the test should find the lift when it is real.")
-    return _share(controls.number("power", msg("Power (%)"), 80.0, 50.0, 99.9, step=5.0, help=hint))
+    return _share(controls.number("power", msg("Power (%)"), EXAMPLE.power, 50.0, 99.9, step=5.0, help=hint))
 
 
 def ask_spending() -> str:

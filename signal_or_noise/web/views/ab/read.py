@@ -146,6 +146,13 @@ def _ask_layout(page: Page, main: DeltaGenerator, data: Dataset) -> ab.Layout:
             layout = replace(
                 layout, blanks_as_zero=controls.toggle("zero", msg("Count blanks as zero"), about=data)
             )
+    if users:
+        found = compute(_running_totals, data, layout)
+        answers: dict[bool | None, Message] = {None: msg("Choose…")} if found is None else {}
+        answers |= {False: msg("No: add the rows up"), True: msg("Yes: each includes the earlier days")}
+        with page.more if found is False else main:
+            running = controls.choice("running", msg("Running totals"), answers, found, about=data)
+        layout = replace(layout, running_totals=running)
     page.read_as(reading(layout))
     return layout
 
@@ -153,13 +160,15 @@ def _ask_layout(page: Page, main: DeltaGenerator, data: Dataset) -> ab.Layout:
 def _first_guess(data: Dataset) -> tuple[str, bool]:
     """The column of groups, and whether the visitor had better confirm it or its control."""
     arm = ab.guess_arm(data.frame)
-    return arm, not ab.suits(data.frame) or ab.named_control(
-        data.frame[arm].dropna().unique()[:100].tolist()
-    ) is None
+    return arm, not ab.suits(data.frame) or ab.named_control(data.frame[arm].unique()[:100].tolist()) is None
 
 
 def _guess(data: Dataset, arm: str) -> tuple[ab.Layout, list[str]]:
     return ab.guess_layout(data.frame, arm), [str(each) for each in ab.group_labels(data.frame, arm)]
+
+
+def _running_totals(data: Dataset, layout: ab.Layout) -> bool | None:
+    return ab.are_running_totals(data.frame, layout)
 
 
 def _with_blanks(data: Dataset) -> set[str]:

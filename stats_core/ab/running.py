@@ -1,0 +1,164 @@
+"""Summary rows that are running totals. Adding them up would count each user again on every later day."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from stats_core.ab.layout import Layout
+from stats_core.ab.tallies import RUNNING, companions, period_column, tallied, with_all_users
+from stats_core.ab.units import Rows
+from stats_core.columns import Kind, as_floats, columns_of, has_words, kind
+from stats_core.inference import Floats
+from stats_core.messages import InputError, msg
+
+# A running total dips a little, or seldom, when users are taken out. Daily numbers fall as much as they rise.
+_MOST_FALLS = 0.25
+_DIP = 0.02
+_FEWEST_RISES_ALONE = 10
+_ODDS_FOR = {True: 100, False: 1000}
+
+
+class Timeline(NamedTuple):
+    """`series` numbers each row's group and segment, `steps` its period; `order` runs through each series."""
+
+    series: Rows
+    steps: Rows
+    order: Rows
+
+    def added(self, totals: Floats) -> Floats:
+        """What each row adds to the one before it. Blank rows are passed over."""
+        later, earlier = self._neighbours(totals)
+        added = totals.copy()
+        added[later] -= totals[earlier]
+        return added
+
+    def changes(self, values: Floats) -> Floats:
+        later, earlier = self._neighbours(values)
+        return values[later] - values[earlier]
+
+    def falls(self, values: Floats) -> bool:
+        """Whether the values fall too far or too often to be a running total."""
+        later, earlier = (values[rows] for rows in self._neighbours(values))
+        far = (earlier - later).clip(0).sum() > _MOST_FALLS * (later - earlier).clip(0).sum()
+        drops = np.count_nonzero(later < (1 - _DIP) * earlier)
+        return bool(far or drops >= max(_MOST_FALLS * later.size, 1))
+
+    def _neighbours(self, values: Floats) -> tuple[Rows, Rows]:
+        rows = self.order[np.isfinite(values[self.order])]
+        follows = self.series[rows[1:]] == self.series[rows[:-1]]
+        return rows[1:][follows], rows[:-1][follows]
+
+
+def are_running_totals(frame: pd.DataFrame, layout: Layout) -> bool | None:
+    """Whether the values show summary rows to be running totals. None where they could be read either way."""
+    layout.check(frame)
+    return _decide(frame, layout, *_follow(frame, layout, layout.users)) if layout.users else False
+
+
+def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timeline | None:
+    """The order of the rows, if they are running totals."""
+    if layout.running_totals is False:
+        return None
+    timeline, counts = _follow(frame, layout, users)
+    running = layout.running_totals or _decide(frame, layout, timeline, counts)
+    if running is None:
+        raise InputError(
+            msg(
+                "The counts keep rising from row to row, so they may be running totals, which must not be "
+                "added up. Say whether they are, with the “running totals” setting."
+            )
+        )
+    if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
+        raise InputError(
+            msg(
+                "“{column}” falls from row to row, so it is no running total. "
+                "Give running totals in every column, or in none.",
+                column=falling[0],
+            )
+        )
+    return timeline if running else None
+
+
+def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
+    """The rows in order of time, and the columns that could only rise in a running total, users first."""
+    times = columns_of(frame, Kind.TIME)
+    clock = layout.day or period_column(frame) or next(iter(times), None)
+    outcomes = tallied(frame, users, [layout.arm, *filter(None, [clock]), *layout.segments])
+    series, steps = _series(frame, clock, [layout.arm, *layout.segments, *outcomes])
+    rows = np.arange(len(frame))
+    # Periods that are text may not sort, so the file's order is tried too, oldest first and newest first.
+    sortable = clock and kind(frame[clock]) is not Kind.TEXT
+    orders = [np.lexsort((each, series)) for each in ([steps] if sortable else [rows, steps, -rows])]
+    partners, whole = companions(frame, users), with_all_users(frame, users)
+    names = [
+        partners.get(name, (users, None))[1] or name for name, _ in layout.metrics if name not in outcomes
+    ]
+    if layout.squares and layout.metric not in outcomes:
+        names[0] = layout.squares
+    filled = as_floats(whole[users]) > 0
+    counts = {name: np.where(filled, as_floats(whole[name]), np.nan) for name in (users, *names)}
+    timelines = [Timeline(series, steps, order) for order in orders]
+    return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
+
+
+def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tuple[Rows, Rows]:
+    """A number for each row's series and period. Only columns that tell a period's rows apart make series."""
+
+    def joined(first: Rows, second: Rows) -> Rows:
+        return pd.factorize((first + 1) * (len(frame) + 1) + second + 1)[0]
+
+    def repeats(codes: Rows) -> Rows:
+        return pd.Series(codes).groupby(codes).cumcount().to_numpy()
+
+    series: Rows = np.zeros(len(frame), dtype=np.int64)
+    steps = pd.factorize(frame[clock], sort=True, use_na_sentinel=False)[0] if clock else series
+    for name in dict.fromkeys([*keys, *columns_of(frame, Kind.TEXT, Kind.YES_NO)]):
+        finer = joined(series, pd.factorize(frame[name])[0])
+        if name == keys[0] or joined(finer, steps).max(initial=0) > joined(series, steps).max(initial=0):
+            series = finer
+    return (joined(series, repeats(joined(series, steps))), steps) if clock else (series, repeats(series))
+
+
+def _decide(
+    frame: pd.DataFrame, layout: Layout, timeline: Timeline, counts: dict[str, Floats]
+) -> bool | None:
+    (users, *metrics), named = counts.values(), has_words(layout.users, *RUNNING)
+    changes = [timeline.changes(each) for each in counts.values()]
+    if timeline.falls(users):
+        # The users are each day's, but a metric beside them may still be a running total.
+        alone = any((each > 0).sum() >= _FEWEST_RISES_ALONE and each.min() >= 0 for each in changes)
+        return None if named or alone else False
+    if not any(each.any() for each in changes):
+        return named
+    arms = pd.factorize(frame[layout.arm])[0]
+    running = named or _by_the_split(timeline, users, arms, checked=layout.day is not None)
+    if any(map(timeline.falls, metrics)):
+        return None if running else False
+    return running
+
+
+def _by_the_split(timeline: Timeline, users: Floats, arms: Rows, *, checked: bool) -> bool | None:
+    """Tell running totals from growing traffic by which of them makes the groups' sizes likelier.
+
+    Chance splits each day's users afresh, whereas a running total carries yesterday's imbalance forward.
+    """
+    rows = np.flatnonzero((arms >= 0) & np.isfinite(users))
+    if not arms[rows].any():
+        return None
+    support, p = {}, {}
+    for running, new in ((False, users), (True, timeline.added(users))):
+        table = pd.Series(new[rows]).groupby([timeline.steps[rows], arms[rows]]).sum().unstack(fill_value=0)
+        seen = table.to_numpy()
+        totals, shares = np.maximum(seen.sum(axis=1, keepdims=True), 1), seen.sum(axis=0) / seen.sum()
+        chi_square = ((seen - totals * shares) ** 2 / (totals * shares)).sum()
+        support[running] = -(chi_square + (shares.size - 1) * np.log(totals).sum()) / 2
+        p[running] = special.chdtrc((totals.size - 1) * (shares.size - 1), chi_square)
+    best = max(support, key=support.__getitem__)
+    # Groups that are too even or too uneven were not split by chance, and so are no evidence. Days that are
+    # far out may still be added up, as the check of the split by day then fails and names one.
+    trusted = 0.001 < p[best] < 0.999 or (checked and not best and p[best] < 1e-9)
+    return best if trusted and support[best] - support[not best] > math.log(_ODDS_FOR[best]) else None

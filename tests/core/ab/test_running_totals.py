@@ -1,0 +1,126 @@
+"""Running totals must give what the daily rows give, or a question. They are never added up in silence."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from stats_core import InputError, ab
+
+SUMS = ["users", "conversions", "revenue_sum", "revenue_sum_squares"]
+
+
+def daily(traffic, seed=0):
+    rng = np.random.default_rng(seed)
+    control = rng.binomial(traffic := np.asarray(traffic, dtype=int), 0.5)
+    users = np.concatenate([control, traffic - control])
+    days = np.tile(np.arange(traffic.size) + 1, 2)
+    rows = {"variant": np.repeat(["A", "B"], traffic.size), "day": days, "users": users}
+    return pd.DataFrame(rows | {"conversions": rng.binomial(users, 0.05)})
+
+
+def accumulated(frame, keys=("variant",)):
+    return frame.assign(**frame.groupby(list(keys))[[name for name in SUMS if name in frame]].cumsum())
+
+
+def found(frame):
+    return ab.are_running_totals(frame, ab.guess_layout(frame))
+
+
+def read(frame, **changes):
+    return ab.judge(ab.gather(frame, ab.Layout(**vars(ab.guess_layout(frame)) | changes)))
+
+
+def test_the_whole_readout_is_that_of_the_daily_rows():
+    rows = ab.summary_example()
+    expected, result = read(rows), read(accumulated(rows).sample(frac=1, random_state=0))
+    assert (result.users, result.comparisons) == (expected.users, expected.comparisons)
+    assert (result.trend, result.checks) == (expected.trend, expected.checks)
+    ours, theirs = (each.metrics[1].comparisons["new checkout"].difference for each in (result, expected))
+    assert vars(ours) == pytest.approx(vars(theirs))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: rows.rename(columns={"day": "day_of_test"}),
+        lambda rows: rows.assign(day="Day " + rows.day.astype(str)),
+        lambda rows: rows.assign(day="Day " + rows.day.astype(str))[::-1],
+        lambda rows: rows.assign(weekday=[f"w{day % 7}" for day in rows.day]),
+        lambda rows: rows.drop(index=[3, 30]),
+        lambda rows: rows.assign(conversions=rows.conversions.mask(rows.index == 5)),
+        lambda rows: pd.concat([rows, pd.DataFrame({"variant": ["A", "B"], "day": 22})], ignore_index=True),
+        lambda rows: (
+            rows.assign(rest=rows.users - rows.conversions)
+            .drop(columns="users")
+            .rename(columns={"rest": "no conversions"})
+        ),
+    ],
+)
+def test_as_people_save_them(saved):
+    rows = daily([2000] * 21)
+    frame = saved(accumulated(rows))
+    assert found(frame) is not False
+    assert read(frame, running_totals=True).comparisons == read(rows).comparisons
+
+
+@pytest.mark.parametrize("segment", [{"device": ["phone", "tv"]}, {"store": [1001, 1002]}])
+def test_each_segment_runs_by_itself(segment):
+    ((name, labels),) = segment.items()
+    rows = pd.concat(
+        [daily([900 * at] * 14, at).assign(**{name: label}) for at, label in enumerate(labels, 1)],
+        ignore_index=True,
+    )
+    columns = {"arm": "variant", "control": "A", "metric": "conversions", "users": "users", "day": "day"}
+    result = ab.analyze(accumulated(rows, ["variant", name]), **columns)
+    assert result.comparisons == ab.analyze(rows, **columns).comparisons
+
+
+def test_users_who_are_taken_out_or_convert_late_do_not_hide_them():
+    frame = accumulated(daily([4000, 2000, 900, 400, 200, 90, 40, 20, 10, 4]))
+    frame = frame.assign(
+        users=frame.users - 150 * (frame.day > 6), conversions=frame.conversions + 30 * frame.day
+    )
+    assert found(frame) is not False
+    assert list(read(frame, running_totals=True).users.values()) == frame.users[frame.day == 10].tolist()
+
+
+@pytest.mark.parametrize("days", [2, 4, 7, 14, 28])
+def test_they_are_never_taken_for_daily_rows(days):
+    assert False not in {found(accumulated(daily([2000] * days, seed))) for seed in range(15)}
+
+
+@pytest.mark.parametrize("growth", [1, 1.05, 1.15])
+def test_growing_traffic_is_added_up(growth):
+    assert {found(daily(50_000 * growth ** np.arange(14), seed)) for seed in range(15)} == {False}
+
+
+@pytest.mark.parametrize("days", [2, 7, 14])
+def test_a_steep_ramp_is_never_taken_for_running_totals(days):
+    assert True not in {found(daily(2000 * np.arange(1, days + 1), seed)) for seed in range(15)}
+
+
+@pytest.mark.parametrize("users", [[500, 500, 990, 990], [990] * 4])
+def test_rows_that_read_both_ways_get_a_question(users):
+    frame = pd.DataFrame(
+        {"variant": [*"ABAB"], "week": [1, 1, 2, 2], "users": users, "orders": [50, 60, 99, 120]}
+    )
+    with pytest.raises(InputError, match="may be running totals"):
+        read(frame)
+    assert read(frame, running_totals=True).users["A"] == 990
+    assert read(frame, running_totals=False).users["A"] == users[0] + 990
+    assert read(frame.rename(columns={"users": "cum_users"})).users["A"] == 990
+
+
+@pytest.mark.parametrize(("running", "other"), [("users", "conversions"), ("conversions", "users")])
+def test_a_running_total_beside_a_daily_column_is_refused(running, other):
+    rows = daily([2000] * 14)
+    frame = rows.assign(**{running: accumulated(rows)[running]})
+    assert found(frame) is None
+    with pytest.raises(InputError, match=f"“{other}” falls"):
+        read(frame, running_totals=True)
+
+
+def test_a_sheet_with_both_is_read_from_its_daily_columns():
+    rows = daily([2000] * 14)
+    frame = rows.join(accumulated(rows)[["users", "conversions"]].add_prefix("cum_"))
+    assert read(frame).metrics == read(rows).metrics

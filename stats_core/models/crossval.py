@@ -93,9 +93,14 @@ def bootstrap_coverage(n: int, accuracies: ArrayLike, confidence: float = 0.95) 
     It is exact: a sum over every possible number of right answers among `n`.
     """
     truth, right = np.asarray(accuracies, float)[:, None], np.arange(n + 1)
-    at_most = special.bdtr(right, n, truth)
-    chance = np.diff(at_most, prepend=0)
-    resampled = special.bdtr(right, n, right[:, None] / n)
+    ways = -np.log(n + 1) - special.betaln(right + 1, n - right + 1)
+
+    def chances(accuracy: Floats) -> Floats:
+        found: Floats = np.exp(ways + special.xlogy(right, accuracy) + special.xlog1py(n - right, -accuracy))
+        return found
+
+    chance = chances(truth)
+    at_most, resampled = chance.cumsum(axis=1), chances(right[:, None] / n).cumsum(axis=1)
     low, high = ((resampled < level).sum(axis=1) / n for level in (tail(confidence), 1 - tail(confidence)))
     holds = {
         "percentile": (low <= truth + 1e-12) & (truth - 1e-12 <= high),

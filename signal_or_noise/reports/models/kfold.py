@@ -20,8 +20,8 @@ def kfold(k: int = 5, resamples: int = 1000, confidence: float = 0.95, small: in
     """`small` is the size of the test set on which the plain bootstrap is shown to fail."""
     result = models.lesson_kfold(k, resamples, confidence)
     value, low, high = rounded(result.accuracy, percent=True)
-    curve = models.bootstrap_coverage(small, np.linspace(0.7, 0.995, 119), confidence)
-    held = models.bootstrap_coverage(small, [HIGH_ACCURACY], confidence).iloc[0]
+    chances = models.bootstrap_coverage(small, [HIGH_ACCURACY, *np.linspace(0.7, 0.995, 119)], confidence)
+    held, curve = chances.iloc[0], chances.iloc[1:]
     rows = [Row(msg("All folds"), result.accuracy.scaled(100))]
     axis = msg(
         "{metric}, {direction}",

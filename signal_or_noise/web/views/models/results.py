@@ -44,8 +44,7 @@ def show(page: Page) -> None:
             pair.append(controls.choice("b", msg("With"), others, about=results.data))
     with page.more:
         within = margin()
-    # An example's report is made from settings alone, so that every visitor shares it.
-    page.show(compute(compare.compare, results, layout, pair, within, None if data.is_example else board))
+    page.show(compute(compare.compare, results, layout, pair, within, board))
 
 
 def _joined(data: Dataset) -> list[Dataset]:
@@ -145,7 +144,9 @@ def _metric(data: Dataset, results: compare.Results, layout: Layout) -> tuple[La
     name, about = _own("metric", data, results)
     metric = controls.choice(name, msg("Judged by"), {code: METRICS[code] for code in codes}, about=about)
     layout = replace(layout, metric=metric)
-    return layout, board.by(metric) if metric in ready else compute(compare.analyze, results, layout)
+    return layout, compute(Leaderboard.by, board, metric) if metric in ready else compute(
+        compare.analyze, results, layout
+    )
 
 
 def _direction(data: Dataset, results: compare.Results, layout: Layout) -> tuple[Layout, Leaderboard]:

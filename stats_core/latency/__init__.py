@@ -10,7 +10,7 @@ from stats_core.latency.examples import (
     queue,
     release_example,
 )
-from stats_core.latency.groups import Breakdown, by_group
+from stats_core.latency.groups import Breakdown, by_group, group_intervals
 from stats_core.latency.layout import Layout, layout_of
 from stats_core.latency.reading import from_table, runs_from_table
 from stats_core.latency.reported import Reported, is_summary, reported, suits
@@ -48,6 +48,7 @@ __all__ = [
     "compare",
     "find_warmup",
     "from_table",
+    "group_intervals",
     "histogram",
     "in_one_unit",
     "is_summary",

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from stats_core.inference import Floats, tail
-from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
+from stats_core.latency.parts import Counts, Flags, counted, listed
 from stats_core.results import Estimate
 
 BATCHES = 20
@@ -39,26 +39,31 @@ INDEPENDENT = Clustering(np.ones(1), np.full(1, np.inf))
 
 def sticky(flags: Flags, cuts: Counts) -> Flags:
     """Whether neighbours agree more often than chance allows (the runs test, one-sided at 1%)."""
-    n, switched = np.diff(cuts), np.append(False, flags[1:] != flags[:-1])
-    hits, switches = np.array(
-        [(np.count_nonzero(flags[part]), np.count_nonzero(switched[part][1:])) for part in slices(cuts)]
-    ).T
-    share = hits / np.maximum(n, 1)
+    n, switched = np.diff(cuts), np.append(False, flags[1:] != flags[:-1])[: flags.size]
+    switched[cuts[:-1][n > 0]] = False  # a part's first request has no neighbour before it
+    share, switches = counted(flags, cuts) / np.maximum(n, 1), counted(switched, cuts)
     fewer: Flags = switches < 2 * share * (1 - share) * (n - 1 - 2.33 * np.sqrt(n))
     return fewer & (n >= FEWEST_TO_BATCH)
 
 
+def batch_edges(cuts: Counts) -> Counts:
+    """A row of edges for each part."""
+    return cuts[:-1, None] + np.arange(BATCHES + 1) * np.diff(cuts)[:, None] // BATCHES
+
+
+def batch_hits(flags: Flags, edges: Counts) -> Counts:
+    return counted(flags, np.append(edges[:, :-1], flags.size)).reshape(-1, BATCHES)
+
+
 @np.errstate(divide="ignore", invalid="ignore")  # in parts that are too short, or all alike
-def clustering(flags: Flags, cuts: Counts, suspected: Flags) -> Clustering:
+def clustering(hits: Counts, edges: Counts, suspected: Flags) -> Clustering:
     """Measure it by batch means. Unless it is `suspected`, the batches must show it (a chi-square test)."""
-    n = np.diff(cuts)
-    edges = cuts[:-1, None] + np.arange(BATCHES + 1) * n[:, None] // BATCHES
-    hits = reduced(np.add, flags, np.append(edges[:, :-1], flags.size)).reshape(-1, BATCHES)
-    rate = hits.sum(axis=1) / n
+    n = edges[:, -1] - edges[:, 0]
+    rate = hits.sum(axis=-1) / n
 
     def measure(hits: Counts, sizes: Counts) -> Clustering:
-        spread = ((hits - sizes * rate[:, None]) ** 2 / sizes).sum(axis=1) / (rate * (1 - rate))
-        df = np.full(n.size, hits.shape[1] - 1.0)
+        spread = ((hits - sizes * rate[..., None]) ** 2 / sizes).sum(axis=-1) / (rate * (1 - rate))
+        df = np.full(rate.shape, hits.shape[-1] - 1.0)
         return Clustering(spread / df, df)
 
     found = measure(hits, np.diff(edges))
@@ -66,8 +71,9 @@ def clustering(flags: Flags, cuts: Counts, suspected: Flags) -> Clustering:
     shown = suspected | (special.chdtrc(found.df, found.ratio * found.df) <= level)
     shown &= (n >= FEWEST_TO_BATCH) & (rate > 0) & (rate < 1)
     # Spells that are long beside a batch spill into the next one, which hides them. Longer batches hold them.
-    longer = measure(hits[:, ::2] + hits[:, 1::2], np.diff(edges[:, ::2]))
-    return INDEPENDENT.unless(shown, found.at_least(longer, where=found.ratio * 10 > n / BATCHES))
+    if (spills := shown & (found.ratio * 10 > n / BATCHES)).any():
+        found = found.at_least(measure(hits[..., ::2] + hits[..., 1::2], np.diff(edges[:, ::2])), spills)
+    return INDEPENDENT.unless(shown, found)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.inference import Floats, Rng, generator
-from stats_core.latency.summary import summarize
+from stats_core.latency.requests import as_requests
 from stats_core.messages import InputError, msg
 
 LESSON_REQUESTS = 1000
@@ -25,9 +25,12 @@ def lesson_example(*, outliers: int = 0, rng: Rng = None) -> pd.DataFrame:
 
 def outlier_pull(*, rng: Rng = None) -> pd.DataFrame:
     """The lesson example's `mean`, `median`, `std` and `iqr`, indexed by the number of outliers added."""
-    examples = (lesson_example(outliers=k, rng=rng) for k in range(MOST_OUTLIERS + 1))
-    summaries = [vars(summarize(each["latency_ms"])) for each in examples]
-    return pd.DataFrame(summaries, columns=["mean", "median", "std", "iqr"]).rename_axis("outliers")
+    rows = []
+    for outliers in range(MOST_OUTLIERS + 1):
+        sample = as_requests(lesson_example(outliers=outliers, rng=rng)["latency_ms"]).successes
+        lower, median, upper = sample.percentiles((25, 50, 75))[:, 0]
+        rows.append({"mean": sample.means[0], "median": median, "std": sample.std, "iqr": upper - lower})
+    return pd.DataFrame(rows).rename_axis("outliers")
 
 
 def load_test_example(*, rng: Rng = None) -> pd.DataFrame:

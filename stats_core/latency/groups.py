@@ -1,16 +1,15 @@
 """Each endpoint, or any other group, on its own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from stats_core.inference import tail
 from stats_core.latency.change import Verdict, change
-from stats_core.latency.requests import Requests
+from stats_core.latency.requests import Requests, Split
 from stats_core.latency.sample import PERCENTILES
 from stats_core.messages import InputError, msg
-from stats_core.results import Estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +17,7 @@ class Breakdown:
     """`table` has a row for each group, slowest first at `percentile`, which `low` and `high` bound.
 
     `clear` says that the first is slower than every other beyond chance. `left_out` counts the requests of
-    groups too rare to be listed. `intervals` go with the table's percentiles.
+    groups too rare to be listed.
     """
 
     table: pd.DataFrame
@@ -26,17 +25,13 @@ class Breakdown:
     unit: str | None
     clear: bool
     left_out: int
-    intervals: dict[float, list[Estimate]] = field(repr=False)
 
 
 def by_group(
     requests: Requests, *, percentile: float = 95, rule: str = "k6", confidence: float = 0.95
 ) -> Breakdown:
     """Describe each group, and rank them at one of the usual percentiles."""
-    if not (groups := requests.grouped):
-        raise InputError(
-            msg("No column splits these requests into groups. Choose one, such as the endpoint.")
-        )
+    groups = _groups(requests)
     if percentile not in PERCENTILES:
         raise InputError(msg("The percentile must be one of {choices}.", choices=list(PERCENTILES)))
     sample = groups.sample
@@ -46,9 +41,8 @@ def by_group(
         columns |= {"failed": groups.failed, "error_rate": [each.value for each in rates]}
         columns |= {"error_low": [each.low for each in rates], "error_high": [each.high for each in rates]}
     columns["mean"] = sample.means
-    found = sample.estimates(PERCENTILES, confidence, rule)
-    columns |= {f"p{p:g}": [each.value for each in found[p]] for p in PERCENTILES}
-    ranked = found[percentile]
+    columns |= zip((f"p{p:g}" for p in PERCENTILES), sample.percentiles(PERCENTILES, rule), strict=True)
+    ranked = sample.estimates([percentile], confidence, rule)[percentile]
     columns |= {"low": [each.low for each in ranked], "high": [each.high for each in ranked]}
     order = np.argsort([-each.value for each in ranked], kind="stable").tolist()
     table = pd.DataFrame(columns).take(order).reset_index(drop=True)
@@ -59,5 +53,18 @@ def by_group(
     clear = len(ranks) > 1 and all(
         change(rest, ranks[0], strict, 0).verdict is Verdict.SLOWER for rest in ranks[1:]
     )
-    intervals = {p: [each[at] for at in order] for p, each in found.items()}
-    return Breakdown(table, percentile, requests.unit, clear, requests.ungrouped, intervals)
+    return Breakdown(table, percentile, requests.unit, clear, requests.ungrouped)
+
+
+def group_intervals(requests: Requests, *, rule: str = "k6") -> pd.DataFrame:
+    """An `Estimate` for each group (the rows, by name) at each of the usual percentiles."""
+    groups = _groups(requests)
+    return pd.DataFrame(groups.sample.estimates(PERCENTILES, rule=rule), index=list(groups.names))
+
+
+def _groups(requests: Requests) -> Split:
+    if not requests.grouped:
+        raise InputError(
+            msg("No column splits these requests into groups. Choose one, such as the endpoint.")
+        )
+    return requests.grouped

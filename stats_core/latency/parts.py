@@ -8,7 +8,7 @@ from itertools import pairwise, starmap
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from stats_core.results import Estimate
 
@@ -20,14 +20,21 @@ def slices(cuts: Counts) -> Iterator[slice]:
     return starmap(slice, pairwise(cuts.tolist()))
 
 
-def reduced(operation: np.ufunc, values: NDArray[Any], cuts: Counts) -> NDArray[Any]:
+def reduced(
+    operation: np.ufunc, values: NDArray[Any], cuts: Counts, dtype: DTypeLike | None = None
+) -> NDArray[Any]:
     """Each part's sum, minimum or maximum. An empty part gives 0."""
-    filled, flags = cuts[:-1] < cuts[1:], values.dtype == bool
-    found = np.zeros(filled.size, np.int64 if flags else values.dtype)
-    # Flags add up fastest as bytes, into 32 bits.
-    values, wide = (values.view(np.uint8), np.int32) if flags else (values, None)
-    found[filled] = operation.reduceat(values, cuts[:-1][filled], dtype=wide)
+    filled = cuts[:-1] < cuts[1:]
+    found = np.zeros(filled.size, dtype or values.dtype)
+    found[filled] = operation.reduceat(values, cuts[:-1][filled], dtype=found.dtype)
     return found
+
+
+def counted(flags: Flags, cuts: Counts) -> Counts:
+    """How many flags are set in each part."""
+    if flags.size > 3000 * cuts.size:  # long parts repay a call each
+        return np.array([np.count_nonzero(flags[part]) for part in slices(cuts)])
+    return reduced(np.add, flags.view(np.uint8), cuts, np.int32).astype(np.int64)
 
 
 def listed(values: NDArray[Any], lows: NDArray[Any], highs: NDArray[Any]) -> list[Estimate]:

@@ -9,7 +9,7 @@ from stats_core.inference import Floats
 from stats_core.latency.parts import Counts, slices
 
 LONG_PART = 1 << 15
-CELLS = 45  # odd, so that the median and its bounds share a cell
+CELLS = 105  # odd, so that the median and its bounds share a cell
 MOST_CELLS = 8  # beyond this many at once, sorting everything is quicker
 
 
@@ -65,5 +65,23 @@ class Ranking:
         place = bisect.bisect_left(self._settled, edge)
         if self._settled[place] != edge:
             start = self._settled[place - 1]
-            self._work[start : self._settled[place]].partition(edge - start)
+            _partition(self._work[start : self._settled[place]], edge - start)
             self._settled.insert(place, edge)
+
+
+def _partition(stretch: Floats, edge: int) -> None:
+    """A partition costs as much near an end as in the middle, so first gather that end's few values."""
+    few = min(edge, stretch.size - edge)
+    if stretch.size > LONG_PART and few < stretch.size / 10:
+        probe, generous = np.sort(stretch[:: stretch.size // 1000]), 1200 * few // stretch.size + 10
+        low = few == edge
+        marked = stretch <= probe[generous] if low else stretch >= probe[-generous]
+        found = np.flatnonzero(marked)
+        if few < found.size < stretch.size / 4:
+            start = 0 if low else stretch.size - found.size
+            end = slice(start, start + found.size)
+            strays, gathered = found[(found < end.start) | (found >= end.stop)], stretch[found]
+            stretch[strays] = stretch[end][~marked[end]]
+            stretch[end] = gathered
+            stretch, edge = stretch[end], edge - start
+    stretch.partition(edge)

@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from stats_core.inference import floats
-from stats_core.latency.clustering import INDEPENDENT, Share, clustering, sticky
+from stats_core.latency.clustering import Share, batch_edges, batch_hits, clustering, sticky
 from stats_core.latency.layout import Layout
-from stats_core.latency.parts import Counts, Flags, reduced, slices
+from stats_core.latency.parts import Counts, Flags, counted, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
 from stats_core.latency.units import NANOSECONDS, check_unit
 from stats_core.messages import InputError, Message, msg
@@ -51,17 +51,21 @@ class Split:
         if self.bad is None or not self.failed.any():
             return Sample(self.times, self.counts, self.cuts, in_order=self.in_order)
         good = ~self.bad
-        cuts = np.append(0, np.cumsum(reduced(np.add, good, self.cuts)))
+        cuts = np.append(0, np.cumsum(counted(good, self.cuts)))
         counts = None if self.counts is None else self.counts[good]
         return Sample(self.times[good], counts, cuts, in_order=self.in_order)
 
     def share(self, marked: Flags) -> Share:
-        ordered = self.in_order and self.counts is None
-        spells = clustering(marked, self.cuts, sticky(marked, self.cuts)) if ordered else INDEPENDENT
+        if self.counts is not None or not self.in_order:
+            return Share(self._count(marked), self.totals)
+        edges = batch_edges(self.cuts)
+        spells = clustering(batch_hits(marked, edges), edges, sticky(marked, self.cuts))
         return Share(self._count(marked), self.totals, spells)
 
     def _count(self, marked: Flags) -> Counts:
-        return reduced(np.add, marked if self.counts is None else marked * self.counts, self.cuts)
+        if self.counts is None:
+            return counted(marked, self.cuts)
+        return reduced(np.add, marked * self.counts, self.cuts)
 
 
 @dataclass(frozen=True, eq=False)

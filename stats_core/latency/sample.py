@@ -1,7 +1,7 @@
 """Durations in one or more parts, and each part's exact percentiles with their intervals."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from stats_core.inference import Floats, tail
-from stats_core.latency.clustering import INDEPENDENT, Clustering, clustering, sticky
+from stats_core.latency.clustering import Clustering, batch_edges, batch_hits, clustering, sticky
 from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
 from stats_core.latency.ranking import Ranking
 from stats_core.messages import InputError, msg
@@ -51,7 +51,9 @@ class Sample:
         self.sizes: Counts = np.diff(cuts) if counts is None else reduced(np.add, counts, cuts)
         self.n = int(self.sizes.sum())
         self.ranking = Ranking(values, counts, cuts)
-        self._clustering: dict[float, Clustering] = {}
+        self._edges = batch_edges(cuts)
+        self._hits: dict[float, Counts] = {}
+        self._clustering: dict[tuple[float, ...], Clustering] = {}
 
     @cached_property
     def lowest(self) -> Floats:
@@ -89,16 +91,20 @@ class Sample:
         between: Floats = below + (above - below) * (position % 1)
         return between
 
-    def clustering(self, p: float) -> Clustering:
+    def clustering(self, ps: tuple[float, ...]) -> Clustering:
         """Given any sign of it, the larger of that at a percentile and that in a tail three times as wide.
 
         A run that was spared the long spells has both a low percentile and little clustering to show there.
         """
         if not self.in_order:
-            return INDEPENDENT
-        suspected, own = self._sticky, self._clustering_at(p)
-        signs = suspected | np.isfinite(own.df)
-        return own.at_least(self._clustering_at(max(50, 100 - 3 * (100 - p))), signs) if signs.any() else own
+            return Clustering(np.ones((len(ps), 1)), np.full((len(ps), 1), np.inf))
+        if ps not in self._clustering:
+            found = self._clustering_at(ps)
+            if (signs := self._sticky | np.isfinite(found.df)).any():
+                wider = [max(50, 100 - 3 * (100 - p)) if signs[at].any() else p for at, p in enumerate(ps)]
+                found = found.at_least(self._clustering_at(wider), signs)
+            self._clustering[ps] = found
+        return self._clustering[ps]
 
     def estimates(
         self, ps: Sequence[float], confidence: float = 0.95, rule: str = "k6"
@@ -108,9 +114,8 @@ class Sample:
         An unusual percentile borrows the clustering of the nearest usual one.
         """
         values, side = self.percentiles(ps, rule), tail(confidence)
-        nearest = [min(PERCENTILES, key=lambda usual: abs(math.log((100 - usual) / (100 - p)))) for p in ps]
-        inflation = {p: self.clustering(p).inflation(confidence) for p in set(nearest)}
-        worth = np.array([inflation[p] for p in nearest])
+        nearest = (min(PERCENTILES, key=lambda usual: abs(math.log((100 - usual) / (100 - p)))) for p in ps)
+        worth = self.clustering(tuple(nearest)).inflation(confidence)
         # Below a percentile lies its own share of the values, and above it the rest.
         shares = np.array(ps)[:, None] / 100
         shares, effective = np.stack([shares, 1 - shares]), self.sizes / worth
@@ -135,20 +140,23 @@ class Sample:
 
     @cached_property
     def _sticky(self) -> Flags:
-        slower = self._slower_than(50)
-        found = sticky(slower, self.cuts)
-        self._clustering[50] = clustering(slower, self.cuts, found)
-        return found
+        (slower,) = self._slower_than([50])
+        self._hits[50] = batch_hits(slower, self._edges)
+        return sticky(slower, self.cuts)
 
-    def _clustering_at(self, p: float) -> Clustering:
-        if p not in self._clustering:
-            self._clustering[p] = clustering(self._slower_than(p), self.cuts, self._sticky)
-        return self._clustering[p]
+    def _clustering_at(self, ps: Sequence[float]) -> Clustering:
+        suspected = self._sticky
+        if new := sorted(set(ps) - set(self._hits)):
+            hits = [batch_hits(slower, self._edges) for slower in self._slower_than(new)]
+            self._hits.update(zip(new, hits, strict=True))
+        return clustering(np.array([self._hits[p] for p in ps]), self._edges, suspected)
 
-    def _slower_than(self, p: float) -> Flags:
-        limits = self._at(np.floor((self.sizes - 1) * p / 100))
+    def _slower_than(self, ps: Sequence[float]) -> Iterator[Flags]:
+        """The marks for each percentile in turn, in the same array."""
+        limits = self._at(np.floor((self.sizes - 1) * np.array(ps)[:, None] / 100))
         limits = np.where(limits < self.highest, limits, np.nextafter(limits, -np.inf))  # a heap at the top
         slower = np.empty(self.values.size, bool)
-        for part, limit in zip(slices(self.cuts), limits, strict=True):
-            np.greater(self.values[part], limit, out=slower[part])
-        return slower
+        for row in limits.tolist():
+            for part, limit in zip(slices(self.cuts), row, strict=True):
+                np.greater(self.values[part], limit, out=slower[part])
+            yield slower

@@ -63,7 +63,8 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
     sample = requests.successes
     percentiles = {p: each[0] for p, each in sample.estimates(PERCENTILES, confidence, rule).items()}
     lower, upper = sample.percentiles((25, 75), rule)[:, 0].tolist()
-    worth = {p: sample.clustering(p).inflation(confidence).item() for p in PERCENTILES}
+    inflation = sample.clustering(PERCENTILES).inflation(confidence)
+    worth = dict(zip(PERCENTILES, inflation[:, 0].tolist(), strict=True))
     mean, std, failures = sample.means.item(), sample.std, requests.whole.failures
     return Summary(
         n=sample.n,

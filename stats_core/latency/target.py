@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stats_core.latency.clustering import Share
+from stats_core.latency.clustering import Clustering, Share
 from stats_core.latency.requests import Requests, as_requests
 from stats_core.latency.units import check_unit, convert
 from stats_core.messages import InputError, msg
@@ -69,7 +69,7 @@ def check_target(
     share = requests.whole.share(broken)
     # A run spared its long spells has few requests over the limit, and too few to show that they cluster.
     if (sample := requests.sample) and limit < 2 * sample.highest.item():
-        share = replace(share, unseen=sample.clustering(percent))
+        share = replace(share, unseen=Clustering(*(each[0] for each in sample.clustering((percent,)))))
     allowed = round(1 - percent / 100, 12)
     over = share.estimates(confidence)[0]
     verdict = (

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, Note, Report, Verdict
 from signal_or_noise.reports.latency import wording
@@ -36,7 +38,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
                 msg("Bars are 95% intervals. One that runs off the chart has too few requests."),
             )
         )
-    blocks.append(_table(found))
+    blocks.append(_table(found, latency.group_intervals(requests, rule=options.rule)))
     if found.left_out:
         left_out = plural(
             "Only the {most} busiest groups are listed, which leaves out {n} request.",
@@ -92,7 +94,7 @@ def _most_failures(found: latency.Breakdown) -> Message | None:
     )
 
 
-def _table(found: latency.Breakdown) -> Grid:
+def _table(found: latency.Breakdown, intervals: pd.DataFrame) -> Grid:
     name = percentile_name(found.percentile)
     columns = {"group": Column(msg("Group")), "requests": Column(msg("Requests"))}
     if "failed" in found.table:
@@ -103,14 +105,10 @@ def _table(found: latency.Breakdown) -> Grid:
         "low": Column(msg("{p} at least", p=name)),
         "high": Column(msg("{p} at most", p=name)),
     }
-    guides = {f"p{p:g}": p for p in found.intervals} | {
-        "mean": 50,
-        "low": found.percentile,
-        "high": found.percentile,
-    }
-    times = {
-        column: wording.supported(found.table[column], found.intervals[p]) for column, p in guides.items()
-    }
+    own = intervals.loc[found.table["group"]]
+    guides = {f"p{p:g}": p for p in latency.PERCENTILES} | {"mean": 50}
+    guides |= dict.fromkeys(["low", "high"], found.percentile)
+    times = {column: wording.supported(found.table[column], own[p]) for column, p in guides.items()}
     return Grid(
         titled(msg("Every group"), found.unit),
         found.table.assign(**times),

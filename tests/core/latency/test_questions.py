@@ -171,6 +171,20 @@ def test_groups_match_pandas():
     )
 
 
+def test_groups_worked_on_together_match_each_group_alone():
+    rng = np.random.default_rng(0)
+    codes = rng.permutation(np.repeat(np.arange(6), [1, 30, 50, 900, 5000, 40_000]))
+    times, bad = rng.lognormal(3, 0.5, codes.size), (codes == 1) | (rng.random(codes.size) < 0.02)
+    times[codes == 4] = latency.queue(5000)
+    requests = Requests(times, bad=bad, labels=codes, names=list("abcdef"))
+    found = latency.by_group(requests)
+    assert found.table.iloc[-1][["group", "failed"]].tolist() == ["b", 30]
+    for _, row in found.table[:-1].iterrows():
+        alone = latency.summarize(requests.take(codes == "abcdef".index(row["group"])))
+        assert latency.group_intervals(requests).loc[row["group"]].to_dict() == alone.percentiles
+        assert (row["mean"], row["error_high"]) == pytest.approx((alone.mean, alone.error_rate.high))
+
+
 def test_only_the_busiest_of_very_many_groups_are_listed():
     rows = pd.DataFrame(
         {"latency_ms": lognormal(101_000), "url": [f"/{at}" for at in range(100_000)] + ["/hot"] * 1000}

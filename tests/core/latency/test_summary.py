@@ -9,6 +9,7 @@ from scipy import stats
 from stats_core import InputError, latency
 from stats_core.latency import Requests, Skew
 from stats_core.latency.clustering import Share
+from stats_core.latency.ranking import Ranking
 
 durations = st.lists(st.floats(0, 1e6) | st.integers(0, 5).map(float), min_size=1, max_size=200)
 
@@ -210,3 +211,15 @@ def test_the_tail_curve_agrees_with_the_summary():
     requests = Requests(latency.queue(5000))
     curve = latency.tail_curve(requests.successes).set_index("p")
     assert curve.loc[95].to_dict() == vars(latency.summarize(requests).percentiles[95])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [np.positive, np.round, np.sort, lambda values: -np.sort(values), lambda values: values.clip(15, 30)],
+)
+def test_any_ranks_of_long_parts_match_a_full_sort(shape):
+    values, cuts = shape(lognormal(400_000)), np.array([0, 0, 7, 150_000, 400_000])
+    right = np.concatenate([np.sort(part) for part in np.split(values, cuts[1:-1])])
+    ranking, rng = Ranking(values, None, cuts), np.random.default_rng(0)
+    for ranks in ([399_999], [7], *rng.integers(values.size, size=(30, 2)), np.arange(values.size)):
+        assert np.array_equal(ranking.at(np.array(ranks)), right[ranks])

@@ -39,7 +39,7 @@ def kind(column: pd.Series) -> Kind:
 
 def require_columns(frame: pd.DataFrame | Collection[str], *names: str | None) -> None:
     """Refuse a name that is not exactly one of a frame's columns, or of some names. `None` asks for none."""
-    present = frame.columns if isinstance(frame, pd.DataFrame) else pd.Index(list(frame), object)
+    present = frame.columns if isinstance(frame, pd.DataFrame) else pd.Index(list(frame))
     for name in names:
         if name is None:
             continue

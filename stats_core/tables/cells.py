@@ -53,12 +53,9 @@ class Account:
     notes: list[Message] = field(default_factory=list)
     doubts: list[Message] = field(default_factory=list)
 
-    def note(self, message: Message) -> None:
+    def note(self, message: Message, *, doubt: bool = False) -> None:
         self.notes.append(message)
-
-    def doubt(self, message: Message) -> None:
-        self.notes.append(message)
-        self.doubts.append(message)
+        self.doubts += [message] * doubt
 
 
 def text_cells(values: Iterable[str | None]) -> Cells:
@@ -180,11 +177,8 @@ def tidy(cells: Cells) -> tuple[Cells, bool]:
     """Trim cells and give each letter and space one spelling. Also says whether any cell was trimmed."""
     if cells.type != TEXT:
         return cells, False
-    tidied = [_tidy_chunk(chunk) for chunk in chunks(cells)]
-    parts = [part for part, _ in tidied]
-    return parts[0] if len(parts) == 1 else pa.chunked_array(parts, TEXT), any(
-        trimmed for _, trimmed in tidied
-    )
+    parts, trimmed = zip(*map(_tidy_chunk, chunks(cells) or [whole(cells)]), strict=True)
+    return parts[0] if len(parts) == 1 else pa.chunked_array(parts), any(trimmed)
 
 
 def _tidy_chunk(cells: Cells) -> tuple[Cells, bool]:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,10 +57,8 @@ def read_delimited(
     limits.check_shape(_count_lines(text), max(head))
     columns, widths = _cut(text, mark, quoted, width, max(head) + 1)
     limits.check_shape(len(widths), len(columns))
-    abrupt = not text.endswith((b"\n", b"\r"))
-    return Sheet(
-        columns, Reading("text", separator=separator), widths=widths, width=width, ends_abruptly=abrupt
-    )
+    reading, abrupt = Reading("text", separator=separator), not text.endswith((b"\n", b"\r"))
+    return Sheet(columns, reading, widths=widths, width=width, ends_abruptly=abrupt)
 
 
 def _first_lines(text: bytes) -> list[str]:
@@ -83,13 +82,12 @@ def _find_separator(lines: list[str], account: Account) -> str:
     numbers = (looks_like_number(" ".join(line.split())) for line in lines if "," in line)
     if next(numbers, False) and np.mean([True, *numbers]) >= 0.9 and not re.search(r"[;\t|]", "".join(lines)):
         if "," in lines[0]:
-            account.doubt(
-                msg(
-                    "Lines such as “{line}” were read as one number each. If they are several columns, "
-                    "choose the comma as the separator.",
-                    line=lines[0][:40],
-                )
+            said = msg(
+                "Lines such as “{line}” were read as one number each. If they are several columns, "
+                "choose the comma as the separator.",
+                line=lines[0][:40],
             )
+            account.note(said, doubt=True)
         return ""
     bare = re.sub(r'"[^"]*"', '""', "\n".join(lines)).split("\n")
     usual = [mark for mark in ",;\t|" if sum(mark in line for line in bare) * 2 > len(bare)]
@@ -137,13 +135,12 @@ def _pieces(text: bytes, mark: str, quoted: bool, size: int) -> Iterator[memoryv
             reach = 2 * (end - start)
         else:
             rest = pc.replace_substring_regex(as_one_cell(piece), f"^(?:{ended})*", "", max_replacements=1)
-            raise InputError(
-                msg(
-                    "A quotation mark on line {line} never closes. Mend that line, or choose to ignore "
-                    "quotation marks.",
-                    line=text.count(b"\n", 0, end - pc.binary_length(rest)[0].as_py()) + 1,
-                )
+            said = msg(
+                "A quotation mark on line {line} never closes. Mend that line, or choose to ignore "
+                "quotation marks.",
+                line=text.count(b"\n", 0, end - pc.binary_length(rest)[0].as_py()) + 1,
             )
+            raise InputError(said)
 
 
 def _width(line: str, mark: str, quoted: bool) -> int:
@@ -165,12 +162,10 @@ def _widths(text: bytes, mark: str, quoted: bool) -> list[int]:
 def _cut(text: bytes, mark: str, quoted: bool, width: int, widest: int) -> tuple[list[Cells], Any]:
     """The columns, and how many cells each row has."""
     pieces = _pieces(text or b"\n", mark, quoted, max(_PIECE, width * _PIECE_PER_COLUMN))
-    cut = on_threads(
-        lambda piece: _cut_piece(piece, mark, quoted, width, widest), pieces, rows=len(text) // 100
-    )
+    cut_piece = partial(_cut_piece, mark=mark, quoted=quoted, width=width, widest=widest)
+    cut = on_threads(cut_piece, pieces, rows=len(text) // 100)
     table = pa.concat_tables([table for table, _ in cut], promote_options="default")
-    if len(table) < _FEW_ROWS:
-        table = table.combine_chunks()
+    table = table.combine_chunks() if len(table) < _FEW_ROWS else table
     return list(table.columns), np.concatenate([widths for _, widths in cut])
 
 
@@ -191,11 +186,7 @@ def _cut_piece(text: memoryview, mark: str, quoted: bool, width: int, widest: in
     parts = [table]
     for count, rows in strays.items():
         widths[list(rows)] = count
-        lines = (
-            rows.values()
-            if count <= widest
-            else (_narrowed(line, mark, quoted, widest) for line in rows.values())
-        )
+        lines = [line if count <= widest else _narrowed(line, mark, quoted, widest) for line in rows.values()]
         parts.append(_arrow("\n".join([*lines, ""]).encode(), mark, quoted, min(count, widest), None))
     order = np.argsort(np.concatenate([np.flatnonzero(widths == width), *map(list, strays.values())]))
     return pa.concat_tables(parts, promote_options="default").take(order), widths

@@ -1,6 +1,9 @@
 """Which rows meet a filter, and the sentence that says so."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+from operator import and_
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -9,6 +12,8 @@ from stats_core.columns import Kind, kind, require_columns
 from stats_core.messages import InputError, Message, Number, msg, plural
 
 Bound: TypeAlias = float | str
+_ONE_OF = plural("“{column}” is {values}", "“{column}” is one of {values}", n=0)
+_NONE_OF = plural("“{column}” is not {values}", "“{column}” is none of {values}", n=0)
 
 
 def select(
@@ -23,34 +28,11 @@ def select(
     require_columns(frame, name)
     column = frame[name]
     tests: list[tuple[pd.Series, Message]] = []
-    if one_of is not None:
-        found, shown = _among(column, one_of)
-        tests.append(
-            (
-                found,
-                plural(
-                    "“{column}” is {values}",
-                    "“{column}” is one of {values}",
-                    n=len(shown),
-                    column=name,
-                    values=shown,
-                ),
-            )
-        )
-    if none_of is not None:
-        found, shown = _among(column, none_of)
-        tests.append(
-            (
-                ~found,
-                plural(
-                    "“{column}” is not {values}",
-                    "“{column}” is none of {values}",
-                    n=len(shown),
-                    column=name,
-                    values=shown,
-                ),
-            )
-        )
+    for values, wanted, sentence in ((one_of, True, _ONE_OF), (none_of, False, _NONE_OF)):
+        if values is not None:
+            found, shown = _among(column, values)
+            said = replace(sentence, values={"n": len(shown), "column": name, "values": shown})
+            tests.append((found == wanted, said))
     if at_least is not None:
         low = _bound(column, at_least)
         tests.append((column >= low, msg("“{column}” is at least {value}", column=name, value=_shown(low))))
@@ -65,7 +47,7 @@ def select(
         tests.append((found, msg("“{column}” contains “{text}”", column=name, text=contains)))
     if not tests:
         raise InputError(msg("The filter on “{column}” has no condition.", column=name))
-    keep = pd.concat([found.fillna(False) for found, _ in tests], axis=1).all(axis=1)
+    keep = reduce(and_, (found.fillna(False).astype(bool) for found, _ in tests))
     conditions = [condition for _, condition in tests]
     if not keep.any():
         raise InputError(msg("No row is left where {conditions}.", conditions=conditions))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,7 +95,7 @@ class Grid:
     def about(self, sentence: Message, places: Sequence[int]) -> Message:
         """Fill in a sentence about some rows with their count, and the first one's number and text."""
         facts = {"n": len(places), "row": int(places[0]) + 1, "text": excerpt(self.whole_row(places[0]))}
-        return Message(sentence.template, facts, sentence.plural)
+        return replace(sentence, values=facts)
 
 
 def _pick(cells: Cells, places: Sequence[int]) -> list[str]:

@@ -87,7 +87,8 @@ def read_names(grid: Grid, header: int, account: Account) -> list[str]:
     if grid.widths[header] == grid.width - 1:  # as R writes a table
         labels, last = grid.columns[0].slice(header + 1, 1000), grid.columns[grid.width - 1]
         if last.null_count < len(last) / 2 and len(pc.unique(labels)) == len(labels):
-            account.doubt(msg("The header is one name short, so the first column was read as row names."))
+            said = msg("The header is one name short, so the first column was read as row names.")
+            account.note(said, doubt=True)
             return ["", *names[:-1]]
     return names
 

@@ -75,9 +75,7 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
     def leave_out(reason: Message, places: Any) -> None:
         if len(places):
             keep[places] = False
-            (account.doubt if reason in (_FURTHER, _OVERFULL, _CUT_SHORT) else account.note)(
-                grid.about(reason, places)
-            )
+            account.note(grid.about(reason, places), doubt=reason in (_FURTHER, _OVERFULL, _CUT_SHORT))
 
     leave_out(_ABOVE, np.flatnonzero(keep[: start if header is None else header]))
     keep[:start] = False
@@ -99,7 +97,7 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
     if sheet.ends_abruptly and list(short) == [len(keep) - 1]:
         leave_out(_CUT_SHORT, short)
     elif len(short):
-        account.doubt(grid.about(_SHORT, short.tolist()))
+        account.note(grid.about(_SHORT, short.tolist()), doubt=True)
     return _cut_out(grid, keep, names, units, 0 if header is None else header + 1, account)
 
 
@@ -109,7 +107,7 @@ def _cut_out(
     if not (count := np.count_nonzero(keep)):
         raise InputError(_NO_ROWS)
     [first], [last] = first_places(keep, 1), last_places(keep, 1)
-    if empty := np.count_nonzero(grid.filled[header_row or first : last] == 0):
+    if empty := int(np.count_nonzero(grid.filled[header_row or first : last] == 0)):
         account.note(plural("{n} empty row was left out.", "{n} empty rows were left out.", n=empty))
     together = last - first + 1 == count
     cut = [each.slice(first, count) if together else each.filter(keep) for each in grid.columns]

@@ -116,12 +116,8 @@ def read_numbers(cells: Cells, likely: str, *, forced: bool = False) -> Numbers:
     with suppress(pa.ArrowInvalid):
         if plain and (highest <= ord("9") or not (holds(cells, "x") or holds(cells, "X"))):
             values, rounded = _cast(cells, likely)
-            return Numbers(
-                values,
-                likely,
-                unsure=None if forced or values.dtype.kind == "i" else _unsure(cells, likely),
-                rounded=rounded,
-            )
+            unsure = None if forced or values.dtype.kind == "i" else _unsure(cells, likely)
+            return Numbers(values, likely, unsure=unsure, rounded=rounded)
     coded = whole(cells.dictionary_encode())
     digits, negative, units = _undress(coded.dictionary)
     fits = {mark: matches(digits, f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,"}
@@ -199,9 +195,6 @@ def _in_one_unit(values: NDArray[Any], units: Cells) -> tuple[NDArray[Any], str 
         return (np.where(bare, values * 100, values) if shares else values), "%", found
     if scale := next((scale for scale in _SCALES if scale.keys() >= set(found)), None):
         unit = names[int(np.bincount(codes).argmax())]
-        return (
-            values * np.array([float(f"{scale[name] / scale[unit]:.15g}") for name in names])[codes],
-            unit,
-            found,
-        )
+        factors = np.array([float(f"{scale[name] / scale[unit]:.15g}") for name in names])
+        return values * factors[codes], unit, found
     return values, None, found

@@ -82,6 +82,7 @@ def read_table(
     if len(layout.kept) * len(typed) > _MANY_CELLS:
         pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return Table(
+        # A copy joins the columns into one block, without which pandas is slow on a wide table.
         pd.DataFrame({name: column.values for name, column in typed.items()}, copy=len(typed) > 50),
         tuple(account.notes),
         layout.units | {name: column.unit for name, column in typed.items() if column.unit},
@@ -121,11 +122,10 @@ def _cut(
     if not text or text.isspace():
         raise InputError(EMPTY)
     if not encoding and not found.startswith("utf"):
-        account.doubt(
-            msg(
-                "The text was read as {encoding}. If letters look wrong, change the encoding.", encoding=found
-            )
+        said = msg(
+            "The text was read as {encoding}. If letters look wrong, change the encoding.", encoding=found
         )
+        account.note(said, doubt=True)
     elif found != "utf-8":
         account.note(msg("The text was read in the encoding {encoding}.", encoding=found))
     if separator is None and is_json(text):

@@ -75,14 +75,13 @@ def _lines(text: bytes, account: Account) -> Iterator[Any]:
     if len(broken) > good:
         raise InputError(msg("The JSON is broken or cut short at line {line}.", line=broken[0]))
     if broken:
-        account.doubt(
-            plural(
-                "Line {line} is not valid JSON and was left out.",
-                "{n} lines are not valid JSON and were left out, from line {line}.",
-                n=len(broken),
-                line=broken[0],
-            )
+        said = plural(
+            "Line {line} is not valid JSON and was left out.",
+            "{n} lines are not valid JSON and were left out, from line {line}.",
+            n=len(broken),
+            line=broken[0],
         )
+        account.note(said, doubt=True)
 
 
 def _decode(lines: list[tuple[int, bytes]], broken: list[int]) -> list[Any]:
@@ -138,14 +137,7 @@ def _sheet(records: Iterable[Any], reading: Reading, limits: Limits) -> Sheet:
     count, stream, rows_are_lists = 0, iter(records), True
     while batch := list(islice(stream, _BATCH)):
         rows_are_lists &= all(isinstance(record, list) for record in batch)
-        rows = [
-            record
-            if isinstance(record, dict)
-            else dict(enumerate(record))
-            if isinstance(record, list)
-            else {"value": record}
-            for record in batch
-        ]
+        rows = [record if isinstance(record, dict) else _as_fields(record) for record in batch]
         found = dict(_fields(rows, "", 1, limits, len(batch)))
         limits.check_shape(count + len(batch), len(chunks.keys() | found.keys()))
         for name in [*chunks, *(name for name in found if name not in chunks)]:
@@ -163,6 +155,10 @@ def _sheet(records: Iterable[Any], reading: Reading, limits: Limits) -> Sheet:
     return Sheet(
         list(columns.values()), reading, None if rows_are_lists else list(columns), stores_numbers=True
     )
+
+
+def _as_fields(record: Any) -> dict[Any, Any]:
+    return dict(enumerate(record)) if isinstance(record, list) else {"value": record}
 
 
 def _fields(

@@ -189,17 +189,14 @@ def times_from_numbers(
     ):
         # A column called just "time" may hold durations, which spread far more widely than moments do.
         named = words & _DAY_WORDS if start else words & _MOMENT_WORDS or high < 1.2 * low
-        if (
-            named
-            and _EPOCH_RANGE[0] <= (low - start) / per_second
-            and (high - start) / per_second <= _EPOCH_RANGE[1]
-        ):
-            step = 1000 if start else 1  # a count of days is only exact to the millisecond
+        earliest, latest = (low - start) / per_second, (high - start) / per_second
+        if named and _EPOCH_RANGE[0] <= earliest and latest <= _EPOCH_RANGE[1]:
+            unit, ticks_a_second = (
+                ("ms", 10**3) if start else ("us", 10**6)
+            )  # a count of days is no more exact
             ticks = np.subtract(values, start, dtype=float)
-            ticks *= 10**6 / per_second / step
-            return np.round(ticks, out=ticks).astype("M8[ms]" if start else _MICROSECONDS).astype(
-                _MICROSECONDS, copy=False
-            ), way
+            ticks *= ticks_a_second / per_second
+            return ticks.round(out=ticks).astype(f"datetime64[{unit}]").astype(_MICROSECONDS, copy=False), way
     return None
 
 

@@ -13,14 +13,13 @@ from stats_core.tables.cells import NOT_AVAILABLE, Account, quoted
 
 @dataclass
 class Typed:
-    """A column's values. `remarks` are sentences about `{columns}`, which several columns can share.
+    """A column's values. `remarks` are its notes, and columns share those that are about `{columns}`.
 
     `blanks` are the words, such as "N/A", that counted as blank.
     """
 
     values: Any
     unit: str | None = None
-    account: Account = field(default_factory=Account)
     remarks: list[tuple[Message, bool]] = field(default_factory=list)
     blanks: tuple[str, ...] = ()
 
@@ -43,11 +42,7 @@ def gather(columns: Mapping[str, Typed], account: Account) -> None:
             shared.setdefault(key, (message, doubt))
             names[key].append(quoted(name))
     for key, (message, doubt) in shared.items():
-        said = replace(message, values={**message.values, "columns": names[key]})
-        (account.doubt if doubt else account.note)(said)
-    for typed in columns.values():
-        account.notes += typed.account.notes
-        account.doubts += typed.account.doubts
+        account.note(replace(message, values={**message.values, "columns": names[key]}), doubt=doubt)
 
 
 def _blank_labels(typed: Typed, spellings: list[str]) -> None:

@@ -38,22 +38,11 @@ YES = frozenset({"true", "yes", "y", "t", "có", "đúng", "ja", "wahr", "oui", 
 NO = frozenset({"false", "no", "n", "f", "không", "sai", "nein", "falsch", "non", "faux", "falso"})
 MOST_STRAYS = 0.05
 MOST_LABELS = 1000
-_CODE_WORDS = {
-    "id",
-    "code",
-    "status",
-    "rc",
-    "sku",
-    "zip",
-    "phone",
-    "number",
-    "no",
-    "label",
-    "target",
-    "answer",
-}
+_CODE_WORDS = {"id", "code", "status", "rc", "sku", "zip", "phone", "number", "no"}
+_OUTCOME_WORDS = {"label", "target", "answer"}
 _CODE = "0[0-9][0-9 ]*|[+][0-9 ]{9,}|[0-9]+E[0-9]+"
 _ADDRESS_OR_PAIR = r"((^|\.)(25[0-5]|2[0-4]\d|1?\d?\d)){4}|\(\d+, ?\d+\)"
+_IN_UTC = msg("Times with a zone are given in UTC in {columns}.")
 _VERSION_WORDS = {"version", "ver", "release", "build"}
 _DURATION_WORDS = ("duration", "elapsed", "latency", "spent", "runtime", "took", "time on", "response time")
 
@@ -147,24 +136,18 @@ class _Column:
         if not differs.any():
             return self.cells
         alike = labels.filter(pc.equal(commonest, commonest[int(differs.argmax())])).to_pylist()
-        names = [quoted(label) for label in alike]
+        facts = {"column": self.name, "labels": list(map(quoted, alike))}
         if self.wanted == "labels":
-            typed.account.note(
-                msg(
-                    "In “{column}”, labels that differ only in form, such as {labels}, were merged.",
-                    column=self.name,
-                    labels=names,
-                )
+            typed.remark(
+                msg("In “{column}”, labels that differ only in form, such as {labels}, were merged.", **facts)
             )
             return commonest.take(pc.index_in(self.cells, labels))
-        (typed.account.note if self.wanted else typed.account.doubt)(
-            msg(
-                "In “{column}”, {labels} differ only in capitals or form, and count as different "
-                "labels. To merge them, set the column’s type to labels.",
-                column=self.name,
-                labels=names,
-            )
+        said = msg(
+            "In “{column}”, {labels} differ only in capitals or form, and count as different "
+            "labels. To merge them, set the column’s type to labels.",
+            **facts,
         )
+        typed.remark(said, doubt=not self.wanted)
         return self.cells
 
     def yes_no(self, seen: list[str]) -> Typed | None:
@@ -180,10 +163,8 @@ class _Column:
             letters = {word for word in words if len(word) == 1}
             if not words <= YES | NO or (letters and not (words >= {"y", "n"} or words >= {"t", "f"})):
                 return None
-        true, read = (
-            mask(pa.array(among(coded.dictionary, each)).take(coded.indices)) for each in (yes, yes + no)
-        )
-        unread = ~read
+        true = mask(pa.array(among(coded.dictionary, yes)).take(coded.indices))
+        unread = ~mask(pa.array(among(coded.dictionary, yes + no)).take(coded.indices))
         typed = Typed(pd.arrays.BooleanArray(true, unread) if unread.any() else true)
         if {each.lower() for each in yes + no} - {"true", "false"}:
             typed.remark(msg("Words were read as yes and no in {columns}."))
@@ -197,11 +178,10 @@ class _Column:
         if not self.wanted and not read.units and (moments := _moments(read.values, self.name)):
             return self._settle(moments, np.isnan(read.values))
         if not self.wanted and (read.rounded or self._holds_codes(seen)):
-            return self.text().remark(
-                msg("Codes that only look like numbers were kept as text in {columns}.")
-            )
+            said = msg("Codes that only look like numbers were kept as text in {columns}.")
+            return self.text().remark(said)
         if read.units and not read.unit and not self.wanted:
-            return self._mixed_units(read)
+            return self._mixed_units(read.units)
         typed = Typed(read.values, read.unit)
         if read.unsure and not (habits.stores_numbers and re.fullmatch(r".*\.\d\d[1-9]", read.unsure)):
             typed.remark(_mark_doubt(read.unsure, read.mark), doubt=True)
@@ -210,9 +190,8 @@ class _Column:
         if read.mark == "," and not read.unsure and holds(self.cells, ","):
             typed.remark(msg("The comma was read as the decimal mark in {columns}."))
         if len(read.units) > 1 and read.unit:
-            typed.remark(
-                msg("Mixed units were converted to “{unit}” in {columns}.", unit=read.unit), doubt=True
-            )
+            said = msg("Mixed units were converted to “{unit}” in {columns}.", unit=read.unit)
+            typed.remark(said, doubt=True)
         elif read.units:
             units = [quoted(unit) for unit in read.units if unit]
             typed.remark(msg("{units} was taken off the numbers in {columns}.", units=units))
@@ -242,14 +221,10 @@ class _Column:
         only_digits = lowest > ord("+") and highest <= ord("9")
         return (not only_digits or has_leading_zeros(self.cells)) and bool(matches(self.cells, _CODE).any())
 
-    def _mixed_units(self, read: Any) -> Typed:
-        typed = self.text()
-        if 1 < len(read.units) <= 5:
-            units = [quoted(unit) if unit else msg("no unit") for unit in read.units]
-            typed.account.doubt(
-                msg("“{column}” was kept as text because it mixes {units}.", column=self.name, units=units)
-            )
-        return typed
+    def _mixed_units(self, units: Sequence[str]) -> Typed:
+        shown = [quoted(unit) if unit else msg("no unit") for unit in units]
+        said = msg("“{column}” was kept as text because it mixes {units}.", column=self.name, units=shown)
+        return self.text().remark(said, doubt=True) if 1 < len(units) <= 5 else self.text()
 
     def times(self, seen: list[str]) -> Typed | None:
         if not self.wanted and self._named(_VERSION_WORDS):
@@ -270,7 +245,7 @@ class _Column:
         elif read.day_first is not None:
             typed.remark(msg("Dates were read with the month first in {columns}."))
         if read.zoned:
-            typed.remark(msg("Times with a zone are given in UTC in {columns}."))
+            typed.remark(_IN_UTC)
         return self._settle(typed, np.isnat(read.values))
 
     def stopwatch(self, seen: list[str]) -> Typed | None:
@@ -286,43 +261,33 @@ class _Column:
         if np.count_nonzero(unread) == self.cells.null_count:
             return typed
         failed = unread & mask(self.cells.is_valid())
-        places, left = np.flatnonzero(failed), self.cells.filter(failed)
+        left = self.cells.filter(failed)
         known = among(pc.utf8_lower(left), MISSING)
         typed.blanks = tuple(pc.unique(left.filter(known)).to_pylist())
         strays, good = int((~known).sum()), int((~unread).sum())
         if not strays:
             return typed
         first = int((~known).argmax())
-        facts = {
-            "column": self.name,
-            "cell": excerpt([left[first].as_py()]),
-            "row": int(np.flatnonzero(self.kept)[places[first]]) + 1,
-        }
+        row = int(np.flatnonzero(self.kept)[np.flatnonzero(failed)[first]]) + 1
+        facts = {"column": self.name, "cell": excerpt([left[first].as_py()]), "row": row}
         few = strays <= MOST_STRAYS * good or (strays == 1 and good >= 3)
         # Among 200, 404 and 500, or 1, 2 and 3, a "timeout" or a "4+" is one more label.
         labels = good > 20 and typed.values.dtype.kind != "M" and len(pd.unique(typed.values[~unread])) <= 10
-        if self.wanted or (few and not labels and not self._named(_CODE_WORDS)):
-            typed.account.doubt(
-                plural(
-                    "In “{column}”, “{cell}” in row {row} does not fit the column and counts as blank.",
-                    "In “{column}”, {n} cells do not fit the column and count as blank, such as “{cell}” "
-                    "in row {row}.",
-                    n=strays,
-                    **facts,
-                )
-            )
-            return typed
-        if strays > good:
-            return None
-        text = self.text()
-        text.account.doubt(
-            msg(
-                "“{column}” was kept as text because of cells such as “{cell}” in row {row}. To count "
-                "those as blank, set the column’s type.",
+        if self.wanted or (few and not labels and not self._named(_CODE_WORDS | _OUTCOME_WORDS)):
+            said = plural(
+                "In “{column}”, “{cell}” in row {row} does not fit the column and counts as blank.",
+                "In “{column}”, {n} cells do not fit the column and count as blank, such as “{cell}” "
+                "in row {row}.",
+                n=strays,
                 **facts,
             )
+            return typed.remark(said, doubt=True)
+        said = msg(
+            "“{column}” was kept as text because of cells such as “{cell}” in row {row}. To count "
+            "those as blank, set the column’s type.",
+            **facts,
         )
-        return text
+        return None if strays > good else self.text().remark(said, doubt=True)
 
 
 def _stored(name: str, cells: Cells) -> Typed:
@@ -331,10 +296,7 @@ def _stored(name: str, cells: Cells) -> Typed:
         return Typed(pd.array(cells.to_pandas(), dtype="boolean") if cells.null_count else mask(cells))
     values = cells.to_numpy(zero_copy_only=False)
     if pa.types.is_timestamp(cells.type):
-        typed = Typed(values)
-        return (
-            typed.remark(msg("Times with a zone are given in UTC in {columns}.")) if cells.type.tz else typed
-        )
+        return Typed(values).remark(_IN_UTC) if cells.type.tz else Typed(values)
     return _moments(values, name) or Typed(values)
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from signal_or_noise.reports.data.column import column_report
-from signal_or_noise.reports.data.overview import overview_report
+from signal_or_noise.reports.data.overview import overview_report, share
+from stats_core.messages import ENGLISH
 from stats_core.tables import example_file
 from tests.support import HOSTILE_NAMES, check_report, dataset
 
@@ -50,3 +51,17 @@ def test_many_categories(tmp_path):
 def test_a_placeholder_is_pointed_out(tmp_path):
     data = saved(tmp_path, {"level": [*np.linspace(1, 9, 40), -200, -200, -200]})
     assert "−200 lies far from the other values in “level”" in check_report(overview_report(data))
+
+
+def test_the_preview_shows_numbers_in_full(tmp_path):
+    data = saved(
+        tmp_path, {"long": [9_007_199_254_740_993, 1], "fine": [1234.56789, None], "ok": [True, False]}
+    )
+    [preview] = [block for block in overview_report(data).blocks if getattr(block, "raw", False)]
+    rows = [list(map(ENGLISH.say, row)) for row in preview.frame.to_numpy()]
+    assert rows == [["9007199254740993", "1234.56789", "yes"], ["1", "—", "no"]]
+
+
+def test_a_share_never_rounds_to_none_or_all():
+    shown = [ENGLISH.say(share(part)) for part in (0, 3e-7, 0.0004, 0.158, 0.9997, 1)]
+    assert shown == ["0%", "0.00003%", "0.04%", "15.8%", "99.97%", "100%"]

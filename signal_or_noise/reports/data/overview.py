@@ -1,6 +1,8 @@
 """A file at a glance: its size, its columns, its first rows and the notes on how it was read."""
 
+import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ from stats_core.tables import ColumnSummary, Overview
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARK_BARS = 9
 _MOST_DOUBTS = 3
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 60
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 10, 60
 _PLACEHOLDER_ROWS = 100_000
 
 
@@ -70,12 +72,10 @@ _KIND_COUNTS = {
 }
 
 
-def share(part: float) -> object:
-    """A share that never rounds to none or all unless it is."""
-    if 0 < part < 0.001 or 0.999 < part < 1:
-        limit = Number(0.001 if part < 0.5 else 0.999, ".1%")
-        return msg("under {limit}", limit=limit) if part < 0.5 else msg("over {limit}", limit=limit)
-    return Number(part, ".0%" if part in (0, 1) else ".1%")
+def share(part: float) -> Number:
+    """A share with enough decimals that it never rounds to none or all unless it is."""
+    gap = min(part, 1 - part)
+    return Number(part, f".{max(1, math.ceil(-math.log10(gap * 100))) if gap else 0}%")
 
 
 def is_plain(column: ColumnSummary) -> bool:
@@ -129,8 +129,8 @@ def _range(column: ColumnSummary) -> object:
 
 def _spark(column: ColumnSummary) -> str:
     if column.counts:
-        parts = np.array_split(column.counts, min(len(column.counts), _SPARK_BARS))
-        heights = np.array([part.mean() for part in parts])
+        starts = np.unique(np.arange(_SPARK_BARS) * len(column.counts) // _SPARK_BARS)
+        heights = np.add.reduceat(column.counts, starts) / np.diff(starts, append=len(column.counts))
     else:
         heights = np.array(list(column.commonest.values())[:_SPARK_BARS], float)
     if not heights.any() or column.is_identifier:
@@ -141,20 +141,19 @@ def _spark(column: ColumnSummary) -> str:
 def _preview(data: Dataset) -> Grid:
     """Numbers are shown in full, so that they can be held against the file."""
     head = data.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-    cells, columns = {}, {}
-    for at, (name, column) in enumerate(head.items()):
-        if column.dtype.kind == "i" and column.abs().max() >= 1e15:
-            column = column.astype("str")
-        elif column.dtype.kind == "f" and column.isna().mean() > 0.4:
-            # A mostly blank column is drawn narrow, which would cut a number's first digits but text's last.
-            column = column.map(lambda value: Number(value, ".15g"), na_action="ignore").astype(object)
-        cells[f"{at} {name}"] = (
-            column if column.dtype.kind in "if" else column.astype(object).where(column.notna(), None)
-        )
-        columns[f"{at} {name}"] = Column(str(name), ".15g")
+    cells = {
+        f"{at} {name}": list(map(_in_full, column.tolist())) for at, (name, column) in enumerate(head.items())
+    }
+    columns = {key: Column(str(name)) for key, name in zip(cells, head.columns, strict=True)}
     cut = data.frame.shape[1] > _PREVIEW_COLUMNS
     caption = msg("The first {n} columns are shown.", n=_PREVIEW_COLUMNS) if cut else None
-    return Grid(msg("First rows"), pd.DataFrame(cells), columns, caption, sortable=True, raw=True)
+    return Grid(msg("First rows"), pd.DataFrame(cells, dtype=object), columns, caption, raw=True)
+
+
+def _in_full(cell: Any) -> object:
+    if isinstance(cell, int) and abs(cell) >= 1e15:  # as a number it would be rounded
+        return str(cell)
+    return None if pd.isna(cell) else cell if isinstance(cell, pd.Timestamp) else brief(cell, plain=True)
 
 
 def _placeholders(data: Dataset, summary: Overview) -> list[Message]:

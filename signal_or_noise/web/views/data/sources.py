@@ -4,6 +4,7 @@ import streamlit as st
 
 from signal_or_noise.datasets import Source
 from signal_or_noise.web import controls, draw, uploads
+from signal_or_noise.web.cache import compute
 from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.visitor import label
 from stats_core.messages import msg
@@ -16,7 +17,7 @@ def choose_file() -> DataFile:
     """Unlike `uploads.pick`, this offers files that could not be read, as an override may mend them."""
     if "example_file" not in st.session_state:
         title, path = msg("Simulated: orders"), Source("tables.example_file()")
-        st.session_state["example_file"] = DataFile(title, example_file(), path, is_example=True)
+        st.session_state["example_file"] = DataFile(title, compute(example_file), path, is_example=True)
     own = list(reversed(uploads.files().values()))
     offered: dict[str, DataFile] = {each.key: each for each in own} | {
         "orders": st.session_state["example_file"]

@@ -22,6 +22,7 @@ def extremes(values: Floats) -> Extremes:
 
 
 def varies(values: Floats) -> bool:
+    # The first rows usually settle it.
     return apart(*extremes(values[:1000])) or apart(*extremes(values))
 
 
@@ -31,6 +32,7 @@ def apart(low: float, high: float) -> bool:
 
 
 def shared(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Two columns on the rows that have both."""
     both = ~(np.isnan(x) | np.isnan(y))
     return (x, y) if both.all() else (x[both], y[both])
 

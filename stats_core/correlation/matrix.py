@@ -1,7 +1,6 @@
 """Every pair of columns, and which of them stand out from noise."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,7 @@ from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg
 from stats_core.threads import on_threads
 
-Method = Literal["pearson", "spearman", "kendall", "mixed"]
-METHODS: tuple[str, ...] = get_args(Method)
+METHODS = ("pearson", "spearman", "kendall", "mixed")
 BY_RANK = ("spearman", "kendall")
 
 # What one pair costs where pairs are taken one by one: nanoseconds for each row, and for the pair.
@@ -28,7 +26,7 @@ _MOST_SECONDS = 60
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
-    """`pairs` has a row, laid out as a `Link`, for each pair with a defined r. So has `ranking`."""
+    """`pairs` has the fields of a `Link` for each pair with a defined r. `ranking` is the same as arrays."""
 
     method: str
     confidence: float
@@ -86,7 +84,7 @@ def measure(
     columns: Columns, names: list[str], method: str, confidence: float, *, only: str | None = None
 ) -> Ranking:
     """The ranked pairs among `names`, or just those with `only`, which is then their `b`."""
-    tail(confidence)
+    tail(confidence)  # refuses a bad level before the work starts
     if method not in METHODS:
         raise InputError(msg("The method must be one of {methods}.", methods=METHODS))
     if only is None:
@@ -135,9 +133,8 @@ def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, conf
     if signed.any():
         values = [columns.numbers[name] for name in names if name in columns.numbers]
         place, overlap = np.cumsum(is_number) - 1, overlap[np.ix_(is_number, is_number)]
-        found[:, signed] = judge(
-            values, moments(values), place[i[signed]], place[j[signed]], overlap, confidence
-        )
+        i, j = place[i[signed]], place[j[signed]]
+        found[:, signed] = judge(values, moments(values), i, j, overlap, confidence)
     return found
 
 

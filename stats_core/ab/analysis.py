@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import special
 
 from stats_core.ab.checks import Check, Level, days_run, run_checks
-from stats_core.ab.comparison import Comparison, Contrast, Method
+from stats_core.ab.comparison import Comparison, Method
 from stats_core.ab.design import Design
 from stats_core.ab.experiment import Experiment, Part, from_counts, gather
 from stats_core.ab.extremes import Extremes
 from stats_core.ab.layout import Layout
-from stats_core.ab.metrics import Measured, MetricKind
+from stats_core.ab.metrics import Contrast, Measured, MetricKind
 from stats_core.ab.multiplicity import chance_best, family_error, tail_for
 from stats_core.ab.planning import Sizing
 from stats_core.ab.sequential import END_SLACK, HIGHEST_BAR, bar_now
@@ -125,9 +125,7 @@ def judge(
     design = design or Design()
     (control, *variants), (primary, *others) = experiment.groups, experiment.metrics
     total = sum(experiment.users)
-    guards = dict.fromkeys(must_not_fall, 1) | dict.fromkeys(must_not_rise, -1)
-    if len(guards) < len({*must_not_fall}) + len({*must_not_rise}) or set(guards) - {m.name for m in others}:
-        raise InputError(msg("Each guardrail must be one of the other metrics, and have one direction."))
+    guards = _guards(must_not_fall, must_not_rise, [metric.name for metric in others])
     if design.baseline is not None and not plan_fits(design, experiment):
         raise InputError(
             msg("The plan and the main metric do not match: one is a rate, the other an average.")
@@ -156,20 +154,11 @@ def judge(
 
     def result(metric: Measured, z: float, families: int) -> MetricResult:
         comparisons, guard = compare(metric.contrasts, z, families), guards.get(metric.name, 0)
-        breached = [
+        harmed = [
             label for label, each in comparisons.items() if guard and each.difference.scaled(guard).high < 0
         ]
-        capped = compare(metric.capped, z, families)
-        return MetricResult(
-            metric.name,
-            metric.kind,
-            comparisons,
-            guard,
-            tuple(breached),
-            metric.extremes,
-            capped,
-            metric.variance_removed,
-        )
+        extras = metric.extremes, compare(metric.capped, z, families), metric.variance_removed
+        return MetricResult(metric.name, metric.kind, comparisons, guard, tuple(harmed), *extras)
 
     def sliced(parts: Sequence[Part], families: int) -> tuple[Slice, ...]:
         z = bar(families)
@@ -189,16 +178,11 @@ def judge(
     gains = {label: design.sign * each.difference.value for label, each in comparisons.items()}
     variant = min(variants, key=lambda v: (list(Reason).index(reasons[v]), -gains.get(v, -math.inf)))
     reason = reasons[variant]
-    wanted = (
-        planned.total
-        if planned and early
-        else _users_wanted(reason, comparisons.get(variant), total, threshold, design, z)
-    )
-    more = (
-        wanted - total
-        if wanted and VERDICTS[reason] in (Verdict.KEEP_RUNNING, Verdict.INCONCLUSIVE)
-        else None
-    )
+    wanted = None
+    if VERDICTS[reason] in (Verdict.KEEP_RUNNING, Verdict.INCONCLUSIVE):
+        needed = _users_wanted(reason, comparisons.get(variant), total, threshold, design, z)
+        wanted = planned.total if planned and early else needed
+    more = wanted - total if wanted else None
     days = days_run(experiment)
     pace = total / days if days else (design.daily_users or 0) * design.traffic
     chances = () if reason is Reason.FAILED_CHECK else _chances(primary, comparisons, design)
@@ -225,6 +209,13 @@ def judge(
         segments=sliced(experiment.segments, max(len(experiment.segments), 1)),
         summed=experiment.summed,
     )
+
+
+def _guards(must_not_fall: Sequence[str], must_not_rise: Sequence[str], others: list[str]) -> dict[str, int]:
+    guards = dict.fromkeys(must_not_fall, 1) | dict.fromkeys(must_not_rise, -1)
+    if {*must_not_fall} & {*must_not_rise} or guards.keys() - others:
+        raise InputError(msg("Each guardrail must be one of the other metrics, and have one direction."))
+    return guards
 
 
 def _adjusted(comparison: Comparison, sizes: Sequence[float], families: int) -> Comparison:

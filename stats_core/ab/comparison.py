@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
 
 from stats_core.results import Estimate
 
@@ -37,16 +36,3 @@ class Comparison:
     p_value: float | None
     method: Method
     p_adjusted: float | None = None
-
-
-class Contrast(Protocol):
-    """Two groups, reduced to what their test needs, so that a new confidence level reads no rows."""
-
-    @property
-    def control(self) -> Sample: ...
-
-    @property
-    def treatment(self) -> Sample: ...
-
-    def at(self, z: float) -> Comparison:
-        """The comparison whose intervals hold what a test at the critical value `z` does not reject."""

@@ -1,16 +1,16 @@
 """Everything that a readout needs from the rows, gathered once. Judging it afterwards reads no row."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.comparison import Contrast, Sample
+from stats_core.ab.comparison import Sample
 from stats_core.ab.design import MOST_VARIANTS, too_many_variants
 from stats_core.ab.layout import MOST_LEVELS, Layout
-from stats_core.ab.metrics import Measured, UserMetric, from_samples
+from stats_core.ab.metrics import Contrast, Measured, UserMetric, from_samples
 from stats_core.ab.rates import rate_sample
 from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
 from stats_core.ab.units import Levels, Rows, Tidying, Units, filled, to_units
@@ -70,21 +70,15 @@ def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     )
     weights = units.weights
     groups = [np.flatnonzero(units.arms == at) for at in range(len(units.groups))]
-    slicings = dict(units.segments)
-    trend = []
-    if layout.day is not None and units.day and len(units.day.labels):
-        slicings = {layout.day: units.day} | slicings
-        codes, days = units.day
-        # In order of day, with the undated first, so that the users up to any day are one slice.
-        ordered = [
-            rows[np.argsort(codes[rows].astype(np.min_scalar_type(-len(days))), kind="stable")]
-            for rows in groups
-        ]
-        ends = [np.cumsum(np.bincount(codes[rows] + 1, minlength=len(days) + 1)) for rows in groups]
-        for last in np.unique(np.linspace(len(days) - 1, 0, _MOST_TREND_POINTS).round().astype(int)):
-            so_far = [rows[end[0] : end[last + 1]] for rows, end in zip(ordered, ends, strict=True)]
-            trend.append(Part(layout.day, days[last], metrics[0].measure(so_far).contrasts))
-    splits = {name: _count(levels, groups, weights) for name, levels in slicings.items()}
+    dated = {layout.day: units.day} if layout.day and units.day and len(units.day.labels) else {}
+    splits = {
+        name: _count(levels, groups, weights) for name, levels in (dated | dict(units.segments)).items()
+    }
+    trend = [
+        Part(name, day, metrics[0].measure(so_far).contrasts)
+        for name, days in dated.items()
+        for day, so_far in _up_to_each(days, groups)
+    ]
     segments = []
     for name, (codes, labels) in units.segments.items():
         for at in np.sort(np.argsort(-splits[name].to_numpy().sum(axis=1), kind="stable")[:MOST_LEVELS]):
@@ -110,7 +104,7 @@ def _per_user(frame: pd.DataFrame, layout: Layout, rng: Rng) -> tuple[Units, lis
     units = to_units(frame, layout, [*measures, *filter(None, [layout.before])])
     values = {name: filled(units.values[name], layout) for name in measures}
     before = units.values[layout.before] if layout.before else None
-    return units, [
+    metrics = [
         UserMetric(
             f"{name} / {per}" if per else name,
             values[name],
@@ -120,6 +114,22 @@ def _per_user(frame: pd.DataFrame, layout: Layout, rng: Rng) -> tuple[Units, lis
         )
         for at, (name, per) in enumerate(layout.metrics)
     ]
+    return units, metrics
+
+
+def _up_to_each(days: Levels, groups: Sequence[Rows]) -> Iterator[tuple[Hashable, list[Rows]]]:
+    """Evenly spaced days, with the rows of each group up to that day."""
+    count = len(days.labels)
+    narrow = days.codes.astype(np.min_scalar_type(-count - 1))  # small integers sort by counting
+    codes = [narrow[rows] for rows in groups]
+    # In order of day, with the undated first, the users up to any day are one slice.
+    ordered = [rows[np.argsort(own, kind="stable")] for rows, own in zip(groups, codes, strict=True)]
+    ends = [np.cumsum(np.bincount(own + 1, minlength=count + 1)) for own in codes]
+    for last in np.unique(np.linspace(count - 1, 0, _MOST_TREND_POINTS).round().astype(int)):
+        yield (
+            days.labels[last],
+            [rows[end[0] : end[last + 1]] for rows, end in zip(ordered, ends, strict=True)],
+        )
 
 
 def _count(levels: Levels, groups: Sequence[Rows], weights: Floats | None) -> pd.DataFrame:

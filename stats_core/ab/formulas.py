@@ -80,11 +80,17 @@ def exact_power(rate_a: float, rate_b: float, users_a: int, users_b: int, z: flo
         rate_a, rate_b, users_a, users_b = rate_b, rate_a, users_b, users_a
     (events_a, chances_a), (events_b, chances_b) = _outcomes(rate_a, users_a), _outcomes(rate_b, users_b)
     events_a, up = events_a[:, None], rate_b > rate_a
-    found = score(events_a, users_a, events_b, users_b) * (1 if up else -1) > z
-    users, totals = users_a + users_b, events_a + events_b
+    # A few rows at a time stay in the processor's cache.
+    scores = (
+        score(rows, users_a, events_b, users_b) for rows in np.array_split(events_a, events_a.size // 32 + 1)
+    )
+    found = np.vstack([each > z if up else each < -z for each in scores])
+    users = users_a + users_b
     # Where most users convert, the exact test counts those who did not, and the direction turns round.
-    for turned, extreme in ((False, totals[0, 0]), (True, totals[-1, -1])):
+    for turned, end in ((False, 0), (True, -1)):
+        extreme = events_a[end, 0] + events_b[end]
         if (2 * extreme > users) == turned and needs_exact(extreme, users_a, users_b):
+            totals = events_a + events_b
             cells = needs_exact(totals, users_a, users_b) & ((2 * totals > users) == turned)
             total, events = totals[cells], np.broadcast_to(events_b, totals.shape)[cells]
             if turned:
@@ -122,7 +128,8 @@ def check_rates(rate: float, lift: float) -> None:
                 rate=rate,
             )
         )
-    check_lift(lift)
+    if not (lift and math.isfinite(lift)):
+        raise InputError(msg("The lift to find must be a number other than zero."))
     if not 0 <= rate + lift <= 1:
         raise InputError(
             msg(
@@ -132,11 +139,6 @@ def check_rates(rate: float, lift: float) -> None:
                 target=rate + lift,
             )
         )
-
-
-def check_lift(lift: float) -> None:
-    if not (lift and math.isfinite(lift)):
-        raise InputError(msg("The lift to find must be a number other than zero."))
 
 
 def too_small() -> InputError:

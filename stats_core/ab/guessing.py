@@ -22,6 +22,7 @@ from stats_core.columns import (
     find_column,
     has_words,
     is_identifier,
+    measure_columns,
     name_words,
     numeric_columns,
 )
@@ -95,13 +96,9 @@ def guess_arm(frame: pd.DataFrame) -> str:
 
 def metric_columns(frame: pd.DataFrame, *taken: str | None) -> list[str]:
     """The columns that could be metrics: numbers and yes/no, without blank ones, IDs and those `taken`."""
-    numbers = frame[names := numeric_columns(frame, yes_no=True)]
-    seen = numbers.head(100).notna().any().tolist()
-    return [
-        name
-        for name, (_, column), has_values in zip(names, numbers.items(), seen, strict=True)
-        if name not in taken and (has_values or column.notna().any()) and not is_identifier(column)
-    ]
+    names = [name for name in measure_columns(frame, yes_no=True) if name not in taken]
+    seen = frame.head(100)[names].notna().any()
+    return [name for name, early in zip(names, seen, strict=True) if early or frame[name].notna().any()]
 
 
 def guess_layout(frame: pd.DataFrame, arm: str | None = None) -> Layout:
@@ -162,7 +159,7 @@ def guess_unit(frame: pd.DataFrame) -> str | None:
     candidates = [name for name in frame.columns.tolist() if has_words(name, *_PEOPLE, "id")]
     ids = [name for name in candidates if is_identifier(frame[name]) or name_words(name) == ("user",)]
     # An "email" with a few values is the message that was sent.
-    other = find_column(frame, *_OTHER_IDS, exact=True)
+    other = find_column(frame.columns, *_OTHER_IDS, exact=True)
     other = other if other and frame[other].head(_PROBE_ROWS).nunique() > MOST_LEVELS else None
     return find_column(ids, *_PEOPLE) or other or find_column(ids, "id", exact=True)
 
@@ -174,7 +171,7 @@ def guess_day(frame: pd.DataFrame) -> str | None:
     # A time that most users lack is that of an outcome, such as a purchase, and not of their assignment.
     times = [name for name in times if frame[name].head(_PROBE_ROWS).notna().mean() > 0.9]
     named = find_column(times, "assigned", "exposed", "exposure", "day", "date", "timestamp")
-    return named or next(iter(times), None) or find_column(frame, "day", "date", exact=True)
+    return named or next(iter(times), None) or find_column(frame.columns, "day", "date", exact=True)
 
 
 def _probe(frame: pd.DataFrame) -> pd.DataFrame:

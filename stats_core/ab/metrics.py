@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import TypeAlias
 
 import numpy as np
 
-from stats_core.ab.comparison import Contrast, Sample
+from stats_core.ab.comparison import Sample
 from stats_core.ab.extremes import Extremes, find_extremes
-from stats_core.ab.means import Moments, mean_contrast, moments, summary_contrast
+from stats_core.ab.means import MeanContrast, Moments, mean_contrast, moments, summary_contrast
 from stats_core.ab.rates import RateContrast, rate_sample
 from stats_core.ab.units import Rows, is_binary
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
 
+# Two groups, reduced to what their test needs, so that comparing them `at` a new bar reads no rows.
+Contrast: TypeAlias = RateContrast | MeanContrast
 # With fewer users or events than this, a slope fitted to them adds more noise than it removes.
 FEWEST_TO_ADJUST = 50
 
@@ -76,9 +79,7 @@ class UserMetric:
             events = [int(arm.sum()) for arm in arms]
             enough = min(min(x, arm.size - x) for x, arm in zip(events, arms, strict=True))
             if self.before is None or enough < FEWEST_TO_ADJUST:
-                return from_samples(
-                    self.name, [rate_sample(x, a.size) for x, a in zip(events, arms, strict=True)]
-                )
+                return from_samples(self.name, list(map(rate_sample, events, map(len, arms))))
         before = None if self.before is None or enough < FEWEST_TO_ADJUST else _centred(self.before, groups)
         measured, shapes = self._compare(arms, groups, before)
         if not thorough:
@@ -86,10 +87,9 @@ class UserMetric:
         if before is not None:
             raw = self._compare(arms, groups, None)[0].samples
             left, was = (sum(s.variance * s.users for s in each) for each in (measured.samples, raw))
+            removed = max(1 - left / was, 0) if was else 0
             imbalance = self._contrasts(before, [moments(arm) for arm in before])
-            measured = replace(
-                measured, variance_removed=max(1 - left / was, 0) if was else 0, imbalance=imbalance
-            )
+            measured = replace(measured, variance_removed=removed, imbalance=imbalance)
         if before is not None or self.per is not None:
             shapes = [moments(arm) for arm in arms]
         amounts = self.kind is MetricKind.AVERAGE or not is_binary(arms[0])
@@ -107,15 +107,11 @@ class UserMetric:
     ) -> tuple[Measured, list[Moments]]:
         held = [arm.clip(cap.floor, cap.cap) for arm in arms] if cap else arms
         if self.per is not None:
-            # A capped user keeps their own ratio and only counts for less.
-            weights = [
-                np.divide(new, old, out=np.ones(old.size), where=old != 0)
-                for new, old in zip(held, arms, strict=True)
-            ]
-            held = [
-                _linearised(arm, self.per.take(rows) * w)
-                for arm, rows, w in zip(held, groups, weights, strict=True)
-            ]
+            pers = [self.per.take(rows) for rows in groups]
+            if cap:  # a capped user keeps their own ratio and only counts for less
+                for per, new, old in zip(pers, held, arms, strict=True):
+                    per *= np.divide(new, old, out=np.ones(old.size), where=old != 0)
+            held = list(map(_linearised, held, pers))
         if before is not None and all(a.size == b.size for a, b in zip(held, before, strict=True)):
             held = _adjusted(held, before)
         shapes = [moments(arm) for arm in held]

@@ -15,6 +15,7 @@ from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 
 RECENT_DAYS = 28
+_FEWEST_RISING_DAYS = 10
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ def history(frame: pd.DataFrame, column: str) -> History:
         recent = pd.Series(values[dated]).groupby(days[dated]).sum().to_numpy()[-RECENT_DAYS:]
         if not (recent.size and recent.mean() >= 1):
             raise InputError(msg("“{metric}” has no values.", metric=column))
+        if recent.size >= _FEWEST_RISING_DAYS and (np.diff(recent) > 0).all():
+            raise InputError(
+                msg(
+                    "“{column}” rises every day, like a running total. Give each day’s new users.",
+                    column=column,
+                )
+            )
         return History(column, recent.size, 0, daily_users=float(round(np.median(recent)) or 1))
     if unit and (ids := user_codes(frame[unit])) is not None:
         values = Users(frame.drop(columns=unit), ids, np.zeros(len(frame), dtype=np.int8)).combined(values)

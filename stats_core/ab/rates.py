@@ -20,7 +20,7 @@ FEWEST_EXPECTED = 10
 MOST_SKEW = 0.12
 MOST_USERS = 10**12
 _SCORES = np.linspace(-7.5, 7.5, 121)
-_WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
+_WEIGHTS = special.softmax(-(_SCORES**2) / 2)
 _LOG_RANGE = 60.0
 
 
@@ -139,17 +139,12 @@ def _score_lowest(a: Counts, b: Counts, z: float) -> tuple[float, float]:
     z *= math.sqrt(users / (users - 1))
 
     def beyond(rate_a: float, rate_b: float) -> float:
+        """How far the score is from `z`, on a log scale, where its root takes few steps to find."""
         arms = ((*a, rate_a), (*b, rate_b))
-        return (
-            math.sqrt(
-                sum(
-                    (x - n * p) ** 2 / max(n * p * (1 - p), 1e-300)
-                    for x, n, p in arms
-                    if abs(x / n - p) > 1e-15
-                )
-            )
-            - z
-        )
+        squares = [
+            (x - n * p) ** 2 / max(n * p * (1 - p), 1e-300) for x, n, p in arms if abs(x / n - p) > 1e-15
+        ]
+        return math.log((sum(squares) ** 0.5 + 0.01) / (z + 0.01))
 
     def under_difference(log_pull: float) -> tuple[float, float]:
         return pulled(*a, -math.exp(log_pull)), pulled(*b, math.exp(log_pull))

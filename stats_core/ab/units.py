@@ -12,8 +12,10 @@ from stats_core.ab.layout import Layout, checked_labels
 from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
+from stats_core.threads import on_threads
 
 Rows: TypeAlias = NDArray[np.integer[Any]]
+_BLOCK = 1 << 18
 
 
 class Levels(NamedTuple):
@@ -141,7 +143,7 @@ def _copies(frame: pd.DataFrame, later: Rows, heads: Rows) -> NDArray[np.bool_]:
         copy[at] = ((a == b) | (a.isna() & b.isna())).to_numpy(dtype=bool, na_value=False)
     if 2 * _distinct(heads[~copy]) > _distinct(heads):
         return np.zeros_like(copy)
-    differing = [pd.Series(heads[~copy]), frame.iloc[later[~copy]].reset_index(drop=True)]
+    differing = [pd.DataFrame(heads[~copy]), frame.iloc[later[~copy]].reset_index(drop=True)]
     copy[~copy] = pd.concat(differing, axis=1, ignore_index=True).duplicated().to_numpy()
     return copy
 
@@ -173,8 +175,12 @@ def _levels(column: pd.Series) -> Levels:
 
 
 def _arms(column: pd.Series, layout: Layout) -> tuple[tuple[Hashable, ...], Rows]:
-    codes, distinct = pd.factorize(column)
-    labels = checked_labels(distinct, layout.arm)
+    def coded(start: int) -> tuple[Rows, pd.Index]:
+        codes, distinct = pd.factorize(column.iloc[start : start + _BLOCK])
+        return codes.astype(np.int8), distinct
+
+    blocks = on_threads(coded, range(0, len(column) + 1, _BLOCK), rows=len(column))
+    labels = checked_labels(blocks[0][1].append([seen for _, seen in blocks]).unique(), layout.arm)
     controls = [label for label in labels if label == layout.control or str(label) == str(layout.control)]
     if not controls:
         raise InputError(
@@ -185,4 +191,5 @@ def _arms(column: pd.Series, layout: Layout) -> tuple[tuple[Hashable, ...], Rows
             )
         )
     labels.sort(key=lambda label: label != controls[0])
-    return tuple(labels), np.array([*map(labels.index, distinct.tolist()), -1], dtype=np.int8)[codes]
+    arms = [np.array([*map(labels.index, seen.tolist()), -1], np.int8).take(codes) for codes, seen in blocks]
+    return tuple(labels), np.concatenate(arms)

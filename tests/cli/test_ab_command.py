@@ -71,3 +71,12 @@ def test_read_options(file):
 def test_bad_input_gets_one_sentence(file, options):
     outcome = command("ab", "read", file, *options.split())
     assert (outcome.exit_code, len(outcome.output.splitlines())) == (2, 1)
+
+
+def test_doubtful_running_totals_are_settled_by_an_option(tmp_path):
+    path = tmp_path / "weeks.csv"
+    path.write_text("variant,week,users,orders\nA,1,5000,250\nB,1,5000,280\nA,2,9900,500\nB,2,9900,556\n")
+    asked = command("ab", "read", path)
+    assert (asked.exit_code, "may be running totals" in asked.stderr) == (2, True)
+    assert "(9,900 users)" in command("ab", "read", path, "--running-totals").stdout
+    assert "(14,900 users)" in command("ab", "read", path, "--no-running-totals").stdout

@@ -12,7 +12,7 @@ from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREEN, RED
 from signal_or_noise.reports.ab import words
 from signal_or_noise.reports.ab.verdict import NAMES, is_rate, metric_name
-from signal_or_noise.reports.blocks import Block, Chart, Column, Download, Folded, Note
+from signal_or_noise.reports.blocks import Block, Chart, Download, Folded, Note
 from signal_or_noise.reports.numbers import p_value
 from stats_core import Estimate, ab
 from stats_core.ab.checks import shown
@@ -46,7 +46,7 @@ def results(analysis: ab.Analysis) -> tuple[list[Block], list[Block]]:
 def checks(analysis: ab.Analysis) -> Block:
     return words.grid(
         msg("Checks of the data"),
-        [Column(msg("Outcome")), Column(msg("Finding")), Column(msg("p-value"))],
+        [msg("Outcome"), msg("Finding"), msg("p-value")],
         [(_LEVELS[check.level], check.finding, p_value(check.p_value)) for check in analysis.checks],
     )
 
@@ -119,13 +119,13 @@ def _table(analysis: ab.Analysis) -> Block:
     headings += [msg("Relative change"), msg("p-value"), msg("Verdict")]
     return words.grid(
         msg("Results"),
-        [Column(heading) for heading in headings],
+        headings,
         [
             (
                 _label(analysis, metric_name(metric), variant),
                 words.level(each.control.mean, is_rate(metric)),
                 words.level(each.treatment.mean, is_rate(metric)),
-                words.change_with_interval(each.difference, is_rate(metric)),
+                words.change(each.difference, is_rate(metric)),
                 words.relative(each),
                 p_value(each.p_adjusted),
                 _role(analysis, metric, variant),
@@ -152,9 +152,9 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
     rows = [
         (
             _label(analysis, metric.name, variant),
-            words.change_with_interval(metric.comparisons[variant].difference, False),
+            words.change(metric.comparisons[variant].difference, False),
             metric.extremes.cap,
-            words.change_with_interval(capped.difference, False),
+            words.change(capped.difference, False),
         )
         for metric in analysis.metrics
         if metric.extremes
@@ -163,10 +163,7 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
     if rows:
         yield words.grid(
             msg("With and without the extreme users"),
-            [
-                Column(h)
-                for h in (msg("Metric"), msg("Change, as measured"), msg("Cap"), msg("Change, capped"))
-            ],
+            [msg("Metric"), msg("Change, as measured"), msg("Cap"), msg("Change, capped")],
             rows,
             msg(
                 "The cap is the 99th percentile of the non-zero values of all groups. "
@@ -210,12 +207,12 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
     yield Chart(msg("The change in each segment"), partial(forest, rows, axis), caption)
     yield words.grid(
         msg("Results by segment"),
-        [Column(msg("Segment")), Column(msg("Users")), Column(msg("Change")), Column(msg("Relative change"))],
+        [msg("Segment"), msg("Users"), msg("Change"), msg("Relative change")],
         [
             (
                 label,
                 each.control.users + each.treatment.users,
-                words.change_with_interval(each.difference, is_rate(metric)),
+                words.change(each.difference, is_rate(metric)),
                 words.relative(each),
             )
             for label, each in found
@@ -226,10 +223,9 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
 def _chances(analysis: ab.Analysis) -> Block:
     if not analysis.chance_best:
         return Note(msg("This figure is withheld: the data is too thin, too skewed or not to be trusted."))
-
     return words.grid(
         msg("The chance that each group is the best"),
-        [Column(msg("Group")), Column(msg("Chance"))],
+        [msg("Group"), msg("Chance")],
         [(str(group), words.chance(chance)) for group, chance in analysis.chance_best.items()],
         msg("It ignores how large the lead is and how often you looked, so decide by the verdict."),
     )

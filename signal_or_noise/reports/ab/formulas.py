@@ -57,10 +57,10 @@ def formulas_report(design: ab.Design) -> Report:
             words.grid(
                 msg("The common formulas, side by side"),
                 [
-                    Column(msg("Formula")),
-                    Column(msg("Users per group")),
+                    msg("Formula"),
+                    msg("Users per group"),
                     Column(msg("Real power"), ".1%"),
-                    Column(msg("How it differs")),
+                    msg("How it differs"),
                 ],
                 [
                     (name, each.users, each.power, FORMULAS[each.code][1])

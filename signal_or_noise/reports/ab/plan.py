@@ -70,7 +70,7 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
         promise = msg("If nothing really changes, the test rules out {lift} {power} of the time.", **values)
     else:
         promise = msg("If the real change is {lift}, the test finds it {power} of the time.", **values)
-    timing = plan.weeks and msg("Run it for {weeks}.", weeks=words.weeks(plan.weeks))
+    timing = msg("Run it for {weeks}.", weeks=words.weeks(plan.weeks)) if plan.weeks else None
     if plan.weeks and plan.end:
         timing = msg("Run it for {weeks}, until {end}.", weeks=words.weeks(plan.weeks), end=plan.end)
     if design.solve != "users":
@@ -82,7 +82,7 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
             return Verdict(
                 text, "caution", msg("That is a gamble: run it longer, or aim for a larger change.")
             )
-        return Verdict(text, detail=timing or None)
+        return Verdict(text, detail=timing)
     if len(set(plan.groups)) == 1:
         size = msg(
             "You need {users} users per group, {total} in all.", users=plan.groups[0], total=plan.total
@@ -91,9 +91,7 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
         size = msg("You need {total} users in all, split {groups}.", total=plan.total, groups=plan.groups)
     if plan.out_of_reach:
         timing = msg("That is out of reach: it would take {weeks}.", weeks=words.weeks(plan.weeks or 0))
-    return Verdict(
-        words.sentences(size, timing or None) or size, "caution" if plan.out_of_reach else "neutral", promise
-    )
+    return Verdict(words.sentences(size, timing), "caution" if plan.out_of_reach else "neutral", promise)
 
 
 def _figures(plan: ab.Plan) -> Iterator[KeyFigure]:
@@ -124,7 +122,7 @@ def _remedies(plan: ab.Plan) -> Iterator[Note]:
     else:
         text = msg("To finish within {weeks}, you would need {daily} new users a day.", **values)
     traffic = msg("Giving the test all your traffic would also help.") if plan.design.traffic < 1 else None
-    yield Note(words.sentences(text, traffic) or text, "caution")
+    yield Note(words.sentences(text, traffic), "caution")
 
 
 def _history(past: ab.History) -> Iterator[Note]:
@@ -140,7 +138,7 @@ def _history(past: ab.History) -> Iterator[Note]:
             "Today’s value comes from “{column}” for {users} users.", column=past.column, users=past.count
         )
     blanks = msg("Blanks are left out ({count}).", count=past.blanks) if past.blanks else None
-    yield Note(words.sentences(text, blanks) or text)
+    yield Note(words.sentences(text, blanks))
     if past.extremes:
         text = plural(
             "One user makes {share:.0%} of the noise and so drives the size. "
@@ -185,12 +183,7 @@ def _costs(plan: ab.Plan) -> Iterator[Note]:
 def _by_week(plan: ab.Plan) -> Block:
     return words.grid(
         msg("What each week adds"),
-        [
-            Column(msg("Weeks")),
-            Column(msg("Users")),
-            Column(msg("Smallest change found")),
-            Column(msg("Chance of finding your lift")),
-        ],
+        [msg("Weeks"), msg("Users"), msg("Smallest change found"), msg("Chance of finding your lift")],
         [
             (each.week, each.users, each.lift and spelled(plan, each.lift), words.chance(each.power))
             for each in plan.by_week
@@ -202,10 +195,10 @@ def _looks(plan: ab.Plan) -> Block:
     return words.grid(
         msg("When to look, and what it takes to stop"),
         [
-            Column(msg("Users")),
-            Column(msg("Day")),
+            msg("Users"),
+            msg("Day"),
             Column(msg("Boundary (z)"), ".2f"),
-            Column(msg("p-value needed")),
+            msg("p-value needed"),
             Column(msg("Chance of stopping here, if the lift is real"), ".0%"),
         ],
         [(look.users, look.day, look.z, p_value(look.p_value), look.chance) for look in plan.looks],

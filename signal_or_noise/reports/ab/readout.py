@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.ab import details, words
@@ -83,7 +84,7 @@ def reading(layout: ab.Layout) -> Message:
     blanks = msg("Blanks count as zero.") if layout.blanks_as_zero else None
     unnamed = ab.named_control([layout.control]) is None
     doubt = msg("Its label does not say so; check that it is.") if unnamed else None
-    return words.sentences(groups, doubt, rows, running, day, before, blanks) or groups
+    return words.sentences(groups, doubt, rows, running, day, before, blanks)
 
 
 def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
@@ -161,28 +162,21 @@ def _method(analysis: ab.Analysis) -> Iterator[Message]:
 
 
 def _sql(data: Dataset, layout: ab.Layout, experiment: ab.Experiment) -> Block:
-    if layout.users:
-        query = ab.summary_sql(
-            "experiment",
-            arm="variant",
-            metrics=["converted", "revenue"],
-            yes_no=["converted"],
-            unit="user_id",
-            day="date",
-        )
-    else:
-        plain = [metric for metric in experiment.metrics if metric.kind is not ab.MetricKind.RATIO]
-        query = ab.summary_sql(
-            "experiment",
-            arm=layout.arm,
-            metrics=[metric.name for metric in plain],
-            yes_no=[metric.name for metric in plain if metric.kind is ab.MetricKind.RATE],
-            unit=layout.unit,
-            day=layout.day,
-            day_is_time=layout.day is not None and kind(data.frame[layout.day]) is Kind.TIME,
-            segments=layout.segments,
-            distinct=experiment.tidying.copies > 0,
-        )
+    # Rows that are already summed cannot name the user's columns, so they get the example's.
+    columns: dict[str, Any] = {"arm": "variant", "unit": "user_id", "day": "date"}
+    columns |= {"metrics": ["converted", "revenue"], "yes_no": ["converted"]}
+    if not layout.users:
+        columns = {
+            "arm": layout.arm,
+            "metrics": [each.name for each in experiment.metrics if each.kind is not ab.MetricKind.RATIO],
+            "yes_no": [each.name for each in experiment.metrics if each.kind is ab.MetricKind.RATE],
+            "unit": layout.unit,
+            "day": layout.day,
+            "day_is_time": layout.day is not None and kind(data.frame[layout.day]) is Kind.TIME,
+            "segments": layout.segments,
+            "distinct": experiment.tidying.copies > 0,
+        }
+    query = ab.summary_sql("experiment", **columns)
     advice = msg(
         "Run this where the data lives, with your table in place of “experiment”, and upload the few rows "
         "that it gives. BigQuery and MySQL need backticks for the quotes, and their own type names."

@@ -46,8 +46,9 @@ def verdict(analysis: ab.Analysis) -> Verdict:
             msg("Invalid: this test cannot be trusted. {finding}", finding=failed.finding), tone, advice
         )
     decision, why = _decision(analysis)
-    text = words.sentences(decision, _effect(analysis)) or decision
-    return Verdict(text, tone, words.sentences(why, _how_long(analysis)))
+    return Verdict(
+        words.sentences(decision, _effect(analysis)), tone, words.sentences(why, _how_long(analysis))
+    )
 
 
 def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
@@ -81,7 +82,7 @@ def _effect(analysis: ab.Analysis) -> Message | None:
     values = {
         "variant": str(analysis.variant),
         "metric": metric.name,
-        "change": words.change_with_interval(comparison.difference, is_rate(metric)),
+        "change": words.change(comparison.difference, is_rate(metric)),
     }
     if 0 in comparison.difference:
         if metric.name:
@@ -96,16 +97,13 @@ def _effect(analysis: ab.Analysis) -> Message | None:
 
 def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
     """What to do, and why."""
-    threshold = Number((analysis.threshold or 0) * (100 if is_rate(analysis.metrics[0]) else 1), ".3g")
+    points = msg("{value} points", value=Number((analysis.threshold or 0) * 100, ".3g"))
     values = {
         "control": str(analysis.control),
-        "limit": msg("{value} points", value=threshold)
-        if is_rate(analysis.metrics[0])
-        else analysis.threshold,
+        "limit": points if is_rate(analysis.metrics[0]) else analysis.threshold,
         "guardrails": [each.name for each in analysis.metrics if analysis.variant in each.breached_by],
     }
     ship = msg("Ship it.")
-    harmful = msg("Harmful: keep “{control}”.", **values)
     small = msg("No worthwhile effect.")
     better, worse = (
         msg("Higher is better, and the whole range is above zero, so this is unlikely to be noise."),
@@ -119,13 +117,9 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
     unclear = msg("The range includes no change at all, so the difference could be noise.")
     if analysis.design.no_worse:
         unclear = msg("A loss of more than {limit} cannot be ruled out.", **values)
-    comparison = analysis.comparisons.get(analysis.variant)
+    found = analysis.comparisons.get(analysis.variant)
     too_little = msg("There are too few users or conversions to say anything.")
-    if (
-        comparison
-        and comparison.p_value is None
-        and min(comparison.control.users, comparison.treatment.users) > 1
-    ):
+    if found and found.p_value is None and min(found.control.users, found.treatment.users) > 1:
         too_little = msg("The metric does not vary within the groups, so its noise cannot be measured.")
     return {
         ab.Reason.BETTER: (ship, better),
@@ -148,10 +142,7 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
             msg("Harmful to the guardrail “{guardrails}”: keep “{control}”.", **values),
             msg("A guardrail got worse beyond doubt, whatever the main metric shows."),
         ),
-        ab.Reason.WORSE: (
-            harmful,
-            worse,
-        ),
+        ab.Reason.WORSE: (msg("Harmful: keep “{control}”.", **values), worse),
     }[analysis.reason]
 
 

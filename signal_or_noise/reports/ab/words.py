@@ -19,14 +19,12 @@ DIRECTIONS = {True: msg("Higher is better"), False: msg("Lower is better")}
 
 def grid(
     title: Message,
-    columns: Sequence[Column],
+    columns: Sequence[Column | Message],
     rows: Sequence[Sequence[object]],
     caption: Message | None = None,
 ) -> Grid:
-    names = [str(at) for at in range(len(columns))]
-    return Grid(
-        title, pd.DataFrame(list(rows), columns=names), dict(zip(names, columns, strict=True)), caption
-    )
+    named = {str(at): each if isinstance(each, Column) else Column(each) for at, each in enumerate(columns)}
+    return Grid(title, pd.DataFrame(list(rows), columns=list(named)), named, caption)
 
 
 def percent(share: float) -> Message:
@@ -70,7 +68,7 @@ def both_ways(baseline: float, change: float, is_rate: bool) -> Message:
     return msg("{start} → {end}", **values)
 
 
-def change(difference: Estimate, is_rate: bool) -> tuple[object, Message]:
+def change(difference: Estimate, is_rate: bool) -> Message:
     """A difference and its interval, in points for a rate."""
     estimate = difference.scaled(100 if is_rate else 1)
     value, low, high = rounded(estimate, signed=True)
@@ -81,12 +79,8 @@ def change(difference: Estimate, is_rate: bool) -> tuple[object, Message]:
         if width < 3 and value.spec.endswith(".1f"):
             value, low, high = (Number(each.value, "+,.2f") for each in (value, low, high))
         interval = msg("{low} to {high}", low=low, high=high)
-    return msg("{value} points", value=value) if is_rate else value, interval
-
-
-def change_with_interval(difference: Estimate, is_rate: bool) -> Message:
-    value, interval = change(difference, is_rate)
-    return msg("{value} ({interval})", value=value, interval=interval)
+    amount = msg("{value} points", value=value) if is_rate else value
+    return msg("{value} ({interval})", value=amount, interval=interval)
 
 
 def relative(comparison: ab.Comparison) -> Message | None:
@@ -98,12 +92,11 @@ def weeks(count: int) -> Message:
     return plural("{n} week", "{n} weeks", n=count)
 
 
-def sentences(*parts: Message | None) -> Message | None:
+def sentences(first: Message, *rest: Message | None) -> Message:
     """Whole sentences, one after another."""
-    said = [part for part in parts if part]
-    if len(said) < 2:
-        return next(iter(said), None)
-    return msg("{sentence} {next}", sentence=said[0], next=sentences(*said[1:]))
+    for sentence in filter(None, rest):
+        first = msg("{sentence} {next}", sentence=first, next=sentence)
+    return first
 
 
 def changed(settings: "ab.Design | ab.Layout") -> Mapping[str, object]:

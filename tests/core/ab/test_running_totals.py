@@ -124,3 +124,10 @@ def test_a_sheet_with_both_is_read_from_its_daily_columns():
     rows = daily([2000] * 14)
     frame = rows.join(accumulated(rows)[["users", "conversions"]].add_prefix("cum_"))
     assert read(frame).metrics == read(rows).metrics
+
+
+def test_a_running_total_is_not_taken_for_the_daily_traffic():
+    frame = pd.DataFrame({"date": pd.date_range("2026-03-01", periods=20), "users": [900, 1100] * 10})
+    assert ab.history(frame, "users").daily_users == 1000
+    with pytest.raises(InputError, match="running total"):
+        ab.history(frame.assign(users=frame.users.cumsum()), "users")

@@ -2,7 +2,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.latency import reported, source, wording
 from signal_or_noise.reports.latency.describe import describe
 from signal_or_noise.reports.latency.groups import groups
-from signal_or_noise.reports.latency.outliers import MOST_OUTLIERS, with_outliers
+from signal_or_noise.reports.latency.outliers import with_outliers
 from signal_or_noise.reports.latency.target import target
 from signal_or_noise.reports.latency.timeline import timeline
 from signal_or_noise.web import controls, uploads
@@ -10,6 +10,7 @@ from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.latency import compare, reading
 from stats_core.latency import PERCENTILES
+from stats_core.latency.examples import MOST_OUTLIERS
 from stats_core.messages import msg
 
 VIEWS = {

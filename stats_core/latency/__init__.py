@@ -16,7 +16,7 @@ from stats_core.latency.reading import from_table, runs_from_table
 from stats_core.latency.reported import Reported, is_summary, reported, suits
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, RULES, requests_needed
-from stats_core.latency.shapes import Histogram, histogram, mean_tail_curve, tail_curve
+from stats_core.latency.shapes import Histogram, histogram, tail_curve
 from stats_core.latency.sides import Order, order_of, order_of_files, parts_of
 from stats_core.latency.summary import Skew, Summary, summarize
 from stats_core.latency.target import Standing, TargetCheck, check_target
@@ -55,7 +55,6 @@ __all__ = [
     "layout_of",
     "lesson_example",
     "load_test_example",
-    "mean_tail_curve",
     "order_of",
     "order_of_files",
     "outlier_pull",

@@ -139,7 +139,7 @@ class Requests:
         places = np.full(rows.size, busiest.size, np.min_scalar_type(busiest.size))  # small numbers sort fast
         places[busiest] = np.arange(busiest.size)
         cuts = np.append(0, np.cumsum(rows[busiest]))
-        order = np.argsort(places[self.labels], kind="stable")[: cuts[-1]]
+        order = np.argsort(places.take(self.labels), kind="stable")[: cuts[-1]]
         kept = dataclasses.replace(self, labels=None, clock=None).take(order)
         return kept.split(cuts, pd.Index(self.names).take(busiest).tolist())
 

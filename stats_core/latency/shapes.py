@@ -8,7 +8,6 @@ import pandas as pd
 
 from stats_core.inference import Floats
 from stats_core.latency.parts import Counts
-from stats_core.latency.requests import Requests
 from stats_core.latency.sample import PERCENTILES, Sample
 
 MOST_BINS = 60
@@ -42,19 +41,17 @@ def histogram(sample: Sample, *, log: bool = False) -> Histogram:
     return Histogram(edges, np.diff(below), log, sample.n - int(below[-1]), zeros if log else 0)
 
 
-def tail_curve(sample: Sample, *, rule: str = "k6", reach: int | None = None) -> pd.DataFrame:
-    """Percentiles at even steps of 1/(1 − p), up to `reach` or the sample's size, with 95% intervals."""
-    steps = np.round(100 - 100 / np.geomspace(1.25, max(reach or sample.n, 4), 50), 12)
+def tail_curve(*samples: Sample, rule: str = "k6") -> pd.DataFrame:
+    """Percentiles at even steps of 1/(1 − p), as far as every sample reaches, with 95% intervals.
+
+    For several runs it is the average run's curve, in a band that spans every run's own.
+    """
+    reach = max(min(sample.n for sample in samples), 4)
+    steps = np.round(100 - 100 / np.geomspace(1.25, reach, 50), 12)
     ps = sorted({*steps.tolist(), *(p for p in PERCENTILES if p <= steps[-1])})
-    return pd.DataFrame([{"p": p, **vars(each[0])} for p, each in sample.estimates(ps, rule=rule).items()])
-
-
-def mean_tail_curve(runs: list[Requests], *, rule: str = "k6") -> pd.DataFrame:
-    """The average run's curve, in a band that spans every run's own."""
-    samples = [run.sample for run in runs if run.sample]
-    reach = min(sample.n for sample in samples)
-    curves = pd.concat([tail_curve(sample, rule=rule, reach=reach) for sample in samples])
-    return curves.groupby("p").agg({"value": "mean", "low": "min", "high": "max"}).reset_index()
+    runs = [sample.estimates(ps, rule=rule).values() for sample in samples]
+    values, lows, highs = np.array([[(each.value, each.low, each.high) for (each,) in run] for run in runs]).T
+    return pd.DataFrame({"p": ps, "value": values.mean(1), "low": lows.min(1), "high": highs.max(1)})
 
 
 def _resolution(sample: Sample) -> float:

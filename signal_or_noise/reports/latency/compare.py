@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -233,10 +234,11 @@ def _tails(
     log: bool,
 ) -> Chart:
     sides = latency.in_one_unit(old, new)
+    samples = [[run.sample for run in side if run.sample] for side in sides]
     labels = msg("Before, {name}", name=names[0]), msg("After, {name}", name=names[1])
     curves = [
-        charts.Curve(label, latency.mean_tail_curve(runs, rule=options.rule), colour)
-        for label, runs, colour in zip(labels, sides, (BLUE, ORANGE), strict=True)
+        charts.Curve(label, latency.tail_curve(*each, rule=options.rule), colour)
+        for label, each, colour in zip(labels, samples, (BLUE, ORANGE), strict=True)
     ]
     return Chart(
         msg("Both tails"),
@@ -246,29 +248,24 @@ def _tails(
 
 
 def _groups_table(found: Comparison) -> Grid:
-    missing = Estimate(math.nan, math.nan, math.nan)
     rows = []
     for name, changes in found.groups.items():
         failing = changes.errors and changes.errors.verdict is Found.SLOWER
         verdict = group_verdict(changes)
-        row: dict[str, object] = {
-            "group": name,
-            "verdict": _ERRORS[Found.SLOWER] if failing else _SPEED[verdict],
-        }
-        row["order"] = 0 if failing else 1 + list(Found).index(verdict)
+        row: dict[str, Any] = {"group": name, "n": sum(changes.n)}
+        row["verdict"] = _ERRORS[Found.SLOWER] if failing else _SPEED[verdict]
         for p in KEY_PERCENTILES:
-            change = changes.percentiles.get(p)
-            row[f"p{p}"] = ((change and change.relative) or missing).value
-            row[f"range{p}"] = (
-                between(change.relative, percent=True, signed=True) if change and change.relative else None
-            )
-        rows.append(row | {"n": sum(changes.n)})
+            if (change := changes.percentiles.get(p)) and change.relative:
+                row[f"p{p}"] = rounded(change.relative, percent=True, signed=True).value
+                row[f"range{p}"] = between(change.relative, percent=True, signed=True)
+        rank = -1 if failing else list(Found).index(verdict)
+        rows.append(row | {"order": (rank, -row["p95"].value if "p95" in row else math.inf)})
     columns = {"group": Column(msg("Group")), "verdict": Column(msg("Verdict"))}
     for p in KEY_PERCENTILES:
-        columns[f"p{p}"] = Column(msg("Change in {p}", p=percentile_name(p)), "+.1%")
+        columns[f"p{p}"] = Column(msg("Change in {p}", p=percentile_name(p)))
         columns[f"range{p}"] = Column(msg("{p} interval", p=percentile_name(p)))
     columns["n"] = Column(msg("Requests"))
-    frame = pd.DataFrame(rows).sort_values(["order", "p95"], ascending=[True, False])
+    frame = pd.DataFrame(sorted(rows, key=lambda row: row["order"]), columns=list(columns))
     return Grid(msg("Every group"), frame, columns, sortable=True)
 
 

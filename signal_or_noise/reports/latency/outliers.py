@@ -1,18 +1,18 @@
 """The lesson's example, with outliers added to show what they do to the mean and the median."""
 
 from dataclasses import replace
+from typing import Any
 
 from signal_or_noise.datasets import example_dataset
 from signal_or_noise.figures import latency as charts
+from signal_or_noise.figures.style import Style
 from signal_or_noise.reports.blocks import Chart, Folded, Note, Report
 from signal_or_noise.reports.latency.describe import describe
 from signal_or_noise.reports.latency.source import LESSON, Log, Options
 from signal_or_noise.reports.latency.wording import time_axis, timed
 from stats_core import latency
-from stats_core.latency.examples import MOST_OUTLIERS, OUTLIER_MS
+from stats_core.latency.examples import OUTLIER_MS
 from stats_core.messages import Number, msg, plural
-
-__all__ = ["MOST_OUTLIERS", "with_outliers"]
 
 
 def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = False) -> Report:
@@ -25,7 +25,7 @@ def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = Fa
     # These outliers are known not to be timeouts.
     doubts = source.whole[0].notes
     blocks = [each for each in report.blocks if not (isinstance(each, Note) and each.text in doubts)]
-    blocks.append(_draggable())
+    blocks.append(Folded(msg("Drag in outliers"), [_DRAGGABLE]))
     if not outliers:
         return replace(report, blocks=blocks)
     before, after = (latency.summarize(each.requests(options), rule=options.rule) for each in (plain, source))
@@ -54,11 +54,13 @@ def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = Fa
     )
 
 
-def _draggable() -> Folded:
+def _draw_pull(style: Style) -> Any:
     bins = latency.histogram(latency.from_table(LESSON.dataset.table).successes)
-    chart = Chart(
-        msg("The mean follows the outliers and the median stays"),
-        lambda style: charts.outlier_pull(bins, latency.outlier_pull(), time_axis("ms"), style),
-        msg("Each outlier is one more request of {size}, far off the chart.", size=timed(OUTLIER_MS, "ms")),
-    )
-    return Folded(msg("Drag in outliers"), [chart])
+    return charts.outlier_pull(bins, latency.outlier_pull(), time_axis("ms"), style)
+
+
+_DRAGGABLE = Chart(
+    msg("The mean follows the outliers and the median stays"),
+    _draw_pull,
+    msg("Each outlier is one more request of {size}, far off the chart.", size=timed(OUTLIER_MS, "ms")),
+)

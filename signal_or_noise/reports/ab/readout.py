@@ -138,9 +138,10 @@ def _assumed(analysis: ab.Analysis) -> Iterator[Note]:
 
 
 def _method(analysis: ab.Analysis) -> Iterator[Message]:
-    for metric in analysis.metrics:
-        if tests := list(dict.fromkeys(_METHODS[each.method] for each in metric.comparisons.values())):
-            yield msg("{name}: {tests}.", name=metric_name(metric), tests=tests)
+    for method, test in _METHODS.items():
+        used = [each for each in analysis.metrics if method in {c.method for c in each.comparisons.values()}]
+        if used:
+            yield msg("{name}: {tests}.", name=list(map(metric_name, used)), tests=test)
     yield msg(
         "Each range holds the changes that its test does not reject. "
         "For the main metric the bar is z = {z:.2f}.",
@@ -158,7 +159,6 @@ def _method(analysis: ab.Analysis) -> Iterator[Message]:
         yield msg("The other metrics share a false-alarm rate of their own (Bonferroni).")
     if analysis.early or analysis.design.looks > 1:
         yield msg("The bar is the sequential boundary at this share of the planned users (Lan–DeMets).")
-    yield msg("A split with a p-value under 0.001 makes the test invalid; one under 0.01 gets a caution.")
 
 
 def _sql(data: Dataset, layout: ab.Layout, experiment: ab.Experiment) -> Block:

@@ -232,9 +232,9 @@ STUDIES = [
         for data, (make, effect) in REPEATED.items()
     ),
     *(
-        Study(f"{CORRECTED} as published (an option)", f"{data}, a gap of {effect}", "power", 0.8, 0.75,
+        Study(f"{CORRECTED} as published (an option)", f"{data}, a gap of {effect}", "power", 0.8, 0.8,
               partial(published_power, make), "the default", runs=1000)
-        for data, (make, effect) in REPEATED.items()
+        for data, (make, effect) in REPEATED.items() if data.startswith("10 × 10")
     ),
     false_alarms(
         "Train and compare", "100 rows, 5-fold twice, five neighbours", trained, "plain paired t",

@@ -75,7 +75,7 @@ def unordered(values):
 
 def percentile(world, p, rng):
     values, truth = world.draw(rng), world.quantile(p / 100)
-    ours, plain = (Requests(values, in_order=flag).successes.estimate(p) for flag in (True, False))
+    ours, plain = (Requests(values, in_order=flag).successes.estimates([p])[p][0] for flag in (True, False))
     width = (
         (ours.high - ours.low) / (plain.high - plain.low)
         if 0 < plain.high - plain.low < math.inf

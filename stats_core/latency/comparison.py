@@ -181,7 +181,7 @@ def _changes(old: list[_Figures], new: list[_Figures], confidence: float, margin
 
 
 def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple[str | None, float] | None]:
-    """Any slowdown outweighs a gain, all requests are cited before a group, and a key percentile first."""
+    """Any slowdown outweighs a gain, and all requests are cited before a group."""
 
     def certain_size(found: Change) -> float:
         return min(abs(found.relative.low), abs(found.relative.high)) if found.relative else math.inf
@@ -190,7 +190,7 @@ def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple
     for verdict in (Verdict.SLOWER, Verdict.FASTER):
         for scope in scopes:
             sizes = {
-                (name, p): (p in KEY_PERCENTILES, certain_size(found))
+                (name, p): certain_size(found)
                 for name, each in scope.items()
                 for p, found in each.percentiles.items()
                 if found.verdict is verdict

@@ -88,6 +88,7 @@ def test_two_versions_in_one_table():
     assert (
         "It is slower" in text and "shows in /search" in text and "One run on each side cannot show" in text
     )
+    assert "p99.9 (ms) 343 387" in text and "Failures (%) 0.34 " in text
     assert "It is faster" in str(compare(after, before, PLAIN, 5).verdict.text)
     assert "the same within 50%" in str(compare(before, after, PLAIN, 50).verdict.text)
     with pytest.raises(InputError, match="chosen twice"):
@@ -186,17 +187,14 @@ def test_charts_do_not_grow_with_the_file():
     assert sum(len(figure.to_json()) for figure in figures) < 100_000
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "quoted"),
-    [(0.85, 0.93, ("p90",)), (0.998, 1, ("p99.9",)), (0.85, 1, ("p95", "p99"))],
-)
+@pytest.mark.parametrize(("low", "high", "quoted"), [(0.85, 0.93, "p90"), (0.998, 1, "p99.9")])
 def test_the_percentile_in_the_verdict_is_a_key_figure(low, high, quoted):
     shares = np.random.default_rng(0).random((2, 50_000))
     before, after = np.digitize(shares, [0.85, 0.93, 0.998]) * 100.0 + 100
     after[(low < shares[1]) & (shares[1] < high)] *= 1.4
     report = compare([in_memory("a", latency_ms=before)], [in_memory("b", latency_ms=after)], PLAIN, 5)
-    (named,) = [name for name in quoted if f"slower: {name} went" in str(report.verdict.text)]
-    assert f"Change in {named}" in [str(each.label) for each in report.figures]
+    assert f"slower: {quoted} went" in str(report.verdict.text)
+    assert f"Change in {quoted}" in [str(each.label) for each in report.figures]
 
 
 def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
@@ -210,3 +208,14 @@ def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
 
     assert decimals(groups(log, PLAIN), "p50") == [0, 2]
     assert set(decimals(timeline(log, PLAIN), "p95")) == {0}
+
+
+def test_a_verdict_on_one_group_has_its_own_key_figure():
+    times, rare = np.random.default_rng(0).lognormal(3, 0.2, (2, 20_000)), np.arange(20_000) % 100 == 0
+    times[:, rare] *= [[0.1], [0.2]]
+    before, after = (
+        [in_memory(str(at), latency_ms=times[at], route=np.where(rare, "/rare", "/main"))] for at in range(2)
+    )
+    report = compare(before, after, PLAIN, 5)
+    assert str(report.verdict.text).startswith("“/rare” is slower: p50")
+    assert str(report.figures[0].label) == "Change in p50, /rare"

@@ -157,16 +157,7 @@ def _changes_table(found: Comparison) -> Grid:
     ]
     if errors := found.overall.errors:
         points = with_interval(errors.difference.scaled(100), signed=True)
-        rows.append(
-            (
-                msg("Failures (%)"),
-                errors.before * 100,
-                errors.after * 100,
-                points,
-                None,
-                _label(errors, _ERRORS),
-            )
-        )
+        rows.append((msg("Failures (%)"), *sides(errors, 100), points, None, _label(errors, _ERRORS)))
     columns = {
         "what": Column(msg("Figure")),
         "before": Column(msg("Before")),

@@ -24,10 +24,12 @@ def moved(found: Comparison, changes: Changes, p: float) -> Message:
     )
 
 
-def sides(change: Change) -> list[object]:
+def sides(change: Change, scale: float = 1) -> list[object]:
     """Before and after, rounded like their difference unless that would leave one too few digits."""
-    width, spec = change.difference.high - change.difference.low, rounded(change.difference).value.spec
-    return [Number(each, spec) if each >= width > 0 else each for each in (change.before, change.after)]
+    gap = change.difference.scaled(scale)
+    reach = min(gap.high - gap.value, gap.value - gap.low)
+    values = change.before * scale, change.after * scale
+    return [Number(each, rounded(gap).value.spec) if each >= reach > 0 else each for each in values]
 
 
 def relative_change(change: Change) -> Message | None:

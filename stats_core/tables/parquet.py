@@ -64,7 +64,7 @@ def _plain(cells: Cells) -> Cells:
     if types.is_duration(kind):
         counts = pc.cast(pc.cast(cells, pa.int64()), TEXT)
         return pc.binary_join_element_wise(counts, *text_cells([kind.unit, " "]))
-    if types.is_string(kind) or kind == TEXT or types.is_time(kind) or types.is_null(kind):
+    if kind in (TEXT, pa.large_string()) or types.is_time(kind) or types.is_null(kind):
         cells = pc.cast(cells, TEXT)
         return blanked(cells, among(cells, [""]))
     spell = json.JSONEncoder(ensure_ascii=False, default=str).encode if types.is_nested(kind) else str

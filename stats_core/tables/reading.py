@@ -114,7 +114,7 @@ def _cut(
         return cells
     if archive or content.startswith(b"\xd0\xcf\x11\xe0"):
         return read_workbook(content, archive, sheet, limits)
-    if content.startswith((b"PAR1\x15", b"PARE")) and not content[:200].isascii():
+    if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PARE":
         from stats_core.tables.parquet import read_parquet
 
         return read_parquet(content, limits)

@@ -232,3 +232,10 @@ def test_broken_json_lines_are_found_among_many():
     table = read_table("\n".join(lines).encode())
     assert table.frame["n"].tolist() == [n for n in range(5000) if n not in (2500, 4000)]
     assert "2 lines are not valid JSON and were left out, from line 2,501" in str(table.doubts[0])
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+def test_a_tiny_parquet_file_is_read_and_its_empty_text_is_blank(kind):
+    nested = pa.StructArray.from_arrays([pa.array(["a", ""], kind)], ["b"])
+    frame = read_table(as_parquet(pa.table({"a": pa.array(["a", ""], kind), "in": nested}))).frame
+    assert frame.isna().to_numpy().tolist() == [[False, False], [True, True]]

@@ -129,7 +129,8 @@ def endpoints(rng, count=20, each=500):
 
     old, new = run(), run()
     medians = [
-        [group.successes.estimate(50) for group in (old.groups[at], new.groups[at])] for at in old.groups
+        [group.successes.estimates([50])[50][0] for group in (old.groups[at], new.groups[at])]
+        for at in old.groups
     ]
     return Trial(
         latency.compare(old, new, margin=0).verdict in MOVED,

@@ -32,11 +32,11 @@ def f1(n, share, rng, gap):
     )
 
 
-def many_classes(classes, n, rng, gap):
+def many_classes(classes, n, rng, gap, metric="f1"):
     y = rng.integers(classes, size=n)
     kept = {"a": rng.random(n) < 0.8, "b": rng.random(n) < 0.8 - gap}
     guesses = {name: np.where(each, y, rng.integers(classes, size=n)) for name, each in kept.items()}
-    return models.compare_predictions(y, guesses, metric="f1", rng=rng)
+    return models.compare_predictions(y, guesses, metric=metric, rng=rng)
 
 
 def auc(n, share, grades, rng, gap):

@@ -114,8 +114,8 @@ def count_interval(metric, n, share, recall, specificity, rng):
     return Trial(truth in ours, low <= truth <= high, (ours.high - ours.low) / (high - low or math.nan))
 
 
-def mean_f1_interval(classes, n, rng):
-    return Trial(0.8 + 0.2 / classes in boards.many_classes(classes, n, rng, 0).scores["a"])
+def mean_interval(metric, classes, n, rng):
+    return Trial(0.8 + 0.2 / classes in boards.many_classes(classes, n, rng, 0, metric).scores["a"])
 
 
 def auc_interval(n, share, area, rng):
@@ -261,7 +261,10 @@ STUDIES = [
     *covers("F1 interval", PERCENTILE, count_interval, {
         "50 examples, 98% right": (("f1", 50, 0.5, 0.98, 0.98), 1000, 200),
     }),
-    *covers("F1 interval", "", mean_f1_interval, {"1000 examples, 100 classes": ((100, 1000), 600, 100)}),
+    *covers("F1 interval", "", mean_interval, {"1000 examples, 100 classes": (("f1", 100, 1000), 600, 100)}),
+    *covers("Precision interval", "", mean_interval, {
+        "300 examples, 100 classes": (("precision", 100, 300), 600, 100),
+    }),
     *covers("Precision interval", PERCENTILE, count_interval, {
         "200 examples, 5% positive": (("precision", 200, 0.05, 0.8, 0.995),),
     }),

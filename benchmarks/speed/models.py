@@ -96,8 +96,6 @@ RACES = [
     Race("Six label metrics, 1,000 classes", lambda n: labels(n, 1000), 50_000, SCORES_ALONE),
     Race("MAE and RMSE", errors, 1_000_000, other_sizes=(1000, 10_000_000)),
     Race("Guess and compare a log of 50 models", evaluation_log, 500_000, other_sizes=(5000, 5_000_000)),
-    Race(
-        "Models ranked on 128 data sets", datasets, 60, "scipy.stats.wilcoxon, no intervals", other_sizes=(6,)
-    ),
+    Race("Models ranked on 128 data sets", datasets, 60, "scipy.stats.wilcoxon, no intervals"),
     Race("Train and compare", training, 1000, other_sizes=(1_000_000,)),
 ]

@@ -40,6 +40,9 @@ def compare_tables(
         # A lone pair's resamples serve each of the two as well.
         values, draws = resampled(*sorted(predicted) if len(predicted) == 2 else [name])[name]
         lows, highs = np.quantile(draws, [tail(confidence), 1 - tail(confidence)], axis=1)
+        if positive is None:
+            # The shift for bias overshoots in tiny classes, so it only ever lengthens the interval.
+            lows -= np.maximum(draws.mean(axis=1) - values, 0)
         ends = np.column_stack([values, np.minimum(lows, values), np.maximum(highs, values)])
         return [
             clipped(Estimate(*each), -1.0 if metric == "mcc" else 0.0, 1.0)

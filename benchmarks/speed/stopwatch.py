@@ -6,8 +6,9 @@ from collections.abc import Callable
 from tests.browser.driver import IDLE, Tab
 
 WATCH = f"""text => {{
-    const idle = {IDLE}, chart = () => document.querySelector('.stPlotlyChart')?.innerHTML, before = chart();
-    const holds = () => document.querySelector('[data-testid=stMain]').textContent.includes(text);
+    const idle = {IDLE}, main = document.querySelector('[data-testid=stMain]');
+    const chart = () => (main.querySelector('.stPlotlyChart') ?? main).innerHTML, before = chart();
+    const holds = () => main.textContent.includes(text);
     window.drawn = new Promise((done, fail) => {{
         setTimeout(() => fail(new Error('No chart was drawn in time.')), 60000);
         const ready = () => idle() && holds() && chart() !== before;
@@ -18,7 +19,7 @@ WATCH = f"""text => {{
 
 
 def until_drawn(tab: Tab, action: Callable[[], object], text: str = "") -> float:
-    """The seconds until the first chart has changed, the page holds `text`, and all of it is drawn."""
+    """The seconds until the first chart, or a page with none, has changed, and all is drawn with `text`."""
     tab.settle().page.evaluate(WATCH, text)
     start = time.time()
     action()

@@ -105,7 +105,7 @@ def _grid(grid: Grid, place: str) -> None:
     else:
         html("grid", grid)
     caption(grid.caption)
-    if not style().presenter:
+    if not (style().presenter or grid.raw):
         download(
             msg("Download as CSV"), "table.csv", partial(grid_csv, grid, voice(style().language)), key=place
         )

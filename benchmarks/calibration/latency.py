@@ -151,7 +151,7 @@ def several_runs(before, after, rng):
 def error_rate(world, rate, rng):
     values = world.draw(rng)
     bad = values > world.quantile(1 - rate)
-    ours, plain = Requests(values, bad=bad).failures.estimate(), wilson(bad.sum(), bad.size)
+    ours, plain = latency.summarize(Requests(values, bad=bad)).error_rate, wilson(bad.sum(), bad.size)
     return Trial(rate in ours, rate in plain, (ours.high - ours.low) / (plain.high - plain.low))
 
 

@@ -19,7 +19,6 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 DAMAGED = msg("The file is damaged or was cut short. Save or download it again.")
 LOCKED = msg("The file is protected by a password. Save a copy without one.")
 EMPTY = msg("The file is empty.")
-_EXAMINED = 4 * MB  # enough to reach the first accents, which the default of 200 kB often is not
 _USUAL_PACKING = 20  # tables seldom pack tighter than this
 
 
@@ -83,7 +82,8 @@ def choose(sheets: Sequence[str], wanted: str | None) -> str:
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with no byte-order mark, and the encoding that it was in."""
-    found = encoding or chardet.detect(content, max_bytes=_EXAMINED, include_encodings=ENCODINGS)["encoding"]
+    examined = MB if content.isascii() else len(content)  # the first accent may come late
+    found = encoding or chardet.detect(content, max_bytes=examined, include_encodings=ENCODINGS)["encoding"]
     if found is None:
         raise InputError(msg("The file holds neither text nor a table in a known format."))
     try:

@@ -218,12 +218,10 @@ def test_a_file_that_cannot_be_read_gets_a_sentence(make, cause):
         read_table(make())
 
 
-def test_an_accent_too_late_to_tell_the_encoding_by_is_never_misread():
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_in_the_last_of_many_rows_is_read(encoding):
     text = "name,n\n" + "plain,1\n" * 600_000 + "Zoë,2\n"
-    assert read_table(text.encode()).frame["name"].iloc[-1] == "Zoë"
-    with pytest.raises(InputError, match="not valid utf-8 text"):
-        read_table(text.encode("cp1252"))
-    assert read_table(text.encode("cp1252"), encoding="cp1252").frame["name"].iloc[-1] == "Zoë"
+    assert read_table(text.encode(encoding)).frame["name"].iloc[-1] == "Zoë"
 
 
 def test_broken_json_lines_are_found_among_many():

@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+import plotly.graph_objects as go
 from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
@@ -15,7 +16,9 @@ from signal_or_noise.datasets import file_dataset
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.numbers import plain, report_json
 from signal_or_noise.export.text import report_markdown, report_text
+from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES, voice
+from signal_or_noise.reports.blocks import Chart, unfolded
 from stats_core import read_table
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,6 +43,8 @@ def check_report(report):
         assert report_markdown(report, voice(language))
         assert json.loads(report_json(report, voice(language)))["verdict"]
         assert not NOT_A_NUMBER.search(report_text(report, voice(language)))
+    for chart in (block for block in unfolded(report.blocks) if isinstance(block, Chart)):
+        check_figure(chart.figure(Style()))
     text = visible_text(report_html(report, "en").partition("<body>")[2])
     assert not NOT_A_NUMBER.search(text)
     assert report.snippet
@@ -48,6 +53,24 @@ def check_report(report):
         exec(report.snippet, variables)
     assert plain(variables["result"]) == plain(report.result)
     return text
+
+
+def check_figure(figure):
+    """Plotly's classes must accept it, with no shorthand that only they would spell out."""
+    parts = json.loads(figure.to_json())
+    parts.pop("frames", None)
+    assert set(properties(parts)) <= set(properties(go.Figure(parts).to_dict()))
+
+
+def properties(value, path=()):
+    """The path to each value that is set. A typed array counts as one value."""
+    if isinstance(value, dict) and "bdata" not in value:
+        for key, item in value.items():
+            yield from properties(item, (*path, key))
+    elif isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+        yield from properties(dict(enumerate(value)), path)
+    elif value not in (None, []):
+        yield path
 
 
 def visible_text(markup):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from benchmarks.speed.race import Race
 from signal_or_noise.figures.style import Style
@@ -57,13 +56,6 @@ def scene(report, *settings):
     return lambda size: (lambda: first_chart(report(Scene(size), 1, *settings)).to_json(), None)
 
 
-def frames(size):
-    """The peer is handed the finished dictionary, and only puts it through Plotly's own figure."""
-    chart = ideas.bias_and_variance(Scene(size), 1, 1, 100).blocks[0]
-    parts = chart.figure(Style()).to_dict()
-    return lambda: chart.draw(Style()).to_json(), lambda: go.Figure(parts).to_json()
-
-
 SKLEARN = "scikit-learn's validation_curve"
 RACES = [
     Race("degree_curve, 20 degrees, 5 folds", curve(19), 100, SKLEARN, target=100),
@@ -71,7 +63,6 @@ RACES = [
     Race("degree_curve, 30 distinct x", curve(15, tied=True), 50_000, SKLEARN, other_sizes=(500_000,)),
     Race("Guessing the columns among 2,000", wide_table, 1000),
     Race("diagnose_log", log, 200, other_sizes=(100_000, 1_000_000)),
-    Race("Drawing the frames of a hundred fits", frames, 20, "Plotly's checked figure"),
     Race("Scene: one fit", scene(degrees.simulated, 1), 20, other_sizes=(200,)),
     Race("Scene: a hundred fits", scene(ideas.bias_and_variance, 1, 100), 20, other_sizes=(200,)),
     Race("Scene: folds", scene(ideas.folds, 4, 5, True, 1), 20),

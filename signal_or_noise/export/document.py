@@ -56,12 +56,14 @@ def pieces(language: str) -> Any:
 
 
 def report_html(report: Report, language: str) -> str:
+    from plotly.io import to_html
     from plotly.offline import get_plotlyjs
 
     def chart(block: Chart) -> str:
-        figure = block.figure(Style(language))
-        html: str = figure.to_html(full_html=False, include_plotlyjs=False, auto_play=False, config=CONFIG)
-        return html
+        parts = block.figure(Style(language)).to_dict()
+        return str(
+            to_html(parts, CONFIG, auto_play=False, include_plotlyjs=False, full_html=False, validate=False)
+        )
 
     blocks = exported(report.blocks)
     has_charts = any(isinstance(block, Chart) for block in unfolded(blocks))

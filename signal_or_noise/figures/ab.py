@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, RED, Style, faded
 from stats_core import ab
 from stats_core.ab.checks import shown
@@ -16,7 +16,7 @@ _MOST_DAYS = 400
 _MOST_TICKS = 6
 
 
-def lift_by_week(plan: ab.Plan, style: Style) -> go.Figure:
+def lift_by_week(plan: ab.Plan, style: Style) -> Figure:
     scale = abs(plan.baseline) or 1
     weeks = [week for week in plan.by_week if week.lift]
     axis = msg("Smallest change found, relative") if plan.baseline else msg("Smallest change found")
@@ -27,7 +27,8 @@ def lift_by_week(plan: ab.Plan, style: Style) -> go.Figure:
         xaxis=style.axis(msg("Weeks of running"), dtick=1),
         yaxis=style.axis(axis, tickformat=".3~%" if plan.baseline else "", rangemode="tozero"),
     )
-    figure.add_scatter(
+    figure.add(
+        "scatter",
         x=[week.week for week in weeks],
         y=[(week.lift or 0) / scale for week in weeks],
         name=style.say(msg("What the test can find")),
@@ -43,7 +44,7 @@ def lift_by_week(plan: ab.Plan, style: Style) -> go.Figure:
 
 def formula_power(
     formulas: Sequence[ab.Formula], names: Sequence[Message], target: float, style: Style
-) -> go.Figure:
+) -> Figure:
     figure = style.figure(
         None,
         None,
@@ -51,21 +52,20 @@ def formula_power(
         xaxis=style.axis(msg("Chance of finding the lift"), tickformat=".0%", range=[0, 1]),
         yaxis=style.axis(None, autorange="reversed"),
     )
-    figure.add_bar(
+    figure.add(
+        "bar",
         x=[each.power for each in formulas],
         y=[style.say(name) for name in names],
         text=[style.say(each.power, ".1%") for each in formulas],
-        marker_color=[BLUE if each.power > target - 0.005 else ORANGE for each in formulas],
+        marker={"color": [BLUE if each.power > target - 0.005 else ORANGE for each in formulas]},
         orientation="h",
         hoverinfo="skip",
     )
-    figure.add_shape(
-        type="line", x0=target, x1=target, yref="paper", y0=0, y1=1, line=style.line(GREY, 2, "dash")
-    )
+    figure.add_shape("line", x0=target, x1=target, yref="paper", y0=0, y1=1, line=style.line(GREY, 2, "dash"))
     return figure
 
 
-def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: Style) -> go.Figure:
+def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: Style) -> Figure:
     figure = style.figure(
         None, axis, xaxis=style.axis(analysis.trend[0].column, type="category", nticks=_MOST_TICKS)
     )
@@ -78,7 +78,8 @@ def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: St
             for day, each in found
             if each and math.isfinite(each.difference.high - each.difference.low)
         }
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=[*known, *reversed(known)],
             y=[each.high for each in known.values()] + [each.low for each in reversed(known.values())],
             fill="toself",
@@ -89,22 +90,24 @@ def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: St
         )
         values = [each.value for each in known.values()]
         name = style.say(str(variant))
-        figure.add_scatter(x=list(known), y=values, name=name, line=style.line(colour), hoverinfo="y")
+        figure.add("scatter", x=list(known), y=values, name=name, line=style.line(colour), hoverinfo="y")
     return figure
 
 
-def split_by(counts: pd.DataFrame, column: str, groups: Sequence[object], style: Style) -> go.Figure:
+def split_by(counts: pd.DataFrame, column: str, groups: Sequence[object], style: Style) -> Figure:
     """The users of each group for each day or segment, or for evenly spaced ones of very many."""
     counts = counts.iloc[:: math.ceil(len(counts) / _MOST_DAYS)]
     figure = style.figure(None, msg("Users"), xaxis=style.axis(column, type="category", nticks=_MOST_TICKS))
     labels = [style.say(shown(label)) for label in counts.index]
     for at, (group, colour) in enumerate(zip(groups, (GREY, *PALETTE), strict=False)):
         users = counts[at].tolist()
-        figure.add_bar(x=labels, y=users, name=style.say(str(group)), marker_color=colour, hoverinfo="y")
+        figure.add(
+            "bar", x=labels, y=users, name=style.say(str(group)), marker={"color": colour}, hoverinfo="y"
+        )
     return figure
 
 
-def false_alarms(result: ab.Peeking, style: Style) -> go.Figure:
+def false_alarms(result: ab.Peeking, style: Style) -> Figure:
     days = list(range(1, result.days + 1))
     axis = style.axis(msg("Tests with a false alarm so far"), tickformat=".0%", rangemode="tozero")
     figure = style.figure(msg("Day"), None, height=330, yaxis=axis)
@@ -113,14 +116,14 @@ def false_alarms(result: ab.Peeking, style: Style) -> go.Figure:
         (msg("Peeking with the boundary"), result.boundary_by_day, GREEN),
     ):
         line = style.line(colour)
-        figure.add_scatter(
-            x=days, y=shares, name=style.say(name), mode="lines+markers", line=line, hoverinfo="y"
+        figure.add(
+            "scatter", x=days, y=shares, name=style.say(name), mode="lines+markers", line=line, hoverinfo="y"
         )
     _level(figure, days, result.alpha, msg("What was promised"), GREY, style)
     return figure
 
 
-def wandering(result: ab.Peeking, style: Style) -> go.Figure:
+def wandering(result: ab.Peeking, style: Style) -> Figure:
     days = list(range(1, result.days + 1))
     figure = style.figure(
         msg("Day"), None, yaxis=style.axis(msg("Difference, in standard errors"), range=[-5, 5])
@@ -133,7 +136,8 @@ def wandering(result: ab.Peeking, style: Style) -> go.Figure:
         (msg("The usual bar"), [usual, -usual], style.line(ORANGE, 2, "dash")),
         (msg("The boundary"), [boundary, -boundary], style.line(GREEN)),
     ):
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=[*days, None] * len(lines),
             y=[z for each in lines for z in (*each.round(3).tolist(), None)],
             name=style.say(name),
@@ -145,8 +149,8 @@ def wandering(result: ab.Peeking, style: Style) -> go.Figure:
 
 
 def _level(
-    figure: go.Figure, x: Sequence[object], y: float, name: Message | None, colour: str, style: Style
+    figure: Figure, x: Sequence[object], y: float, name: Message | None, colour: str, style: Style
 ) -> None:
     line = style.line(colour, 2, "dash")
     shared = {"mode": "lines", "line": line, "showlegend": name is not None, "hoverinfo": "skip"}
-    figure.add_scatter(x=list(x), y=[y] * len(x), name=style.say(name), **shared)
+    figure.add("scatter", x=list(x), y=[y] * len(x), name=style.say(name), **shared)

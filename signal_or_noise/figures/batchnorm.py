@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from signal_or_noise.figures.dragging import (
     Moving,
     Panel,
     Reading,
-    Trace,
     cursor,
     dots,
     draggable,
@@ -18,6 +16,7 @@ from signal_or_noise.figures.dragging import (
     panelled,
     span,
 )
+from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, Style, faded
 from stats_core.batchnorm import DeepNetwork, Flow, Normalized, Outputs, Race, RunningStatistics
 from stats_core.batchnorm.modes import MEAN, SPREAD
@@ -38,7 +37,7 @@ SMALLEST = 1e-14
 
 def steps(
     result: Normalized, names: Sequence[str], readings: Sequence[Reading], start: int, style: Style
-) -> go.Figure:
+) -> Figure:
     """The first features as rows of dots, which move by hand into the rings of torch's output."""
     by_hand, torch = result.steps[..., :FEATURES_SHOWN], result.output[:, :FEATURES_SHOWN]
     rows, count = torch.shape
@@ -63,7 +62,7 @@ def steps(
     return draggable(style, readings, start, Panel(across, up, traces), glide=350)
 
 
-def layers(result: DeepNetwork, readings: Sequence[Reading], start: int, style: Style) -> go.Figure:
+def layers(result: DeepNetwork, readings: Sequence[Reading], start: int, style: Style) -> Figure:
     """One layer's activations, and its place on the curve of their spread."""
     histograms = []
     for flow, (name, colour) in zip(_flows(result), SIDES, strict=True):
@@ -81,7 +80,7 @@ def layers(result: DeepNetwork, readings: Sequence[Reading], start: int, style: 
     )
 
 
-def gradients(result: DeepNetwork, style: Style) -> go.Figure:
+def gradients(result: DeepNetwork, style: Style) -> Figure:
     saturated = [
         _marked(style, flow.layers.index, flow.layers["saturated"], colour, None)
         for flow, (_, colour) in zip(_flows(result), SIDES, strict=True)
@@ -91,7 +90,7 @@ def gradients(result: DeepNetwork, style: Style) -> go.Figure:
     return panelled(style, first, Panel(first.x, share, saturated))
 
 
-def running(result: RunningStatistics, readings: Sequence[Reading], start: int, style: Style) -> go.Figure:
+def running(result: RunningStatistics, readings: Sequence[Reading], start: int, style: Style) -> Figure:
     """The running mean and variance on their way to the truth, for each momentum."""
     step = np.arange(result.means.shape[1])
     panels: list[Panel] = []
@@ -112,7 +111,7 @@ def running(result: RunningStatistics, readings: Sequence[Reading], start: int, 
 
 def outputs(
     result: Outputs, across: Message, scattered: bool, readings: Sequence[Reading], start: int, style: Style
-) -> go.Figure:
+) -> Figure:
     """What the three layers give, for each batch size."""
     traces = [
         line(style, result.inputs, result.eval[0], BLUE, LAYERS["eval"][0]),
@@ -127,7 +126,7 @@ def outputs(
     )
 
 
-def shifted(result: Outputs, readings: Sequence[Reading], start: int, style: Style) -> go.Figure:
+def shifted(result: Outputs, readings: Sequence[Reading], start: int, style: Style) -> Figure:
     """One row of dots for each layer's outputs, as the inputs drift."""
     jitter = np.linspace(-0.28, 0.28, len(result.inputs))
     traces = [
@@ -140,7 +139,7 @@ def shifted(result: Outputs, readings: Sequence[Reading], start: int, style: Sty
     return draggable(style, readings, start, Panel(across, up, traces))
 
 
-def race(result: Race, style: Style) -> go.Figure:
+def race(result: Race, style: Style) -> Figure:
     """Each seed as a thin line and their mean as a thick one, for both set-ups."""
     panels: list[Panel] = []
     for setup, heat in result.heats.items():

@@ -2,8 +2,7 @@
 
 from itertools import pairwise
 
-import plotly.graph_objects as go
-
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, Style
 from stats_core.messages import msg
 from stats_core.tables import ColumnSummary
@@ -11,26 +10,33 @@ from stats_core.tables import ColumnSummary
 MOST_BARS = 15
 
 
-def distribution(column: ColumnSummary, unit: str | None, style: Style) -> go.Figure:
+def distribution(column: ColumnSummary, unit: str | None, style: Style) -> Figure:
     """A histogram for numbers and times, and bars for labels."""
     if not column.counts:
         return _labels(column, style)
     title = msg("{type} ({unit})", type=column.name, unit=unit) if unit else column.name
     figure = style.figure(title, msg("Rows"), bargap=0.05)
     middles = [low + (high - low) / 2 for low, high in pairwise(column.edges)]
-    figure.add_bar(x=middles, y=column.counts, marker_color=BLUE, hovertemplate="%{x}: %{y}<extra></extra>")
+    figure.add(
+        "bar", x=middles, y=column.counts, marker={"color": BLUE}, hovertemplate="%{x}: %{y}<extra></extra>"
+    )
     if len(middles) <= 8 and isinstance(middles[0], float):
-        figure.update_xaxes(tickvals=middles)
+        figure.layout["xaxis"]["tickvals"] = middles
     return figure
 
 
-def _labels(column: ColumnSummary, style: Style) -> go.Figure:
+def _labels(column: ColumnSummary, style: Style) -> Figure:
     values, counts = zip(*list(column.commonest.items())[:MOST_BARS], strict=True)
     names = [style.say(value[:40] if isinstance(value, str) else value) for value in values]
     places = list(range(len(names)))
     figure = style.figure(msg("Rows"), None, height=max(220, 90 + 26 * len(names)))
-    figure.add_bar(
-        x=counts, y=places, orientation="h", marker_color=BLUE, hovertemplate="%{x}<extra></extra>"
+    figure.add(
+        "bar",
+        x=counts,
+        y=places,
+        orientation="h",
+        marker={"color": BLUE},
+        hovertemplate="%{x}<extra></extra>",
     )
-    figure.update_yaxes(tickvals=places, ticktext=names, autorange="reversed", showgrid=False)
+    figure.layout["yaxis"].update(tickvals=places, ticktext=names, autorange="reversed", showgrid=False)
     return figure

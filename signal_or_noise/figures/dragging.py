@@ -1,23 +1,20 @@
 """Charts of one or more panels that move under a slider, in the browser, with no trip to the server.
 
-Traces are plain dictionaries. A value wrapped in `Moving` has one entry for each stop of the slider, and
-the frames carry those values and nothing else.
+A value wrapped in `Moving` has one entry for each stop of the slider, and the frames carry nothing else.
 """
 
-import base64
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from signal_or_noise.figures.figure import Figure, Trace, packed
 from signal_or_noise.figures.style import BLUE, CLEAR, Style
 from stats_core.messages import Message, Number
 
-Trace: TypeAlias = dict[str, Any]
 Reading: TypeAlias = tuple[Message, Message]
 
 INSIDE = {"orientation": "v", "xanchor": "right", "yanchor": "bottom"}
@@ -38,17 +35,6 @@ class Panel:
     y: dict[str, Any]
     traces: Sequence[Trace]
     title: object = None
-
-
-class Prebuilt(go.Figure):  # type: ignore[misc]
-    """A figure that hands over its dictionary as it is, because Plotly is slow to check and copy frames."""
-
-    def __init__(self, parts: dict[str, Any]) -> None:
-        super().__init__(layout={"template": {}})
-        self._parts = parts
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(self._parts)
 
 
 def line(style: Style, x: Any, y: Any, colour: str, name: object = None, **look: Any) -> Trace:
@@ -88,22 +74,22 @@ def log_axis(style: Style, title: object, low: float, high: float) -> dict[str, 
     return style.axis(title, type="log", range=[first - 0.04, last + 0.04], tickvals=ticks, ticktext=text)
 
 
-def panelled(style: Style, *panels: Panel, across: bool = False) -> go.Figure:
+def panelled(style: Style, *panels: Panel, across: bool = False) -> Figure:
     """Panels with no slider: side by side on a projector or if `across`, else stacked to fit a phone."""
-    return Prebuilt(_parts(style, panels, 0, 0, across or style.presenter))
+    return _laid_out(style, panels, 0, 0, across or style.presenter)
 
 
 def draggable(
     style: Style, readings: Sequence[Reading], start: int, *panels: Panel, glide: int = 0
-) -> go.Figure:
+) -> Figure:
     """Panels under a slider that opens at stop `start`. Each stop has a heading and a line of detail.
 
     With `glide`, points take that many milliseconds to reach their new places.
     """
-    parts = _parts(style, panels, start, 62 if style.presenter else 70, style.presenter)
+    figure = _laid_out(style, panels, start, 62 if style.presenter else 70, style.presenter)
     traces = [trace for panel in panels for trace in panel.traces]
     moving = [{key: value for key, value in each.items() if isinstance(value, Moving)} for each in traces]
-    parts["frames"] = [
+    figure.frames = [
         {
             "name": str(stop),
             "traces": [at for at, values in enumerate(moving) if values],
@@ -114,7 +100,7 @@ def draggable(
     ranges = panels[0].x["range"]
     if zooms := isinstance(ranges, Moving):
         glide = 0
-        for frame, reach in zip(parts["frames"], ranges.stops, strict=True):
+        for frame, reach in zip(figure.frames, ranges.stops, strict=True):
             frame["layout"] = {"xaxis.range": reach}
     timing = {
         "mode": "immediate",
@@ -147,8 +133,8 @@ def draggable(
         "minorticklen": 0,
         "transition": {"duration": 0},
     }
-    parts["layout"]["sliders"] = [slider]
-    return Prebuilt(parts)
+    figure.layout["sliders"] = [slider]
+    return figure
 
 
 def _trace(style: Style, x: Any, y: Any, name: object) -> Trace:
@@ -167,13 +153,13 @@ def _legend_height(style: Style) -> int:
     return 36 if style.presenter else 28
 
 
-def _parts(style: Style, panels: Sequence[Panel], start: int, slider: int, across: bool) -> dict[str, Any]:
-    """The data and layout at one stop. `slider` is the height in pixels to keep free at the top."""
+def _laid_out(style: Style, panels: Sequence[Panel], start: int, slider: int, across: bool) -> Figure:
+    """The figure at one stop. `slider` is the height in pixels to keep free at the top."""
     count, top, bottom = len(panels), slider + _legend_height(style), 62 if style.presenter else 48
     stacked = count > 1 and not across
     height = top + bottom + (420 if stacked else 280)
     margin = {"l": 10, "r": 14, "t": top, "b": bottom}
-    layout = style.figure(None, None, height=height, margin=margin, dragmode=False).to_dict()["layout"]
+    layout = style.figure(None, None, height=height, margin=margin, dragmode=False).layout
     legend = layout["legend"] | {"itemclick": False, "itemdoubleclick": False}
     if style.presenter:
         legend["font"] = {"size": 17}
@@ -198,22 +184,9 @@ def _parts(style: Style, panels: Sequence[Panel], start: int, slider: int, acros
             layout[f"legend{number}"] = (
                 legend | INSIDE | {"x": wide[1], "y": tall[0] + 0.2 * (tall[1] - tall[0])}
             )
-    return {"data": data, "layout": layout | {"annotations": titles, "showlegend": True}}
+    return Figure(layout | {"annotations": titles, "showlegend": True}, data)
 
 
 def _at_stop(trace: Trace, stop: int) -> Trace:
     values = {key: value.stops[stop] if isinstance(value, Moving) else value for key, value in trace.items()}
-    return {key: _packed(value) if key in ("x", "y") else value for key, value in values.items()}
-
-
-def _packed(values: ArrayLike) -> object:
-    """Numbers as one of Plotly's typed arrays, in single precision where that is finer than any screen."""
-    array = np.ravel(values)
-    if array.dtype != np.uint8:
-        array = array.astype("<f8")
-        finite = array[np.isfinite(array)]
-        if len(array) < 3:
-            return [value if math.isfinite(value) else None for value in array.tolist()]
-        if not len(finite) or 1e-20 < np.abs(finite).max() <= min(1e30, 1000 * np.ptp(finite)):
-            array = array.astype("<f4")
-    return {"dtype": array.dtype.str[1:], "bdata": base64.b64encode(array.tobytes()).decode()}
+    return {key: packed(np.ravel(value)) if key in ("x", "y") else value for key, value in values.items()}

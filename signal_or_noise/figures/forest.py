@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import plotly.graph_objects as go
-
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, Style, faded
 from stats_core import Estimate
 
@@ -25,7 +24,7 @@ def forest(
     reference: float | None = 0,
     margin: float = 0,
     tickformat: str = "",
-) -> go.Figure:
+) -> Figure:
     """Draw the rows from the top down, around a reference line and a band of `margin` on each side of it."""
     ends = [end for row in rows for end in vars(row.estimate).values() if math.isfinite(end)]
     ends += [] if reference is None else [reference - margin, reference + margin]
@@ -53,7 +52,8 @@ def forest(
             "array": [min(each.high, high + pad) - each.value for each in drawn.values()],
             "arrayminus": [each.value - max(each.low, low - pad) for each in drawn.values()],
         }
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=[each.value for each in drawn.values()],
             y=list(drawn),
             mode="markers",
@@ -63,8 +63,8 @@ def forest(
         )
     if reference is not None:
         across = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-        figure.add_shape(type="line", x0=reference, x1=reference, line=style.line(GREY, 1.5), **across)
+        figure.add_shape("line", x0=reference, x1=reference, line=style.line(GREY, 1.5), **across)
         if margin:
             band = {"x0": reference - margin, "x1": reference + margin, "fillcolor": faded(GREY, 0.15)}
-            figure.add_shape(type="rect", line_width=0, **band, **across)
+            figure.add_shape("rect", line={"width": 0}, **band, **across)
     return figure

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from signal_or_noise.figures import dragging
+from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, VIOLET, Style, faded
 from stats_core.latency import Histogram, Summary
 from stats_core.messages import Message, Number, msg, plural
@@ -25,7 +25,7 @@ class Curve(NamedTuple):
     colour: str = BLUE
 
 
-def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) -> go.Figure:
+def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) -> Figure:
     """Bars of equal width on either scale, so a log scale is drawn as logarithms with its own ticks."""
     ticks = _log_ticks(bins.edges[0], bins.edges[-1], style) if bins.log else {}
     if ticks:
@@ -38,7 +38,7 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
         xaxis=style.axis(axis, showgrid=False, **ticks),
         yaxis=style.axis(msg("Requests"), range=[0, top]),
     )
-    figure.add_trace(_bars(bins, style))
+    figure.data.append(_bars(bins, style))
     marks = (
         (msg("Median"), summary.median, GREEN, "solid"),
         (msg("Mean"), summary.mean, RED, "dash"),
@@ -48,11 +48,11 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
     for name, value, colour, dash in marks:
         if bins.edges[0] <= value <= bins.edges[-1]:
             x = math.log10(value) if bins.log else value
-            figure.add_trace(dragging.line(style, [x, x], [0, top], colour, name, dash=dash))
+            figure.data.append(dragging.line(style, [x, x], [0, top], colour, name, dash=dash))
     return figure
 
 
-def outlier_pull(bins: Histogram, pull: pd.DataFrame, axis: Message, style: Style) -> go.Figure:
+def outlier_pull(bins: Histogram, pull: pd.DataFrame, axis: Message, style: Style) -> Figure:
     """The histogram under a slider that moves the mean and the median while it is dragged."""
     top = float(bins.counts.max()) * 1.05
     traces = [_bars(bins, style)]
@@ -82,7 +82,7 @@ def tail_plot(
     *,
     log: bool = False,
     target: tuple[float, float] | None = None,
-) -> go.Figure:
+) -> Figure:
     """Durations against 1/(1 − p), which gives each further nine the same room. `target` is (p, limit)."""
     drawn = [curve._replace(points=curve.points[curve.points["p"] < 100]) for curve in curves]
     values = np.concatenate([curve.points["value"] for curve in drawn] + [[target[1]] if target else []])
@@ -111,7 +111,8 @@ def tail_plot(
         if "low" in points:
             # A bound that the data cannot give fills the chart to its edge.
             outline = np.concatenate([points["low"], points["high"][::-1]]).clip(bottom, top)
-            figure.add_scatter(
+            figure.add(
+                "scatter",
                 x=np.concatenate([one_in, one_in[::-1]]),
                 y=outline,
                 mode="none",
@@ -121,7 +122,8 @@ def tail_plot(
                 showlegend=False,
             )
         pairs = zip(points["p"], points["value"], strict=True)
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=one_in,
             y=points["value"].to_numpy(),
             name=style.say(label),
@@ -133,7 +135,8 @@ def tail_plot(
             hoverinfo="text",
         )
     if target:
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=[100 / (100 - target[0])],
             y=[target[1]],
             name=style.say(msg("Target")),
@@ -153,12 +156,13 @@ def windows_plot(
     *,
     log: bool = False,
     left_out: float = 0,
-) -> go.Figure:
+) -> Figure:
     """A line for each percentile over time. The stretch up to `left_out` is shaded."""
     scale = {"type": "log"} if log else {"rangemode": "tozero"}
     figure = style.figure(across, axis, height=HEIGHT, hovermode="x unified", yaxis=style.axis(axis, **scale))
     for name, values in lines.items():
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=moments,
             y=values.to_numpy(dtype=float),
             name=style.say(name),
@@ -167,25 +171,26 @@ def windows_plot(
             yhoverformat=",.4~r",
         )
     if left_out:
-        shade = {"fillcolor": faded(GREY, 0.22), "line_width": 0, "layer": "below"}
-        figure.add_shape(type="rect", x0=0, x1=left_out, yref="paper", y0=0, y1=1, **shade)
+        shade = {"fillcolor": faded(GREY, 0.22), "line": {"width": 0}, "layer": "below"}
+        figure.add_shape("rect", x0=0, x1=left_out, yref="paper", y0=0, y1=1, **shade)
         text = style.say(msg("Left out"))
-        figure.add_annotation(
-            x=0, y=1, yref="paper", xanchor="left", yanchor="top", text=text, showarrow=False
-        )
+        corner = {"x": 0, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
+        figure.layout["annotations"] = [{"text": text, "showarrow": False, **corner}]
     return figure
 
 
-def traffic_plot(windows: pd.DataFrame, across: Message, style: Style) -> go.Figure:
+def traffic_plot(windows: pd.DataFrame, across: Message, style: Style) -> Figure:
     figure = style.figure(across, msg("Requests"), height=HEIGHT - 80, barmode="stack", bargap=0.08)
     middles = (windows["start"] + windows["end"]) / 2
     succeeded = windows["requests"] - windows["failed"]
-    figure.add_bar(x=middles, y=windows["failed"], name=style.say(msg("Failures")), marker_color=RED)
-    figure.add_bar(x=middles, y=succeeded, name=style.say(msg("Successes")), marker_color=faded(BLUE, 0.6))
+    figure.add("bar", x=middles, y=windows["failed"], name=style.say(msg("Failures")), marker={"color": RED})
+    figure.add(
+        "bar", x=middles, y=succeeded, name=style.say(msg("Successes")), marker={"color": faded(BLUE, 0.6)}
+    )
     return figure
 
 
-def _bars(bins: Histogram, style: Style) -> dragging.Trace:
+def _bars(bins: Histogram, style: Style) -> Trace:
     edges = np.log10(bins.edges) if bins.log else bins.edges
     spans = zip(bins.edges[:-1], bins.edges[1:], bins.counts, strict=True)
     return {

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, Style, faded
 from stats_core.inference import Floats
@@ -15,17 +15,19 @@ from stats_core.messages import msg
 
 def dotted_forest(
     rows: Sequence[Row], dots: Mapping[int, Floats], axis: object, style: Style, **options: Any
-) -> go.Figure:
+) -> Figure:
     """Intervals, with the values behind some of the rows scattered around them."""
     figure = forest(rows, axis, style, **options)
-    low, high = figure.layout.xaxis.range
+    low, high = figure.layout["xaxis"]["range"]
     for at, values in dots.items():
         jitter = (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.6
         marker = {"color": faded(rows[at].colour, 0.35), "size": style.size(7)}
-        figure.add_scatter(x=values, y=at + jitter, mode="markers", marker=marker, hoverinfo="x")
+        figure.add("scatter", x=values, y=at + jitter, mode="markers", marker=marker, hoverinfo="x")
         pad = np.ptp(values) * 0.04
         low, high = min(low, values.min() - pad), max(high, values.max() + pad)
-    return figure.update_layout(xaxis_range=[low, high], height=max(figure.layout.height, 270))
+    figure.layout["xaxis"]["range"] = [low, high]
+    figure.layout["height"] = max(figure.layout["height"], 270)
+    return figure
 
 
 def critical_difference(
@@ -34,7 +36,7 @@ def critical_difference(
     cliques: Sequence[tuple[int, int]],
     ruler: float,
     style: Style,
-) -> go.Figure:
+) -> Figure:
     """Each model hangs from its mean rank, and bars across the top join those that cannot be told apart."""
     top = -0.4 * len(cliques) - 1.4
     axis = msg("Mean rank (1 is best)")
@@ -55,38 +57,49 @@ def critical_difference(
 
     def lines(paths: Sequence[Sequence[tuple[float, float]]], colour: str, width: float) -> None:
         x, y = ([each for path in paths for each in (*(point[at] for point in path), None)] for at in (0, 1))
-        figure.add_scatter(x=x, y=y, mode="lines", line=style.line(colour, width), hoverinfo="skip")
+        figure.add("scatter", x=x, y=y, mode="lines", line=style.line(colour, width), hoverinfo="skip")
 
     lines([[(0, at), (rank, at), (rank, top + 0.6)] for at, rank in enumerate(ranks)], faded(GREY, 0.6), 1)
     lines([[(1, top), (1 + ruler, top)]], GREY, 3)
     levels = {-0.6 - 0.4 * at: ends for at, ends in enumerate(cliques)}
     lines([[(ranks[a] - 0.03, y), (ranks[b] + 0.03, y)] for y, (a, b) in levels.items()], ORANGE, 5)
     marker = {"color": BLUE, "size": style.size(11)}
-    return figure.add_scatter(
-        x=list(ranks), y=list(range(len(ranks))), mode="markers", marker=marker, hoverinfo="x"
+    figure.add(
+        "scatter", x=list(ranks), y=list(range(len(ranks))), mode="markers", marker=marker, hoverinfo="x"
     )
+    return figure
 
 
-def roc_curves(curves: Sequence[tuple[object, pd.DataFrame]], style: Style) -> go.Figure:
-    figure = style.figure(msg("Negatives wrongly flagged"), msg("Positives found"), height=420)
-    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=style.line(GREY, 1, "dot"))
+def roc_curves(curves: Sequence[tuple[object, pd.DataFrame]], style: Style) -> Figure:
+    figure = _shares(
+        msg("Negatives wrongly flagged"), msg("Positives found"), style, height=420, showlegend=True
+    )
+    figure.add_shape("line", x0=0, y0=0, x1=1, y1=1, line=style.line(GREY, 1, "dot"))
     dashes = ("solid", "dash", "dot", "dashdot") * 2
     for (label, curve), colour, dash in zip(curves, PALETTE, dashes, strict=False):
         line = style.line(colour, 2.5, dash)
-        figure.add_scatter(x=curve["false"], y=curve["true"], mode="lines", name=style.say(label), line=line)
-    return figure.update_layout(xaxis_tickformat=".0%", yaxis_tickformat=".0%", showlegend=True)
+        figure.add(
+            "scatter", x=curve["false"], y=curve["true"], mode="lines", name=style.say(label), line=line
+        )
+    return figure
 
 
-def coverage(table: pd.DataFrame, promised: float, style: Style) -> go.Figure:
-    figure = style.figure(msg("The model’s true accuracy"), msg("Intervals that hold it"))
+def coverage(table: pd.DataFrame, promised: float, style: Style) -> Figure:
+    figure = _shares(msg("The model’s true accuracy"), msg("Intervals that hold it"), style)
+    figure.layout["yaxis"]["range"] = [0, 1.02]
     methods = {
         "ours": (msg("This page"), BLUE, "solid"),
         "percentile": (msg("Percentile bootstrap"), ORANGE, "dash"),
     }
     for column, (name, colour, dash) in methods.items():
         line = style.line(colour, 2.5, dash)
-        figure.add_scatter(x=table.index, y=table[column], mode="lines", name=style.say(name), line=line)
+        figure.add("scatter", x=table.index, y=table[column], mode="lines", name=style.say(name), line=line)
     figure.add_shape(
-        type="line", xref="paper", x0=0, x1=1, y0=promised, y1=promised, line=style.line(GREY, 1, "dot")
+        "line", xref="paper", x0=0, x1=1, y0=promised, y1=promised, line=style.line(GREY, 1, "dot")
     )
-    return figure.update_layout(xaxis_tickformat=".0%", yaxis_tickformat=".0%", yaxis_range=[0, 1.02])
+    return figure
+
+
+def _shares(x: object, y: object, style: Style, **layout: Any) -> Figure:
+    across, up = (style.axis(title, tickformat=".0%") for title in (x, y))
+    return style.figure(None, None, xaxis=across, yaxis=up, **layout)

@@ -4,14 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from signal_or_noise.figures.dragging import (
     Moving,
     Panel,
     Reading,
-    Trace,
     cursor,
     dots,
     draggable,
@@ -20,6 +18,7 @@ from signal_or_noise.figures.dragging import (
     panelled,
     span,
 )
+from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, Style, faded
 from stats_core.inference import Floats
 from stats_core.messages import Message, msg
@@ -37,7 +36,7 @@ def degrees(
     readings: Sequence[Reading],
     start: int,
     style: Style,
-) -> go.Figure:
+) -> Figure:
     """The fit of each degree, and its place on the curves of training and cross-validation error."""
     grid = _grid(161, curve.basis.low, curve.basis.high)
     points = curve.shown
@@ -59,7 +58,7 @@ def degrees(
     )
 
 
-def side_by_side(curve: DegreeCurve, style: Style) -> go.Figure:
+def side_by_side(curve: DegreeCurve, style: Style) -> Figure:
     """The lesson's three degrees on the same points."""
     scene, grid = Scene(points=curve.n), _grid(161)
     panels = [
@@ -78,7 +77,7 @@ def side_by_side(curve: DegreeCurve, style: Style) -> go.Figure:
     return panelled(style, *panels, across=True)
 
 
-def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, style: Style) -> go.Figure:
+def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, style: Style) -> Figure:
     """The fits to many samples, and the parts of their expected error."""
     scene, grid, reach = result.scene, _grid(40), _reach(result.scene)
     fits, means = result.fits(grid)
@@ -123,7 +122,7 @@ def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, sty
 
 def folds(
     curve: DegreeCurve, scene: Scene, degree: int, readings: Sequence[Reading], start: int, style: Style
-) -> go.Figure:
+) -> Figure:
     """Each fold held out in turn, with the misses of the curve that was fitted without it."""
     grid, reach, points = _grid(161), _reach(scene), curve.shown
     errors, numbers = curve.fold_mse[:, degree], np.arange(len(curve.fold_mse))
@@ -152,7 +151,7 @@ def folds(
     return draggable(style, readings, start, _simulated(style, scene, traces), Panel(across, up, scores))
 
 
-def sweep(result: Sweep, scene: Scene, readings: Sequence[Reading], start: int, style: Style) -> go.Figure:
+def sweep(result: Sweep, scene: Scene, readings: Sequence[Reading], start: int, style: Style) -> Figure:
     """The fit as points are added or the degree rises, and its exact expected errors."""
     values = result.errors.index.to_numpy()
     growing = result.errors.index.name == "points"
@@ -169,7 +168,7 @@ def sweep(result: Sweep, scene: Scene, readings: Sequence[Reading], start: int, 
     return draggable(style, readings, start, _simulated(style, scene, traces), right)
 
 
-def training_log(result: LogDiagnosis, across: object, up: object, style: Style) -> go.Figure:
+def training_log(result: LogDiagnosis, across: object, up: object, style: Style) -> Figure:
     curves = result.shown
     traces = []
     for side, name, colour in (

@@ -4,8 +4,7 @@ import html
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
-
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.language import voice
 
 # After Okabe and Ito's palette, which people with colour blindness can tell apart.
@@ -59,7 +58,7 @@ class Style:
         # Fixed ranges let a finger scroll the page instead of zooming the chart.
         return {"title": heading, "fixedrange": True, **plain, **options}
 
-    def figure(self, x: object, y: object, *, height: int = 360, **layout: Any) -> go.Figure:
+    def figure(self, x: object, y: object, *, height: int = 360, **layout: Any) -> Figure:
         """An empty figure with titled axes. `layout` adds to or replaces the defaults."""
         defaults = {
             "template": {"layout": {"colorway": PALETTE}},
@@ -73,4 +72,4 @@ class Style:
             "xaxis": self.axis(x),
             "yaxis": self.axis(y),
         }
-        return go.Figure(layout=defaults | layout)
+        return Figure(defaults | layout)

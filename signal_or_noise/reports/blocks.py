@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
 from signal_or_noise.datasets import Dataset
+from signal_or_noise.figures.figure import Figure
+from signal_or_noise.figures.style import Style
 from stats_core.messages import Message, Number
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-    from signal_or_noise.figures.style import Style
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
 
@@ -46,12 +43,12 @@ class Chart:
     """`draw` runs only when the chart is shown. With a `key`, the page reports clicks under that name."""
 
     title: Message
-    draw: "Callable[[Style], go.Figure]"
+    draw: Callable[[Style], Figure]
     caption: Message | None = None
     key: str | None = None
-    _drawn: "dict[Style, go.Figure]" = field(default_factory=dict, init=False, repr=False)
+    _drawn: dict[Style, Figure] = field(default_factory=dict, init=False, repr=False)
 
-    def figure(self, style: "Style") -> "go.Figure":
+    def figure(self, style: Style) -> Figure:
         if style not in self._drawn:
             self._drawn[style] = self.draw(style)
         return self._drawn[style]

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from signal_or_noise.export.document import pieces
 from signal_or_noise.export.spreadsheet import frame_csv, grid_csv
 from signal_or_noise.export.text import rows_left_out
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import CONFIG
 from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import (
@@ -27,6 +30,16 @@ from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
 MOST_LETTERS = 45
+
+
+class _Unchecked(go.Figure):  # type: ignore[misc]
+    """Streamlit would put a dictionary through Plotly's checks, but asks a figure only for `to_dict`."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._figure.to_dict()
 
 
 def html(piece: str, *arguments: object) -> None:
@@ -89,7 +102,7 @@ def _block(block: Block, place: str) -> None:
 
 def _chart(chart: Chart, place: str) -> None:
     st.plotly_chart(
-        chart.figure(style()),
+        _Unchecked(chart.figure(style())),
         theme=None,
         config=CONFIG,
         key=chart.key or f"chart/{place}",
@@ -115,7 +128,8 @@ def _sortable(grid: Grid, place: str) -> None:
     """Numbers stay numbers underneath, so that they sort, and are worded on top."""
     spoken = voice(style().language)
     rows = max(MOST_CELLS // max(len(grid.columns), 1), 10)
-    head, shown, formats, headings = grid.frame.head(rows), {}, {}, {}
+    shown: dict[str, list[Any]] = {}
+    head, formats, headings = grid.frame.head(rows), {}, {}
     for name, column in grid.columns.items():
         cells = head[name].tolist()
         shown[name] = words = [spoken.say(cell, column.spec) for cell in cells]

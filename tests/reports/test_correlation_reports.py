@@ -105,14 +105,14 @@ def test_huge_and_tiny_values_give_the_same_words(saved, scale):
 def test_a_wide_heatmap_keeps_its_strongest_columns_side_by_side():
     frame = correlation.noise_example(30, 400).eval("noise_399 = noise_7 + 0.01 * noise_399")
     figure = heatmap(correlation.correlate(frame), Style())
-    labels = list(figure.data[0].x)
+    labels = list(figure.data[0]["x"])
     assert len(labels) == 300
     assert abs(labels.index("noise_7") - labels.index("noise_399")) == 1
-    assert np.count_nonzero(~np.isnan(figure.data[0].z)) == 2  # every other cell is faded
+    assert np.count_nonzero(~np.isnan(figure.data[0]["z"])) == 2  # every other cell is faded
 
 
 def test_long_names_that_shorten_alike_keep_their_own_cells():
     frame = pd.DataFrame(
         correlation.lesson_example().to_numpy(), columns=[f"{'a' * 30}{at}{'z' * 30}" for at in range(4)]
     )
-    assert len(set(heatmap(correlation.correlate(frame), Style()).data[0].x)) == 4
+    assert len(set(heatmap(correlation.correlate(frame), Style()).data[0]["x"])) == 4

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
-import plotly.graph_objects as go
 
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, RED, VIOLET, Style, faded
 from stats_core.correlation import Correlations, Drivers, PureNoise, Redundancy
 from stats_core.messages import Number, msg
@@ -39,7 +39,7 @@ def ticks(names: Iterable[object], style: Style, longest: int = 22) -> list[str]
     return list(labels)
 
 
-def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figure:
+def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> Figure:
     """Related columns sit together. A click reports the pair's row in `found.pairs` as its `customdata`."""
     names, pairs = found.clustered(MOST_COLUMNS), found.ranking
     size, labels = len(names), ticks(names, style)
@@ -70,7 +70,7 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
         "thickness": 10,
         "outlinewidth": 0,
         "tickvals": [-1, -0.5, 0, 0.5, 1],
-        "title": style.say(msg("r")),
+        "title": {"text": style.say(msg("r"))},
     }
     for signed, real in product((True, False), repeat=2):
         cells = shown & (pairs.signed == signed) & (strong == real)
@@ -80,7 +80,8 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
         z[i[cells], j[cells]] = z[j[cells], i[cells]] = r[cells]
         # A heatmap's own text shrinks with its cells, so it also fits on a phone.
         words = [[_short(each, style) for each in row] for row in z.tolist()] if size <= 14 else None
-        figure.add_heatmap(
+        figure.add(
+            "heatmap",
             z=z,
             x=labels,
             y=labels,
@@ -98,7 +99,8 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
             hoverongaps=False,
             hovertemplate="%{y} × %{x}: %{z:.3f}<extra></extra>",
         )
-    figure.add_scatter(
+    figure.add(
+        "scatter",
         x=labels,
         y=labels,
         mode="markers",
@@ -111,7 +113,8 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> go.Figur
             a, b = ([labels[at] for at in side[rows]] for side in (i, j))
             hover = msg("r = {r}", r="\0") if real else msg("r = {r}, which could be noise", r="\0")
             # Plotly selects only points, so an invisible one lies on each cell.
-            figure.add_scatter(
+            figure.add(
+                "scatter",
                 x=a + b,
                 y=b + a,
                 customdata=rows.tolist() * 2,
@@ -138,7 +141,7 @@ def _rows_axis(names: Iterable[object], style: Style) -> dict[str, object]:
     )
 
 
-def drivers_chart(found: Drivers, style: Style) -> go.Figure:
+def drivers_chart(found: Drivers, style: Style) -> Figure:
     """Each column's correlation with the target, alone and with the others held fixed."""
     alone = list(found.alone_links.values())[:_MOST_DRIVERS]
     names = [link.a for link in alone]
@@ -160,7 +163,8 @@ def drivers_chart(found: Drivers, style: Style) -> go.Figure:
     ):
         if links:
             r, low, high = np.array([(link.r, link.low, link.high) for link in links]).T
-            figure.add_scatter(
+            figure.add(
+                "scatter",
                 x=r,
                 y=[names.index(link.a) + offset for link in links],
                 name=style.say(name),
@@ -182,7 +186,7 @@ def drivers_chart(found: Drivers, style: Style) -> go.Figure:
     return figure
 
 
-def vif_chart(found: Redundancy, style: Style) -> go.Figure:
+def vif_chart(found: Redundancy, style: Style) -> Figure:
     """Each column's VIF now and after the drops, on a log scale. An exact dependency runs off the chart."""
     highest = sorted(found.vif.items(), key=lambda item: -item[1])[:_MOST_BARS]
     names, vif = [name for name, _ in highest], np.array([each for _, each in highest])
@@ -206,13 +210,14 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
     )
     dropped = np.array([name in found.reasons for name in names])
     for chosen, name, colour in ((dropped, msg("Drop"), RED), (~dropped, msg("Keep"), BLUE)):
-        figure.add_bar(
+        figure.add(
+            "bar",
             x=np.minimum(vif[chosen], edge),
             y=np.flatnonzero(chosen),
             orientation="h",
             width=0.7,
             name=style.say(name),
-            marker_color=faded(colour, 0.6),
+            marker={"color": faded(colour, 0.6)},
             text=[
                 style.say(Number(each, ",.1f") if np.isfinite(each) else msg("exact")) for each in vif[chosen]
             ],
@@ -220,7 +225,8 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
         )
     if found.drop:
         after = np.array([found.vif_after.get(name, np.nan) for name in names])
-        figure.add_scatter(
+        figure.add(
+            "scatter",
             x=np.where(after < vif / 1.5, after, np.nan),
             y=list(range(len(after))),
             mode="markers",
@@ -228,11 +234,12 @@ def vif_chart(found: Redundancy, style: Style) -> go.Figure:
             marker={"color": ORANGE, "size": style.size(9), "symbol": "diamond"},
             hovertemplate="%{x:,.1f}<extra></extra>",
         )
-    figure.add_vline(found.threshold, line=style.line(GREY, 1.5, "dash"))
+    limit, line = found.threshold, style.line(GREY, 1.5, "dash")
+    figure.add_shape("line", x0=limit, x1=limit, yref="paper", y0=0, y1=1, line=line)
     return figure
 
 
-def noise_histogram(noise: PureNoise, style: Style) -> go.Figure:
+def noise_histogram(noise: PureNoise, style: Style) -> Figure:
     """The r of every pair, with those that the textbook test would pass in another colour."""
     r = noise.correlations.ranking.judged.r
     reach = max(np.abs(r).max(), noise.threshold) * 1.001
@@ -248,12 +255,13 @@ def noise_histogram(noise: PureNoise, style: Style) -> go.Figure:
         (~passing, msg("Looks like nothing"), GREY),
         (passing, msg("Looks real, and is not"), RED),
     ):
-        figure.add_bar(
+        figure.add(
+            "bar",
             x=middles[chosen],
             y=counts[chosen],
             width=width * 0.92,
             name=style.say(name),
-            marker_color=colour,
+            marker={"color": colour},
             hoverinfo="y",
         )
     return figure

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
+from signal_or_noise.figures import dragging
 from signal_or_noise.figures.correlation.matrix import ticks
+from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, Style, faded
 from stats_core.correlation import Cloud, Pair
 from stats_core.messages import msg
@@ -17,7 +18,7 @@ _PANEL_GAP = 0.04
 _BLUES = [(0, faded(BLUE, 0.3)), (1, BLUE)]
 
 
-def pair_chart(pair: Pair, style: Style) -> go.Figure:
+def pair_chart(pair: Pair, style: Style) -> Figure:
     if pair.counts is not None:
         return _counts(pair.counts, pair, style)
     if pair.boxes is not None:
@@ -26,7 +27,8 @@ def pair_chart(pair: Pair, style: Style) -> go.Figure:
     if pair.density is not None:
         counts = np.where(pair.density.counts > 0, pair.density.counts, np.nan)
         marks = [10**power for power in range(int(np.log10(np.nanmax(counts))) + 1)]
-        figure.add_heatmap(
+        figure.add(
+            "heatmap",
             x=pair.density.x,
             y=pair.density.y,
             z=np.log10(counts),
@@ -35,7 +37,7 @@ def pair_chart(pair: Pair, style: Style) -> go.Figure:
             hoverongaps=False,
             hovertemplate="%{customdata:,}<extra></extra>",
             colorbar={
-                "title": style.say(msg("Rows")),
+                "title": {"text": style.say(msg("Rows"))},
                 "thickness": 10,
                 "outlinewidth": 0,
                 "tickvals": np.log10(marks),
@@ -47,14 +49,14 @@ def pair_chart(pair: Pair, style: Style) -> go.Figure:
     ):
         colour = PALETTE[at % len(PALETTE)]
         if pair.density is None:
-            figure.add_trace(_points(cloud, colour, style, name=name, marker_symbol=_SYMBOLS[at % 3]))
-        figure.add_trace(_line(cloud, ORANGE if pair.by is None else colour, style))
+            figure.data.append(_points(cloud, colour, style, _SYMBOLS[at % 3], name=name))
+        figure.data.append(_line(cloud, ORANGE if pair.by is None else colour, style))
     return figure
 
 
 def panels(
     clouds: Sequence[Cloud], titles: Sequence[object], x: object, y: object, style: Style, *, same_axes: bool
-) -> go.Figure:
+) -> Figure:
     """A small scatter plot for each cloud, three to a row."""
     across = min(len(clouds), 3)
     down = -(-len(clouds) // across)
@@ -83,30 +85,30 @@ def panels(
         axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         traces += [_points(cloud, BLUE, style, **axes), _line(cloud, ORANGE, style, **axes)]
     figure = style.figure(None, None, height=60 + 190 * down, showlegend=False, **layout)
-    figure.add_traces(traces)
+    figure.data.extend(traces)
     return figure
 
 
-def _points(cloud: Cloud, colour: str, style: Style, **options: Any) -> go.Scatter:
+def _points(cloud: Cloud, colour: str, style: Style, symbol: str = "circle", **options: Any) -> Trace:
     crowded = len(cloud.x) > 500
     marker = {"color": colour, "size": style.size(4 if crowded else 6), "opacity": 0.45 if crowded else 0.7}
-    return go.Scatter(x=cloud.x, y=cloud.y, mode="markers", marker=marker, hoverinfo="x+y", **options)
+    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, "hoverinfo": "x+y"}
+    return {"type": "scatter", "x": cloud.x, "y": cloud.y, **look, **options}
 
 
-def _line(cloud: Cloud, colour: str, style: Style, **options: Any) -> go.Scatter:
+def _line(cloud: Cloud, colour: str, style: Style, **options: Any) -> Trace:
     x, y = cloud.line or ((), ())
-    return go.Scatter(
-        x=x, y=y, mode="lines", line=style.line(colour, 2), showlegend=False, hoverinfo="skip", **options
-    )
+    return dragging.line(style, x, y, colour, width=2) | options
 
 
-def _boxes(boxes: pd.DataFrame, pair: Pair, style: Style) -> go.Figure:
+def _boxes(boxes: pd.DataFrame, pair: Pair, style: Style) -> Figure:
     labels = boxes["label"].drop_duplicates().tolist()
     named = dict(zip(labels, ticks(labels, style), strict=True))
     figure = style.figure(pair.a, pair.b, height=380, boxmode="group", showlegend=pair.by is not None)
-    figure.update_xaxes(type="category", categoryarray=list(named.values()))
+    figure.layout["xaxis"].update(type="category", categoryarray=list(named.values()))
     for at, (group, rows) in enumerate(boxes.groupby("group", dropna=False, sort=False)):
-        figure.add_box(
+        figure.add(
+            "box",
             x=[named[label] for label in rows["label"]],
             lowerfence=rows["p5"],
             q1=rows["q1"],
@@ -120,12 +122,14 @@ def _boxes(boxes: pd.DataFrame, pair: Pair, style: Style) -> go.Figure:
     return figure
 
 
-def _counts(counts: pd.DataFrame, pair: Pair, style: Style) -> go.Figure:
+def _counts(counts: pd.DataFrame, pair: Pair, style: Style) -> Figure:
     figure = style.figure(pair.a, pair.b, height=int(np.clip(140 + 40 * counts.shape[1], 280, 700)))
-    figure.update_xaxes(type="category", showgrid=False).update_yaxes(type="category", showgrid=False)
+    for axis in ("xaxis", "yaxis"):
+        figure.layout[axis].update(type="category", showgrid=False)
     x, y = ticks(counts.index, style), ticks(counts.columns, style)
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
-    figure.add_heatmap(
+    figure.add(
+        "heatmap",
         x=x,
         y=y,
         z=shares.to_numpy().T,
@@ -140,5 +144,5 @@ def _counts(counts: pd.DataFrame, pair: Pair, style: Style) -> go.Figure:
     )
     if max(counts.shape) <= 12:
         text = [style.say(count) for count in counts.to_numpy().ravel()]
-        figure.add_scatter(x=np.repeat(x, len(y)), y=y * len(x), text=text, mode="text", hoverinfo="skip")
+        figure.add("scatter", x=np.repeat(x, len(y)), y=y * len(x), text=text, mode="text", hoverinfo="skip")
     return figure

@@ -1,8 +1,13 @@
 """Every view of every page, with awkward tables, controls at their limits, and mangled links."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
+from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 
 from tests.support import HOSTILE_NAMES, NOT_A_NUMBER, PAGES, Visit
 
@@ -37,9 +42,21 @@ TABLES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def open_folds(monkeypatch):
+    """A closed fold is not drawn, so its faults would go unseen."""
+    monkeypatch.setattr(st, "expander", partial(st.expander, expanded=True))
+
+
 def assert_sound(visit, doing):
     assert visit.verdict, doing
-    assert not NOT_A_NUMBER.search(visit.text), doing
+    grids = [
+        convert_arrow_bytes_to_pandas_df(g.proto.arrow_data.styler.display_values)
+        for g in visit.app.dataframe
+    ]
+    charts = [re.sub(r'"bdata":".*?"', "", chart.proto.spec) for chart in visit.app.get("plotly_chart")]
+    for text in (visit.text, *charts, *(grid.to_csv(na_rep="nan") for grid in grids)):
+        assert not NOT_A_NUMBER.search(text), doing
 
 
 @pytest.mark.parametrize("table", TABLES)

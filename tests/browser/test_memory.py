@@ -1,0 +1,23 @@
+import os
+import time
+
+import psutil
+
+from tests.browser.driver import Tab, serve
+
+
+def test_a_closed_session_gives_its_memory_back(browser, tmp_path):
+    path = tmp_path / "wordy.csv"
+    path.write_text("n,text\n" + "".join(f"{n},{'word ' * 40}{n}\n" for n in range(400_000)))
+    with serve(env={**os.environ, "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}) as server:
+        process = psutil.Process(server.pid)
+        tab = Tab(browser, server.url).open("data").upload(path)
+        tab.page.get_by_text("400,000").first.wait_for()
+        # The file's bytes and its table are each about its size.
+        goal = process.memory_info().rss - 1.5 * path.stat().st_size
+        tab.context.close()
+        for _ in range(200):
+            if (held := process.memory_info().rss) < goal:
+                break
+            time.sleep(0.1)
+        assert held < goal

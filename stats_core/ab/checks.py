@@ -159,6 +159,11 @@ def _users(experiment: Experiment) -> Iterator[Check]:
             "{n} users have several rows and count once each: amounts are added up, and one yes makes a yes.",
             n=tidying.merged,
         ),
+        "totals": plural(
+            "{n} row is a total of other rows and is left out.",
+            "{n} rows are totals of other rows and are left out.",
+            n=tidying.totals,
+        ),
         "unassigned": plural(
             "{n} row has no group or no user ID and is left out.",
             "{n} rows have no group or no user ID and are left out.",

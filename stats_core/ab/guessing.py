@@ -9,6 +9,7 @@ from stats_core.ab.design import MOST_VARIANTS
 from stats_core.ab.layout import CONTROLS, MOST_LEVELS, Layout, group_labels, named_control
 from stats_core.ab.tallies import (
     RUNNING,
+    SEGMENTS,
     SQUARES,
     companions,
     opposite,
@@ -62,7 +63,6 @@ _HARMS = _names(
     "load time, page load, response time, wait time, lỗi, rời bỏ"
 )
 _EARLIER = _names("pre, before, prior, previous")
-_SEGMENTS = _names("country, region, device, platform, browser, os, channel, source, segment, gender")
 
 
 def suits(frame: pd.DataFrame) -> bool:
@@ -170,6 +170,8 @@ def guess_day(frame: pd.DataFrame) -> str | None:
     ]
     # A time that most users lack is that of an outcome, such as a purchase, and not of their assignment.
     times = [name for name in times if frame[name].head(_PROBE_ROWS).notna().mean() > 0.9]
+    # One that never changes is the start of the test, or the day of the export.
+    times = [name for name in times if frame[name].min() < frame[name].max()] or times
     named = find_column(times, "assigned", "exposed", "exposure", "day", "date", "timestamp")
     return named or next(iter(times), None) or find_column(frame.columns, "day", "date", exact=True)
 
@@ -252,8 +254,9 @@ def _summable(frame: pd.DataFrame, numbers: list[str], users: str) -> list[str]:
     own_counts = {users, *(count for name, (count, _) in partners.items() if has_words(name, "sum"))}
 
     def is_count(name: str) -> bool:
-        column = frame[name].dropna().astype(float)
-        whole = (column % 1 == 0) & column.between(0, frame[users][column.index])
+        known = frame[name].notna()
+        column = frame[name][known].astype(float)
+        whole = (column % 1 == 0) & column.between(0, frame[users][known])
         return bool(whole.all()) and not has_words(name, "rate", "percent")
 
     names = [name for name in numbers if name not in own_counts and not has_words(name, *SQUARES)]
@@ -261,7 +264,7 @@ def _summable(frame: pd.DataFrame, numbers: list[str], users: str) -> list[str]:
 
 
 def _is_segment(probe: pd.DataFrame, name: str, arm: str) -> bool:
-    if not has_words(name, *_SEGMENTS):
+    if not has_words(name, *SEGMENTS):
         return False
     groups = probe.groupby(name)[arm].nunique()
     return 2 <= len(groups) <= MOST_LEVELS and bool(groups.max() > 1)

@@ -92,10 +92,12 @@ def checked_labels(distinct: pd.Index, arm: str) -> list[Hashable]:
                 count=len(distinct),
             )
         )
-    # Padding puts "v9" before "v10".
-    return sorted(
-        distinct.tolist(), key=lambda label: re.sub(r"\d+", lambda run: run[0].zfill(20), str(label))
-    )
+    return sorted(distinct.tolist(), key=padded)
+
+
+def padded(label: Hashable) -> str:
+    """A key that sorts "v9" before "v10"."""
+    return re.sub(r"\d+", lambda run: run[0].zfill(20), str(label))
 
 
 def named_control(labels: Sequence[Hashable], words: Sequence[str] = CONTROLS + _LIKELY_CONTROLS) -> Hashable:

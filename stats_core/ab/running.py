@@ -1,7 +1,7 @@
 """Summary rows that are running totals. Adding them up would count each user again on every later day."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,17 @@ import pandas as pd
 from scipy import special
 
 from stats_core.ab.layout import Layout
-from stats_core.ab.tallies import RUNNING, companions, period_column, tallied, with_all_users
-from stats_core.ab.units import Rows
-from stats_core.columns import Kind, as_floats, columns_of, has_words, kind
+from stats_core.ab.tallies import (
+    RUNNING,
+    SEGMENTS,
+    companions,
+    period_column,
+    tallied,
+    with_all_users,
+    without_totals,
+)
+from stats_core.ab.units import Rows, periods_of
+from stats_core.columns import Kind, as_floats, columns_of, has_words, kind, name_words
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 
@@ -23,11 +31,16 @@ _ODDS_FOR = {True: 100, False: 1000}
 
 
 class Timeline(NamedTuple):
-    """`series` numbers each row's group and segment, `steps` its period; `order` runs through each series."""
+    """`series` numbers each row's group and segment, `steps` its period; `order` runs through each series.
+
+    `clock` is the column of the periods. It is `doubtful` if it could as well hold segments.
+    """
 
     series: Rows
     steps: Rows
     order: Rows
+    clock: str | None
+    doubtful: bool
 
     def added(self, totals: Floats) -> Floats:
         """What each row adds to the one before it. Blank rows are passed over."""
@@ -56,7 +69,10 @@ class Timeline(NamedTuple):
 def are_running_totals(frame: pd.DataFrame, layout: Layout) -> bool | None:
     """Whether the values show summary rows to be running totals. None where they could be read either way."""
     layout.check(frame)
-    return _decide(frame, layout, *_follow(frame, layout, layout.users)) if layout.users else False
+    if not layout.users:
+        return False
+    frame = without_totals(frame, layout.arm, layout.users)
+    return _decide(frame, layout, *_follow(frame, layout, layout.users))
 
 
 def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timeline | None:
@@ -66,12 +82,13 @@ def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timelin
     timeline, counts = _follow(frame, layout, users)
     running = layout.running_totals or _decide(frame, layout, timeline, counts)
     if running is None:
-        raise InputError(
-            msg(
-                "The counts keep rising from row to row, so they may be running totals, which must not be "
-                "added up. Say whether they are, with the “running totals” setting."
+        doubt = msg("These may be running totals, where each row includes the one before.")
+        if timeline.clock:
+            doubt = msg(
+                "These may be running totals, where each “{column}” includes the one before.",
+                column=timeline.clock,
             )
-        )
+        raise InputError(msg("{doubt} Say whether they are, with the “running totals” setting.", doubt=doubt))
     if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
         raise InputError(
             msg(
@@ -85,14 +102,14 @@ def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timelin
 
 def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
     """The rows in order of time, and the columns that could only rise in a running total, users first."""
-    times = columns_of(frame, Kind.TIME)
-    clock = layout.day or period_column(frame) or next(iter(times), None)
-    outcomes = tallied(frame, users, [layout.arm, *filter(None, [clock]), *layout.segments])
-    series, steps = _series(frame, clock, [layout.arm, *layout.segments, *outcomes])
-    rows = np.arange(len(frame))
-    # Periods that are text may not sort, so the file's order is tried too, oldest first and newest first.
-    sortable = clock and kind(frame[clock]) is not Kind.TEXT
-    orders = [np.lexsort((each, series)) for each in ([steps] if sortable else [rows, steps, -rows])]
+    clocks, doubtful = _clocks(frame, layout)
+    outcomes = tallied(frame, users, [layout.arm, *clocks, *layout.segments])
+    rows, timelines = np.arange(len(frame)), []
+    for clock in clocks or (None,):
+        series, steps = _series(frame, clock, [layout.arm, *layout.segments, *outcomes])
+        # Periods that are text may not sort, so the file's order is tried too, oldest first and newest first.
+        for key in [steps] if clock and kind(frame[clock]) is not Kind.TEXT else [rows, steps, -rows]:
+            timelines.append(Timeline(series, steps, np.lexsort((key, series)), clock, doubtful))
     partners, whole = companions(frame, users), with_all_users(frame, users)
     names = [
         partners.get(name, (users, None))[1] or name for name, _ in layout.metrics if name not in outcomes
@@ -101,8 +118,28 @@ def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, 
         names[0] = layout.squares
     filled = as_floats(whole[users]) > 0
     counts = {name: np.where(filled, as_floats(whole[name]), np.nan) for name in (users, *names)}
-    timelines = [Timeline(series, steps, order) for order in orders]
     return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
+
+
+def _clocks(frame: pd.DataFrame, layout: Layout) -> tuple[list[str], bool]:
+    """The columns that could hold the periods, likeliest first, and whether they could hold segments too."""
+
+    def changing(names: Iterable[str | None]) -> list[str]:
+        others = [name for name in dict.fromkeys(names) if name and name != layout.arm]
+        return [name for name in others if frame[name].groupby(frame[layout.arm]).nunique().max() > 1]
+
+    def likeness(name: str) -> tuple[bool, int]:
+        """Periods start alike, as "Week 1" and "Week 2" do, and are often many."""
+        labels = frame[name].dropna().unique()
+        return len({name_words(label)[:1] for label in labels}) == 1, len(labels)
+
+    if sure := changing([layout.day, period_column(frame), *columns_of(frame, Kind.TIME)]):
+        return sure[:1], False
+    texts = changing(name for name in columns_of(frame, Kind.TEXT) if not has_words(name, *SEGMENTS))
+    unclaimed = [name for name in texts if name not in layout.segments]
+    return sorted(unclaimed or (texts if layout.running_totals else []), key=likeness, reverse=True), bool(
+        texts
+    )
 
 
 def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tuple[Rows, Rows]:
@@ -115,7 +152,7 @@ def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tupl
         return pd.Series(codes).groupby(codes).cumcount().to_numpy()
 
     series: Rows = np.zeros(len(frame), dtype=np.int64)
-    steps = pd.factorize(frame[clock], sort=True, use_na_sentinel=False)[0] if clock else series
+    steps = periods_of(frame[clock]).codes % (len(frame) + 1) if clock else series  # blanks come last
     for name in dict.fromkeys([*keys, *columns_of(frame, Kind.TEXT, Kind.YES_NO)]):
         finer = joined(series, pd.factorize(frame[name])[0])
         if name == keys[0] or joined(finer, steps).max(initial=0) > joined(series, steps).max(initial=0):
@@ -126,7 +163,8 @@ def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tupl
 def _decide(
     frame: pd.DataFrame, layout: Layout, timeline: Timeline, counts: dict[str, Floats]
 ) -> bool | None:
-    (users, *metrics), named = counts.values(), has_words(layout.users, *RUNNING)
+    users, *metrics = counts.values()
+    named = has_words(layout.users, *RUNNING) and not timeline.doubtful
     changes = [timeline.changes(each) for each in counts.values()]
     if timeline.falls(users):
         # The users are each day's, but a metric beside them may still be a running total.
@@ -135,10 +173,11 @@ def _decide(
     if not any(each.any() for each in changes):
         return named
     arms = pd.factorize(frame[layout.arm])[0]
-    running = named or _by_the_split(timeline, users, arms, checked=layout.day is not None)
+    checked = layout.day is not None and timeline.clock == layout.day
+    running = named or _by_the_split(timeline, users, arms, checked=checked)
     if any(map(timeline.falls, metrics)):
         return None if running else False
-    return running
+    return None if running and timeline.doubtful else running
 
 
 def _by_the_split(timeline: Timeline, users: Floats, arms: Rows, *, checked: bool) -> bool | None:

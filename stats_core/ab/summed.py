@@ -13,7 +13,7 @@ from stats_core.ab.means import moments
 from stats_core.ab.metrics import Measured, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
 from stats_core.ab.running import Timeline, running_timeline
-from stats_core.ab.tallies import companions, tallied, with_all_users
+from stats_core.ab.tallies import companions, tallied, with_all_users, without_totals
 from stats_core.ab.units import Rows, Units, filled, to_units
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
@@ -73,6 +73,7 @@ def summed_metrics(
     frame: pd.DataFrame, layout: Layout, users: str, rng: Rng
 ) -> tuple[Units, list[SummedMetric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
+    rows, frame = len(frame), without_totals(frame, layout.arm, users)
     found = companions(frame, users)
     partners = {name: found.get(name, (users, None)) for name, _ in layout.metrics}
     if layout.squares:
@@ -92,7 +93,8 @@ def summed_metrics(
         return SummedMetric(name, own, values, squared, timeline, rng)
 
     metrics = [metric(name, *pair) for name, pair in partners.items()]
-    return replace(units, weights=_new(counts, counts > 0, timeline), running=timeline is not None), metrics
+    weights, tidying = _new(counts, counts > 0, timeline), replace(units.tidying, totals=rows - len(frame))
+    return replace(units, weights=weights, tidying=tidying, running=timeline is not None), metrics
 
 
 def check_counts(users: Floats) -> Floats:

@@ -4,17 +4,31 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, columns_of, find_column, name_words, numeric_columns
+from stats_core.columns import Kind, as_floats, columns_of, find_column, kind, name_words, numeric_columns
 
 _NEGATIONS = frozenset({"not", "non", "no", "did", "didnt", "không", "chưa"})
 _OPPOSITES = {"failures": "successes", "failure": "success", "no": "yes", "unconverted": "converted"}
 _PERIODS = frozenset(
-    {"day", "days", "date", "week", "weeks", "month", "hour", "period", "snapshot", "ngày", "tuần", "tháng"}
+    {"day", "days", "date", "week", "weeks", "month", "hour", "period", "snapshot", "sprint"}
+    | {"ngày", "tuần", "tháng"}
 )
 _ORDINALS = frozenset({"number", "no", "index", "of", "test", "experiment", "since", "start", "report"})
+_WHOLES = frozenset({"all", "total", "totals", "subtotal", "overall", "tổng", "tất"})
 _SUMS = frozenset({"sum", "total", "of"})
 SQUARES = frozenset({"sq", "square", "squares", "squared", "sumsq", "ss", "sum2"})
 RUNNING = ("cumulative", "cum", "running", "to date", "so far", "lũy kế")
+SEGMENTS = (
+    "country",
+    "region",
+    "device",
+    "platform",
+    "browser",
+    "os",
+    "channel",
+    "source",
+    "segment",
+    "gender",
+)
 
 
 def period_column(frame: pd.DataFrame) -> str | None:
@@ -51,6 +65,21 @@ def with_all_users(frame: pd.DataFrame, users: str) -> pd.DataFrame:
     """Where `users` counts only those who did not convert, add those who did."""
     others = opposite(users, numeric_columns(frame))
     return frame.assign(**{users: as_floats(frame[users]) + frame[others]}) if others else frame
+
+
+def without_totals(frame: pd.DataFrame, arm: str, users: str) -> pd.DataFrame:
+    """Leave out rows whose day or segment is blank or "All", if they add up their group's other rows."""
+    for name in columns_of(frame, Kind.TEXT, Kind.TIME):
+        column = frame[name]
+        labels = column.dropna().unique() if kind(column) is Kind.TEXT else []
+        marked = column.isna() | column.isin([each for each in labels if _WHOLES & set(name_words(each))])
+        if name != arm and 0 < 2 * marked.sum() < len(frame):
+            counts = pd.Series(as_floats(frame[users]), frame.index)
+            totals, rest = (counts.where(rows).groupby(frame[arm]).sum() for rows in (marked, ~marked))
+            # Subtotals and a grand total together count each user twice.
+            if totals.any() and (totals / rest).isin([0, 1, 2]).all():
+                frame = frame[~marked]
+    return frame
 
 
 def tallied(frame: pd.DataFrame, users: str, keys: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.ab.layout import Layout, checked_labels
+from stats_core.ab.layout import Layout, checked_labels, padded
 from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -27,12 +27,13 @@ class Levels(NamedTuple):
 
 @dataclass(frozen=True)
 class Tidying:
-    """Rows without a group or ID, rows that were copies, users with several rows, users in two groups."""
+    """Rows without a group or ID, copied rows, users with several rows or in two groups, rows of totals."""
 
     unassigned: int = 0
     copies: int = 0
     merged: int = 0
     crossed: int = 0
+    totals: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +165,18 @@ def is_binary(values: Floats) -> bool:
 
 def days_of(column: pd.Series) -> Levels:
     if kind(column) is not Kind.TIME:
-        return _levels(column)
+        return periods_of(column)
     codes, days = _levels(pd.Series(column.dt.tz_localize(None).to_numpy().astype("datetime64[D]")))
     return Levels(codes, pd.Index(pd.DatetimeIndex(days).date))
+
+
+def periods_of(column: pd.Series) -> Levels:
+    """The values in order, with "Week 9" before "Week 10"."""
+    codes, labels = _levels(column)
+    if kind(column) is not Kind.TEXT or getattr(column.dtype, "ordered", False):
+        return Levels(codes, labels)
+    order = np.argsort([padded(label) for label in labels])
+    return Levels(np.append(np.argsort(order), -1)[codes], labels[order])
 
 
 def _levels(column: pd.Series) -> Levels:

@@ -45,6 +45,7 @@ def test_the_whole_readout_is_that_of_the_daily_rows():
         lambda rows: rows.rename(columns={"day": "day_of_test"}),
         lambda rows: rows.assign(day="Day " + rows.day.astype(str)),
         lambda rows: rows.assign(day="Day " + rows.day.astype(str))[::-1],
+        lambda rows: rows.assign(day="Day " + rows.day.astype(str)).sort_values("day"),
         lambda rows: rows.assign(weekday=[f"w{day % 7}" for day in rows.day]),
         lambda rows: rows.drop(index=[3, 30]),
         lambda rows: rows.assign(conversions=rows.conversions.mask(rows.index == 5)),
@@ -118,6 +119,77 @@ def test_a_running_total_beside_a_daily_column_is_refused(running, other):
     assert found(frame) is None
     with pytest.raises(InputError, match=f"“{other}” falls"):
         read(frame, running_totals=True)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: rows,
+        lambda rows: rows[::-1],
+        lambda rows: rows.assign(started=pd.Timestamp("2026-03-02"), test="checkout"),
+        lambda rows: rows.rename(columns={"users": "cum_users"}),
+    ],
+)
+@pytest.mark.parametrize("labels", [["first", "middle", "final"], [f"Week {at + 1}" for at in range(12)]])
+def test_periods_under_any_heading_get_a_question(labels, saved):
+    rows = daily([2000] * len(labels))
+    frame = saved(accumulated(rows).assign(export=labels * 2).drop(columns="day"))
+    with pytest.raises(InputError, match="each “export” includes"):
+        read(frame)
+    assert read(frame, running_totals=True).comparisons == read(rows).comparisons
+    assert read(frame, running_totals=True, segments=("export",)).users == read(rows).users
+
+
+def test_the_periods_are_told_from_segments_that_also_rise():
+    plans = {"team": 300, "pro": 2000, "free": 9000}
+    rows = pd.concat([daily([n] * 2, n).assign(plan=plan) for plan, n in plans.items()], ignore_index=True)
+    frame = accumulated(rows, ["variant", "plan"]).assign(export=["snapshot A", "snapshot B"] * 6)
+    assert read(frame.drop(columns="day"), running_totals=True).comparisons == read(rows).comparisons
+
+
+def test_segments_are_added_up_unless_only_their_order_of_size_is_known():
+    rows = daily([9000, 3000, 1000]).assign(day=["x", "z", "y"] * 2)
+    assert found(rows.rename(columns={"day": "country"})) is False
+    assert found(rows.rename(columns={"day": "plan"})) is None
+    assert found(rows.rename(columns={"day": "plan"}).iloc[[1, 0, 2, 4, 3, 5]]) is False
+    assert sum(read(rows.rename(columns={"day": "plan"}), segments=("plan",)).users.values()) == 13_000
+
+
+def test_a_start_date_beside_the_day_is_not_taken_for_it():
+    rows = daily([2000] * 21)
+    frame, start = accumulated(rows), pd.Timestamp("2026-03-02")
+    frame = frame.assign(start_date=start, report_date=start + pd.to_timedelta(frame.pop("day"), "D"))
+    assert read(frame).comparisons == read(rows).comparisons
+
+
+def test_days_that_are_text_are_charted_in_order():
+    rows = daily([2000] * 12)
+    trend = read(rows.assign(day="Day " + rows.day.astype(str))).trend
+    assert [part.label for part in trend] == [f"Day {day}" for day in range(1, 13)]
+
+
+@pytest.mark.parametrize("by", [[[]], [["date"]], [["device"]], [[], ["date"]], [[], ["date"], ["device"]]])
+@pytest.mark.parametrize("label", [None, "All devices"])
+def test_a_dashboards_totals_for_each_group_are_left_out(by, label):
+    rows = pd.concat([daily([2000] * 8, at).assign(device=name) for at, name in enumerate(["tv", "phone"])])
+    rows = rows.assign(date=pd.to_datetime(rows.pop("day"), unit="D"))
+    totals = [rows.groupby(["variant", *keys], as_index=False)[SUMS[:2]].sum() for keys in by]
+    frame = pd.concat([rows, *totals], ignore_index=True)
+    result = read(frame.assign(device=frame.device.where(frame.device.notna(), label)))
+    assert result.comparisons == read(rows).comparisons
+    assert "totals" in [check.code for check in result.checks]
+
+
+def test_a_column_of_notes_that_is_mostly_blank_marks_no_totals():
+    frame = daily([2000] * 3).assign(
+        users=1000, conversions=[50, 40, 60] * 2, note=["launch", None, None] * 2
+    )
+    assert sum(read(frame, running_totals=False).users.values()) == 6000
+
+
+def test_a_blank_segment_that_is_no_total_stays():
+    frame = daily([3000, 9000, 1000]).assign(device=["tv", "phone", None] * 2).drop(columns="day")
+    assert sum(read(frame).users.values()) == 13_000
 
 
 def test_a_sheet_with_both_is_read_from_its_daily_columns():

@@ -35,7 +35,7 @@ def lift_by_week(plan: ab.Plan, style: Style) -> Figure:
         line=style.line(BLUE),
         marker={"size": [style.size(14 if week.week == plan.weeks else 7) for week in weeks], "opacity": 1},
         mode="lines+markers",
-        hoverinfo="y",
+        hovertemplate="%{y:.3~p}<extra></extra>" if plan.baseline else "%{y:.3~r}<extra></extra>",
     )
     ends = [plan.by_week[0].week, plan.by_week[-1].week]
     _level(figure, ends, plan.lift / scale, msg("Your lift"), ORANGE, style)
@@ -89,8 +89,10 @@ def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: St
             hoverinfo="skip",
         )
         values = [each.value for each in known.values()]
-        name = style.say(str(variant))
-        figure.add("scatter", x=list(known), y=values, name=name, line=style.line(colour), hoverinfo="y")
+        name, hover = style.say(str(variant)), "%{x}: %{y:+,.3~r}<extra></extra>"
+        figure.add(
+            "scatter", x=list(known), y=values, name=name, line=style.line(colour), hovertemplate=hover
+        )
     return figure
 
 
@@ -100,10 +102,8 @@ def split_by(counts: pd.DataFrame, column: str, groups: Sequence[object], style:
     figure = style.figure(None, msg("Users"), xaxis=style.axis(column, type="category", nticks=_MOST_TICKS))
     labels = [style.say(shown(label)) for label in counts.index]
     for at, (group, colour) in enumerate(zip(groups, (GREY, *PALETTE), strict=False)):
-        users = counts[at].tolist()
-        figure.add(
-            "bar", x=labels, y=users, name=style.say(str(group)), marker={"color": colour}, hoverinfo="y"
-        )
+        users, name, hover = counts[at].tolist(), style.say(str(group)), "%{x}: %{y:,}<extra></extra>"
+        figure.add("bar", x=labels, y=users, name=name, marker={"color": colour}, hovertemplate=hover)
     return figure
 
 
@@ -115,10 +115,12 @@ def false_alarms(result: ab.Peeking, style: Style) -> Figure:
         (msg("Peeking every day"), result.peeking_by_day, RED),
         (msg("Peeking with the boundary"), result.boundary_by_day, GREEN),
     ):
-        line = style.line(colour)
-        figure.add(
-            "scatter", x=days, y=shares, name=style.say(name), mode="lines+markers", line=line, hoverinfo="y"
-        )
+        looks = {
+            "mode": "lines+markers",
+            "line": style.line(colour),
+            "hovertemplate": "%{y:.1%}<extra></extra>",
+        }
+        figure.add("scatter", x=days, y=shares, name=style.say(name), **looks)
     _level(figure, days, result.alpha, msg("What was promised"), GREY, style)
     return figure
 

@@ -31,6 +31,13 @@ def test_the_example_plan_applies_only_when_asked_for():
     assert "Keep running" in press(visit.set(view="plan"), "against this plan").verdict
 
 
+def test_example_counts_say_so_until_every_group_is_typed():
+    visit = press(Visit("ab"), "against this plan")
+    assert "example numbers" in visit.text
+    assert "example numbers" in visit.set(a_conversions=1500).text
+    assert "example numbers" not in visit.set(b_conversions=1600).text
+
+
 def test_an_impossible_input_gets_one_sentence_and_keeps_the_controls():
     visit = Visit("ab", rate=95)
     assert "104.5%" in visit.verdict

@@ -32,9 +32,14 @@ _METHODS = {
 }
 
 
-def counts_report(groups: Mapping[str, Sequence[float]], design: ab.Design) -> Report:
+def counts_report(
+    groups: Mapping[str, Sequence[float]], design: ab.Design, *, example: bool = False
+) -> Report:
     experiment = ab.from_counts(groups)
     report = _report(experiment, ab.judge(experiment, design))
+    if example:
+        note = Note(msg("These are example numbers. Type your own for each group."), "caution")
+        report = replace(report, blocks=[note, *report.blocks])
     code = call("ab.analyze_counts", groups, design=Source("design"))
     return replace(report, snippet=snippet(design=words.design_code(design), result=code))
 

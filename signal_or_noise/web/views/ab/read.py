@@ -25,7 +25,11 @@ from stats_core import ab
 from stats_core.columns import numeric_columns
 from stats_core.messages import Message, msg
 
-_USERS, _CONVERSIONS, _MEANS = 31_234, (1562, 1740), (50.0, 52.0)
+_USERS, _CONVERSIONS, _MEANS, _SPREAD = 31_234, (1562, 1740), (50.0, 52.0), 80.0
+_EXAMPLE_GROUPS = {
+    *((count, _USERS) for count in _CONVERSIONS),
+    *((mean, _SPREAD, _USERS) for mean in _MEANS),
+}
 
 
 def show_counts(page: Page) -> None:
@@ -35,7 +39,7 @@ def show_counts(page: Page) -> None:
         names = ascii_uppercase[: asked.plan["variants"] + 1]
         groups = {name: _ask_group(name, is_rate=asked.plan["spread"] is None) for name in names}
     design = planning.design(asked, fits=True)
-    page.show(compute(counts_report, groups, design))
+    page.show(compute(counts_report, groups, design, example=bool(_EXAMPLE_GROUPS & {*groups.values()})))
 
 
 def show_file(page: Page) -> None:
@@ -102,7 +106,7 @@ def _ask_group(name: str, *, is_rate: bool) -> tuple[float, ...]:
             f"{code}_mean", msg("{group}: average", group=letter), _MEANS[variant], -LARGEST, LARGEST
         )
     title = msg("{group}: standard deviation", group=letter)
-    return mean, controls.number(f"{code}_spread", title, 80.0, 0.0, LARGEST), users
+    return mean, controls.number(f"{code}_spread", title, _SPREAD, 0.0, LARGEST), users
 
 
 def _ask_layout(page: Page, main: DeltaGenerator, data: Dataset) -> ab.Layout:
@@ -149,7 +153,7 @@ def _ask_layout(page: Page, main: DeltaGenerator, data: Dataset) -> ab.Layout:
     if users:
         found = compute(_running_totals, data, layout)
         answers: dict[bool | None, Message] = {None: msg("Choose…")} if found is None else {}
-        answers |= {False: msg("No: add the rows up"), True: msg("Yes: each includes the earlier days")}
+        answers |= {False: msg("No: add the rows up"), True: msg("Yes: take the latest")}
         with page.more if found is False else main:
             running = controls.choice("running", msg("Running totals"), answers, found, about=data)
         layout = replace(layout, running_totals=running)

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from signal_or_noise.web import draw
+from signal_or_noise.web import draw, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
 from stats_core.messages import msg
 
@@ -17,9 +17,12 @@ for row in (topics[:2], topics[2:4], topics[4:]):
         with column.container(key=f"question-{code}", gap="xsmall"):
             link_to(code, question)
             draw.caption(promise)
-draw.note(
-    msg(
-        "To use your own data, add a CSV, Excel, JSON or Parquet file in the sidebar. It stays loaded on "
-        "every page, and goes nowhere but the computer that runs this app."
+if loaded := uploads.uploaded():
+    link_to("data", msg("See what is in “{file}”", file=loaded[-1].name))
+else:
+    draw.note(
+        msg(
+            "To use your own data, add a CSV, Excel, JSON or Parquet file in the sidebar. It stays loaded on "
+            "every page, and goes nowhere but the computer that runs this app."
+        )
     )
-)

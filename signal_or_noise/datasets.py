@@ -13,13 +13,17 @@ from stats_core.tables import Table
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`code` is a Python expression that gives the same `Table`; `key` changes whenever the table does."""
+    """`code` is a Python expression that gives the same `Table`; `key` changes whenever the table does.
+
+    `whole_key` is the key of the table that a row filter made this one from.
+    """
 
     name: str | Message
     table: Table
     code: str
     key: str
     is_example: bool = False
+    whole_key: str = ""
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def report_html(report: Report, language: str) -> str:
             to_html(parts, CONFIG, auto_play=False, include_plotlyjs=False, full_html=False, validate=False)
         )
 
-    blocks = exported(report.blocks)
+    blocks = exported(report)
     has_charts = any(isinstance(block, Chart) for block in unfolded(blocks))
     return _environment.get_template("report.html").render(
         report=report,

@@ -41,11 +41,15 @@ def report_text(report: Report, voice: Voice) -> str:
         "\n".join(f"  {say(line)}" for line in _figure_lines(report)),
         *(say(note.text) for note in _notes(report)),
     ]
-    grid = next((block for block in unfolded(exported(report.blocks)) if isinstance(block, Grid)), None)
+    grid = next((block for block in unfolded(exported(report)) if isinstance(block, Grid)), None)
     if grid:
         paragraphs.append(_table(grid, voice))
     settings = [msg("{label}: {value}", label=label, value=value) for label, value in report.settings]
-    reading = [note for source in report.sources for note in source.table.notes]
+    reading = [
+        msg("“{file}”: {problem}", file=source.name, problem=note) if report.sources[1:] else note
+        for source in report.sources
+        for note in source.table.notes
+    ]
     paragraphs += [textwrap.indent("\n".join(map(say, lines)), "  ") for lines in (settings, reading)]
     return "\n\n".join(filter(None, paragraphs))
 
@@ -68,7 +72,7 @@ def rows_left_out(grid: Grid, rows: int) -> object:
 
 
 def _notes(report: Report) -> list[Note]:
-    return [block for block in report.blocks if isinstance(block, Note)]
+    return [block for block in exported(report) if isinstance(block, Note)]
 
 
 def _figure_lines(report: Report) -> list[object]:

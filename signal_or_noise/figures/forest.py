@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, Style, faded
 from stats_core import Estimate
+from stats_core.messages import Message, Number, msg
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def forest(
             mode="markers",
             marker={"color": colour, "size": style.size(11)},
             error_x={**bars, "color": colour, "thickness": style.size(2.5), "width": 0},
-            hoverinfo="x",
+            hovertext=[style.say(_reading(each, tickformat)) for each in drawn.values()],
+            hoverinfo="text",
         )
     if reference is not None:
         across = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
@@ -68,3 +70,8 @@ def forest(
             band = {"x0": reference - margin, "x1": reference + margin, "fillcolor": faded(GREY, 0.15)}
             figure.add_shape("rect", line={"width": 0}, **band, **across)
     return figure
+
+
+def _reading(estimate: Estimate, tickformat: str) -> Message:
+    value, low, high = (Number(end, ".1%" if "%" in tickformat else "") for end in vars(estimate).values())
+    return msg("{value} ({interval})", value=value, interval=msg("{low} to {high}", low=low, high=high))

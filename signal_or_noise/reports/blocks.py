@@ -140,10 +140,15 @@ def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
         yield from unfolded(block.blocks) if isinstance(block, Folded) else [block]
 
 
-def exported(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks that may leave the page."""
+def exported(report: Report) -> list[Block]:
+    """The blocks that leave the page. A row filter leads, as the reader has no controls to see it in."""
+    filters = [Note(line, "caution") for source in report.sources for line in source.table.filters]
+    return [*(note for note in filters if note not in report.blocks), *_public(report.blocks)]
+
+
+def _public(blocks: Sequence[Block]) -> list[Block]:
     return [
-        replace(block, blocks=exported(block.blocks)) if isinstance(block, Folded) else block
+        replace(block, blocks=_public(block.blocks)) if isinstance(block, Folded) else block
         for block in blocks
         if not ((isinstance(block, Folded) and block.page_only) or (isinstance(block, Grid) and block.raw))
     ]

@@ -2,7 +2,7 @@
 
 A control's `name` is its name in links, and an option's code is its value there: both are promises, so
 never rename them. Give `about=dataset` to a control that depends on the data. It then starts afresh with
-each new table and stays out of the link.
+each new table, outlasts a row filter, and stays out of the link.
 """
 
 import math
@@ -42,10 +42,12 @@ def number(
             raise ValueError(value)
         return kind(value)
 
-    def draw(key: str) -> N:
+    def draw(key: str, value: N) -> N:
         widget: Callable[..., N] = st.slider if slider else st.number_input
         shown = "%d" if kind is int else "%.10g"
-        return widget(label(title), kind(low), kind(high), step=step, format=shown, key=key, help=_help(help))
+        return widget(
+            label(title), kind(low), kind(high), value, step=step, format=shown, key=key, help=_help(help)
+        )
 
     return _control(name, title, default, check, draw, about=about)
 
@@ -53,8 +55,8 @@ def number(
 def toggle(
     name: str, title: Message, default: bool = False, *, help: Message | None = None, about: About = None
 ) -> bool:
-    def draw(key: str) -> bool:
-        return st.toggle(label(title), key=key, help=_help(help))
+    def draw(key: str, value: bool) -> bool:
+        return st.toggle(label(title), value, key=key, help=_help(help))
 
     return _control(
         name, title, default, lambda value: {"0": False, "1": True}[_text(value)], draw, about=about
@@ -76,14 +78,18 @@ def choice(
     wording = _wording(options)
     codes = {_text(option): option for option in wording}
 
-    def draw(key: str) -> str:
+    def draw(key: str, value: str) -> str:
         shared: dict[str, Any] = {"key": key, "help": _help(help)}
         shared["label_visibility"] = "collapsed" if hide_title else "visible"
         shown = {code: (label if buttons else say)(wording[option]) for code, option in codes.items()}
         shared["format_func"] = shown.__getitem__
         if buttons:
-            return str(st.segmented_control(label(title), list(codes), required=True, wrap=True, **shared))
-        return str(st.selectbox(label(title), list(codes), **shared))
+            return str(
+                st.segmented_control(
+                    label(title), list(codes), default=value, required=True, wrap=True, **shared
+                )
+            )
+        return str(st.selectbox(label(title), list(codes), list(codes).index(value), **shared))
 
     start = _text(default) if _text(default) in codes else next(iter(codes))
     return codes[_control(name, title, start, lambda code: _text(codes[code]), draw, about=about)]
@@ -108,12 +114,13 @@ def choices(
             for code in (filter(None, value.split(",")) if isinstance(value, str) else value)
         ]
 
-    def draw(key: str) -> list[str]:
+    def draw(key: str, value: list[str]) -> list[str]:
         shown = {code: say(wording[option]) for code, option in codes.items()}
         empty = say(msg("None"))
         return st.multiselect(
             label(title),
             list(codes),
+            value,
             format_func=shown.__getitem__,
             key=key,
             help=_help(help),
@@ -136,8 +143,8 @@ def optional_column(
 def text(
     name: str, title: Message, default: str = "", *, help: Message | None = None, about: About = None
 ) -> str:
-    def draw(key: str) -> str:
-        return st.text_input(label(title), key=key, help=_help(help), max_chars=500) or ""
+    def draw(key: str, value: str) -> str:
+        return st.text_input(label(title), value, key=key, help=_help(help), max_chars=500) or ""
 
     return _control(name, title, default, str, draw, about=about)
 
@@ -150,8 +157,8 @@ def day(name: str, title: Message, default: date) -> date:
             raise ValueError(value)
         return parsed
 
-    def draw(key: str) -> date:
-        return st.date_input(label(title), min_value=first, max_value=last, key=key)
+    def draw(key: str, value: date) -> date:
+        return st.date_input(label(title), value, min_value=first, max_value=last, key=key)
 
     return _control(name, title, default, check, draw, about=None)
 
@@ -172,7 +179,7 @@ def _control(
     title: Message,
     default: T,
     check: Callable[[Any], T],
-    draw: Callable[[str], T],
+    draw: Callable[[str, T], T],
     *,
     about: About,
 ) -> T:
@@ -181,7 +188,9 @@ def _control(
     page, _ = place = link.place(name)
     datasets = [about] if isinstance(about, Dataset) else about or []
     # A value about the data was chosen against a guess; when the guess changes, so does the control.
-    memory_key = f"{page}/{name}" + "".join(f"/{each.key}/{_text(default)}" for each in datasets)
+    memory_key = f"{page}/{name}" + "".join(
+        f"/{each.whole_key or each.key}/{_text(default)}" for each in datasets
+    )
     key = memory_key if name == "lang" else f"{memory_key}/{style().language}"
     memory: dict[str, Any] = st.session_state.setdefault("controls", {})
     arrived = link.arrived.pop(place, None) if about is None else None
@@ -200,7 +209,8 @@ def _control(
             link.problems.append(problem)
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    memory[memory_key] = value = draw(key)
+    # It is the widget's own default too: one that is not on screen yet misses what the session sets.
+    memory[memory_key] = value = draw(key, value)
     if about is None:
         link.keep(place, _text(value))
     return value

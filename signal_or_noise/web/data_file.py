@@ -4,7 +4,6 @@ import gc
 import hashlib
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -84,7 +83,8 @@ class DataFile:
             for column, conditions in self.filter.items():
                 table = table.where(column, **conditions)
                 code = Source(f"{code}.{call('where', column, **conditions)}")
-            self.dataset = replace(self.unfiltered, table=table, code=code, key=f"{self.key}:{code}")
+            keys = {"key": f"{self.key}:{code}", "whole_key": self.unfiltered.key}
+            self.dataset = Dataset(self.name, table, code, is_example=self.is_example, **keys)
         except InputError as error:
             self.dataset, self.filter_problem = fallback, error.message
         if replaced:

@@ -25,11 +25,13 @@ from signal_or_noise.reports.blocks import (
     Tone,
     holds_numbers,
 )
+from signal_or_noise.site_files import ASSETS
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
 MOST_LETTERS = 45
+_COPY = (ASSETS / "copy.js").read_text("utf-8")
 
 
 class _Unchecked(go.Figure):  # type: ignore[misc]
@@ -54,6 +56,14 @@ def note(text: object, tone: Tone | None = None) -> None:
 def caption(text: object) -> None:
     if text:
         html("caption", text)
+
+
+def code(text: str, language: str | None) -> None:
+    """Text with a button that copies it. Streamlit's own button goes with its export, which is off."""
+    with st.container(gap="xsmall"):
+        button = pieces(style().language).button(msg("Copy"), msg("Copied"))
+        st.html(f"{button}<script>{_COPY}</script>", unsafe_allow_javascript=True)
+        st.code(text, language, wrap_lines=True)
 
 
 def download(title: Message, file_name: str, make: Callable[[], bytes | str], *, key: str) -> None:
@@ -90,7 +100,7 @@ def _block(block: Block, place: str) -> None:
                 _grid(block, place)
         case Code():
             html("title", block.title)
-            st.code(block.text, block.language)
+            code(block.text, block.language)
         case Download():
             download(block.label, block.file_name, lambda: frame_csv(block.make()), key=place)
         case Folded():

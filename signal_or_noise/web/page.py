@@ -39,11 +39,9 @@ class Page:
 
         Follow it with `read_as`, which words the outcome in one line.
         """
-        row = self._reading.container(horizontal=True, vertical_alignment="center", gap="small")
-        self._line = row.container(width="content")
-        if unsure:
-            return self._reading.container(border=True, horizontal=True)
-        return row.popover(label(msg("Change")), icon=":material/edit:", type="tertiary", key="reading")
+        with self._reading.container(horizontal=True, vertical_alignment="center", gap="small"):
+            self._line = st.container(width="content")
+            return _fold_in_row(msg("Change"), "reading", opened=unsure).container(key="columns")
 
     def read_as(self, line: Message) -> None:
         with self._line:
@@ -81,6 +79,11 @@ class Page:
         return True
 
 
+def _fold_in_row(title: Message, key: str, *, opened: bool = False) -> DeltaGenerator:
+    """A small fold that takes a row of its own when open. A keyboard cannot get into Streamlit's popover."""
+    return st.expander(label(title), expanded=opened, key=f"in-row-{key}", type="compact")
+
+
 def _take_away(report: Report) -> None:
     language = style().language
     with st.expander(label(msg("Method and settings")), key="method"):
@@ -94,8 +97,8 @@ def _take_away(report: Report) -> None:
             on_click="ignore",
             icon=":material/description:",
         )
-        with st.popover(label(msg("Copy as Markdown")), icon=":material/content_copy:"):
-            st.code(report_markdown(report, voice(language)), "markdown", wrap_lines=True)
+        with _fold_in_row(msg("Copy as Markdown"), "markdown"):
+            draw.code(report_markdown(report, voice(language)), "markdown")
         if report.snippet:
-            with st.popover(label(HEADINGS["python"]), icon=":material/code:"):
-                st.code(report.snippet, "python")
+            with _fold_in_row(HEADINGS["python"], "python"):
+                draw.code(report.snippet, "python")

@@ -23,7 +23,7 @@ def _code() -> None:
     picture = segno.make(link, error="l", micro=False).svg_inline(omitsize=True, light="#fff", border=3)
     with st.container(horizontal_alignment="center"):
         st.image(picture, width=380)
-    st.code(link, None, wrap_lines=True)
+    draw.code(link, None)
     if urlsplit(here).hostname in ("127.0.0.1", "localhost") and not classroom.is_open():
         problem = msg(
             "Only this computer can open this link. Start the app with --classroom to let a room in."

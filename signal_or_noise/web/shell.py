@@ -2,7 +2,6 @@
 
 import logging
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 import streamlit as st
@@ -11,12 +10,11 @@ from signal_or_noise.export.document import TEMPLATES
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES
 from signal_or_noise.reports.blocks import Verdict
+from signal_or_noise.site_files import ASSETS
 from signal_or_noise.web import controls, draw, links, navigation, sharing, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import InputError, Message, msg
-
-ASSETS = Path(__file__).parent / "assets"
 
 
 def run() -> None:
@@ -57,7 +55,8 @@ def _viewing() -> bool:
     """Draw the language and classroom controls. Tells whether the QR code was asked for."""
     language = controls.choice("lang", Message("Language · Ngôn ngữ"), LANGUAGES)
     st.session_state["style"] = Style(language)
-    with st.expander(label(msg("In the classroom")), key="classroom"):
+    opened = st.session_state.setdefault("arrived_presenting", st.query_params.get("present") == "1")
+    with st.expander(label(msg("In the classroom")), expanded=opened, key="classroom"):
         presenter = controls.toggle("present", msg("Presenter view"))
         st.session_state["predicting"] = controls.toggle("predict", msg("Predict first"))
         wants_code = st.button(label(msg("Show the QR code")), icon=":material/qr_code:")

@@ -123,3 +123,24 @@ def test_a_classroom_keeps_visitors_apart_and_shows_its_code(browser, hostile_fi
         assert teacher.faults == student.faults == []
         for tab in (teacher, student):
             tab.context.close()
+
+
+def test_folded_controls_keep_their_values_and_take_the_keyboard(tab, tmp_path):
+    path = tmp_path / "requests.csv"
+    path.write_text("bytes,elapsed\n" + "".join(f"{n % 7},{100 + n}\n" for n in range(201)))
+    answer = tab.open("latency").upload(path).page.locator(".sn-answer").inner_text()
+    tab.page.get_by_text("Log scale").click()
+    tab.settle().page.locator("summary", has_text="Change").press("Enter")
+    tab.settle().page.keyboard.press("Tab")
+    assert tab.page.locator("input:focus").input_value() == "elapsed"
+    tab.page.get_by_text("Log scale").click()
+    assert tab.settle().page.locator(".sn-answer").inner_text() == answer
+
+
+def test_the_keyboard_copies_the_markdown(tab):
+    tab.context.grant_permissions(["clipboard-read"])
+    answer = tab.open("overfitting").page.locator(".sn-answer").inner_text()
+    tab.page.locator("summary", has_text="Copy as Markdown").press("Enter")
+    tab.settle().page.keyboard.press("Tab")
+    tab.page.keyboard.press("Enter")
+    assert tab.page.evaluate("navigator.clipboard.readText()").startswith(f"**{answer}**\n\n")

@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from signal_or_noise.datasets import call
+from signal_or_noise.datasets import call, file_dataset
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.numbers import report_json
 from signal_or_noise.export.spreadsheet import frame_csv, grid_csv
 from signal_or_noise.export.text import report_markdown, report_text
 from signal_or_noise.reports.blocks import Column, Folded, Grid, KeyFigure, Report, Verdict
-from stats_core import Estimate
+from stats_core import Estimate, Table
 from stats_core.messages import ENGLISH, Number, msg
 from tests.support import HOSTILE_NAMES, visible_text
 
@@ -100,3 +100,10 @@ def test_an_equation_stays_on_one_line():
     assert '&lt;b&gt; <span class="sn-unbroken">n = 342</span>' in report_html(
         report_about("<b> n = 342"), "en"
     )
+
+
+def test_a_row_filter_stands_beside_the_answer():
+    table = Table(pd.DataFrame({"shop": ["north", "south"]})).where("shop", one_of=["north"])
+    report, line = report_about("a", sources=[file_dataset("f.csv", table, {})]), str(table.filters[0])
+    assert line in visible_text(report_html(report, "en")).partition("Rows a a")[0]
+    assert "north" in report_markdown(report, ENGLISH)

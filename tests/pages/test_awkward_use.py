@@ -112,3 +112,9 @@ def test_a_filter_that_keeps_one_row_reaches_every_view():
     for page in PAGES:
         for view in visit.go(page).views():
             assert_sound(visit, (page, view))
+
+
+def test_a_chosen_column_outlasts_a_filter():
+    visit, _ = filtered_visit(np.arange(1.0, 99))
+    visit.go("latency").set(column="loss").go("data").set(least=50.0)
+    assert visit.go("latency").controls()["column"].value == "loss"

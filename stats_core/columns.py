@@ -136,6 +136,11 @@ def find_column(names: Iterable[str], *phrases: str, exact: bool = False) -> str
     return None
 
 
+def is_postcode(name: object) -> bool:
+    """Whether a name is that of postcodes, which are labels even where they are all digits."""
+    return _spaced(str(name)).endswith((" zip ", " zip code ", " zipcode ", " postcode ", " postal code "))
+
+
 def is_row_number(column: pd.Series) -> bool:
     """Whether a column only counts the rows: it has no name or a name like "Order", and rises in whole steps.
 
@@ -162,11 +167,11 @@ def is_identifier(column: pd.Series) -> bool:
     """
     words = name_words(column.name) or ("",)
     named = words[-1] in _ID_WORDS or (words[0] == "id" and len(words) == 2)
-    # "Invoice no" with a new value in each row is an ID; "room number" or "price index" that repeats is not.
+    # "Invoice no" with a new value in nearly every row is an ID; a "room number" that repeats is not.
     numbered = len(words) > 1 and words[-1] in {"no", "nr", "number", "key", "code"}
     if (named or numbered) and kind(column) in (Kind.NUMBER, Kind.TEXT):
         head = column.iloc[:_PROBE_ROWS].dropna()
         whole = kind(column) is Kind.TEXT or (np.floor(head) == head).all()
-        if whole and (named or (len(head) >= 20 and head.is_unique)):
+        if whole and (named or (len(head) >= 20 and head.nunique() >= 0.95 * len(head))):
             return True
     return is_row_number(column)

@@ -183,7 +183,10 @@ class _Column:
         if read.units and not read.unit and not self.wanted:
             return self._mixed_units(read.units)
         typed = Typed(read.values, read.unit)
-        if read.unsure and not (habits.stores_numbers and re.fullmatch(r".*\.\d\d[1-9]", read.unsure)):
+        stored = habits.stores_numbers and re.fullmatch(r".*\.\d\d[1-9]", read.unsure or "")
+        # "$34,600" has one reading, where "$3.459" and "34,600 €" have two.
+        dollars = read.unit in ("$", "£") and read.grouped and read.mark == "."
+        if read.unsure and not (stored or dollars):
             typed.remark(_mark_doubt(read.unsure, read.mark), doubt=True)
         elif read.grouped:
             typed.remark(msg("Thousands separators were removed in {columns}."))

@@ -65,3 +65,9 @@ def test_the_preview_shows_numbers_in_full(tmp_path):
 def test_a_share_never_rounds_to_none_or_all():
     shown = [ENGLISH.say(share(part)) for part in (0, 3e-7, 0.0004, 0.158, 0.9997, 1)]
     assert shown == ["0%", "0.00003%", "0.04%", "15.8%", "99.97%", "100%"]
+
+
+def test_a_column_of_two_numbers_gives_its_commonest_and_a_postcode_has_no_comma(tmp_path):
+    data = saved(tmp_path, {"survived": [1, 1, 1, 0], "zip": [94110, 94301, 95014, 94110]})
+    assert "is “1”, in 75.0% of the rows" in check_report(column_report(data, "survived"))
+    assert "94110 to 95014" in check_report(overview_report(data))

@@ -51,7 +51,8 @@ def column_report(data: Dataset, name: str) -> Report:
 def _verdict(column: ColumnSummary, rows: int) -> Message:
     if not column.distinct:
         return msg("“{column}” is empty.", column=column.name)
-    if column.low is not None:
+    # Two values, such as 0 and 1, have no middle to speak of.
+    if column.low is not None and not (column.distinct == 2 and column.commonest):
         low, median, high = (
             brief(value, plain=True) if is_plain(column) else value
             for value in (column.low, column.median, column.high)
@@ -65,13 +66,13 @@ def _verdict(column: ColumnSummary, rows: int) -> Message:
             high=high,
             median=median,
         )
-    value, count = next(iter(column.commonest.items()))
+    value, count = max(column.commonest.items(), key=lambda item: item[1])
     if count == 1 and column.distinct > 1:
         return msg("No value of “{column}” appears twice.", column=column.name)
     return msg(
         "The commonest value of “{column}” is “{value}”, in {share} of the rows.",
         column=column.name,
-        value=brief(value),
+        value=brief(value, plain=is_plain(column)),
         share=share(count / rows),
     )
 

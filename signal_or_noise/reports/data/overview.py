@@ -12,7 +12,7 @@ from signal_or_noise.reports.blocks import Block, Column, Download, Grid, KeyFig
 from signal_or_noise.reports.data.wording import TYPES, brief, how_read
 from signal_or_noise.reports.snippets import snippet
 from stats_core import correlation, tables
-from stats_core.columns import Kind
+from stats_core.columns import Kind, is_postcode
 from stats_core.messages import Message, Number, msg, plural
 from stats_core.tables import ColumnSummary, Overview
 
@@ -79,10 +79,11 @@ def share(part: float) -> Number:
 
 
 def is_plain(column: ColumnSummary) -> bool:
-    """Whether a column's numbers are years or IDs, which take no thousands separator."""
+    """Whether a column's numbers are years, IDs or postcodes, which take no thousands separator."""
     if column.kind is not Kind.NUMBER or column.low is None:
         return False
-    return column.is_identifier or (1800 <= column.low <= column.high <= 2200 and column.high % 1 == 0)
+    years = 1800 <= column.low <= column.high <= 2200 and column.high % 1 == 0
+    return years or column.is_identifier or is_postcode(column.name)
 
 
 def _columns(data: Dataset, summary: Overview) -> Grid:

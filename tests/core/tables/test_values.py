@@ -228,3 +228,8 @@ def test_a_type_can_be_given():
     assert read(["1.50", "2"], types={"value": "text"}).frame["value"].tolist() == ["1.50", "2"]
     assert read([1, 0], types={"value": "yes_no"}).frame["value"].tolist() == [True, False]
     assert read([1736762400], types={"value": "time"}).frame["value"][0] == pd.Timestamp("2025-01-13 10:00")
+
+
+@pytest.mark.parametrize(("cell", "doubts"), [("$34,600", 0), ("$3.459", 1), ("34,600 €", 1), ("34,600", 1)])
+def test_a_comma_in_dollars_is_no_doubt(cell, doubts):
+    assert len(read_table(f"who\tpay\na\t{cell}\nb\t{cell}\n".encode()).doubts) == doubts

@@ -58,8 +58,24 @@ def against_fisher(rows, true_value, variance=1.0, held=0):
 
 def coverage(method, shape, rows, echo, rng):
     pairs = correlation.correlate(table(related(rng, rows, shape, echo=echo), echo > 0), method=method).pairs
-    planted = [int(a[1:]) // 2 == int(b[1:]) // 2 for a, b in zip(pairs["a"], pairs["b"], strict=True)]
-    return against_fisher(pairs[planted], truth(method, shape), 0.437 if method == "kendall" else 1)
+    return against_fisher(_planted(pairs), truth(method, shape), 0.437 if method == "kendall" else 1)
+
+
+def _planted(pairs):
+    return pairs[[int(a[1:]) // 2 == int(b[1:]) // 2 for a, b in zip(pairs["a"], pairs["b"], strict=True)]]
+
+
+def stacked_coverage(levels_r, together, rng):
+    """Three shops over 100 weeks. Half the variance is their fixed levels, whose r is `levels_r`.
+
+    The rest is unrelated swings with autocorrelation 0.8, of which the shops share the part `together`.
+    """
+    angles = 2 * np.pi * np.arange(3) / 3
+    levels = np.sqrt(2) * np.cos(angles[:, None] + np.tile([0, np.arccos(levels_r)], PAIRS))
+    common = np.sqrt(together) * normals(rng, 100, 2 * PAIRS, 0.8)
+    shops = [level + common + np.sqrt(1 - together) * normals(rng, 100, 2 * PAIRS, 0.8) for level in levels]
+    pairs = correlation.correlate(pd.concat([table(shop, True) for shop in shops])).pairs
+    return against_fisher(_planted(pairs), levels_r / 2)
 
 
 def partial_coverage(shape, rows, rng):
@@ -156,6 +172,20 @@ STUDIES = [
             ("kendall", "five tied levels", 100, 0, 0.93, 0),
             ("kendall", "yes/no", 100, 0, 0.93, 0),
         ]
+    ),
+    *(
+        Study(
+            "Interval of Pearson’s r",
+            f"3 stacked series of 100 times, r = {levels_r / 2:g}, {together:.0%} of their swings shared",
+            "coverage",
+            0.95,
+            0.90,
+            partial(stacked_coverage, levels_r, together),
+            usual="Fisher",
+            effect="this r" if levels_r else "no r",
+            runs=150,
+        )
+        for levels_r, together in [(0, 0), (0, 0.5), (1, 0), (1, 1)]
     ),
     *(
         Study(

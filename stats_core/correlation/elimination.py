@@ -92,4 +92,6 @@ def equation(table: Complete, made: int, weights: Floats) -> Equation:
     size = np.abs(slopes) @ (np.abs(table.means[parts]) + table.lengths[parts] / np.sqrt(table.n))
     terms = {table.names[part]: float(slope) for part, slope in zip(parts, slopes, strict=True)}
     del terms[table.names[parts[subject]]]
-    return Equation(table.names[parts[subject]], terms, constant if abs(constant) > 1e-8 * size else 0.0)
+    # A column that was saved to the cent leaves a constant that is only its rounding.
+    rounding = max(1e-8 * size, np.sqrt(EXACT / table.n) * table.lengths[parts[subject]])
+    return Equation(table.names[parts[subject]], terms, constant if abs(constant) > rounding else 0.0)

@@ -3,17 +3,20 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from stats_core.columns import (
     Kind,
     as_floats,
     columns_of,
     find_column,
+    has_words,
     is_identifier,
+    is_postcode,
     is_row_number,
     kind,
     require_columns,
@@ -27,7 +30,41 @@ from stats_core.threads import on_threads
 MOST_COLUMNS = 2500
 MOST_LEVELS = 60
 _PROBE_ROWS = 5000
+_FEWEST_TIMES = 10
 _TIME_NAMES = ("date", "time", "timestamp", "day", "week", "month", "quarter", "year", "ngày", "tháng", "năm")
+_PERSONAL_DATES = (
+    *("birth", "birthday", "birthdate", "born", "dob", "ngày sinh"),
+    *("hire", "hired", "join", "joined", "joining", "signup", "sign up", "signed up", "registration"),
+)
+
+
+class Timeline(NamedTuple):
+    """The `rows` that have a time, earliest first. Where series are stacked, `series` numbers each row's."""
+
+    rows: Integers
+    series: Integers | None = None
+
+    @classmethod
+    def of(cls, times: Floats) -> "Timeline":
+        """If most times have the same few rows, as one for each shop, the n-th of each make a series."""
+        rows = sort(times)[0][: np.count_nonzero(~np.isnan(times))]
+        ordered = times[rows]
+        repeats = ordered[1:] == ordered[:-1]
+        if 3 * np.count_nonzero(repeats) <= len(rows):
+            return cls(rows)
+        starts = np.flatnonzero(np.r_[True, ~repeats])
+        sizes = np.diff(starts, append=len(rows))
+        usual = int(np.median(sizes))
+        if usual < 2 or len(sizes) < _FEWEST_TIMES or np.mean(sizes == usual) < 0.7:
+            return cls(rows)
+        return cls(rows, np.minimum(np.arange(len(rows)) - np.repeat(starts, sizes), usual - 1))
+
+    def among(self, kept: NDArray[np.bool_]) -> "Timeline":
+        """The timeline of a table that has only the `kept` rows."""
+        stays = kept[self.rows]
+        return Timeline(
+            (kept.cumsum() - 1)[self.rows[stays]], None if self.series is None else self.series[stays]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +106,8 @@ class Columns:
         return {name: each for name, each in self._coded.items() if isinstance(each, Category)}
 
     @cached_property
-    def time_order(self) -> Integers | None:
-        """The rows that have a time, earliest first."""
-        if self.time is None:
-            return None
-        times = as_floats(self.frame[self.time])
-        return sort(times)[0][: np.count_nonzero(~np.isnan(times))]
+    def timeline(self) -> Timeline | None:
+        return None if self.time is None else Timeline.of(as_floats(self.frame[self.time]))
 
     @cached_property
     def usable(self) -> list[str]:
@@ -160,7 +193,7 @@ def prepare(
             unusable[name] = msg("dates or times")
         elif not keep_ids and name not in categories and is_identifier(column):
             unusable[name] = msg("a row number") if is_row_number(column) else msg("an ID")
-        elif kind(column) is not Kind.NUMBER or name in categories:
+        elif kind(column) is not Kind.NUMBER or name in categories or is_postcode(name):
             labelled.append(name)
         else:
             values = as_floats(column)
@@ -190,9 +223,18 @@ def guess_time(frame: pd.DataFrame) -> str | None:
     named = find_column(frame.columns, *_TIME_NAMES, exact=True)
     rising = named is not None and kind(frame[named]) is Kind.NUMBER and frame[named].is_monotonic_increasing
     candidates = columns_of(frame, Kind.TIME) + ([named] if named and rising else [])
-    # A handful of dates, such as that of the export, does not put the rows in order.
     spaced = slice(None, None, len(frame) // _PROBE_ROWS + 1)
-    return next((name for name in candidates if frame[name].iloc[spaced].nunique() >= 10), None)
+    return next((name for name in candidates if _orders_rows(frame[name].iloc[spaced])), None)
+
+
+def _orders_rows(times: pd.Series) -> bool:
+    """A handful of dates, such as that of the export, does not. Nor does each person's date of birth."""
+    distinct = times.nunique()
+    if distinct < _FEWEST_TIMES:
+        return False
+    # Sign-ups counted day by day are a series, whatever the column is called.
+    in_order = times.is_monotonic_increasing or times.is_monotonic_decreasing
+    return (in_order and distinct == len(times)) or not has_words(times.name, *_PERSONAL_DATES)
 
 
 def categorize(column: pd.Series) -> Category | Message:

@@ -117,7 +117,7 @@ def _by_rank(
     else:
         found = found._replace(r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n)))
         scale = ranks.kendall_scale(ranked)
-    return judge(values, found, i, j, overlaps(values, columns.time_order), confidence, scale=scale)
+    return judge(values, found, i, j, overlaps(values, columns.timeline), confidence, scale=scale)
 
 
 def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, confidence: float) -> Floats:
@@ -126,7 +126,7 @@ def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, conf
     _refuse_if_slow("mixed", int((~signed).sum()), len(columns.frame))
     overlap: Floats = np.ones((len(names), len(names)))
     if columns.time is not None:
-        overlap = overlaps([_series(columns, name) for name in names], columns.time_order)
+        overlap = overlaps([_series(columns, name) for name in names], columns.timeline)
     found = np.empty((len(Judged._fields), len(i)))
     if not signed.all():
         found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], overlap, confidence)

@@ -140,7 +140,8 @@ def curve(columns: Columns, a: str, b: str, level: float, *, by_rank: bool = Fal
 
 def drift(columns: Columns, a: str, b: str) -> Finding | None:
     """Both columns change slowly over time, and their changes from one time to the next are unrelated."""
-    x, y, order = columns.numbers[a], columns.numbers[b], columns.time_order
+    x, y = columns.numbers[a], columns.numbers[b]
+    order = None if columns.timeline is None else columns.timeline.rows
     spaced = slice(None, None, len(x) // _MOST_ROWS + 1)
     rows = spaced if order is None else order[spaced]
     x, y = shared(x[rows], y[rows])

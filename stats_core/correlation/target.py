@@ -25,7 +25,8 @@ from stats_core.inference import Floats
 from stats_core.messages import Message
 
 _MOST_LABELS, _MOST_CELLS = 300, 60_000_000
-_TARGET_NAMES = "target label y outcome survived churn churned price quality revenue"
+_SAME = 0.9999  # the r of one measure in two units, each rounded
+_TARGET_NAMES = "target label y outcome survived churn churned revenue price quality"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,9 @@ def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidenc
             # A category that is the target in other words would leave nothing to explain.
             wanted = [name for name, link in alone_links.items() if not link.signed and link.r < 0.99]
             categories, labels = _labels(columns, wanted if hold_categories else [], table)
+            # Held fixed against each other, °C and °F would both seem not to matter.
+            repeats = np.tril(np.abs(table.r) > _SAME, -1)
+            basis = [at for at in basis if at == last or not repeats[at].any()]
             partial = _partial(columns, table, basis, labels, confidence)
     i, found = np.arange(len(partial)), np.reshape(list(partial.values()), (-1, len(Judged._fields))).T
     ranking = Ranking.of(
@@ -138,14 +142,13 @@ def _partial(
     weights = np.zeros(len(r))
     weights[basis] = slopes = inverse @ r[basis, last]
     unexplained = scores[last] - weights @ scores
-    order = columns.time_order
-    if order is not None:
-        order = (table.rows.cumsum() - 1)[order[table.rows[order]]]
+    timeline = columns.timeline and columns.timeline.among(table.rows)
     judged, cell = {}, (np.array([0]), np.array([1]))
     for at, slope in enumerate(slopes):
         weights[basis] = inverse[at] / inverse[at, at]
         own = weights @ scores
         residuals = [own, unexplained + slope * own]
-        found = judge(residuals, moments(residuals), *cell, overlaps(residuals, order), confidence, held=held)
+        overlap = overlaps(residuals, timeline)
+        found = judge(residuals, moments(residuals), *cell, overlap, confidence, held=held)
         judged[table.names[basis[at]]] = found[:, 0]
     return judged

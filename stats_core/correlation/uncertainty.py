@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from stats_core.correlation.arrays import Integers, dot, standardized
+from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.moments import Moments, moments
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats, tail
@@ -15,6 +16,7 @@ from stats_core.threads import on_threads
 
 _ALMOST_ONE = 1 - 1e-16
 _LAGS = 40
+_WANDERING = 12  # a random walk of n steps has a first autocorrelation of about 1 − 6 ÷ n
 _SMALL_TABLE = 50
 
 
@@ -121,27 +123,54 @@ def _least_p_values(columns: Sequence[Floats]) -> Floats:
     return either_way
 
 
-def overlaps(columns: Sequence[Floats], order: Integers | None) -> Floats:
-    """For each pair of columns, how many rows count as one. `order` is that of the rows in time.
+def overlaps(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
+    """For each pair of columns, how many rows count as one.
 
     That is Bartlett's (1935) sum over lags of the product of two autocorrelations, taken at lags that grow
     geometrically, and for each column only until its autocorrelation fades into noise.
     """
-    if order is None or len(order) < 10:
+    if timeline is None or len(timeline.rows) < 10:
         return np.ones((len(columns), len(columns)))
+    order, series = timeline
     n = len(order)
     lags = np.unique(np.geomspace(1, n // 3, _LAGS).astype(int))
+    weights = 2 * np.gradient(lags)
 
-    def echoes(values: Floats) -> Floats:
-        series, found = standardized(values).take(order), np.zeros(len(lags))
-        present = ~np.isnan(series)
-        series[~present] = 0
-        for at, lag in enumerate(lags):
-            echo = dot(series[lag:], series[:-lag]) / (np.count_nonzero(present[lag:] & present[:-lag]) or 1)
-            if abs(echo) < 1.5 / np.sqrt(n):
-                break
-            found[at] = max(-1, min(1, echo))
-        return found
+    def in_time(values: Floats) -> Floats:
+        return standardized(values).take(order)
 
-    profile: Floats = np.array(on_threads(echoes, columns, rows=n)) * np.sqrt(2 * np.gradient(lags))
-    return np.maximum(1 + profile @ profile.T, 1)
+    if series is None:
+        echoes = np.array(on_threads(lambda values: _echoes(in_time(values), lags), columns, rows=n))
+        return np.asarray(np.maximum(1 + echoes * weights @ echoes.T, 1))
+    one_by_one, length = np.argsort(series, kind="stable"), n / (series.max() + 1)
+
+    def parts(values: Floats) -> tuple[float, Floats, Floats]:
+        """The share of variance in the series' levels, and the rest's echo within series and across them."""
+        values = in_time(values)
+        sizes = np.bincount(series, ~np.isnan(values))
+        swings = values - (np.bincount(series, np.nan_to_num(values)) / np.maximum(sizes, 1))[series]
+        rest = float(np.nansum(swings**2) / max(sizes.sum(), 1))
+        swings /= np.sqrt(max(rest, 1e-12))
+        own, common = _echoes(swings[one_by_one], lags), _echoes(swings, lags)
+        # That one shop is always the busier is no echo. But a series that wanders has no level of its own.
+        if own[0] > max(1 - _WANDERING / length, 0.3):
+            return 0, _echoes(values[one_by_one], lags), rest * common
+        return 1 - rest, rest * own, rest * common
+
+    levels, own, common = map(np.array, zip(*on_threads(parts, columns, rows=n), strict=True))
+    crossed = np.outer(levels, own @ weights)  # one column's levels meet the slow swings of the other
+    sums = np.maximum(own * weights @ own.T, common * weights @ common.T) + crossed + crossed.T
+    overlap: Floats = np.maximum(1 + sums, 1)
+    return overlap
+
+
+def _echoes(values: Floats, lags: Integers) -> Floats:
+    """The mean product of values that lie each lag apart. Blanks in `values` are overwritten."""
+    present, found = ~np.isnan(values), np.zeros(len(lags))
+    values[~present] = 0
+    for at, lag in enumerate(lags):
+        echo = dot(values[lag:], values[:-lag]) / (np.count_nonzero(present[lag:] & present[:-lag]) or 1)
+        if abs(echo) < 1.5 / np.sqrt(len(values)):
+            break
+        found[at] = max(-1, min(1, echo))
+    return found

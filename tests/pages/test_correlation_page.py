@@ -60,3 +60,8 @@ def test_awkward_tables_get_a_sentence_in_every_view(content):
     for view in VIEWS:
         assert "feature_" not in visit.set(view=view).verdict
         assert not NOT_A_NUMBER.search(visit.text)
+
+
+def test_the_target_outlasts_leaving_out_another_column():
+    visit = Visit("correlation", example="shop", view="target").set(target="discount")
+    assert "related to “discount”" in visit.set(skip=["rating"]).verdict

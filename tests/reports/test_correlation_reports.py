@@ -116,3 +116,19 @@ def test_long_names_that_shorten_alike_keep_their_own_cells():
         correlation.lesson_example().to_numpy(), columns=[f"{'a' * 30}{at}{'z' * 30}" for at in range(4)]
     )
     assert len(set(heatmap(correlation.correlate(frame), Style()).data[0]["x"])) == 4
+
+
+def test_the_verdict_says_when_it_passes_over_a_larger_r(saved):
+    rng = np.random.default_rng(0)
+    y, noise = rng.normal(size=(2, 300))
+    rare = np.where(np.arange(300) < 4, y + 0.3 * noise, np.nan)
+    data = saved(pd.DataFrame({"y": y, "x": y + 2 * noise, "rare": rare}))
+    for report in (overview(data), target_report(data, "y")):
+        assert "larger values below could be noise" in str(report.verdict.text)
+    assert "larger values" not in str(overview(LESSON).verdict.text)
+
+
+def test_rounding_to_the_cent_is_no_part_of_an_equation(saved):
+    yearly = np.random.default_rng(0).integers(200, 900, 300) * 100
+    report = dropping_report(saved(pd.DataFrame({"yearly": yearly, "monthly": (yearly / 12).round(2)})))
+    assert str(report.verdict.text).endswith("monthly = 0.0833333 × yearly.")

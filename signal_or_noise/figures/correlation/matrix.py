@@ -8,7 +8,7 @@ import numpy as np
 
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, RED, VIOLET, Style, faded
-from stats_core.correlation import Correlations, Drivers, PureNoise, Redundancy
+from stats_core.correlation import Correlations, Drivers, Link, PureNoise, Redundancy
 from stats_core.messages import Number, msg
 
 MOST_COLUMNS = 300
@@ -181,9 +181,15 @@ def drivers_chart(found: Drivers, style: Style) -> Figure:
                     "color": colour,
                     "thickness": style.size(2),
                 },
-                hovertemplate="%{x:.3f}<extra></extra>",
+                hovertext=[_with_range(link, style) for link in links],
+                hoverinfo="text",
             )
     return figure
+
+
+def _with_range(link: Link, style: Style) -> str:
+    r, low, high = (Number(each, ".3f") for each in (link.r, link.low, link.high))
+    return style.say(msg("{column}: {r} ({low} to {high})", column=link.a, r=r, low=low, high=high))
 
 
 def vif_chart(found: Redundancy, style: Style) -> Figure:
@@ -198,7 +204,7 @@ def vif_chart(found: Redundancy, style: Style) -> Figure:
         None,
         height=max(240, 110 + int(style.size(26)) * len(vif)),
         barmode="overlay",
-        showlegend=bool(found.drop),
+        showlegend=any(name in found.reasons for name in names),
         yaxis=_rows_axis(names, style),
         xaxis=style.axis(
             msg("Overlap (VIF, log scale)"),
@@ -223,12 +229,12 @@ def vif_chart(found: Redundancy, style: Style) -> Figure:
             ],
             hoverinfo="skip",
         )
-    if found.drop:
-        after = np.array([found.vif_after.get(name, np.nan) for name in names])
+    after = np.array([found.vif_after.get(name, np.nan) for name in names])
+    if len(eased := np.flatnonzero(after < vif / 1.5)):
         figure.add(
             "scatter",
-            x=np.where(after < vif / 1.5, after, np.nan),
-            y=list(range(len(after))),
+            x=after[eased],
+            y=eased,
             mode="markers",
             name=style.say(msg("After dropping")),
             marker={"color": ORANGE, "size": style.size(9), "symbol": "diamond"},

@@ -36,7 +36,10 @@ def overview(data: Ready, method: str = "pearson") -> Report:
     if pairs > LISTED_PAIRS:
         blocks.append(Download(msg("Download all {n} pairs", n=pairs), "pairs.csv", lambda: found.pairs))
     misleads = any({each.a, each.b} == {top.a, top.b} for each in findings)
-    verdict = Verdict(_top_pair(top), "caution" if misleads else "good", _advice(redundant))
+    text = _top_pair(top) if found.ranking.real[0] else wording.after_noise(_top_pair(top))
+    verdict = Verdict(text, "caution" if misleads else "good", _advice(redundant))
+    unused = method != "mixed" and data.columns.labelled
+    more = msg("The measure “{measure}” adds text columns", measure=wording.MEASURES["mixed"])
     return Report(
         title=msg("Correlation heatmap"),
         verdict=verdict if top.real else _no_pair(top, pairs),
@@ -44,7 +47,11 @@ def overview(data: Ready, method: str = "pearson") -> Report:
             KeyFigure(
                 msg("Pairs that stand out from noise"), wording.share(int(found.ranking.real.sum()), pairs)
             ),
-            KeyFigure(msg("Columns compared"), wording.share(len(found.r), data.frame.shape[1])),
+            KeyFigure(
+                msg("Columns compared"),
+                wording.share(len(found.r), data.frame.shape[1]),
+                more if unused else None,
+            ),
             KeyFigure(msg("Columns to drop"), len(redundant.drop)),
         ],
         blocks=[*blocks, *wording.left_out(found.excluded)],

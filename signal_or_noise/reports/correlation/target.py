@@ -69,7 +69,8 @@ def _verdict(found: correlation.Drivers) -> Verdict:
     detail: Message | None = None
     if best := next((link for link in found.held_links.values() if link.real), None):
         detail = msg(
-            "With the other columns held fixed, “{column}” comes closest: {estimate}.",
+            "With the others held fixed, the most closely related column of numbers is “{column}”: "
+            "{estimate}.",
             column=best.a,
             estimate=wording.estimate(best),
         )
@@ -81,11 +82,10 @@ def _verdict(found: correlation.Drivers) -> Verdict:
             msg("On its own, no column moves with “{target}” more than noise would.", **values),
             detail=detail or closest,
         )
-    return Verdict(
-        msg("“{column}” is the column most closely related to “{target}”: {estimate}.", **values),
-        "good",
-        detail,
-    )
+    text = msg("“{column}” is the column most closely related to “{target}”: {estimate}.", **values)
+    if top.a != next(iter(found.alone_links)):
+        text = wording.after_noise(text)
+    return Verdict(text, "caution" if _cautions(found) else "good", detail)
 
 
 def _cautions(found: correlation.Drivers) -> list[Note]:

@@ -71,6 +71,11 @@ def estimate(row: Link) -> Message:
     return msg("strength {r} out of 1 ({interval}), n = {n}", **values)
 
 
+def after_noise(claim: Message) -> Message:
+    """For the strongest finding, where the table opens with a larger r that is none."""
+    return msg("{claim} The larger values below could be noise.", claim=claim)
+
+
 def ranked_grid(
     title: Message, links: Collection[Link], names: Mapping[str, Message], **options: Any
 ) -> Grid:

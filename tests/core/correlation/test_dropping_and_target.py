@@ -149,3 +149,13 @@ def test_ames_prices_follow_quality_first(data, expected):
     assert alone["r"][alone["signed"]].head(2).to_dict() == pytest.approx(
         expected["tables/ames.csv"]["SalePrice_best"]
     )
+
+
+def test_a_measure_in_two_units_is_not_held_fixed_against_itself():
+    frame = normal(300, ["celsius", "other", "sales"]) * 10
+    frame["sales"] += frame["celsius"]
+    fit = sm.OLS(frame["sales"], sm.add_constant(frame[["celsius", "other"]])).fit()
+    t = fit.tvalues["celsius"]
+    held = drivers(frame.assign(fahrenheit=(frame["celsius"] * 1.8 + 32).round(1)), "sales").held
+    assert list(held.index) == ["celsius", "other"]
+    assert held.loc["celsius", "r"] == pytest.approx(t / np.sqrt(t**2 + fit.df_resid))

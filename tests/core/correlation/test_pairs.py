@@ -111,6 +111,49 @@ def test_a_date_that_hardly_varies_is_not_taken_as_the_time():
     assert prepare(messy(50).assign(exported=pd.Timestamp("2025-01-01"))).time is None
 
 
+def shops(swings, levels=(0, 0, 0)):
+    """A week's row for each shop, one shop below the other. `swings` is shops × weeks × 2."""
+    weeks = pd.date_range("2024", periods=swings.shape[1], freq="W")
+    return pd.concat(
+        pd.DataFrame(each + level, columns=["a", "b"]).assign(week=weeks, shop=f"shop {at}")
+        for at, (each, level) in enumerate(zip(swings, levels, strict=True))
+    )
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(5, None)], ids=["complete", "one opens late"])
+def test_shops_at_different_levels_are_no_echo_in_time(rows):
+    frame = shops(np.random.default_rng(0).normal(size=(3, 100, 2)), (0, 8, 20)).iloc[rows]
+    assert len(correlate(frame, method="mixed").real) == 3
+
+
+def test_stacked_series_without_an_echo_get_scipys_interval():
+    frame = shops(np.random.default_rng(0).normal(size=(3, 100, 2)), (0, 1, 2))
+    low, high = stats.pearsonr(frame["a"], frame["b"]).confidence_interval()
+    pair = correlate(frame).pairs.iloc[0]
+    assert (pair["low"], pair["high"]) == pytest.approx((low, high), abs=0.01)
+
+
+def test_stacked_random_walks_are_seldom_called_related():
+    walks = np.random.default_rng(0).normal(size=(60, 10, 50, 2)).cumsum(axis=2)
+    assert sum(len(correlate(shops(each, [0] * 10)).real) for each in walks) <= 9
+
+
+def test_a_persons_date_is_no_time_unless_it_has_a_row_for_each_day():
+    days = pd.date_range("2020", periods=200)
+    assert (
+        prepare(messy(200).assign(**{"Hire date": days.to_series().sample(200, random_state=0).array})).time
+        is None
+    )
+    assert prepare(messy(200).assign(signup_date=days)).time == "signup_date"
+
+
+def test_postcodes_are_categories_and_an_id_survives_a_repeated_row():
+    frame = messy(100).assign(**{"Zip": [94110, 95014] * 50, "Employee No": np.arange(100) * 7 % 101})
+    columns = prepare(pd.concat([frame, frame[:2]]))
+    assert list(columns.categories) == ["Zip"]
+    assert list(columns.unusable) == ["Employee No"]
+
+
 def test_rows_needed_matches_cohens_table():
     assert rows_needed(0.3) == 85  # Cohen 1992, "A power primer", table 2
 

@@ -234,7 +234,9 @@ def _users_column(frame: pd.DataFrame, numbers: list[str], keys: list[str]) -> s
     if name is None or not frame[name].max() > 1:
         return None
     repeats = frame.duplicated(list({*keys, *columns_of(frame, Kind.TEXT, Kind.YES_NO)})).any()
-    return None if repeats and not tallied(frame, name, keys) else name
+    # Rows that nothing tells apart are each one user's, unless their counts are too large for that.
+    crowds = frame[name].min() >= _FEWEST_IN_TRAFFIC and _summable(frame, numbers, name)
+    return name if not repeats or tallied(frame, name, keys) or crowds else None
 
 
 def _sums(frame: pd.DataFrame, numbers: list[str], users: str, keys: list[str]) -> list[str]:

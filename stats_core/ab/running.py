@@ -107,9 +107,12 @@ def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, 
     rows, timelines = np.arange(len(frame)), []
     for clock in clocks or (None,):
         series, steps = _series(frame, clock, [layout.arm, *layout.segments, *outcomes])
-        # Periods that are text may not sort, so the file's order is tried too, oldest first and newest first.
-        for key in [steps] if clock and kind(frame[clock]) is not Kind.TEXT else [rows, steps, -rows]:
-            timelines.append(Timeline(series, steps, np.lexsort((key, series)), clock, doubtful))
+        orders: list[np.ndarray] = [steps]
+        if not clock or kind(frame[clock]) is Kind.TEXT:
+            # Text may not sort, so the file's order is tried both ways and, for sure periods, that of size.
+            sizes = pd.Series(as_floats(frame[users])).groupby(steps).transform("sum").to_numpy()
+            orders = [rows, steps, -rows, *([sizes] if clock and not doubtful else [])]
+        timelines += [Timeline(series, steps, np.lexsort((key, series)), clock, doubtful) for key in orders]
     partners, whole = companions(frame, users), with_all_users(frame, users)
     names = [
         partners.get(name, (users, None))[1] or name for name, _ in layout.metrics if name not in outcomes

@@ -203,3 +203,16 @@ def test_a_running_total_is_not_taken_for_the_daily_traffic():
     assert ab.history(frame, "users").daily_users == 1000
     with pytest.raises(InputError, match="running total"):
         ab.history(frame.assign(users=frame.users.cumsum()), "users")
+
+
+def test_months_in_alphabetical_order():
+    rows = daily([3000] * 12)
+    months = pd.to_datetime(rows.pop("day").astype(str), format="%m").dt.month_name()
+    assert found(rows.assign(month=months).sort_values("month")) is False
+    assert found(accumulated(rows).assign(month=months).sort_values("month")) is not False
+
+
+def test_daily_rows_with_no_day_are_not_single_users():
+    rows = daily([3000] * 14)
+    assert read(rows.drop(columns="day")).users == read(rows).users
+    assert found(accumulated(rows).drop(columns="day")) is not False

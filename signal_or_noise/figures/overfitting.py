@@ -25,6 +25,8 @@ from stats_core.messages import Message, msg
 from stats_core.overfitting import LESSON_DEGREES, BiasVariance, DegreeCurve, LogDiagnosis, Scene, Sweep
 
 FITS_A_TRACE = 10
+# Plotly's own "(x, y)" cannot be read beside a decimal comma.
+HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 # The hundred fits travel as single bytes: the height of y = 0, and the distance from there to the edge.
 BYTE_MIDDLE, BYTE_REACH = 124, 118
 
@@ -157,7 +159,7 @@ def sweep(result: Sweep, scene: Scene, readings: Sequence[Reading], start: int, 
     growing = result.errors.index.name == "points"
     x, y = (Moving([each[:n] for n in values]) if growing else each for each in (result.x, result.y))
     traces = [
-        _points(style, x, y, len(result.x)),
+        _points(style, x, y, values[start] if growing else len(result.x)),
         _truth(style, scene),
         line(style, result.grid, Moving(_near(result.fits, _reach(scene))), PINK, msg("Fit"), width=3.5),
     ]
@@ -176,7 +178,7 @@ def training_log(result: LogDiagnosis, across: object, up: object, style: Style)
         ("validation", msg("Validation"), ORANGE),
     ):
         if len(drawn := curves.dropna(subset=side)):
-            traces.append(line(style, drawn["epoch"], drawn[side], colour, name) | {"hoverinfo": "x+y"})
+            traces.append(line(style, drawn["epoch"], drawn[side], colour, name) | HOVER)
     best = dots(
         style, [result.best_epoch], [result.best_value], GREEN, msg("Best"), size=13, symbol="diamond"
     )
@@ -184,7 +186,7 @@ def training_log(result: LogDiagnosis, across: object, up: object, style: Style)
     scores = curves[["training", "validation"]]
     settled = span(scores.iloc[len(scores) // 10 :], [result.best_value], pad=2)
     reach = span(scores.clip(*settled), [result.best_value])
-    panel = Panel(style.axis(across), style.axis(up, range=reach), [*traces, best | {"hoverinfo": "x+y"}])
+    panel = Panel(style.axis(across), style.axis(up, range=reach), [*traces, best | HOVER])
     return panelled(style, panel)
 
 

@@ -50,7 +50,7 @@ def test_a_link_restores_the_scene_and_new_sample_moves_the_seed():
         ({"view": "further", "points": 10, "fold_degree": 15}, "too few points"),
         ({"view": "further", "scene": "learning", "learning_degree": 15, "noise": 0}, "to 300 points"),
         ({"view": "further", "scene": "descent", "descent_points": 25, "noise": 1}, "falls again"),
-        ({"view": "data", "highest": 30}, "predicts unseen points best"),
+        ({"view": "data", "highest": 30}, "Degree 2 is enough"),
         ({"view": "log", "log": "plateau"}, "Plateau"),
     ],
 )
@@ -64,6 +64,13 @@ def test_an_uploaded_log_is_one_click_away(data):
     assert "best epoch is 110" in visit.run().verdict
     visit.set(validation=["val_acc"], training=["acc"])
     assert "Best epoch 150" in visit.text
+
+
+def test_a_box_moves_the_slider_of_your_data_for_the_keyboard():
+    visit = Visit("overfitting", view="data")
+    assert slider(visit)["active"] == 2
+    assert slider(visit.set(start=12))["active"] == 12
+    assert slider(visit.set(highest=5))["active"] == 2
 
 
 def test_any_two_columns(data):

@@ -87,6 +87,24 @@ def test_a_real_table(data):
     assert 0.74 < report.result.explained < 0.79  # r = 0.871 for a straight line
 
 
+def test_the_verdict_names_the_true_degree_where_the_lowest_error_is_often_luck():
+    draws, named, lowest = np.random.default_rng(0), 0, 0
+    for _ in range(100):
+        x = draws.uniform(0, 12, 120)
+        frame = pd.DataFrame({"x": x, "y": 3 + 1.1 * x - 0.06 * x**2 + draws.normal(0, 0.7, 120)})
+        report = degrees.own_data(file_dataset("marks.csv", Table(frame), {}), "x", "y")
+        named += str(report.verdict.text).startswith("Degree 2 ")
+        lowest += report.result.best_degree == 2
+    assert lowest < 75 < 92 < named
+
+
+def test_the_parts_of_the_error_read_plainly():
+    report = ideas.bias_and_variance(Scene(), 8, 5, 1)
+    assert "0.3² = 0.09" in check_report(report)
+    steps = report.blocks[0].figure(Style()).layout["sliders"][0]["steps"]
+    assert steps[5]["label"].endswith("bias² 0 + variance 0.0234 + noise 0.09")
+
+
 def test_noise_gets_no_curve():
     frame = pd.DataFrame(np.random.default_rng(0).random((200, 2)), columns=["a", "b"])
     report = degrees.own_data(file_dataset("noise.csv", Table(frame), {}), "a", "b")

@@ -29,7 +29,7 @@ from signal_or_noise.reports.overfitting.wording import (
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
 from stats_core.columns import Kind, kind
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import msg, plural
 from stats_core.overfitting import LESSON_DEGREES, DegreeCurve, Fit, Scene
 
 EXAMPLES = [Example("braking", msg("Simulated: braking"), overfitting.braking_example)]
@@ -69,7 +69,7 @@ def simulated(scene: Scene, seed: int, start: int) -> Report:
     )
 
 
-def own_data(data: Dataset, x: str, y: str, max_degree: int = 15) -> Report:
+def own_data(data: Dataset, x: str, y: str, max_degree: int = 15, start: int | None = None) -> Report:
     curve = overfitting.table_curve(data.frame, x, y, max_degree=max_degree)
     best = curve.best_degree
     across, up = (
@@ -92,12 +92,12 @@ def own_data(data: Dataset, x: str, y: str, max_degree: int = 15) -> Report:
         notes.append(
             Note(msg("The highest degree tried is the best, so a higher one may do better."), "caution")
         )
-    chart, table = _blocks(curve, None, (across, up), best)
+    chart, table = _blocks(curve, None, (across, up), enough(curve) if start is None else start)
     return Report(
         title=msg("The best degree for your data"),
         verdict=_verdict(curve),
         figures=[
-            KeyFigure(msg("Best degree"), best),
+            KeyFigure(msg("Degree with the lowest error"), best),
             KeyFigure(
                 msg("Typical miss on unseen rows"), error(curve.cv_mse[best] ** 0.5, curve.cv_mse[0] ** 0.5)
             ),
@@ -121,7 +121,7 @@ def lesson(mistake: str = "none") -> Report:
     curves = {code: overfitting.lesson_curve(**_options(code)) for code in MISTAKES}
     curve = curves[mistake]
     scores = pd.DataFrame({code: each.cv_mse[list(LESSON_DEGREES)] for code, each in curves.items()}).T
-    winner = min(LESSON_DEGREES, key=lambda degree: curve.cv_mse[degree])
+    winner = scores.loc[mistake].idxmin()
     detail = {
         "none": msg("With 100 points, degree 15 overfits only a little. With 20 it would be wild."),
         "sorted": msg("Each fold is a stretch of x, so the folds at the ends test guessing beyond the data."),
@@ -133,6 +133,8 @@ def lesson(mistake: str = "none") -> Report:
             "Of the three, degree {best} predicts best: 1 is too simple, and 15 follows the noise.",
             best=winner,
         )
+    elif winner == scores.loc["none"].idxmin():
+        answer = msg("A common mistake: degree {best} still wins, but these errors mislead.", best=winner)
     else:
         answer = msg("A common mistake: these errors mislead, and degree {best} seems best.", best=winner)
     table = scores.map(error).rename(columns=str).assign(mistake=pd.Series(MISTAKES))
@@ -165,25 +167,31 @@ def lesson(mistake: str = "none") -> Report:
     )
 
 
+def enough(curve: DegreeCurve) -> int:
+    """The degree that the verdict names: the simplest curve that is about as good as the best, else none."""
+    return min(filter(None, curve.close_degrees)) if curve.beats_mean else 0
+
+
 def _options(mistake: str) -> dict[str, Any]:
     return {"shuffle": mistake not in ("sorted", "both"), "ridge": float(mistake in ("ridge", "both"))}
 
 
 def _verdict(curve: DegreeCurve) -> Verdict:
-    best, simplest = curve.best_degree, curve.close_degrees[0]
+    best, simplest = curve.best_degree, enough(curve)
     if not curve.beats_mean:
         doubt = msg("Degree {best} has the lowest error, but its lead could be luck.", best=best)
         return Verdict(msg("No curve clearly beats the plain average."), "caution", doubt if best else None)
     others = [degree for degree in curve.close_degrees if degree != best]
-    detail: Message = msg("No other degree comes close.")
     if simplest < best:
-        detail = msg(
-            "About as good: {others}. The simplest, degree {simplest}, is the safer choice.",
-            others=others,
-            simplest=simplest,
+        return Verdict(
+            msg(
+                "Degree {degree} is enough: it predicts unseen points about as well as any.", degree=simplest
+            ),
+            detail=msg(
+                "Degree {best} has the lowest error. About as good: {others}.", best=best, others=others
+            ),
         )
-    elif others:
-        detail = msg("About as good: {others}.", others=others)
+    detail = msg("About as good: {others}.", others=others) if others else msg("No other degree comes close.")
     return Verdict(msg("Degree {best} predicts unseen points best.", best=best), detail=detail)
 
 

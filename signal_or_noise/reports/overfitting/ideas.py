@@ -24,7 +24,9 @@ from stats_core.overfitting import Scene, Sweep
 
 def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
     result = overfitting.bias_variance(scene, samples=fits, rng=seed)
-    table = result.errors.map(error)
+    parts = result.errors
+    # A bias too small to show in the total would only put an exponent on the screen.
+    table = parts.assign(bias2=parts["bias2"].where(parts["bias2"] > parts["total"] / 1000, 0)).map(error)
     readings = [
         (
             msg("Degree {degree}: expected error {total}", degree=degree, total=total),
@@ -58,7 +60,11 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
             Chart(
                 msg("Drag the degree"),
                 partial(figures.many_fits, result, readings, nearest(table.index, start)),
-                msg("Each fit comes from a new sample of the same size. No fit can get under the noise."),
+                msg(
+                    "Each fit comes from a new sample of the same size. No degree "
+                    "can get under the error that noise causes, {floor}.",
+                    floor=_floor(scene),
+                ),
             ),
             Folded(msg("Errors by degree"), [Grid(msg("Errors by degree"), table.reset_index(), columns)]),
         ],
@@ -139,8 +145,8 @@ def more_data(scene: Scene, seed: int, degree: int, start: int) -> Report:
                 last=error(new.iloc[-1]),
             ),
             detail=msg(
-                "More data removes variance. It cannot remove bias, or the noise of {noise}.",
-                noise=error(scene.noise**2),
+                "More data removes variance. It cannot remove bias, or the error that noise causes, {floor}.",
+                floor=_floor(scene),
             ),
         ),
         blocks=[
@@ -209,6 +215,10 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
             "Once the curve passes through every point, will a still higher degree do worse or better?"
         ),
     )
+
+
+def _floor(scene: Scene) -> Message:
+    return msg("{noise}² = {squared}", noise=scene.noise, squared=error(scene.noise**2))
 
 
 def _readings(result: Sweep, headings: list[Message]) -> list[Reading]:

@@ -23,8 +23,8 @@ def batch_view() -> Report:
     gamma = controls.number("gamma", msg("γ (spread)"), 1.5, 0.0, 3.0, step=0.25, slider=True)
     beta = controls.number("beta", msg("β (mean)"), 2.0, -5.0, 5.0, step=0.5, slider=True)
     with page.more:
-        rows = controls.number("rows", msg("Rows in the batch"), 32, 1, 128)
         stage = controls.choice("step", msg("Starting step"), one_batch.STAGES)
+        rows = controls.number("rows", msg("Rows in the batch"), 32, 1, 128)
     return compute(one_batch.one_batch, data, rows, gamma, beta, stage)
 
 

@@ -24,6 +24,8 @@ from stats_core.messages import Message, msg
 
 FEATURES_SHOWN = 5
 LONGEST_NAME = 14
+# Plotly's own "(x, y)" cannot be read beside a decimal comma.
+HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 SIDES = ((msg("Without"), ORANGE), (msg("With BatchNorm"), BLUE))
 LAYERS = {
     "train": (msg("Train"), ORANGE),
@@ -147,7 +149,7 @@ def race(result: Race, style: Style) -> Figure:
         for curves, (name, colour) in zip(heat.curves.swapaxes(0, 1), SIDES, strict=True):
             traces += [line(style, result.checks, curve, faded(colour, 0.45), width=1) for curve in curves]
             mean = line(style, result.checks, curves.mean(axis=0), colour, None if panels else name, width=3)
-            traces.append(mean | {"hoverinfo": "x+y"})
+            traces.append(mean | HOVER)
         up = style.axis(msg("Test accuracy"), range=[0, 1.03], tickformat=".0%")
         panels.append(Panel(style.axis(msg("Training step")), up, traces, SETUPS[setup]))
     return panelled(style, *panels)
@@ -158,7 +160,7 @@ def _flows(result: DeepNetwork) -> tuple[Flow, Flow]:
 
 
 def _marked(style: Style, x: object, y: object, colour: str, name: Message | None) -> Trace:
-    return line(style, x, y, colour, name) | {"mode": "lines+markers", "hoverinfo": "x+y"}
+    return line(style, x, y, colour, name) | {"mode": "lines+markers"} | HOVER
 
 
 def _by_layer(style: Style, result: DeepNetwork, measure: str, title: Message, *, moving: bool) -> Panel:
@@ -172,4 +174,5 @@ def _by_layer(style: Style, result: DeepNetwork, measure: str, title: Message, *
     across = style.axis(
         msg("Layer"), range=span(curves[0].index, pad=0.04), dtick=1 if len(curves[0]) <= 10 else 5
     )
-    return Panel(across, log_axis(style, title, np.min(curves) / 2, np.max(curves) * 2), traces)
+    up = log_axis(style, title, np.min(curves) / 2, np.max(curves) * 2) | {"hoverformat": ".2g"}
+    return Panel(across, up, traces)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import plotly.graph_objects as go
 import pytest
 
@@ -5,11 +7,13 @@ from signal_or_noise.export.document import report_html
 from signal_or_noise.figures.style import Style
 from signal_or_noise.reports.batchnorm import depth, modes, one_batch, race
 from signal_or_noise.reports.blocks import Chart, unfolded
+from stats_core import Estimate
 from tests.support import check_report, dataset
 
 LESSON, FOUR = (example.dataset for example in one_batch.EXAMPLES)
 REPORTS = {
     "32 × 64 batch": lambda: one_batch.one_batch(LESSON, 32, 1.5, 2.0, "beta"),
+    "spread with γ = 0.5 and its mean with β = 3": lambda: one_batch.one_batch(FOUR, 4, 0.5, 3.0),
     "-1.1619, where BatchNorm gives -1.3416": lambda: one_batch.one_batch(FOUR),
     "signal fades": lambda: depth.deep_network(30, "sigmoid", 0.1, 1, 30),
     "signal blows up": lambda: depth.deep_network(30, "relu", 4.0, 1, 1),
@@ -33,6 +37,11 @@ def test_every_report_draws_and_can_be_reproduced(words):
         figure = chart.figure(Style(presenter=True))
         assert go.Figure(figure.to_dict()).data
         assert len(figure.to_json()) < 50_000
+
+
+def test_a_wide_interval_around_no_gain_is_not_called_level():
+    heat = SimpleNamespace(gain=Estimate(0.01, -0.2, 0.22))
+    assert str(race._finding(heat)) == "no clear difference"
 
 
 def test_an_upload_is_a_batch_and_its_rows_stay_out_of_the_report(data):

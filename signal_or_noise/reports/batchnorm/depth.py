@@ -59,9 +59,9 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
                 msg("Gradients and saturation by layer"),
                 partial(figures.gradients, result),
                 msg(
-                    "The first layer’s gradient is {plain} times the last one’s "
-                    "without BatchNorm, and {normalized} times with it. In very "
-                    "deep networks BatchNorm itself makes gradients grow.",
+                    "Taking the last layer’s gradient as 1, the first layer’s is {plain} "
+                    "without BatchNorm and {normalized} with it. In very deep "
+                    "networks BatchNorm itself makes gradients grow.",
                     plain=_size(plain["gradient"].iloc[0]),
                     normalized=_size(normalized["gradient"].iloc[0]),
                 ),

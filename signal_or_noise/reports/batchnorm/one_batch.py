@@ -63,7 +63,12 @@ def one_batch(
     return Report(
         title=msg("One batch, step by step"),
         verdict=Verdict(
-            msg("BatchNorm centres and scales each feature, then applies its own γ and β."),
+            msg(
+                "BatchNorm centres and scales each feature, then sets its "
+                "spread with γ = {gamma} and its mean with β = {beta}.",
+                gamma=gamma,
+                beta=beta,
+            ),
             detail=msg(
                 "On this {shape} batch, torch and the arithmetic by hand agree to {n} decimals.",
                 shape=shape,

@@ -60,7 +60,7 @@ def race(
         title=msg("A training race"),
         verdict=Verdict(
             msg(
-                "Sigmoid with small weights: {plain:.0%} without "
+                "Sigmoid with small weights: {plain:.0%} accuracy without "
                 "BatchNorm, {normalized:.0%} with it, {finding}.",
                 plain=sigmoid.plain,
                 normalized=sigmoid.normalized,
@@ -120,7 +120,7 @@ def race(
 
 def _finding(heat: Heat) -> Message:
     if 0 in heat.gain:
-        return msg("no clear difference") if abs(heat.gain.value) >= SMALL_GAIN else msg("nearly level")
+        return msg("no clear difference")
     if abs(heat.gain.value) < SMALL_GAIN:
         return msg("only a small gain") if heat.gain.value > 0 else msg("only a small loss")
     return msg("a clear gain") if heat.gain.value > 0 else msg("a clear loss")

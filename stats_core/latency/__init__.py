@@ -17,7 +17,7 @@ from stats_core.latency.reported import Reported, is_summary, reported, suits
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, RULES, requests_needed
 from stats_core.latency.shapes import Histogram, histogram, tail_curve
-from stats_core.latency.sides import Order, order_of, order_of_files, parts_of
+from stats_core.latency.sides import Order, order_of, order_of_files
 from stats_core.latency.summary import Skew, Summary, summarize
 from stats_core.latency.target import Standing, TargetCheck, check_target
 from stats_core.latency.timeline import Timeline, Warmup, find_warmup, over_time
@@ -59,7 +59,6 @@ __all__ = [
     "order_of_files",
     "outlier_pull",
     "over_time",
-    "parts_of",
     "queue",
     "release_example",
     "reported",

@@ -90,7 +90,7 @@ class Requests:
     _converted: dict[str, "Requests"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
-    def whole(self) -> "Split":
+    def whole(self) -> Split:
         return self.split(np.array([0, self.times.size]), ["all"])
 
     @property
@@ -129,7 +129,7 @@ class Requests:
         return np.repeat(self.sample.values, self.sample.counts)
 
     @cached_property
-    def grouped(self) -> "Split | None":
+    def grouped(self) -> Split | None:
         """A part for each label, busiest first, for up to `MOST_GROUPS` labels."""
         if self.labels is None:
             return None
@@ -157,7 +157,7 @@ class Requests:
     def ungrouped(self) -> int:
         return self.total - int(self.grouped.totals.sum()) if self.grouped else 0
 
-    def split(self, cuts: Counts, names: Sequence[str] = ()) -> "Split":
+    def split(self, cuts: Counts, names: Sequence[str] = ()) -> Split:
         return Split(self.times, self.bad, self.counts, self.in_order, cuts, names)
 
     def take(self, rows: slice | Flags | Counts) -> "Requests":

@@ -33,7 +33,6 @@ def log(side, times):
 def test_meaning_and_not_the_order_of_rows_gives_the_direction(before, after, later, step):
     rows = pd.concat([log(before, MORNING), log(after, later)])[::step]
     assert latency.order_of(Table(rows), "side") == ([before, after], True)
-    assert latency.parts_of(Table(rows), "side") == [before, after]
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -47,6 +46,10 @@ def test_sides_that_ran_together_under_plain_names_have_no_known_direction(step)
     [
         (("after.csv", MORNING), ("before.csv", MORNING), [1, 0]),
         (("run10.csv", MORNING), ("run9.csv", MORNING), [1, 0]),
+        (("k6-run10.csv", MORNING), ("k6-run9.csv", MORNING), [1, 0]),
+        (("01-02-2025.csv", EVENING), ("31-01-2025.csv", MORNING), [1, 0]),
+        (("31-01-2025.csv", MORNING), ("01-02-2025.csv", MORNING), [0, 1]),
+        (("results.csv", EVENING), ("results.csv", MORNING), [1, 0]),
         (("cached.csv", EVENING), ("plain.csv", MORNING), [1, 0]),
         (("plain.csv", MORNING), ("cached.csv", MORNING), [0, 1]),
         (("plain.csv", MORNING), ("cached.csv", range(10)), [0, 1]),

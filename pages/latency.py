@@ -32,8 +32,7 @@ def show_distribution(page: Page, requests: source.Log) -> None:
             else 0
         )
         log = reading.log_control()
-    with page.more:
-        options = reading.options_controls([requests])
+    options = reading.options_controls(page, [requests])
     if is_lesson:
         page.show(compute(with_outliers, requests, options, outliers, log=log))
     else:
@@ -42,9 +41,8 @@ def show_distribution(page: Page, requests: source.Log) -> None:
 
 def show_time(page: Page, requests: source.Log) -> None:
     with page.controls:
-        trim, log = reading.warmup_control([requests]), reading.log_control()
-    with page.more:
-        options = reading.options_controls([requests], trim)
+        log = reading.log_control()
+    options = reading.options_controls(page, [requests], over_time=True)
     page.show(compute(timeline, requests, options, log=log))
 
 
@@ -53,8 +51,7 @@ def show_groups(page: Page, requests: source.Log) -> None:
         percentile = controls.choice(
             "rank", msg("Rank by"), {p: wording.percentile_name(p) for p in PERCENTILES}, 95
         )
-    with page.more:
-        options = reading.options_controls([requests])
+    options = reading.options_controls(page, [requests])
     page.show(compute(groups, requests, options, percentile))
 
 
@@ -65,8 +62,9 @@ def show_target(page: Page, requests: source.Log) -> None:
         )
         title = msg("Within (ms)") if requests.whole[0].unit else msg("Within (in the file’s own unit)")
         limit = controls.number("limit", title, 300.0, 0.0, 1e15, step=10.0)
+    options = reading.options_controls(page, [requests])
     with page.more:
-        options, log = reading.options_controls([requests]), reading.log_control()
+        log = reading.log_control()
     page.show(compute(target, requests, options, limit, share, log=log))
 
 
@@ -87,7 +85,8 @@ def show_one_file(page: Page, view: str) -> None:
     with page.reading(unsure=reading.unsure(data)):
         chosen |= reading.layout_controls(data, group=view != "groups")
     requests = compute(source.log_of, data, chosen)
-    page.read_as(requests.line)
+    named = msg("{label}: {value}", label=data.name, value=requests.line)
+    page.read_as(named if len(uploads.uploaded()) > 1 else requests.line)
     views = {"describe": show_distribution, "time": show_time, "groups": show_groups, "target": show_target}
     views[view](page, requests)
 

@@ -110,6 +110,8 @@ def _comparison(file: str, after: str | None, given: dict[str, Any], gate: bool)
     if after:
         count = 1 + len(given["before_run"])
         logs = _logs([*map(load, (file, *given["before_run"], after, *given["after_run"]))], given, count)
+        if gate and (problem := compare.uncompared_failures(logs[count:], logs[:count])):
+            raise InputError(msg("{problem} To judge the times alone, add --outcome ''.", problem=problem))
         return compare.compare(logs[:count], logs[count:], options, given["margin"])
     data, by = load(file), given["by"]
     chosen = _logs([data], given)[0].chosen

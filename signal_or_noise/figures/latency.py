@@ -142,7 +142,7 @@ def tail_plot(
             name=style.say(msg("Target")),
             mode="markers",
             marker={"color": RED, "size": style.size(13), "symbol": "diamond"},
-            hoverinfo="name+y",
+            hovertemplate="%{fullData.name}: %{y}<extra></extra>",
         )
     return figure
 
@@ -180,7 +180,8 @@ def windows_plot(
 
 
 def traffic_plot(windows: pd.DataFrame, across: Message, style: Style) -> Figure:
-    figure = style.figure(across, msg("Requests"), height=HEIGHT - 80, barmode="stack", bargap=0.08)
+    bars: dict[str, Any] = {"barmode": "stack", "bargap": 0.08, "hovermode": "x unified"}
+    figure = style.figure(across, msg("Requests"), height=HEIGHT - 80, **bars)
     middles = (windows["start"] + windows["end"]) / 2
     succeeded = windows["requests"] - windows["failed"]
     figure.add("bar", x=middles, y=windows["failed"], name=style.say(msg("Failures")), marker={"color": RED})

@@ -24,6 +24,7 @@ def files(tmp_path, monkeypatch):
         "newest": {"latency_ms": (times[:2] * [[2], [1]]).ravel(), "tag": np.repeat(["v10", "v9"], 1000)},
         "zones": {"latency_ms": (times[:2] * [[2], [1]]).ravel(), "zone": np.repeat(["west", "east"], 1000)},
         "down": {"latency_ms": times[0], "status": (np.arange(1000) % 10 == 0) * 1},
+        "errors": {"latency_ms": times[1], "error": np.where(np.arange(1000) % 4, "", "timeout")},
         "summary": {"route": ["/a", "/b"], "p50": [1, 2], "p95": [3, 4]},
     }
     for name, columns in tables.items():
@@ -53,6 +54,10 @@ def files(tmp_path, monkeypatch):
         ("zones.csv --by zone --fail --sides west east", 0, "It is faster"),
         ("down.csv", 2, "which code in “status” means success"),
         ("down.csv --success 1", 0, "1,000 requests, 900 failed"),
+        ("old.csv errors.csv", 0, "250 requests failed, but failures cannot be compared"),
+        ("old.csv errors.csv --fail", 2, "no column marks them in old.csv"),
+        ("old.csv errors.csv --fail --outcome=", 0, "Cannot tell yet"),
+        ("errors.csv old.csv --fail", 0, "no column marks them in old.csv"),
         ("slow.csv --limit 30 --fail", 1, "Target missed"),
         ("old.csv --limit 0.2s --fail", 0, "Target met"),
         ("old.csv bare.csv", 2, "Set the missing unit"),

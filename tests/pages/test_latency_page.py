@@ -75,7 +75,9 @@ def test_a_new_look_does_not_touch_the_rows(monkeypatch, view):
 
 def test_files_that_arrive_in_alphabetical_order_are_compared_from_before_to_after():
     files = csv("after.csv", latency_ms=TIMES[0] * 2), csv("before.csv", latency_ms=TIMES[1])
-    assert "It is slower" in Visit("latency", view="compare").upload(*files).verdict
+    visit = Visit("latency", view="compare").upload(*files)
+    assert "It is slower" in visit.verdict
+    assert "before.csv: Read as" in visit.set(view="target").text
 
 
 def test_the_visitor_says_which_status_is_a_success():
@@ -83,3 +85,14 @@ def test_the_visitor_says_which_status_is_a_success():
     assert "which code in “status” means success" in visit.verdict
     assert "1,000 requests, 900 failed" in visit.set(success="1").text
     assert "1,000 requests, 100 failed" in visit.set(success="0").text
+
+
+@pytest.mark.parametrize("view", ["describe", "target", "compare"])
+@pytest.mark.parametrize("slow_start", [True, False])
+def test_the_box_for_a_suggested_warmup_is_not_folded_away(view, slow_start):
+    factor = np.where(slow_start & (np.arange(1000) < 120), 5, 1)
+    files = (csv(f"{at}.csv", latency_ms=TIMES[at] * factor) for at in range(2))
+    visit = Visit("latency", view=view).upload(*files)
+    folded = [box.label for fold in visit.app.main.expander for box in fold.number_input]
+    assert ("look like a warm-up" in visit.text) == slow_start
+    assert (visit.controls()["skip"].label in folded) != slow_start

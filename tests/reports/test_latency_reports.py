@@ -219,3 +219,9 @@ def test_a_verdict_on_one_group_has_its_own_key_figure():
     report = compare(before, after, PLAIN, 5)
     assert str(report.verdict.text).startswith("“/rare” is slower: p50")
     assert str(report.figures[0].label) == "Change in p50, /rare"
+    assert "/rare" not in str(report.verdict.detail)
+
+
+def test_a_share_is_not_rounded_onto_its_own_bound():
+    log = in_memory("log", latency_ms=np.where(np.arange(100_000) % 250, 10.0, 500.0))
+    assert "0.40% (0.36% to 0.44%)" in str(target(log, PLAIN, 300, 99).verdict.text)  # SciPy's binomtest

@@ -48,6 +48,8 @@ def compare(
     found = latency.compare(old, new, margin=margin / 100, rule=options.rule)
     names = [[each.name for each in side] for side in (before, after)]
     blocks: list[Block] = [*cautions(logs, options)]
+    if gap := uncompared_failures(after, before) or uncompared_failures(before, after):
+        blocks.insert(0, Note(gap, "caution"))
     if found.overall.percentiles:
         blocks.append(_changes_chart(found))
     blocks += [_changes_table(found), *_notes(found)]
@@ -77,6 +79,19 @@ def compare(
             ),
         ),
         question=msg("Is it slower, faster or the same?"),
+    )
+
+
+def uncompared_failures(side: Sequence[Log], other: Sequence[Log]) -> Message | None:
+    """A sentence, if one side holds failures and the other has no column for them."""
+    failed = sum(run.failed for each in side for run in each.whole)
+    if not failed or any(each.records_failures for each in other):
+        return None
+    return plural(
+        "{n} request failed, but failures cannot be compared: no column marks them in {names}.",
+        "{n} requests failed, but failures cannot be compared: no column marks them in {names}.",
+        n=failed,
+        names=[each.name for each in other],
     )
 
 

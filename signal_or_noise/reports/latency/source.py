@@ -87,6 +87,14 @@ class Log:
         )
         return [run.in_unit("ms") if run.unit == "ns" else run for run in runs]
 
+    @cached_property
+    def starts_slowly(self) -> bool:
+        return any(map(latency.find_warmup, self.whole))
+
+    @property
+    def records_failures(self) -> bool:
+        return bool(self.whole[0].layout.outcome)
+
     def runs(self, options: Options) -> list[latency.Requests]:
         """Each run without its warm-up."""
         if not options.trim:
@@ -105,11 +113,16 @@ class Log:
             lambda: function(self.requests(options), *arguments, **keywords),
         )
 
+    @cached_property
+    def _kept(self) -> dict[object, tuple[object, Any]]:
+        """Not a field, because the fields are a `Log`'s key in the page's cache."""
+        return {}
+
     def _latest(self, slot: object, settings: object, work: Callable[[], T]) -> T:
         """Keep one result in each slot, so that memory does not grow as settings are tried."""
-        kept: tuple[object, T] | None = vars(self).setdefault("_kept", {}).get(slot)
+        kept: tuple[object, T] | None = self._kept.get(slot)
         if kept is None or kept[0] != settings:
-            kept = vars(self)["_kept"][slot] = (settings, work())
+            kept = self._kept[slot] = (settings, work())
         return kept[1]
 
     def requests(self, options: Options) -> latency.Requests:
@@ -154,7 +167,7 @@ class Log:
     @property
     def counts(self) -> Message:
         total, failed = sum(run.total for run in self.whole), sum(run.failed for run in self.whole)
-        if self.whole[0].layout.outcome:
+        if self.records_failures:
             return plural(
                 "{n} request, {failed} failed", "{n} requests, {failed} failed", n=total, failed=failed
             )

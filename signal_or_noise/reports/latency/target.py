@@ -86,15 +86,16 @@ def target(
 
 
 def _shown(check: TargetCheck) -> tuple[Number, Message]:
-    """The share and its interval, with enough decimals that none of them reads as the allowed share."""
+    """The share and its interval, with enough decimals to tell them from the allowed share and each other."""
     ends = list(vars(check.over).values())
     fewest = max(1 - math.floor(math.log10(check.allowed * 100)), 0)
-    apart = (
+    apart = [
         d
         for d in range(fewest, fewest + 3)
         if all(abs(end - check.allowed) * 100 > 10**-d / 2 for end in ends)
-    )
-    spec = f".{next(apart, fewest)}%"
+    ] or [fewest]
+    distinct = (d for d in apart if len({round(end * 100, d) for end in ends}) == len(set(ends)))
+    spec = f".{next(distinct, apart[0])}%"
     value, low, high = (Number(end, spec) for end in ends)
     return value, msg("{low} to {high}", low=low, high=high)
 

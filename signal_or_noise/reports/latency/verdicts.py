@@ -139,6 +139,8 @@ def _where(found: Comparison) -> Message | None:
         return msg("Slower: {slower}. Faster: {faster}.", slower=slower, faster=faster)
     if found.speed is Found.SLOWER and gains:
         return msg("Yet it is faster at {percentiles}.", percentiles=gains)
+    if found.lead and slower + faster == [found.lead[0]]:
+        return None  # the verdict has named it
     if slower:
         return msg("The slowdown shows in {groups}.", groups=slower)
     return msg("The gain shows in {groups}.", groups=faster) if faster else None

@@ -43,8 +43,9 @@ def show(page: Page) -> None:
             step=1.0,
             help=msg("A change smaller than this does not matter to you."),
         )
+    options = options_controls(page, [*before, *after])
     with page.more:
-        options, log = options_controls([*before, *after]), log_control()
+        log = log_control()
     page.show(compute(compare, before, after, options, margin, log=log))
 
 

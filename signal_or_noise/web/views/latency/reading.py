@@ -8,6 +8,7 @@ from signal_or_noise.reports.latency.source import Log, Options, guess
 from signal_or_noise.reports.latency.wording import RULES, UNITS
 from signal_or_noise.web import controls
 from signal_or_noise.web.cache import compute
+from signal_or_noise.web.page import Page
 from stats_core.columns import Kind, columns_of
 from stats_core.messages import msg
 
@@ -71,20 +72,12 @@ def group_control(data: Dataset) -> dict[str, Any]:
     return {} if group == guessed else {"group": group}
 
 
-def warmup_control(logs: Sequence[Log]) -> dict[str, Any]:
-    runs = [run for log in logs for run in log.whole]
-    if all(run.clock is not None for run in runs):
-        return {
-            "warmup": controls.number("warmup", msg("Leave out the first seconds"), 0.0, 0.0, 1e7, step=5.0)
-        }
-    if all(run.in_order for run in runs):
-        return {"skip": controls.number("skip", msg("Leave out the first requests"), 0, 0, 10**9, step=10)}
-    return {}
-
-
-def options_controls(logs: Sequence[Log], trim: dict[str, Any] | None = None) -> Options:
-    trim = warmup_control(logs) if trim is None else trim
-    return Options(controls.choice("rule", msg("Percentile rule"), RULES), **trim)
+def options_controls(page: Page, logs: Sequence[Log], *, over_time: bool = False) -> Options:
+    """The warm-up's box is in sight whenever the page suggests leaving one out."""
+    with page.controls if over_time or any(log.starts_slowly for log in logs) else page.more:
+        trim = _warmup_control(logs)
+    with page.more:
+        return Options(controls.choice("rule", msg("Percentile rule"), RULES), **trim)
 
 
 def log_control() -> bool:
@@ -93,3 +86,14 @@ def log_control() -> bool:
 
 def _measured(data: Dataset) -> list[str]:
     return columns_of(data.frame, Kind.NUMBER, Kind.TIME)
+
+
+def _warmup_control(logs: Sequence[Log]) -> dict[str, Any]:
+    runs = [run for log in logs for run in log.whole]
+    if all(run.clock is not None for run in runs):
+        return {
+            "warmup": controls.number("warmup", msg("Leave out the first seconds"), 0.0, 0.0, 1e7, step=5.0)
+        }
+    if all(run.in_order for run in runs):
+        return {"skip": controls.number("skip", msg("Leave out the first requests"), 0, 0, 10**9, step=10)}
+    return {}

@@ -12,6 +12,8 @@ from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, Style, fa
 from stats_core.inference import Floats
 from stats_core.messages import msg
 
+ONLY_X = "%{x:,.4~r}<extra></extra>"
+
 
 def dotted_forest(
     rows: Sequence[Row], dots: Mapping[int, Floats], axis: object, style: Style, **options: Any
@@ -21,8 +23,8 @@ def dotted_forest(
     low, high = figure.layout["xaxis"]["range"]
     for at, values in dots.items():
         jitter = (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.6
-        marker = {"color": faded(rows[at].colour, 0.35), "size": style.size(7)}
-        figure.add("scatter", x=values, y=at + jitter, mode="markers", marker=marker, hoverinfo="x")
+        marker = {"color": faded(rows[at].colour, 0.5), "size": style.size(7)}
+        figure.add("scatter", x=values, y=at + jitter, mode="markers", marker=marker, hovertemplate=ONLY_X)
         pad = np.ptp(values) * 0.04
         low, high = min(low, values.min() - pad), max(high, values.max() + pad)
     figure.layout["xaxis"]["range"] = [low, high]
@@ -65,7 +67,12 @@ def critical_difference(
     lines([[(ranks[a] - 0.03, y), (ranks[b] + 0.03, y)] for y, (a, b) in levels.items()], ORANGE, 5)
     marker = {"color": BLUE, "size": style.size(11)}
     figure.add(
-        "scatter", x=list(ranks), y=list(range(len(ranks))), mode="markers", marker=marker, hoverinfo="x"
+        "scatter",
+        x=list(ranks),
+        y=list(range(len(ranks))),
+        mode="markers",
+        marker=marker,
+        hovertemplate=ONLY_X,
     )
     return figure
 
@@ -102,4 +109,4 @@ def coverage(table: pd.DataFrame, promised: float, style: Style) -> Figure:
 
 def _shares(x: object, y: object, style: Style, **layout: Any) -> Figure:
     across, up = (style.axis(title, tickformat=".0%") for title in (x, y))
-    return style.figure(None, None, xaxis=across, yaxis=up, **layout)
+    return style.figure(None, None, xaxis=across, yaxis=up, hoverlabel={"namelength": -1}, **layout)

@@ -21,7 +21,7 @@ from stats_core.models.exports import tidy
 from stats_core.models.features import guess_group, guess_target
 from stats_core.models.labels import ROWS_SHOWN, compare_predictions
 from stats_core.models.layout import METRICS, Layout, guess, suits
-from stats_core.models.names import is_rate
+from stats_core.models.names import is_rate, suggests_model
 from stats_core.models.ranks import friedman
 from stats_core.models.results import (
     MOST_DOTS,
@@ -95,6 +95,7 @@ __all__ = [
     "questions_example",
     "rows_needed",
     "runs_example",
+    "suggests_model",
     "suits",
     "tidy",
     "train_and_compare",

@@ -81,7 +81,8 @@ def compare_classifiers(
         for name, losses in (("log_loss", surprise), ("brier", squares)):
             boards[name] = compare_losses(losses, Design.SCORES, name, confidence)
     if probabilities or all(low < 0 < high for low, high in ranges):
-        right = {name: (each > probabilities / 2) == positive for name, each in columns.items()}
+        cut_off = 0.5 if probabilities else 0
+        right = {name: (each > cut_off) == positive for name, each in columns.items()}
         boards["accuracy"] = compare_right(right, design=Design.SCORES, confidence=confidence)
     return replace(with_others(boards, metric), curves=boards["auc"].curves)
 

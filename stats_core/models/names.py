@@ -35,12 +35,10 @@ _MODEL_NAMES = (
     *MODEL,
     *PREDICTION,
     *name_words(
-        "baseline dummy random majority old new base tuned champion challenger candidate prod rule human"
+        "baseline dummy random majority old new base tuned champion challenger candidate prod rule human "
+        "linear logistic logreg lr svm svc knn nb bayes tree forest rf boosting gbm xgb xgboost lgbm "
+        "lightgbm catboost mlp nn net cnn rnn lstm bert gpt ensemble output guess"
     ),
-    *name_words(
-        "linear logistic logreg lr svm svc knn nb bayes tree forest rf boosting gbm xgb xgboost lgbm"
-    ),
-    *name_words("lightgbm catboost mlp nn net cnn rnn lstm bert gpt ensemble output guess"),
 )
 _FILLERS = frozenset(name_words("name id no num number idx index type key state ground params param tags"))
 _COMPOUNDS = {

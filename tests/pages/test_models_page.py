@@ -59,3 +59,8 @@ def test_choosing_the_loss_of_a_long_file_makes_lower_better():
     visit = Visit("models").upload(("long.csv", f"model,fold,metric,value\n{rows}".encode()))
     assert "“A” is better" in visit.verdict
     assert "“A” is better" in visit.set(only="loss").verdict
+
+
+def test_a_table_of_features_is_pointed_to_training(data):
+    assert "If they are features" in Visit("models").upload(data / "models/aSAH.csv").text
+    assert "If they are features" not in Visit("models", example="scores").text

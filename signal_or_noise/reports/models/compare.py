@@ -167,7 +167,22 @@ def compare(
             result=call("board.decide", *pair, margin=decision.margin),
         ),
     )
-    return replace(made, blocks=[*made.blocks[:1], *map(Note, results.data.table.notes), *made.blocks[1:]])
+    lead, *rest = made.blocks
+    return replace(made, blocks=[*_doubts(layout, board), lead, *map(Note, results.data.table.notes), *rest])
+
+
+def _doubts(layout: Layout, board: Leaderboard) -> list[Note]:
+    """Any table of features with a yes-or-no outcome can also be read as one of scores."""
+    probabilities = "brier" in (board.metric, *board.others)
+    named = layout.model or all(
+        models.suggests_model(name) or "score" in name.lower() for name in layout.columns
+    )
+    if layout.design != models.Design.SCORES or probabilities or named:
+        return []
+    text = msg(
+        "Each column is taken for a model’s scores. If they are features, use “Train and compare” instead."
+    )
+    return [Note(text, "caution")]
 
 
 def typed(a: float, b: float, n: int, disagreements: int | None = None, margin: float = MARGIN) -> Report:
@@ -175,10 +190,11 @@ def typed(a: float, b: float, n: int, disagreements: int | None = None, margin: 
     shares = round(a / 100, 12), round(b / 100, 12)
     board = models.compare_accuracies(*shares, n, disagreements=disagreements)
     decision = board.decide("B", "A", margin=board.margin(margin))
+    counts = [(msg("Examples"), n), (msg("Examples that only one got right"), disagreements)]
     return report(
         decision,
         Words(board),
-        settings=[(msg("Examples"), n), (msg("Examples that only one got right"), disagreements)],
+        settings=[(title, value) for title, value in counts if value is not None],
         snippet=snippet(
             board=call("models.compare_accuracies", *shares, n, disagreements=disagreements),
             result=call("board.decide", "B", "A", margin=decision.margin),

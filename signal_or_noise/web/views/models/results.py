@@ -144,9 +144,9 @@ def _metric(data: Dataset, results: compare.Results, layout: Layout) -> tuple[La
     name, about = _own("metric", data, results)
     metric = controls.choice(name, msg("Judged by"), {code: METRICS[code] for code in codes}, about=about)
     layout = replace(layout, metric=metric)
-    return layout, compute(Leaderboard.by, board, metric) if metric in ready else compute(
-        compare.analyze, results, layout
-    )
+    if metric in ready:
+        return layout, compute(Leaderboard.by, board, metric)
+    return layout, compute(compare.analyze, results, layout)
 
 
 def _direction(data: Dataset, results: compare.Results, layout: Layout) -> tuple[Layout, Leaderboard]:

@@ -37,7 +37,7 @@ elif view == "noise":
             controls.number(name, title, min(max(start, low), high), low, high, about=newest or None)
             for name, title, start, low, high in (
                 ("rows", msg("Rows"), height, 5, 100_000),
-                ("columns", msg("Columns"), width, 2, 300),
+                ("columns", msg("Number of columns"), width, 2, 300),
             )
         )
         skewed = controls.toggle("skewed", msg("Skewed values"))

@@ -168,7 +168,7 @@ def is_identifier(column: pd.Series) -> bool:
     words = name_words(column.name) or ("",)
     named = words[-1] in _ID_WORDS or (words[0] == "id" and len(words) == 2)
     # "Invoice no" with a new value in nearly every row is an ID; a "room number" that repeats is not.
-    numbered = len(words) > 1 and words[-1] in {"no", "nr", "number", "key", "code"}
+    numbered = len(words) > 1 and (words[-1] in {"no", "nr", "number", "key", "code"} or words[0] == "mã")
     if (named or numbered) and kind(column) in (Kind.NUMBER, Kind.TEXT):
         head = column.iloc[:_PROBE_ROWS].dropna()
         whole = kind(column) is Kind.TEXT or (np.floor(head) == head).all()

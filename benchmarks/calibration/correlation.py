@@ -78,6 +78,20 @@ def stacked_coverage(levels_r, together, rng):
     return against_fisher(_planted(pairs), levels_r / 2)
 
 
+def stacked_walks(count, length, rng):
+    """Unrelated random walks for each of several shops. The second table's first two columns are related."""
+
+    def pairs(share):
+        shops = [normals(rng, length, 6, 1) for _ in range(count)]
+        for shop in shops:
+            shop[:, 1] = share * shop[:, 0] + np.sqrt(1 - share**2) * shop[:, 1]
+        return correlation.correlate(pd.concat([table(shop, True) for shop in shops])).pairs
+
+    noise, related = pairs(0), pairs(0.8)
+    usual = 2 * special.ndtr(-np.abs(np.arctanh(noise["r"])) * np.sqrt(count * length - 3))
+    return Trial(noise["real"].any(), benjamini_hochberg(usual).min() < 0.05, found=related["real"].any())
+
+
 def partial_coverage(shape, rows, rng):
     """The target is the sum of three columns and noise, so each has a partial r of √½."""
     values = SHAPES[shape](normals(rng, rows, 4))
@@ -218,6 +232,21 @@ STUDIES = [
             (False, "", 60, 0.93),
             (False, "", 500, 0.93),
         ]
+    ),
+    *(
+        Study(
+            "Any finding in pure noise (Pearson)",
+            f"{count} stacked random walks of {length} times, 6 columns",
+            "false alarms",
+            0.05,
+            0.07,
+            partial(stacked_walks, count, length),
+            usual="Fisher with the same adjustment",
+            effect="one pair near r = 0.8",
+            runs=400,
+            quick_runs=quick,
+        )
+        for count, length, quick in [(5, 30, 0), (20, 100, 40)]
     ),
     *(
         Study(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from signal_or_noise.figures.dragging import (
+    HOVER,
     Moving,
     Panel,
     Reading,
@@ -24,8 +25,6 @@ from stats_core.messages import Message, msg
 
 FEATURES_SHOWN = 5
 LONGEST_NAME = 14
-# Plotly's own "(x, y)" cannot be read beside a decimal comma.
-HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 SIDES = ((msg("Without"), ORANGE), (msg("With BatchNorm"), BLUE))
 LAYERS = {
     "train": (msg("Train"), ORANGE),

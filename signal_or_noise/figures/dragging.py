@@ -17,6 +17,8 @@ from stats_core.messages import Message, Number
 
 Reading: TypeAlias = tuple[Message, Message]
 
+# Plotly's own "(30, 0,7)" cannot be read with a decimal comma.
+HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 INSIDE = {"orientation": "v", "xanchor": "right", "yanchor": "bottom"}
 
 

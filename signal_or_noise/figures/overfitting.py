@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from signal_or_noise.figures.dragging import (
+    HOVER,
     Moving,
     Panel,
     Reading,
@@ -25,8 +26,6 @@ from stats_core.messages import Message, msg
 from stats_core.overfitting import LESSON_DEGREES, BiasVariance, DegreeCurve, LogDiagnosis, Scene, Sweep
 
 FITS_A_TRACE = 10
-# Plotly's own "(x, y)" cannot be read beside a decimal comma.
-HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 # The hundred fits travel as single bytes: the height of y = 0, and the distance from there to the edge.
 BYTE_MIDDLE, BYTE_REACH = 124, 118
 

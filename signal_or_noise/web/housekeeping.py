@@ -36,6 +36,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
+    worker.stop()
 
 
 def _load_libraries() -> None:

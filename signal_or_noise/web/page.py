@@ -41,7 +41,7 @@ class Page:
         """
         with self._reading.container(horizontal=True, vertical_alignment="center", gap="small"):
             self._line = st.container(width="content")
-            return _fold_in_row(msg("Change"), "reading", opened=unsure).container(key="columns")
+            return _fold_in_row(msg("Change"), f"reading-{unsure}", opened=unsure).container(key="columns")
 
     def read_as(self, line: Message) -> None:
         with self._line:

@@ -33,6 +33,8 @@ def run() -> None:
     sidebar: Literal["collapsed", "auto"] = "collapsed" if style().presenter else "auto"
     st.set_page_config(title, str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=sidebar)
     st.logo(str(ASSETS / "icon.svg"), size="large")
+    if style().presenter:  # the sidebar is folded away then
+        wants_code |= st.button(label(msg("QR code")), "qr", icon=":material/qr_code:", type="tertiary")
     notices = st.container()
     st.session_state["answer_place"] = notices
     try:
@@ -55,8 +57,7 @@ def _viewing() -> bool:
     """Draw the language and classroom controls. Tells whether the QR code was asked for."""
     language = controls.choice("lang", Message("Language · Ngôn ngữ"), LANGUAGES)
     st.session_state["style"] = Style(language)
-    opened = st.session_state.setdefault("arrived_presenting", st.query_params.get("present") == "1")
-    with st.expander(label(msg("In the classroom")), expanded=opened, key="classroom"):
+    with st.expander(label(msg("In the classroom")), key="classroom"):
         presenter = controls.toggle("present", msg("Presenter view"))
         st.session_state["predicting"] = controls.toggle("predict", msg("Predict first"))
         wants_code = st.button(label(msg("Show the QR code")), icon=":material/qr_code:")

@@ -22,6 +22,12 @@ def warm_up() -> None:
     _worker().submit(_load_libraries)
 
 
+def stop() -> None:
+    """A server that is stopped by a signal runs no exit handlers, and would leave the worker behind."""
+    if classroom.is_open():
+        _worker().shutdown(kill_workers=True)
+
+
 def _worker() -> Any:
     # The standard library's pool would run Streamlit's script again in the new process.
     from joblib.externals.loky import get_reusable_executor

@@ -17,6 +17,7 @@ from stats_core.threads import on_threads
 _ALMOST_ONE = 1 - 1e-16
 _LAGS = 40
 _WANDERING = 12  # a random walk of n steps has a first autocorrelation of about 1 − 6 ÷ n
+_UNSEEN_ECHO = 1.6  # short walks show less echo than they have; the factor is from simulation
 _SMALL_TABLE = 50
 
 
@@ -154,7 +155,7 @@ def overlaps(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
         own, common = _echoes(swings[one_by_one], lags), _echoes(swings, lags)
         # That one shop is always the busier is no echo. But a series that wanders has no level of its own.
         if own[0] > max(1 - _WANDERING / length, 0.3):
-            return 0, _echoes(values[one_by_one], lags), rest * common
+            return 0, np.sqrt(_UNSEEN_ECHO) * _echoes(values[one_by_one], lags), rest * common
         return 1 - rest, rest * own, rest * common
 
     levels, own, common = map(np.array, zip(*on_threads(parts, columns, rows=n), strict=True))

@@ -100,6 +100,8 @@ def test_the_presenter_view_fits_a_projector_and_takes_clicks(tab):
     assert "view=bias" in tab.settle().page.url
     chart = tab.page.locator(".stPlotlyChart").first.bounding_box()
     assert chart["y"] + chart["height"] <= 720
+    tab.page.locator(".st-key-qr button").click()
+    tab.page.get_by_role("dialog").locator("img").wait_for()
 
 
 def test_a_classroom_keeps_visitors_apart_and_shows_its_code(browser, hostile_file):
@@ -123,6 +125,12 @@ def test_a_classroom_keeps_visitors_apart_and_shows_its_code(browser, hostile_fi
         assert teacher.faults == student.faults == []
         for tab in (teacher, student):
             tab.context.close()
+        workers = [
+            each for each in psutil.Process(room.pid).children() if "LokyProcess" in str(each.cmdline())
+        ]
+        room.terminate()
+        room.wait(30)
+        assert workers and not any(each.is_running() for each in workers)
 
 
 def test_folded_controls_keep_their_values_and_take_the_keyboard(tab, tmp_path):

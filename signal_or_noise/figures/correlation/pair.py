@@ -92,7 +92,7 @@ def panels(
 def _points(cloud: Cloud, colour: str, style: Style, symbol: str = "circle", **options: Any) -> Trace:
     crowded = len(cloud.x) > 500
     marker = {"color": colour, "size": style.size(4 if crowded else 6), "opacity": 0.45 if crowded else 0.7}
-    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, "hoverinfo": "x+y"}
+    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, **dragging.HOVER}
     return {"type": "scatter", "x": cloud.x, "y": cloud.y, **look, **options}
 
 

@@ -7,8 +7,9 @@ from signal_or_noise.figures.correlation.matrix import heatmap, noise_histogram
 from signal_or_noise.figures.correlation.pair import panels
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
+from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
-from stats_core import correlation
+from stats_core import Estimate, correlation
 from stats_core.messages import Number, msg, plural
 
 SHAPES = {
@@ -68,7 +69,7 @@ def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1
         ],
         settings=[
             (msg("Rows"), rows),
-            (msg("Columns"), columns),
+            (msg("Number of columns"), columns),
             (msg("Skewed values"), skewed),
             (msg("Random seed"), draw),
         ],
@@ -86,6 +87,7 @@ def shapes_report(r: float) -> Report:
     pair = correlation.examine(correlation.same_r(r), "x", "y", by="shape")
     titles = [SHAPES[str(cloud.label)] for cloud in pair.clouds]
     table = pair.groups.rename(index=SHAPES).reset_index()
+    table["r"] = [with_interval(Estimate(*each)) for each in table[["r", "low", "high"]].to_numpy()]
     title = msg("Same r, different shapes")
     return Report(
         title=title,
@@ -101,7 +103,7 @@ def shapes_report(r: float) -> Report:
             Grid(
                 msg("The figures behind each shape"),
                 table,
-                {"group": Column(msg("Shape")), **wording.FIGURES},
+                {"group": Column(msg("Shape")), "r": Column(msg("r"))},
                 msg("The range is widest where r depends on one point."),
             ),
         ],

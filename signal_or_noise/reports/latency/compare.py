@@ -268,11 +268,11 @@ def _groups_table(found: Comparison) -> Grid:
         rows.append(row | {"order": (rank, -row["p95"].value if "p95" in row else math.inf)})
     columns = {"group": Column(msg("Group")), "verdict": Column(msg("Verdict"))}
     for p in KEY_PERCENTILES:
-        columns[f"p{p}"] = Column(msg("Change in {p}", p=percentile_name(p)))
+        columns[f"p{p}"] = Column(percentile_name(p))
         columns[f"range{p}"] = Column(msg("{p} interval", p=percentile_name(p)))
     columns["n"] = Column(msg("Requests"))
     frame = pd.DataFrame(sorted(rows, key=lambda row: row["order"]), columns=list(columns))
-    return Grid(msg("Every group"), frame, columns, sortable=True)
+    return Grid(msg("The change in every group"), frame, columns, sortable=True)
 
 
 def _method(found: Comparison) -> Iterator[Message]:

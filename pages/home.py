@@ -18,7 +18,7 @@ for row in (topics[:2], topics[2:4], topics[4:]):
             link_to(code, question)
             draw.caption(promise)
 if loaded := uploads.uploaded():
-    link_to("data", msg("See what is in “{file}”", file=loaded[-1].name))
+    link_to("data", msg("See what is in {file}", file=loaded[-1].name))
 else:
     draw.note(
         msg(

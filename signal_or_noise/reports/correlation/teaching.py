@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from signal_or_noise.datasets import Source, call
 from signal_or_noise.figures.correlation.matrix import heatmap, noise_histogram
 from signal_or_noise.figures.correlation.pair import panels
@@ -87,7 +89,7 @@ def shapes_report(r: float) -> Report:
     pair = correlation.examine(correlation.same_r(r), "x", "y", by="shape")
     titles = [SHAPES[str(cloud.label)] for cloud in pair.clouds]
     table = pair.groups.rename(index=SHAPES).reset_index()
-    table["r"] = [with_interval(Estimate(*each)) for each in table[["r", "low", "high"]].to_numpy()]
+    table["r"] = pd.Series([with_interval(Estimate(*row)) for row in table[["r", "low", "high"]].to_numpy()])
     title = msg("Same r, different shapes")
     return Report(
         title=title,

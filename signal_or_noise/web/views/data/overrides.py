@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from signal_or_noise.reports.data.wording import ENCODINGS, SEPARATORS, TYPES
 from signal_or_noise.web import controls
 from signal_or_noise.web.data_file import DataFile
@@ -23,31 +21,28 @@ def override(file: DataFile) -> None:
     def offer(name: str, title: Message, choices: dict[Any, Any]) -> None:
         options[name] = controls.choice(name, title, {None: _DETECT} | choices, about=file.about())
 
-    left, right = st.columns(2)
-    with left:
-        if len(reading.sheets) > 1:
-            offer("sheet", msg("Sheet"), {sheet: sheet for sheet in reading.sheets})
-        if reading.format == "text":
-            offer("separator", msg("Separator"), SEPARATORS)
-        if reading.header_row is not None:
-            rows = {row: msg("Row {row}", row=row) for row in range(1, _LAST_HEADER_ROW + 1)}
-            offer("header_row", msg("Header"), {0: msg("No header"), **rows})
-        if reading.encoding is not None:
-            offer("encoding", msg("Encoding"), ENCODINGS)
-        if reading.format == "text":
-            as_text = controls.toggle("quotes", msg("Ignore quotation marks"), about=file.about())
-            options["quotes"] = False if as_text else None
+    if len(reading.sheets) > 1:
+        offer("sheet", msg("Sheet"), {sheet: sheet for sheet in reading.sheets})
+    if reading.format == "text":
+        offer("separator", msg("Separator"), SEPARATORS)
+    if reading.header_row is not None:
+        rows = {row: msg("Row {row}", row=row) for row in range(1, _LAST_HEADER_ROW + 1)}
+        offer("header_row", msg("Header"), {0: msg("No header"), **rows})
+    if reading.encoding is not None:
+        offer("encoding", msg("Encoding"), ENCODINGS)
+    if reading.format == "text":
+        as_text = controls.toggle("quotes", msg("Ignore quotation marks"), about=file.about())
+        options["quotes"] = False if as_text else None
     layout = tuple(options.items())
-    with right:
-        offer("decimal", msg("Decimal mark"), {".": msg("Point: 12.5"), ",": msg("Comma: 12,5")})
-        offer("day_first", msg("Dates"), {True: msg("Day first: 31/01"), False: msg("Month first: 01/31")})
-        hint = msg("Put a semicolon between codes, such as -200; unknown")
-        codes = controls.text("missing", msg("Codes that mean blank"), help=hint, about=file.about())
-        options["missing"] = [code.strip() for code in codes.split(";") if code.strip()] or None
-        # Types belong to the columns of one layout, so that layout is read before they are offered.
-        if any((file.options or {}).get(name) != value for name, value in layout):
-            file.read(_given(options))
-        options["types"] = _types(file, layout) or None
+    offer("decimal", msg("Decimal mark"), {".": msg("Point: 12.5"), ",": msg("Comma: 12,5")})
+    offer("day_first", msg("Dates"), {True: msg("Day first: 31/01"), False: msg("Month first: 01/31")})
+    hint = msg("Put a semicolon between codes, such as -200; unknown")
+    codes = controls.text("missing", msg("Codes that mean blank"), help=hint, about=file.about())
+    options["missing"] = [code.strip() for code in codes.split(";") if code.strip()] or None
+    # Types belong to the columns of one layout, so that layout is read before they are offered.
+    if any((file.options or {}).get(name) != value for name, value in layout):
+        file.read(_given(options))
+    options["types"] = _types(file, layout) or None
     file.read(_given(options))
 
 

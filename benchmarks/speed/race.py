@@ -1,5 +1,6 @@
 """Our code and a peer's on the same input, in the same run."""
 
+import ctypes
 import gc
 import re
 import time
@@ -48,8 +49,8 @@ def peak_bytes(work: Work, process: int | str = "self") -> int:
 
     # Memory that was freed but kept would be used again unseen.
     gc.collect()
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
+    pa.default_memory_pool().release_unused()
+    ctypes.CDLL(None).malloc_trim(0)
     (folder / "clear_refs").write_text("5")
     start = mark()
     work()

@@ -49,7 +49,7 @@ def number(
             label(title), kind(low), kind(high), value, step=step, format=shown, key=key, help=_help(help)
         )
 
-    return _control(name, title, default, check, draw, about=about)
+    return _control(name, title, kind(min(max(default, low), high)), check, draw, about=about)
 
 
 def toggle(
@@ -128,7 +128,8 @@ def choices(
             wrap=True,
         )
 
-    picked = _control(name, title, [_text(option) for option in default], check, draw, about=about)
+    start = [code for code in map(_text, default) if code in codes]
+    picked = _control(name, title, start, check, draw, about=about)
     return tuple(codes[code] for code in picked)
 
 

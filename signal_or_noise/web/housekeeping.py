@@ -1,9 +1,11 @@
 """What the server does by itself: load libraries ahead of need, and give back closed sessions' memory."""
 
 import asyncio
+import ctypes
 import gc
 import os
 import pkgutil
+import platform
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -20,6 +22,7 @@ from signal_or_noise.web import worker
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
+_M_ARENA_MAX = -8
 FOR_EVERY_PAGE = ("signal_or_noise.web.shell", "signal_or_noise.web.page", "scipy.special")
 
 # Visitors wait for this, because two threads that import one package can each see it half made.
@@ -32,6 +35,9 @@ _states: dict[str, SessionState] = {}
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Arrow's own allocator keeps what finished threads have freed; the system's gives it back.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if classroom.is_open() and platform.libc_ver()[0] == "glibc":
+        # Else each of a room's threads gets a heap of its own, and each heap keeps its largest size.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     threading.Thread(target=_load_libraries, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

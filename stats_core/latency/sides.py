@@ -30,7 +30,7 @@ class Order(NamedTuple):
     known: bool
 
 
-def order_of(table: Table, column: str, **chosen: Any) -> Order:
+def order_of(table: Table, column: str, /, **chosen: Any) -> Order:
     """The values of a column that splits a table into sides. `chosen` is as in `from_table`."""
     values = sorted(values_of(table, column), key=lambda value: (_version(value), str(value)))
     clock, cells = _clock(table, chosen), table.frame[column]

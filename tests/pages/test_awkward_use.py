@@ -1,5 +1,6 @@
 """Every view of every page, with awkward tables, controls at their limits, and mangled links."""
 
+import random
 import re
 from functools import partial
 
@@ -78,6 +79,18 @@ def test_every_number_can_go_to_its_limits(page):
                     assert_sound(visit.set(**{name: type(control.value)(value)}), (view, name, value))
                 visit.set(**{name: control.value})
     assert tried
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_choices_can_be_combined_at_random(page):
+    visit, draws = Visit(page), random.Random(0)
+    for view in visit.views():
+        for _ in range(0 if view in ("race", "train") else 25):  # those two take seconds for each choice
+            lists = {name: each for name, each in visit.controls().items() if each.type == "selectbox"}
+            if names := sorted(set(lists) - {"lang"}):
+                name = draws.choice(names)
+                code = draws.choice(list(lists[name].format_func.__self__))
+                assert_sound(visit.set(**{name: code}), (view, name, code))
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -22,7 +22,7 @@ from signal_or_noise.web import worker
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 FOR_EVERY_PAGE = ("signal_or_noise.web.shell", "signal_or_noise.web.page", "scipy.special")
 
 # Visitors wait for this, because two threads that import one package can each see it half made.
@@ -36,13 +36,18 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # Arrow's own allocator keeps what finished threads have freed; the system's gives it back.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if classroom.is_open() and platform.libc_ver()[0] == "glibc":
-        # Else each of a room's threads gets a heap of its own, and each heap keeps its largest size.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        _keep_one_small_heap()
     threading.Thread(target=_load_libraries, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
     worker.stop()
+
+
+def _keep_one_small_heap() -> None:
+    """Else each thread gets a heap, large arrays stretch it, and small objects pin it at that size."""
+    for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**20), (_M_TRIM_THRESHOLD, 2**23)):
+        ctypes.CDLL(None).mallopt(option, value)
 
 
 def _load_libraries() -> None:

@@ -8,7 +8,7 @@ from signal_or_noise.web import controls, draw, uploads
 from signal_or_noise.web.cache import compute, compute_heavy
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.correlation import picking
-from signal_or_noise.web.views.correlation.reading import pick_table, read_columns, same_columns
+from signal_or_noise.web.views.correlation.reading import pick_table, read_columns
 from stats_core.messages import msg
 
 VIEWS = {
@@ -52,7 +52,7 @@ else:
         data = pick_table()
         if view in ("heatmap", "pair"):
             method = controls.choice("method", msg("Measure"), MEASURES)
-    table, about = read_columns(page, data), same_columns(data)
+    table = read_columns(page, data)
     with page.controls:
         if view == "heatmap":
             report = compute(overview, table, method)
@@ -61,14 +61,14 @@ else:
         elif view == "pair":
             report = compute(pair_report, table, *picking.pick_pair(table, method), method)
         elif view == "target":
-            target = controls.choice("target", msg("Target"), *compute(target_choices, table), about=about)
+            target = controls.choice("target", msg("Target"), *compute(target_choices, table), about=data)
             hold = not table.columns.labelled or controls.toggle(
                 "hold", msg("Hold categories fixed too"), True
             )
             report = compute(target_report, table, target, hold_categories=hold)
         else:
             usable, _ = compute(target_choices, table)
-            kept = controls.optional_column("keep", msg("Target, never dropped"), usable, about=about)
+            kept = controls.optional_column("keep", msg("Target, never dropped"), usable, about=data)
             hint = msg(
                 "A column is dropped when its overlap with the others is above "
                 "this. 10 is usual; 5 is strict."

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.correlation.overview import CELL_KEY, ROW_KEY
 from signal_or_noise.reports.correlation.source import Ready
 from signal_or_noise.web import controls, links
 from signal_or_noise.web.cache import compute
-from signal_or_noise.web.views.correlation.reading import same_columns
 from stats_core import InputError, correlation
 from stats_core.messages import msg
 
@@ -15,7 +15,7 @@ _LISTED, _CLICKED = "correlation-listed", "correlation-clicked"
 
 def offer(table: Ready, method: str) -> None:
     """Remember which pairs are on screen, as a click reports only its place among them."""
-    st.session_state[_LISTED] = same_columns(table).key, table.correlations(method).ranking
+    st.session_state[_LISTED] = _columns_key(table), table.correlations(method).ranking
 
 
 def follow_click() -> None:
@@ -34,9 +34,9 @@ def follow_click() -> None:
 def pick_pair(table: Ready, method: str) -> tuple[str, str, str | None]:
     usable, groupings, a, b = compute(_choices, table, method)
     clicks, key, *clicked = st.session_state.get(_CLICKED, (0, None))
-    a, b = clicked if key == same_columns(table).key else (a, b)
+    a, b = clicked if key == _columns_key(table) else (a, b)
     # Each click counts as new data, so that it overrides whatever the boxes were set to.
-    about = same_columns(table, clicks)
+    about = Dataset(table.name, table.table, table.code, f"{_columns_key(table)}/{clicks}")
     a = controls.choice("x", msg("First column"), usable, a, about=about)
     b = controls.choice("y", msg("Second column"), [name for name in usable if name != a], b, about=about)
     groupings = [name for name in groupings if name not in (a, b)]
@@ -58,3 +58,8 @@ def _choices(table: Ready, method: str) -> tuple[list[str], list[str], str, str]
 def _reversing(table: Ready, a: str, b: str) -> str | None:
     finding = correlation.clearest_reversal(table.columns, a, b)
     return finding.by if finding else None
+
+
+def _columns_key(table: Ready) -> int:
+    """The same while the columns are, so that a pair outlasts a change in how they are understood."""
+    return hash((str(table.name), *table.frame.columns))

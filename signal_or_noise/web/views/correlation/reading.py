@@ -21,23 +21,15 @@ def pick_table() -> Dataset:
     return compute(example_dataset, LESSON.title, correlation.lesson_example, noise=noise)
 
 
-def same_columns(data: Dataset, *settings: object) -> Dataset:
-    """What a choice of columns is about, so that it outlasts a row filter and a change of reading."""
-    return Dataset(
-        data.name, data.table, data.code, str(hash((str(data.name), *data.frame.columns, *settings)))
-    )
-
-
 def read_columns(page: Page, data: Dataset) -> Ready:
-    about = same_columns(data)
     numbers, clocks, guess = compute(_candidates, data)
     with page.reading():
-        skip = controls.choices("skip", msg("Leave out"), list(data.frame.columns), about=about)
-        codes = controls.choices("codes", msg("Numbers read as categories"), numbers, about=about)
-        time = controls.optional_column("time", msg("Time column"), clocks, guess, about=about)
-        keep_ids = controls.toggle("ids", msg("Keep IDs and row numbers"), about=about)
+        skip = controls.choices("skip", msg("Leave out"), list(data.frame.columns), about=data)
+        codes = controls.choices("codes", msg("Numbers read as categories"), numbers, about=data)
+        time = controls.optional_column("time", msg("Time column"), clocks, guess, about=data)
+        keep_ids = controls.toggle("ids", msg("Keep IDs and row numbers"), about=data)
         keep_placeholders = controls.toggle(
-            "placeholders", msg("Keep placeholders such as −200 as real values"), about=about
+            "placeholders", msg("Keep placeholders such as −200 as real values"), about=data
         )
     table = compute(
         ready,

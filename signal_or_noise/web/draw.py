@@ -145,7 +145,7 @@ def _sortable(grid: Grid, place: str) -> None:
         shown[name] = words = [spoken.say(cell, column.spec) for cell in cells]
         # Left to itself, the grid keeps the widths of the last table that stood here.
         letters = min(max(map(len, [title := say(column.label), *words])), MOST_LETTERS)
-        headings[name] = st.column_config.Column(title, width=24 + 7 * letters)
+        headings[name] = st.column_config.Column(title, width=round(20 + 6.5 * letters))
         if holds_numbers(head[name]):
             shown[name] = [cell.value if isinstance(cell, Number) else cell for cell in cells]
             formats[name] = dict(zip(shown[name], words, strict=True)).get

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from stats_core import ab, batchnorm, correlation, latency, models, overfitting, tables
     from stats_core.ab import ab_test_sample_size
     from stats_core.models import bootstrap_ci, kfold_cv
+    from stats_core.roles import OpenQuestions
     from stats_core.tables import Table, read_table
 
 __all__ = [
     "Estimate",
     "InputError",
+    "OpenQuestions",
     "Table",
     "ab",
     "ab_test_sample_size",
@@ -30,6 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "OpenQuestions": "roles",
     "Table": "tables",
     "read_table": "tables",
     "ab_test_sample_size": "ab",

@@ -46,6 +46,12 @@ def plural(one: str, many: str, /, *, n: int, **values: object) -> Message:
     return Message(one, {"n": n, **values}, many)
 
 
+def sentences(*parts: Message | None) -> Message:
+    """Whole sentences, one after another."""
+    said = {f"s{at}": part for at, part in enumerate(parts) if part}
+    return Message(" ".join(f"{{{name}}}" for name in said), said)
+
+
 class InputError(ValueError):
     """Something that the user can mend. `message` names the cause."""
 

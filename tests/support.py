@@ -122,6 +122,21 @@ class Visit:
             self.run()
         return self
 
+    @property
+    def questions(self):
+        """The roles that the page asks about, each with its widget."""
+        widgets = [*self.app.get("radio"), *self.app.get("multiselect")]
+        asked = {(widget.key or "").partition("/ask_")[2].split("/")[0]: widget for widget in widgets}
+        return {name: widget for name, widget in asked.items() if name}
+
+    def confirm(self, **answers):
+        """Change some of the preselected answers, and confirm them all."""
+        for name, value in answers.items():
+            self.questions[name].set_value(value)
+            self.run()
+        self.app.button("confirm").click()
+        return self.run()
+
     def views(self):
         """Show each of the page's views in turn."""
         switch = self.controls().get("view")

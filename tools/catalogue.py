@@ -13,8 +13,11 @@ from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "signal_or_noise" / "locales" / "vi"
-TOPICS = ("latency", "correlation", "ab", "models", "overfitting", "batchnorm", "tables", "data", "uploads")
-SAME_CATALOGUE = {"data": "tables", "uploads": "tables"}
+TOPICS = (
+    *("latency", "correlation", "ab", "models", "overfitting", "batchnorm", "explore", "lesson", "room"),
+    *("tables", "data", "roles", "prepare", "engines", "workspace", "uploads", "saved"),
+)
+SAME_CATALOGUE = {"data": "tables", "uploads": "workspace", "room": "lesson"}
 FORMS = {"msg": 1, "plural": 2}
 
 Sentence = str | tuple[str, ...]

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from signal_or_noise.cli.roles import questions_json, questions_text
 from signal_or_noise.language import LANGUAGES, voice
 from stats_core.messages import InputError, msg
+from stats_core.roles import OpenQuestions
 
 if TYPE_CHECKING:
     from signal_or_noise.datasets import Dataset
@@ -55,6 +57,10 @@ def reporting(analysis: Callable[..., Outcome]) -> Callable[..., None]:
             report, failed = analysis(**options)
             if html:
                 _save(report, html, language)
+        except OpenQuestions as asked:
+            wording = questions_json if as_json else questions_text
+            click.echo(wording(asked, voice(language)), err=not as_json)
+            sys.exit(BAD_INPUT)
         except InputError as error:
             click.echo(voice(language).say(error.message, escape=printable), err=True)
             sys.exit(BAD_INPUT)

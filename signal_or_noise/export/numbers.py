@@ -47,6 +47,8 @@ def report_json(report: Report, voice: Voice) -> str:
     document = {
         "verdict": voice.say(report.verdict.text),
         "result": plain(report.result),
+        "read_as": [plain(each.arguments) for each in report.understood],
+        "left_out": [voice.say(line) for line in report.left_out],
         "reading_notes": [voice.say(note) for source in report.sources for note in source.table.notes],
     }
     return json.dumps(document, indent=2, allow_nan=False)

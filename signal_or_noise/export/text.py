@@ -26,7 +26,9 @@ def report_markdown(report: Report, voice: Voice) -> str:
     if report.verdict.detail:
         paragraphs.append(markdown(report.verdict.detail, voice))
     paragraphs.append("\n".join(f"- {markdown(line, voice)}" for line in _figure_lines(report)))
-    paragraphs += [markdown(note.text, voice) for note in _notes(report) if note.tone]
+    paragraphs += [
+        markdown(note.text, voice) for note in _notes(report) if note.tone or note.text in report.left_out
+    ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 

@@ -10,6 +10,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
 from stats_core.messages import Message, Number
+from stats_core.roles import Understanding
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
 
@@ -113,6 +114,7 @@ class Report:
 
     `snippet` is Python that leaves `result` in a variable of that name, and `--json` prints `result`
     without its `repr=False` fields. `question` is what a class is asked before the answer is shown.
+    `understood` says how the data was read and what was left out, which every output puts by the verdict.
     """
 
     title: Message
@@ -125,6 +127,15 @@ class Report:
     result: object = None
     snippet: str = ""
     question: Message | None = None
+    understood: Sequence[Understanding] = ()
+
+    def __post_init__(self) -> None:
+        for each in self.understood:
+            each.require()
+
+    @property
+    def left_out(self) -> list[Message]:
+        return [line for each in self.understood for line in each.left_out]
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -141,9 +152,11 @@ def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def exported(report: Report) -> list[Block]:
-    """The blocks that leave the page. A row filter leads, as the reader has no controls to see it in."""
+    """The blocks that leave the page. Filters and roles lead, as a reader has no controls that show them."""
     filters = [Note(line, "caution") for source in report.sources for line in source.table.filters]
-    return [*(note for note in filters if note not in report.blocks), *_public(report.blocks)]
+    reading = [Note(line) for line in (*(each.read_as for each in report.understood), *report.left_out)]
+    leading = [note for note in (*filters, *reading) if note.text.template and note not in report.blocks]
+    return [*leading, *_public(report.blocks)]
 
 
 def _public(blocks: Sequence[Block]) -> list[Block]:

@@ -3,6 +3,7 @@
 `st.cache_data` would hash only a sample of a large frame, and replay any progress bar drawn on the way.
 """
 
+import copy
 import dataclasses
 import hashlib
 import threading
@@ -17,7 +18,7 @@ import streamlit as st
 from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.web.visitor import label
-from stats_core.messages import InputError, Message, msg
+from stats_core.messages import InputError, msg
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class _Entry:
     lock: threading.Lock = dataclasses.field(default_factory=threading.Lock)
     done: bool = False
     result: Any = None
-    problem: Message | None = None
+    problem: InputError | None = None
 
 
 class _Store:
@@ -106,10 +107,10 @@ def _cached(function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str,
                     try:
                         entry.result = function(*args, **kwargs)
                     except InputError as error:
-                        entry.problem = error.message
+                        entry.problem = copy.copy(error)  # without the frames of its traceback
                 entry.done = True
     if entry.problem:
-        raise InputError(entry.problem)
+        raise copy.copy(entry.problem)
     result: T = entry.result
     return result
 

@@ -11,7 +11,7 @@ from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, Grid, Report, Verdict
 from signal_or_noise.web import draw, links
 from signal_or_noise.web.visitor import label, style
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 
 
 class Page:
@@ -53,6 +53,7 @@ class Page:
         lead = next((at for at, block in enumerate(report.blocks) if isinstance(block, Chart | Grid)), 0)
         with self.answer:
             draw.html("verdict", report.verdict)
+            draw.caption(sentences(*report.left_out) if report.left_out else None)
             if report.figures:
                 draw.html("figures", report.figures)
             draw.blocks(report.blocks[:lead], "answer")

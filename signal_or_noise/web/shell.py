@@ -13,6 +13,7 @@ from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.site_files import ASSETS
 from signal_or_noise.web import controls, draw, links, navigation, sharing, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.web.roles import AwaitingAnswers
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import InputError, Message, msg
 
@@ -40,6 +41,8 @@ def run() -> None:
     try:
         page.run()
         links.report_unused()
+    except AwaitingAnswers:
+        pass
     except InputError as error:
         _explain(error.message)
     except Exception:

@@ -36,6 +36,12 @@ class Table:
     doubts: tuple[Message, ...] = ()
     filters: tuple[Message, ...] = ()
     reading: Reading = Reading()
+    filtered_from: "Table | None" = field(default=None, repr=False)
+
+    @property
+    def whole(self) -> "Table":
+        """The table before any filter. What a column is, is decided on this."""
+        return self.filtered_from or self
 
     def where(
         self,
@@ -53,4 +59,5 @@ class Table:
         """
         keep, note = select(self.frame, column, one_of, none_of, at_least, at_most, contains)
         frame = self.frame[keep].reset_index(drop=True)
-        return replace(self, frame=frame, notes=(*self.notes, note), filters=(*self.filters, note))
+        notes, filters = (*self.notes, note), (*self.filters, note)
+        return replace(self, frame=frame, notes=notes, filters=filters, filtered_from=self.whole)

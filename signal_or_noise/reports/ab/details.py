@@ -16,7 +16,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Download, Folded, Note
 from signal_or_noise.reports.numbers import p_value
 from stats_core import Estimate, ab
 from stats_core.ab.checks import shown
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 
 _LEVELS = {ab.Level.INVALID: msg("Failed"), ab.Level.CAUTION: msg("Caution"), ab.Level.PASSED: msg("Passed")}
 _RANGES = msg(
@@ -91,7 +91,7 @@ def _absolute(analysis: ab.Analysis, metric: ab.MetricResult) -> Block:
     margin = (analysis.threshold or 0) * scale if metric is analysis.metrics[0] else 0
     band = msg("Changes inside the grey band are too small to matter.") if margin else None
     title = msg("{name}: change from “{control}”", name=metric_name(metric), control=str(analysis.control))
-    return Chart(title, partial(forest, rows, axis, margin=margin), words.sentences(_RANGES, band))
+    return Chart(title, partial(forest, rows, axis, margin=margin), sentences(_RANGES, band))
 
 
 def _relative(analysis: ab.Analysis) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from signal_or_noise.reports.numbers import p_value
 from signal_or_noise.reports.snippets import snippet
 from stats_core import InputError, ab
 from stats_core.ab.planning import LONGEST_WEEKS, Sizing
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import Message, msg, plural, sentences
 
 
 def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset | None = None) -> Report:
@@ -91,7 +91,7 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
         size = msg("You need {total} users in all, split {groups}.", total=plan.total, groups=plan.groups)
     if plan.out_of_reach:
         timing = msg("That is out of reach: it would take {weeks}.", weeks=words.weeks(plan.weeks or 0))
-    return Verdict(words.sentences(size, timing), "caution" if plan.out_of_reach else "neutral", promise)
+    return Verdict(sentences(size, timing), "caution" if plan.out_of_reach else "neutral", promise)
 
 
 def _figures(plan: ab.Plan) -> Iterator[KeyFigure]:
@@ -122,7 +122,7 @@ def _remedies(plan: ab.Plan) -> Iterator[Note]:
     else:
         text = msg("To finish within {weeks}, you would need {daily} new users a day.", **values)
     traffic = msg("Giving the test all your traffic would also help.") if plan.design.traffic < 1 else None
-    yield Note(words.sentences(text, traffic), "caution")
+    yield Note(sentences(text, traffic), "caution")
 
 
 def _history(past: ab.History) -> Iterator[Note]:
@@ -138,7 +138,7 @@ def _history(past: ab.History) -> Iterator[Note]:
             "Today’s value comes from “{column}” for {users} users.", column=past.column, users=past.count
         )
     blanks = msg("Blanks are left out ({count}).", count=past.blanks) if past.blanks else None
-    yield Note(words.sentences(text, blanks))
+    yield Note(sentences(text, blanks))
     if past.extremes:
         text = plural(
             "One user makes {share:.0%} of the noise and so drives the size. "

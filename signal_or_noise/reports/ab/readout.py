@@ -13,7 +13,7 @@ from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
 from stats_core.ab.planning import Sizing
 from stats_core.columns import Kind, kind
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 
 EXAMPLES = [
     Example("users", msg("Simulated: users"), ab.checkout_example),
@@ -89,7 +89,7 @@ def reading(layout: ab.Layout) -> Message:
     blanks = msg("Blanks count as zero.") if layout.blanks_as_zero else None
     unnamed = ab.named_control([layout.control]) is None
     doubt = msg("Its label does not say so; check that it is.") if unnamed else None
-    return words.sentences(groups, doubt, rows, running, day, before, blanks)
+    return sentences(groups, doubt, rows, running, day, before, blanks)
 
 
 def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:

@@ -7,7 +7,7 @@ from signal_or_noise.reports.ab import words
 from signal_or_noise.reports.blocks import KeyFigure, Tone, Verdict
 from signal_or_noise.reports.numbers import between, rounded
 from stats_core import ab
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, Number, msg, plural, sentences
 
 NAMES = {
     ab.Verdict.INVALID: msg("Invalid"),
@@ -46,9 +46,7 @@ def verdict(analysis: ab.Analysis) -> Verdict:
             msg("Invalid: this test cannot be trusted. {finding}", finding=failed.finding), tone, advice
         )
     decision, why = _decision(analysis)
-    return Verdict(
-        words.sentences(decision, _effect(analysis)), tone, words.sentences(why, _how_long(analysis))
-    )
+    return Verdict(sentences(decision, _effect(analysis)), tone, sentences(why, _how_long(analysis)))
 
 
 def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:

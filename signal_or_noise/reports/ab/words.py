@@ -92,13 +92,6 @@ def weeks(count: int) -> Message:
     return plural("{n} week", "{n} weeks", n=count)
 
 
-def sentences(first: Message, *rest: Message | None) -> Message:
-    """Whole sentences, one after another."""
-    for sentence in filter(None, rest):
-        first = msg("{sentence} {next}", sentence=first, next=sentence)
-    return first
-
-
 def changed(settings: "ab.Design | ab.Layout") -> Mapping[str, object]:
     """The fields that a call must give, as they differ from the defaults."""
     return {f.name: value for f in fields(settings) if (value := getattr(settings, f.name)) != f.default}

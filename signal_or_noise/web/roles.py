@@ -1,0 +1,186 @@
+"""An analysis's roles on its page: the controls, the "read as" line, and the questions."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from signal_or_noise.datasets import Dataset, public_name
+from signal_or_noise.reports.blocks import Verdict
+from signal_or_noise.web import answers, draw, links
+from signal_or_noise.web.answers import Answers
+from signal_or_noise.web.cache import compute
+from signal_or_noise.web.page import Page
+from signal_or_noise.web.visitor import label, say, style
+from stats_core.messages import InputError, msg
+from stats_core.roles import Question, Role, Understanding, UnfitAnswer, as_text
+from stats_core.roles.understanding import Answer
+
+MOST_QUESTIONS = 3
+
+
+class AwaitingAnswers(Exception):
+    """The page has asked its questions and has nothing more to draw."""
+
+
+def read(
+    page: Page,
+    understand: Callable[..., Understanding],
+    data: Dataset | Sequence[Dataset],
+    *,
+    places: Mapping[str, DeltaGenerator] | None = None,
+    **settings: Any,
+) -> Understanding:
+    """Understand the data with the visitor's answers. It returns only when no role is open.
+
+    Each role's control goes under "Change", unless `places` names another spot for it. `understand` gets
+    one table or, for a sequence, the tables by name; and the `settings`, which have no control here.
+    """
+    interview = _Interview(understand, data, settings)
+    said = interview.said
+    try:
+        found = interview.understood(said)
+    except InputError:
+        if said:  # the answers may be the cause, and their controls cannot be drawn
+            page.controls.button(label(msg("Undo my choices")), on_click=interview.start_again)
+        raise
+    fold = page.reading()
+    for answer in found.answers.values():
+        if answer.role.name not in settings:
+            with (places or {}).get(answer.role.name, fold):
+                _control(interview, answer)
+    if found.questions:
+        page.read_as(msg("How the columns are read"))
+        with page.answer:
+            _ask(interview, found)
+        raise AwaitingAnswers
+    page.read_as(found.read_as)
+    return found
+
+
+@dataclass(frozen=True)
+class _Interview:
+    understand: Callable[..., Understanding]
+    data: Dataset | Sequence[Dataset]
+    settings: Mapping[str, Any]
+
+    @property
+    def topic(self) -> str:
+        return public_name(self.understand)
+
+    @property
+    def datasets(self) -> Sequence[Dataset]:
+        return [self.data] if isinstance(self.data, Dataset) else self.data
+
+    @property
+    def said(self) -> Answers:
+        return answers.recall(self.topic, self.datasets)
+
+    def understood(self, said: Answers) -> Understanding:
+        return compute(_understood, self.understand, self.data, dict(sorted(said.items())), self.settings)
+
+    def remember(self, said: Answers) -> None:
+        answers.remember(self.topic, self.datasets, said)
+
+    def start_again(self) -> None:
+        answers.forget(self.topic, self.datasets)
+
+    def key(self, name: str, *state: object) -> str:
+        about = repr((self.topic, [each.whole_key or each.key for each in self.datasets], state))
+        return f"{links.current().page}/{name}/{hashlib.sha1(about.encode()).hexdigest()}/{style().language}"
+
+
+def _understood(
+    understand: Callable[..., Understanding],
+    data: Dataset | Sequence[Dataset],
+    said: Answers,
+    settings: Mapping[str, Any],
+) -> Understanding:
+    """An answer that another choice rules out is set aside, not erased, so it is back when that changes."""
+    tables = data.table if isinstance(data, Dataset) else {str(each.name): each.table for each in data}
+    given = dict(said)
+    while True:
+        try:
+            return understand(tables, **{**given, **settings})
+        except UnfitAnswer as unfit:
+            if unfit.name in settings or unfit.name not in given:
+                raise
+            if isinstance(listed := given.pop(unfit.name), list) and unfit.value in listed:
+                given[unfit.name] = [each for each in listed if each != unfit.value]
+
+
+def _control(interview: _Interview, answer: Answer) -> None:
+    role, value = answer.role, answer.guess.value
+    options = [None] * (role.optional and not role.many) + list(answer.among)
+    shown = {as_text(option): say(role.worded(option)) for option in options}
+    key = interview.key(role.name, list(shown))
+
+    def changed() -> None:
+        picked = st.session_state[key]
+        if role.many:
+            picked = [*picked, *(each for each in interview.said.get(role.name, []) if each not in shown)]
+        interview.remember({role.name: picked})
+
+    title, hint = label(role.label), label(role.help)
+    shared: dict[str, Any] = {
+        "format_func": shown.__getitem__,
+        "key": key,
+        "help": hint,
+        "on_change": changed,
+    }
+    if role.many:
+        st.session_state[key] = picked = [as_text(each) for each in value]
+        st.multiselect(title, list(shown), picked, placeholder=say(msg("None")), wrap=True, **shared)
+    else:
+        # An open role shows no value, so that choosing the likeliest one counts as an answer too.
+        st.session_state[key] = code = as_text(value) if answer.guess.settled else None
+        at = None if code is None else list(shown).index(code)
+        st.selectbox(title, list(shown), at, placeholder=say(msg("Choose…")), **shared)
+
+
+def _ask(interview: _Interview, found: Understanding) -> None:
+    """Each question builds on the choices above it, which count only once they are confirmed."""
+    lead = msg("The file does not settle this, so please confirm it.")
+    draw.html("verdict", Verdict(found.measured.text, detail=lead) if found.measured else Verdict(lead))
+    chosen: dict[str, str | list[str]] = {}
+    with st.container(border=True, key="questions"):
+        while len(chosen) < MOST_QUESTIONS and (
+            question := next((each for each in found.questions if each.option not in chosen), None)
+        ):
+            likeliest = _spelled(question.role, found[question.option])
+            chosen[question.option] = picked = _question(interview, question, likeliest)
+            if picked != likeliest:
+                try:
+                    found = interview.understood({**interview.said, **chosen})
+                except InputError as error:
+                    draw.note(error.message, "caution")
+                    return
+        st.button(
+            label(msg("Confirm")), "confirm", type="primary", on_click=interview.remember, args=(chosen,)
+        )
+
+
+def _question(interview: _Interview, question: Question, likeliest: str | list[str]) -> str | list[str]:
+    role, shown = question.role, {}
+    for candidate, sample in zip(question.candidates, question.samples, strict=True):
+        name = role.worded(candidate)
+        shown[as_text(candidate)] = msg("{name} ({sample})", name=name, sample=sample) if sample else name
+    title, key = label(question.text), interview.key(f"ask_{role.name}", list(shown))
+    picked: str | list[str]
+    if role.many:
+        plain = {code: say(words) for code, words in shown.items()}
+        picked = st.multiselect(
+            title, list(shown), likeliest, format_func=plain.__getitem__, key=key, wrap=True
+        )
+    else:
+        marked = {code: label(words) for code, words in shown.items()}
+        picked = st.radio(title, list(shown), format_func=marked.__getitem__, key=key)
+    draw.caption(question.why)
+    return picked
+
+
+def _spelled(role: Role, value: Any) -> str | list[str]:
+    return [as_text(each) for each in value] if role.many else as_text(value)

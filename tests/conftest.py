@@ -22,3 +22,12 @@ def data():
 def expected(data):
     """The right answers for those files."""
     return json.loads((data / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of small awkward files and their right answers, which are not part of the project."""
+    folder = os.environ.get("SIGNAL_OR_NOISE_CASES")
+    if not folder:
+        pytest.skip("Set SIGNAL_OR_NOISE_CASES to the folder of cases to run this test.")
+    return Path(folder)

@@ -3,6 +3,7 @@ import streamlit as st
 from signal_or_noise.reports.batchnorm import depth, modes, one_batch, race
 from signal_or_noise.reports.blocks import Report
 from signal_or_noise.web import controls, uploads, worker
+from signal_or_noise.web.batchnorm_torch import require_torch
 from signal_or_noise.web.cache import compute, compute_heavy
 from signal_or_noise.web.page import Page
 from stats_core.batchnorm.depth import DEEPEST, LARGEST_SCALE, SMALLEST_SCALE
@@ -11,6 +12,7 @@ from stats_core.batchnorm.race import MOST_SEEDS, MOST_STEPS
 from stats_core.messages import msg
 
 page = Page(msg("BatchNorm demo"))
+require_torch()
 
 
 def seed() -> int:

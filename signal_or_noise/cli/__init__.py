@@ -6,14 +6,25 @@ from importlib import import_module
 
 import click
 
+from signal_or_noise import __version__
 from signal_or_noise.cli.launch import launch
 
-SUBCOMMANDS = ["latency", "correlation", "ab", "models"]
+# With their summaries, so that `--help` imports none of them.
+SUBCOMMANDS = {
+    "latency": "Describe response times, check a target, or compare two runs.",
+    "correlation": "Find the columns that move together.",
+    "ab": "Plan an A/B test, or read its result.",
+    "models": "Compare models on their predictions or scores.",
+}
 
 
 class _Subcommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return SUBCOMMANDS
+        return list(SUBCOMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(SUBCOMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in SUBCOMMANDS else None
@@ -26,6 +37,7 @@ class _Subcommands(click.Group):
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--classroom", is_flag=True, help="Open the app to the local network, with lower limits.")
 @click.option("--address", help="With --classroom: which of this computer's IPv4 addresses to listen on.")
+@click.version_option(__version__, prog_name="signal-or-noise")
 @click.pass_context
 def main(
     context: click.Context, port: int | None, no_browser: bool, classroom: bool, address: str | None

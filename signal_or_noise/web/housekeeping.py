@@ -19,6 +19,7 @@ from streamlit.runtime.state import SessionState
 
 from signal_or_noise import classroom
 from signal_or_noise.web import worker
+from signal_or_noise.web.batchnorm_torch import torch_problem
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
@@ -56,12 +57,16 @@ def _load_libraries() -> None:
         for name in FOR_EVERY_PAGE:
             import_module(name)
         if classroom.is_open():
-            worker.warm_up()
+            with_torch = torch_problem() is None
+            worker.warm_up(with_torch=with_torch)
             core = import_module("stats_core")
             for module in pkgutil.walk_packages(core.__path__, "stats_core."):
-                import_module(module.name)
-            for name in ("scipy.stats", "sklearn.datasets", "sklearn.ensemble", "torch"):
+                if with_torch or module.name != "stats_core.batchnorm.layers":
+                    import_module(module.name)
+            for name in ("scipy.stats", "sklearn.datasets", "sklearn.ensemble"):
                 import_module(name)
+            if with_torch:
+                import_module("torch")
         gc.freeze()  # modules never die, so later collections need not walk them
         gc.set_threshold(20_000)  # about one collection for each rerun, instead of dozens
 

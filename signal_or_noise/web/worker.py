@@ -18,8 +18,8 @@ def call(function: Callable[..., T], /, *arguments: object) -> T:
     return result
 
 
-def warm_up() -> None:
-    _worker().submit(_load_libraries)
+def warm_up(*, with_torch: bool) -> None:
+    _worker().submit(_load_libraries, with_torch)
 
 
 def stop() -> None:
@@ -35,6 +35,6 @@ def _worker() -> Any:
     return get_reusable_executor(max_workers=1, timeout=IDLE_SECONDS)
 
 
-def _load_libraries() -> None:
-    for name in ("torch", "sklearn.datasets", "sklearn.ensemble", "stats_core.models"):
+def _load_libraries(with_torch: bool) -> None:
+    for name in ("sklearn.datasets", "sklearn.ensemble", "stats_core.models", *["torch"] * with_torch):
         import_module(name)

@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import plotly.graph_objects as go
 from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
@@ -19,7 +20,8 @@ from signal_or_noise.export.text import report_markdown, report_text
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES, voice
 from signal_or_noise.reports.blocks import Chart, unfolded
-from stats_core import read_table
+from stats_core import OpenQuestions, read_table
+from stats_core.columns import Kind, columns_of
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = ("latency", "correlation", "ab", "models", "overfitting", "batchnorm")
@@ -35,6 +37,36 @@ HOSTILE_NAMES = [
 
 def dataset(path, **options):
     return file_dataset(str(path), read_table(path, **options), options)
+
+
+def renamed(frame, seed, *, columns=1.0, labels=1.0):
+    """The same table with these shares of its names and its labels meaningless, and each one's new word."""
+    random, words = np.random.default_rng(seed), {}
+
+    def word(old, share):
+        if old not in words:
+            made_up = "".join(random.choice(list(letters)) for letters in ("zvkx", "aiou") * 5)
+            words[old] = made_up if random.random() < share else old
+        return words[old]
+
+    frame = frame.copy()
+    for name in columns_of(frame, Kind.TEXT):
+        distinct = frame[name].dropna().unique()
+        frame[name] = frame[name].map({each: word(each, labels) for each in distinct}).astype("str")
+    return frame.set_axis([word(name, columns) for name in frame.columns], axis=1), words
+
+
+def check_renaming(frame, answer, expected, *, seeds=range(2), **shares):
+    """Meaningless names must give the same answer or a question. Gives how many tries asked nothing.
+
+    `answer(frame, words)` gives what is compared with `expected`; `words` maps old names to new ones.
+    """
+    answered = 0
+    for seed in seeds:
+        with contextlib.suppress(OpenQuestions):
+            assert answer(*renamed(frame, seed, **shares)) == expected, f"seed {seed}"
+            answered += 1
+    return answered
 
 
 def check_report(report):

@@ -5,8 +5,24 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from signal_or_noise.workspace import spaces
+from signal_or_noise.workspace.settings import FOLDER_VARIABLE
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_real_data_folder(tmp_path_factory):
+    os.environ[FOLDER_VARIABLE] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty data folder, on a server that has just started."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "home"))
+    monkeypatch.setattr(spaces, "_open", {})
+    return tmp_path / "home"
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ from signal_or_noise.export.text import report_markdown, report_text
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES, voice
 from signal_or_noise.reports.blocks import Chart, unfolded
+from signal_or_noise.workspace import access
 from stats_core import OpenQuestions, read_table
 from stats_core.columns import Kind, columns_of
 
@@ -116,10 +117,14 @@ def command(*arguments):
 
 
 class Visit:
-    """One visitor of the whole app, through AppTest. Every run must end without an unexpected error."""
+    """One visitor of the whole app, through AppTest. Every run must end without an unexpected error.
 
-    def __init__(self, page, **link):
+    `person` is `access.OWNER` (use the `home` fixture) or another visit's; by default it is a new visitor.
+    """
+
+    def __init__(self, page, *, person=None, **link):
         self.app = AppTest.from_file(str(ROOT / "signal_or_noise/web/entry/main.py"), default_timeout=120)
+        self.app.session_state["person"] = self.person = person or access.Person(access.new_token())
         self.app.run()
         self.go(page, **link)
 

@@ -11,6 +11,7 @@ import click
 
 from signal_or_noise import classroom
 from signal_or_noise.site_files import SITE
+from signal_or_noise.workspace import access
 
 LOOPBACK = "127.0.0.1"
 PORTS = range(8501, 8601)
@@ -35,8 +36,9 @@ def launch(*, port: int | None, open_browser: bool, for_classroom: bool, address
         click.echo(f"Classroom mode: anyone on this network can open {url}")
         if networks[1:]:
             click.echo(f"If the room cannot reach it, start again with --address {' or '.join(networks[1:])}")
+        click.echo(f"Your own address, which is not for the room: {access.owner_address(url)}")
     else:
-        click.echo(f"Signal or Noise is at {url}")
+        click.echo(f"Signal or Noise is at {access.owner_address(url)}")
     click.echo("Press Ctrl+C to stop.")
     if open_browser:
         threading.Thread(target=_open_when_ready, args=(host, port, url), daemon=True).start()
@@ -59,5 +61,5 @@ def _open_when_ready(host: str, port: int, url: str) -> None:
     for _ in range(600):
         time.sleep(0.1)
         with contextlib.suppress(OSError), socket.create_connection((host, port), timeout=1):
-            webbrowser.open(url)
+            webbrowser.open(access.owner_address(url))
             return

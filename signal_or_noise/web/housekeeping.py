@@ -20,6 +20,7 @@ from streamlit.runtime.state import SessionState
 from signal_or_noise import classroom
 from signal_or_noise.web import worker
 from signal_or_noise.web.batchnorm_torch import torch_problem
+from signal_or_noise.workspace import access
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
@@ -38,6 +39,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if classroom.is_open() and platform.libc_ver()[0] == "glibc":
         _keep_one_small_heap()
+    if not st.get_option("logger.hideWelcomeMessage"):  # started by `streamlit run`, not by the launcher
+        url = f"http://{st.get_option('server.address') or 'localhost'}:{st.get_option('server.port')}"
+        print(f"To keep your work on this computer, open {access.owner_address(url)}", flush=True)
     threading.Thread(target=_load_libraries, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

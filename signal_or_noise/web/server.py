@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from signal_or_noise.site_files import SITE
+from signal_or_noise.web.cookies import Cookies
 
 POLICY = (
     "default-src 'self' data: blob:; "
@@ -57,7 +58,7 @@ async def _deep_link(_: Request) -> Response:
     return HTMLResponse(_index(), headers={"Cache-Control": "no-cache"})
 
 
-MIDDLEWARE = [Middleware(SameOriginOnly)]
+MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(Cookies)]
 ROUTES = [Route(f"/{script.stem}", _deep_link) for script in (SITE / "pages").glob("*.py")]
 # The script's folder goes first on `sys.path`, so it has a folder to itself.
 SCRIPT = Path(__file__).parent / "entry" / "main.py"

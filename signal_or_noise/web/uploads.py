@@ -57,6 +57,15 @@ def paste(text: str) -> Message | None:
     return None if files()[place].dataset else files().pop(place).problem
 
 
+def add(name: str, content: bytes) -> Message | None:
+    """Add a file as if it had been uploaded, and make it current. Gives the reason if it is refused."""
+    place = f"{_PASTED}{name}/{len(files())}"
+    if refusal := _add(place, name, content):
+        return refusal
+    files()[place].read({})
+    return None if files()[place].dataset else files().pop(place).problem
+
+
 def _add(place: str, path: str, content: bytes) -> Message | None:
     if classroom.is_open() and len(files()) >= CLASSROOM_FILES:
         return msg("In the classroom you can load {n} files at a time. Remove one first.", n=CLASSROOM_FILES)

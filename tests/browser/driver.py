@@ -6,11 +6,14 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
 
 import psutil
+
+from signal_or_noise.workspace import access, settings
 
 ROOT = Path(__file__).resolve().parents[2]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "msedge")
@@ -32,11 +35,18 @@ def free_port():
 
 
 @contextlib.contextmanager
-def serve(*options, program=(sys.executable, "-m", "signal_or_noise"), cwd=ROOT, **popen):
-    """Start the app. Gives its process, with the address as `.url`."""
-    port = free_port()
+def serve(
+    *options, program=(sys.executable, "-m", "signal_or_noise"), cwd=ROOT, home=None, port=None, **popen
+):
+    """Start the app. Gives its process, with the address as `.url` and the owner's path as `.as_owner`.
+
+    Its data folder is `home`, or else a temporary one.
+    """
+    port, secret, spare = port or free_port(), access.new_token(), tempfile.TemporaryDirectory()
+    private = {settings.FOLDER_VARIABLE: str(home or spare.name), settings.SECRET_VARIABLE: secret}
+    popen["env"] = {**popen.get("env", os.environ), **private}
     process = subprocess.Popen([*program, "--port", str(port), "--no-browser", *options], cwd=cwd, **popen)
-    process.url = f"http://127.0.0.1:{port}"
+    process.url, process.as_owner = f"http://127.0.0.1:{port}", f"?{access.SECRET_PARAMETER}={secret}"
     try:
         wait_for(process)
         yield process
@@ -46,6 +56,7 @@ def serve(*options, program=(sys.executable, "-m", "signal_or_noise"), cwd=ROOT,
                 child.kill()
         process.kill()
         process.wait()
+        spare.cleanup()
 
 
 def wait_for(process):

@@ -72,11 +72,12 @@ def numeric_columns(frame: pd.DataFrame, *, yes_no: bool = False) -> list[str]:
 def measure_columns(frame: pd.DataFrame, *, yes_no: bool = False) -> list[str]:
     """`numeric_columns` without the IDs. Only a column whose name allows an ID is looked into."""
     names = numeric_columns(frame, yes_no=yes_no)
-    return [name for name in names if not (_may_identify(name) and is_identifier(frame[name]))]
+    return [name for name in names if not (may_identify(name) and is_identifier(frame[name]))]
 
 
-def _may_identify(name: object) -> bool:
-    return bool(_UNNAMED.fullmatch(str(name or ""))) or has_words(name, *_ID_WORDS, *_COUNTER_WORDS)
+def may_identify(name: object) -> bool:
+    """Whether a name allows an ID, so that the column's values are worth a look."""
+    return bool(_UNNAMED.fullmatch(str(name or ""))) or has_words(name, *_ID_WORDS, *_COUNTER_WORDS, "mã")
 
 
 def as_floats(column: pd.Series) -> NDArray[np.float64]:

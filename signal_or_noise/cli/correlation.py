@@ -37,7 +37,6 @@ from stats_core.messages import InputError, msg
     help="The column that orders the rows in time, or '' for none. Default: guessed.",
 )
 @click.option("--keep-ids", is_flag=True, help="Do not leave out IDs and row numbers.")
-@click.option("--keep-placeholders", is_flag=True, help="Take codes such as -200 or 9999 as real values.")
 @reading_options
 @reporting
 def command(

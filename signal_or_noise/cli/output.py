@@ -4,6 +4,7 @@ import functools
 import io
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,12 +31,20 @@ class Outcome(NamedTuple):
 
 
 def load(path: str) -> "Dataset":
-    """Read a file with the running command's `reading_options`."""
-    from signal_or_noise.datasets import file_dataset
+    """Read and filter a file with the running command's `reading_options`."""
+    from signal_or_noise.datasets import Source, call, file_dataset
     from stats_core import read_table
+    from stats_core.tables.filters import parse_condition
 
-    options = click.get_current_context().meta.get("reading", {})
-    return file_dataset(path, read_table(path, **options), options)
+    options = dict(click.get_current_context().meta.get("reading", {}))
+    filters = options.pop("where", ())
+    whole = data = file_dataset(path, read_table(path, **options), options)
+    for text in filters:
+        column, conditions = parse_condition(text, whole.frame.columns)
+        step = f".{call('where', column, **conditions)}"
+        table, code = data.table.where(column, **conditions), Source(data.code + step)
+        data = replace(data, table=table, code=code, key=data.key + step, whole_key=whole.key)
+    return data
 
 
 def reporting(analysis: Callable[..., Outcome]) -> Callable[..., None]:

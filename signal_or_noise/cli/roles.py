@@ -20,7 +20,7 @@ def role_options(roles: Sequence[Role]) -> Callable[[F], F]:
     """Give a command an option for each role. `given()` then holds those that were used."""
 
     def decorate(command: F) -> F:
-        for role in reversed(roles):
+        for role in reversed([each for each in roles if not each.of_file]):
             for switch, value in reversed(list(role.switches.items())):
                 store = partial(_store_switch, role, value)
                 text = f"{role.label}: {role.worded(value)}."
@@ -52,6 +52,7 @@ def questions_text(asked: OpenQuestions, voice: Voice) -> str:
         for option, candidate, sample in zip(options, question.candidates, question.samples, strict=True):
             beside = sample or question.role.choices.get(candidate) or ""
             lines.append(f"  {option:{max(map(len, options))}}  {say(beside)}".rstrip())
+        lines += [f"  {switch}" for switch, gives in question.role.switches.items() if gives == ()]
     return "\n".join(lines)
 
 

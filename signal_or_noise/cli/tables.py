@@ -9,7 +9,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def reading_options(command: F) -> F:
-    """Add the overrides to a command. Those given land in `meta["reading"]` as options of `read_table`."""
+    """Add the overrides to a command. `load` applies those that were given."""
     options = [
         _option("--sheet", metavar="NAME", help="The sheet, zip member or JSON list to read."),
         _option("--separator", metavar="CHAR", help="One character, or tab, spaces or none."),
@@ -19,6 +19,14 @@ def reading_options(command: F) -> F:
         _option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or cp1258."),
         _option("--quotes/--no-quotes", help="Whether quotation marks enclose cells."),
         _option("--missing", multiple=True, metavar="CODE", help="A further code for a blank. Repeatable."),
+        _option("--keep-placeholders", is_flag=True, help="Take codes such as -200 or 9999 as real values."),
+        _option(
+            "--where",
+            multiple=True,
+            metavar="FILTER",
+            help="Keep only these rows, as in country=VN,TH or 'day>=2025-03'. Also != > < <= and ~ "
+            "(contains). Repeatable.",
+        ),
         _option(
             "--column-type",
             "types",

@@ -3,12 +3,18 @@
 from stats_core.roles.baseline import baseline, natural_order
 from stats_core.roles.direction import GOAL, Direction, direction
 from stats_core.roles.guess import Guess, weigh
+from stats_core.roles.identifiers import identifiers
+from stats_core.roles.missing import MISSING, settle_missing
 from stats_core.roles.role import Measurement, OpenQuestions, Question, Role, UnfitAnswer, as_text
+from stats_core.roles.time import is_period, time_column
+from stats_core.roles.totals import total_rows
 from stats_core.roles.truth import POSITIVE, TRUTH, positive_class, truth_column, truth_rank
 from stats_core.roles.understanding import Understanding, as_table
+from stats_core.tables.totals import is_total
 
 __all__ = [
     "GOAL",
+    "MISSING",
     "POSITIVE",
     "TRUTH",
     "Direction",
@@ -23,8 +29,14 @@ __all__ = [
     "as_text",
     "baseline",
     "direction",
+    "identifiers",
+    "is_period",
+    "is_total",
     "natural_order",
     "positive_class",
+    "settle_missing",
+    "time_column",
+    "total_rows",
     "truth_column",
     "truth_rank",
     "weigh",

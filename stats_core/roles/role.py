@@ -14,6 +14,7 @@ class Role:
     The value is a column, or else one of `choices`, or with `column=False` a label from the data.
     `many` takes several, and `optional` takes `None` for "there is none". `switches` are further options
     of the command that each give one value. `says` words the value, as `{value}`, in the "read as" line.
+    A role that is `of_file` is also an option of `read_table`, and one answer holds for every analysis.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Role:
     optional: bool = False
     flag: str = ""
     switches: Mapping[str, object] = field(default_factory=dict)
+    of_file: bool = False
 
     @property
     def option(self) -> str:

@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from stats_core.messages import Message, msg
-from stats_core.tables.table import Reading
 
 Cells: TypeAlias = Any  # an Arrow array of text, whole or in chunks; Arrow has no type annotations
 Mask: TypeAlias = NDArray[np.bool_]
@@ -27,6 +26,19 @@ MISSING = NOT_AVAILABLE | {
 _ODD_SPACES = dict.fromkeys((0xA0, 0x2007, 0x2009, 0x202F), " ") | dict.fromkeys((0x200B, 0xFEFF))
 _RESPELT = f"[\u0300-\u036f\u1100-\u11ff\u3099\u309a{''.join(map(chr, _ODD_SPACES))}]"  # accents stored apart
 _EDGES = " \t\r\n\0\x1a"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reader settled on. A field that does not apply to the file's format is `None`."""
+
+    format: str = ""
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    day_first: bool | None = None
 
 
 @dataclass

@@ -15,10 +15,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from stats_core.messages import InputError, msg
-from stats_core.tables.cells import TEXT, Account, Cells, Sheet, as_one_cell, matches
+from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, as_one_cell, matches
 from stats_core.tables.limits import MB, Limits
 from stats_core.tables.numbers import looks_like_number
-from stats_core.tables.table import Reading
 from stats_core.tables.times import looks_like_time
 from stats_core.threads import on_threads
 

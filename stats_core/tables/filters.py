@@ -1,19 +1,41 @@
 """Which rows meet a filter, and the sentence that says so."""
 
-from collections.abc import Iterable
+import csv
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import time
 from functools import reduce
-from operator import and_
+from operator import and_, ge, gt, le, lt
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from stats_core.columns import Kind, kind, require_columns
 from stats_core.messages import InputError, Message, Number, msg, plural
+from stats_core.tables.times import time_span
+from stats_core.tables.values import NO, YES
 
 Bound: TypeAlias = float | str
 _ONE_OF = plural("“{column}” is {values}", "“{column}” is one of {values}", n=0)
 _NONE_OF = plural("“{column}” is not {values}", "“{column}” is none of {values}", n=0)
+# Each bound's comparison, and which end of a day or a month it takes.
+_BOUNDS = {
+    "at_least": (ge, 0, msg("“{column}” is at least {value}")),
+    "above": (gt, 1, msg("“{column}” is above {value}")),
+    "at_most": (le, 1, msg("“{column}” is at most {value}")),
+    "below": (lt, 0, msg("“{column}” is below {value}")),
+}
+_SIGNS = {
+    ">=": "at_least",
+    "<=": "at_most",
+    "!=": "none_of",
+    "==": "one_of",
+    "=": "one_of",
+    ">": "above",
+    "<": "below",
+    "~": "contains",
+}
 
 
 def select(
@@ -21,27 +43,23 @@ def select(
     name: str,
     one_of: Iterable[object] | None,
     none_of: Iterable[object] | None,
-    at_least: Bound | None,
-    at_most: Bound | None,
+    bounds: Mapping[str, Bound | None],
     contains: str | None,
+    day_first: bool | None,
 ) -> tuple[pd.Series, Message]:
     require_columns(frame, name)
     column = frame[name]
     tests: list[tuple[pd.Series, Message]] = []
     for values, wanted, sentence in ((one_of, True, _ONE_OF), (none_of, False, _NONE_OF)):
         if values is not None:
-            found, shown = _among(column, values)
+            found, shown = _among(column, values, day_first)
             said = replace(sentence, values={"n": len(shown), "column": name, "values": shown})
             tests.append((found == wanted, said))
-    if at_least is not None:
-        low = _bound(column, at_least)
-        tests.append((column >= low, msg("“{column}” is at least {value}", column=name, value=_shown(low))))
-    if at_most is not None:
-        high = _bound(column, at_most)
-        # "Up to 31 January" includes all of that day.
-        whole_day = kind(column) is Kind.TIME and ":" not in str(at_most)
-        found = column < high + pd.Timedelta(days=1) if whole_day else column <= high
-        tests.append((found, msg("“{column}” is at most {value}", column=name, value=_shown(high))))
+    for option, (compare, end, sentence) in _BOUNDS.items():
+        if (given := bounds[option]) is not None:
+            bound = _span(column, given, day_first)[end]
+            said = replace(sentence, values={"column": name, "value": _shown(bound)})
+            tests.append((compare(column, bound), said))
     if contains is not None:
         found = column.astype("str").str.contains(contains, case=False, regex=False)
         tests.append((found, msg("“{column}” contains “{text}”", column=name, text=contains)))
@@ -59,30 +77,62 @@ def select(
     )
 
 
-def _among(column: pd.Series, values: Iterable[object]) -> tuple[pd.Series, list[object]]:
+def parse_condition(text: str, names: Iterable[str]) -> tuple[str, dict[str, Any]]:
+    """The column and the options of `Table.where` that a text such as "age>=18" or "country=VN,TH" means."""
+    signs = "|".join(map(re.escape, _SIGNS))
+    # The table's own names come first, as they may hold a sign.
+    own = "".join(f"{re.escape(name)}|" for name in names if name in text)
+    found = re.fullmatch(rf"\s*({own}.+?)\s*({signs})\s*(.*?)\s*", text, re.DOTALL)
+    if not found:
+        raise InputError(
+            msg("“{text}” is not a filter. Write it like country=VN, age>=18 or url~checkout.", text=text)
+        )
+    name, option, value = found[1], _SIGNS[found[2]], found[3]
+    if option in ("one_of", "none_of"):
+        listed = next(csv.reader([value.replace("\n", " ")], skipinitialspace=True)) or [""]
+        return name, {option: [each or None for each in listed]}
+    return name, {option: value}
+
+
+def _among(
+    column: pd.Series, values: Iterable[object], day_first: bool | None
+) -> tuple[pd.Series, list[object]]:
     wanted = [values] if isinstance(values, str) else list(values)
+    found = column.isna() & (None in wanted)
+    filled = [value for value in wanted if value is not None]
     if kind(column) is Kind.TIME:
-        wanted = [None if value is None else _bound(column, value) for value in wanted]
-    found = column.isin([value for value in wanted if value is not None])
-    return (found | column.isna() if None in wanted else found), [_shown(value) for value in wanted]
+        for value in filled:
+            found |= column.between(*_span(column, value, day_first))
+    else:
+        typed = kind(column) is not Kind.TEXT
+        found |= column.isin([_span(column, each, None)[0] if typed else each for each in filled])
+    return found, [_shown(value) for value in wanted]
 
 
-def _bound(column: pd.Series, value: Any) -> Any:
+def _span(column: pd.Series, value: Any, day_first: bool | None) -> tuple[Any, Any]:
+    """The first and the last value that a bound stands for. They differ for a day, a month or a year."""
     if kind(column) is Kind.TEXT:
         raise InputError(msg("The column “{column}” holds text, not numbers.", column=str(column.name)))
+    text = str(value).strip().lower()
     try:
         if kind(column) is Kind.TIME:
-            return pd.Timestamp(str(value), tz=column.dt.tz)
-        return value if isinstance(value, int) else float(value)
+            first, last = time_span(text, day_first)
+            return first.tz_localize(column.dt.tz), last.tz_localize(column.dt.tz)
+        if kind(column) is Kind.YES_NO and text in YES | NO:
+            return text in YES, text in YES
+        number = int(text) if re.fullmatch(r"-?\d+", text) else float(value)
     except (ValueError, TypeError) as error:
         raise InputError(
             msg("“{value}” cannot be compared with “{column}”.", value=str(value), column=str(column.name))
         ) from error
+    return number, number
 
 
 def _shown(value: object) -> object:
     if value is None:
         return msg("blank")
+    if isinstance(value, pd.Timestamp) and value.time() == time.max:
+        return value.date()
     if isinstance(value, str):
         return msg("“{text}”", text=value)
     return Number(value, ".12g") if isinstance(value, int | float) and not isinstance(value, bool) else value

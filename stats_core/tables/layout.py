@@ -57,6 +57,7 @@ class Layout:
     kept: Mask
     header_row: int | None = None
     units: dict[str, str] = field(default_factory=dict)
+    totals: list[Cells] = field(default_factory=list)
 
 
 def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout:
@@ -92,17 +93,23 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
         leave_out(_REMARKS, strays.remarks(grid, keep))
     leave_out(_FURTHER, strays.further_tables(grid, keep))
     leave_out(_OVERFULL, strays.overfull(grid, keep, names))
-    leave_out(_TOTALS, strays.totals(grid, keep))
+    leave_out(_TOTALS, totals := strays.totals(grid, keep))
     short = np.flatnonzero(keep & (grid.widths < grid.width))
     if sheet.ends_abruptly and list(short) == [len(keep) - 1]:
         leave_out(_CUT_SHORT, short)
     elif len(short):
         account.note(grid.about(_SHORT, short.tolist()), doubt=True)
-    return _cut_out(grid, keep, names, units, 0 if header is None else header + 1, account)
+    return _cut_out(grid, keep, names, units, 0 if header is None else header + 1, totals, account)
 
 
 def _cut_out(
-    grid: Grid, keep: Mask, names: list[str], units: list[str], header_row: int, account: Account
+    grid: Grid,
+    keep: Mask,
+    names: list[str],
+    units: list[str],
+    header_row: int,
+    totals: list[int],
+    account: Account,
 ) -> Layout:
     if not (count := np.count_nonzero(keep)):
         raise InputError(_NO_ROWS)
@@ -118,4 +125,5 @@ def _cut_out(
         account.note(plural("{n} empty column was left out.", "{n} empty columns were left out.", n=unused))
     final = dict(zip(used, unique_names([names[at] for at in used], account), strict=True))
     named_units = {name: units[at] for at, name in final.items() if units[at]}
-    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units)
+    summed = [grid.columns[at].take(totals) for at in used] if totals else []
+    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units, summed)

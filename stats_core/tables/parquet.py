@@ -8,10 +8,9 @@ import pyarrow.compute as pc
 from pyarrow import parquet, types
 
 from stats_core.messages import InputError
-from stats_core.tables.cells import TEXT, Cells, Sheet, among, blanked, text_cells
+from stats_core.tables.cells import TEXT, Cells, Reading, Sheet, among, blanked, text_cells
 from stats_core.tables.limits import Limits
 from stats_core.tables.source import DAMAGED, LOCKED
-from stats_core.tables.table import Reading
 
 
 def read_parquet(content: bytes, limits: Limits) -> Sheet:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -11,6 +12,7 @@ from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg, plural
 from stats_core.tables import values
 from stats_core.tables.cells import Account, Sheet, tidy
+from stats_core.tables.codes import MissingCode, blanked_notes, find_codes
 from stats_core.tables.delimited import SEPARATORS, read_delimited
 from stats_core.tables.layout import Layout, find_table
 from stats_core.tables.limits import Limits
@@ -37,13 +39,15 @@ def read_table(
     day_first: bool | None = None,
     types: Mapping[str, str] | None = None,
     missing: Iterable[object] = (),
+    keep_placeholders: bool = False,
     limits: Limits = Limits(),  # noqa: B008
 ) -> Table:
     """Read a table from a path or from its bytes. The content decides the format, whatever the `name`.
 
     Each option overrides what would be detected. `header_row` counts from 1, and 0 says that there is
     none. `types` maps column names to "number", "yes_no", "time", "text" or "labels" (text in which
-    capitals do not count). `missing` lists further codes for a blank, such as -200.
+    capitals do not count). `missing` lists further codes for a blank, such as 9999. Codes that can
+    hardly be real, such as -999 among ages, count as blank anyway, unless `keep_placeholders` is set.
     """
     separator = separator and SEPARATORS.get(separator, separator.replace("\\t", "\t"))
     if separator and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
@@ -75,10 +79,13 @@ def read_table(
         separator=cells.reading.separator,
         missing=tuple(map(str, [missing] if isinstance(missing, str) else missing)),
     )
+    habits = values.learn_habits(layout.columns, habits)
     reading = replace(cells.reading, header_row=layout.header_row)
     del cells, tidied
     typed = _type_columns(layout, habits, types or {})
     gather(typed, account)
+    orders = (column.day_first for column in typed.values() if column.day_first is not None)
+    doubtful = () if keep_placeholders else _blank_codes(typed, account)
     if len(layout.kept) * len(typed) > _MANY_CELLS:
         pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return Table(
@@ -88,8 +95,30 @@ def read_table(
         layout.units | {name: column.unit for name, column in typed.items() if column.unit},
         has_header=layout.header_row != 0,
         doubts=tuple(account.doubts),
-        reading=reading,
+        reading=replace(reading, day_first=next(orders, day_first)),
+        codes=doubtful,
+        totals=_total_rows(layout, habits) if layout.totals else None,
     )
+
+
+def _total_rows(layout: Layout, habits: values.Habits) -> pd.DataFrame:
+    kept = np.ones(len(layout.totals[0]), bool)
+    named = zip(layout.names, layout.totals, strict=True)
+    return pd.DataFrame(
+        {name: values.type_column(name, cells, kept, habits, None).values for name, cells in named}
+    )
+
+
+def _blank_codes(typed: Mapping[str, Typed], account: Account) -> tuple[MissingCode, ...]:
+    """Blank the codes that are certain, and give the others."""
+    codes = find_codes({name: each.values for name, each in typed.items() if each.values.dtype.kind in "if"})
+    certain = [each for each in codes if each.certain]
+    for each in certain:
+        column = typed[each.column]
+        column.values = np.where(column.values == each.code, np.nan, column.values)
+    for note in blanked_notes(certain):
+        account.note(note)
+    return tuple(each for each in codes if not each.certain)
 
 
 def _cut(
@@ -138,14 +167,13 @@ def _cut(
     return cells
 
 
-def _type_columns(layout: Layout, given: values.Habits, types: Mapping[str, str]) -> dict[str, Typed]:
+def _type_columns(layout: Layout, habits: values.Habits, types: Mapping[str, str]) -> dict[str, Typed]:
     require_columns(layout.names, *types)
     for wanted in types.values():
         if wanted not in values.TYPES:
             raise InputError(
                 msg("“{type}” is not a column type. The types are {types}.", type=wanted, types=values.TYPES)
             )
-    habits = values.learn_habits(layout.columns, given)
 
     def read(at: int) -> Typed:
         name, cells = layout.names[at], layout.columns[at]

@@ -12,10 +12,9 @@ from xml.parsers import expat
 import pyarrow as pa
 
 from stats_core.messages import InputError, msg, plural
-from stats_core.tables.cells import TEXT, Account, Cells, Sheet, among, blanked, text_cells
+from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, among, blanked, text_cells
 from stats_core.tables.limits import MB, Limits
 from stats_core.tables.source import EMPTY, choose
-from stats_core.tables.table import Reading
 
 # Comments or a code fence may come first. A list must start like one, and not like the heading "[s]".
 _JSON_START = re.compile(

@@ -11,12 +11,10 @@ from numpy.typing import NDArray
 from stats_core.tables.cells import Mask, byte_range, first_places, last_places, mask, matches
 from stats_core.tables.grid import Grid, is_known, is_value
 from stats_core.tables.numbers import proven_mark, read_numbers
+from stats_core.tables.totals import CERTAIN_TOTAL, SUM, TOTAL
 
 _MOST_SUSPECTS = 2000
 _LONGEST_SUM = 100_000
-_CERTAIN_TOTAL = "(?i:(?:grand |sub[- ]?)totals?|tổng cộng):?"
-_SUM = "(?i:totals?|totaal|totale|sum|summe|gesamt|tổng(?: số)?|cộng) ?:?"
-_TOTAL = f"{_CERTAIN_TOTAL}|{_SUM}|(?i:(?:average|mean|avg|trung bình):?|total[ :].+|.{{1,40}} total)"
 _STATISTIC = r"(?i:std\.?(?: ?dev\.?)?|stdev|sd|standard deviation|median|min|max|độ lệch chuẩn):?"
 
 
@@ -91,13 +89,13 @@ def totals(grid: Grid, keep: Mask) -> list[int]:
     searched = keep if count <= _LONGEST_SUM else keep & (grid.filled < grid.usual_fill)
     chosen, labelled = pa.array(searched), np.zeros(np.count_nonzero(searched), bool)
     for position in {0, *[at for at in range(len(grid.judged)) if at not in grid.typed][:1]}:
-        labelled |= matches(grid.judged[position].filter(chosen), _TOTAL)
+        labelled |= matches(grid.judged[position].filter(chosen), TOTAL)
     suspects = sorted({*np.flatnonzero(searched)[labelled][-_MOST_SUSPECTS:].tolist(), *bottom})
     is_category = labelled.sum() > max(2, count / 10)
     found: list[int] = []
     for row in grid.rows(suspects):
         words = [cell for cell in row.cells if is_known(cell) and not is_value(cell)]
-        label = next((word for word in words if re.fullmatch(_TOTAL, word)), "")
+        label = next((word for word in words if re.fullmatch(TOTAL, word)), "")
         above, last = last_places(keep[: row.at], 5), row.at == bottom[-1]
         sparse = above and grid.filled[row.at] < grid.filled[above].min()
         if found and above[-1] == found[-1] and any(re.fullmatch(_STATISTIC, word) for word in words[:1]):
@@ -110,16 +108,14 @@ def totals(grid: Grid, keep: Mask) -> list[int]:
                 and not row.cells[0]
                 and _adds_up(grid, row.at, np.flatnonzero(keep[: row.at]))
             )
-        elif re.fullmatch(_CERTAIN_TOTAL, label) or (sparse and words == [label] and re.search(_SUM, label)):
+        elif re.fullmatch(CERTAIN_TOTAL, label) or (sparse and words == [label] and re.search(SUM, label)):
             total = True
         elif is_category or len(suspects) > 50:
             total = False
         else:
             data = np.setdiff1d(np.flatnonzero(keep[: row.at]), found, assume_unique=True)
             parts = (data, data[data > max(found, default=-1)])
-            total = (last and re.fullmatch(_SUM, label)) or any(
-                _adds_up(grid, row.at, part) for part in parts
-            )
+            total = (last and re.fullmatch(SUM, label)) or any(_adds_up(grid, row.at, part) for part in parts)
         found += [row.at] * bool(total)
     return found
 

@@ -6,19 +6,9 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from stats_core.messages import Message
+from stats_core.tables.cells import Reading
+from stats_core.tables.codes import MissingCode
 from stats_core.tables.filters import Bound, select
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the reader settled on. A field that does not apply to the file's format is `None`."""
-
-    format: str = ""
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    header_row: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +16,9 @@ class Table:
     """Column names are unique strings. A column holds numbers, yes/no, times or text.
 
     `units` names the unit that a column's cells carried, such as "ms" or "%". `doubts` are those of the
-    `notes` that a person should check, and `filters` those that `where` added.
+    `notes` that a person should check, and `filters` those that `where` added. `codes` are the values, such
+    as 9999, that may stand for a gap and are still in the frame; it is `None` where nobody has looked.
+    `totals` holds the rows that were left out as totals.
     """
 
     frame: pd.DataFrame
@@ -35,8 +27,10 @@ class Table:
     has_header: bool = True
     doubts: tuple[Message, ...] = ()
     filters: tuple[Message, ...] = ()
-    reading: Reading = Reading()
+    reading: Reading = field(default_factory=Reading)
     filtered_from: "Table | None" = field(default=None, repr=False)
+    codes: tuple[MissingCode, ...] | None = None
+    totals: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
     def whole(self) -> "Table":
@@ -51,13 +45,17 @@ class Table:
         none_of: Iterable[object] | None = None,
         at_least: Bound | None = None,
         at_most: Bound | None = None,
+        above: Bound | None = None,
+        below: Bound | None = None,
         contains: str | None = None,
     ) -> "Table":
         """Keep the rows that meet every condition given, and say so in the notes.
 
-        `None` among the values stands for a blank. Times are given as ISO text, such as "2025-01-31".
+        `None` among the values stands for a blank. A time is ISO text or is written as in the file, and
+        stands for all that it names: `at_most="2025-06"` takes in the whole of June.
         """
-        keep, note = select(self.frame, column, one_of, none_of, at_least, at_most, contains)
+        bounds = {"at_least": at_least, "at_most": at_most, "above": above, "below": below}
+        keep, note = select(self.frame, column, one_of, none_of, bounds, contains, self.reading.day_first)
         frame = self.frame[keep].reset_index(drop=True)
         notes, filters = (*self.notes, note), (*self.filters, note)
         return replace(self, frame=frame, notes=notes, filters=filters, filtered_from=self.whole)

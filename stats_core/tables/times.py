@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -23,7 +25,7 @@ _DAY, _YEAR = "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", "(?P<year>[0-9]{4}|[0-9]{2}
 _CLOCK = (
     "(?:[ t,:_]+(?:at )?(?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})"
     "(?:[:.](?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,6})[0-9]*)?)? ?(?P<half>[ap][.]?m[.]?|sa|ch)?"
-    " ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[-+][0-9]{1,2}(?::?[0-9]{2})?)?(?: utc)?)?"
+    " ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[-+][01]?[0-9](?::?[0-9]{2})?)?(?: utc)?)?"
 )
 _EITHER_ORDER = f"(?P<day>[0-9]{{1,2}})[-/.] ?(?P<month>[0-9]{{1,2}})[-/.] ?{_YEAR}{_CLOCK}"
 _FORMS = [
@@ -38,8 +40,22 @@ _FORMS = [
     )
 ]
 _COMPILED = [re.compile(form) for form in _FORMS]
+# Each is read as its first day. A part that is missing counts as the first of its kind.
+_PERIODS = [
+    (re.compile(form, re.IGNORECASE), length)
+    for form, length in (
+        (r"(?P<year>(?:1[89]|20)\d\d)(?:[-/]| ?m)(?P<month>0?[1-9]|1[0-2])", "M"),
+        (r"(?:tháng |t)?(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)", "M"),
+        (rf"{_MONTH}[-, /]*(?P<year>\d{{4}})", "M"),
+        (rf"(?P<year>\d{{4}})[- /]{_MONTH}", "M"),
+        (r"(?P<year>\d{4})[- /]?q(?P<quarter>[1-4])", "Q"),
+        (r"(?:q|quý )(?P<quarter>[1-4])[- /]+(?P<year>\d{4})", "Q"),
+        (r"(?P<year>\d{4})[- ]?w(?P<week>\d\d?)", "W"),
+    )
+]
 _VERSION = re.compile(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d")
 _MICROSECONDS = "datetime64[us]"
+_MOST_PERIODS = 20_000
 _DAY_SECONDS = 86_400
 _EPOCH_RANGE = (calendar.timegm((1990, 1, 1, 0, 0, 0)), calendar.timegm((2060, 1, 1, 0, 0, 0)))
 _SPREADSHEET_EPOCH = 25_569  # 1 January 1970, as spreadsheets count days
@@ -62,8 +78,34 @@ class Times:
     zoned: bool = False
 
 
+def period(cell: str) -> pd.Period | None:
+    """The month, quarter or ISO week that a cell such as "2025-03", "Q1 2025" or "2025-W09" names."""
+    for form, length in _PERIODS:
+        if found := form.fullmatch(cell):
+            part, year = found.groupdict(), int(found["year"])
+            with suppress(ValueError):
+                if "week" in part:
+                    return pd.Period(date.fromisocalendar(year, int(part["week"]), 1), length)
+                month = part.get("month") or str(3 * int(part["quarter"]) - 2)
+                return pd.Period(date(year, MONTHS.get(month.lower()) or int(month), 1), length)
+    return None
+
+
+def time_span(text: str, day_first: bool | None) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and the last moment of a year, quarter, month, week or day, or one moment twice."""
+    named = pd.Period(text, "Y") if re.fullmatch(r"\d{4}", text) else period(text)
+    if named is None:
+        moment = pd.Timestamp(read_times(text_cells([text.upper()]), bool(day_first)).values[0])
+        if pd.isna(moment):
+            raise ValueError(text)
+        if ":" in text:
+            return moment, moment
+        named = moment.to_period("D")
+    return named.start_time, named.end_time.floor("us")
+
+
 def looks_like_time(cell: str) -> bool:
-    return (
+    return period(cell) is not None or (
         6 <= len(cell) <= 60 and any(form.match(cell) for form in _COMPILED) and not _VERSION.fullmatch(cell)
     )
 
@@ -71,8 +113,8 @@ def looks_like_time(cell: str) -> bool:
 def proven_order(cells: Sequence[str]) -> bool | None:
     """Whether the day comes first, if a date such as 31/01/2025 shows it."""
     dates = [found for cell in cells if len(cell) <= 60 and (found := _COMPILED[0].match(cell))]
-    days = sum(int(date["day"]) > 12 >= int(date["month"]) > 0 for date in dates)
-    months = sum(int(date["month"]) > 12 >= int(date["day"]) > 0 for date in dates)
+    days = sum(int(each["day"]) > 12 >= int(each["month"]) > 0 for each in dates)
+    months = sum(int(each["month"]) > 12 >= int(each["day"]) > 0 for each in dates)
     return None if days == months else days > months
 
 
@@ -113,6 +155,11 @@ def _read_forms(cells: Cells, likely: bool | None, forced: bool) -> Times:
         values[left[fits]] = dates + _time_of_day(part)
         zoned |= bool(mask(pc.not_equal(part["zone"], "")).any())
         left = left[~fits]
+    for at, cell in zip(
+        left[:_MOST_PERIODS], coded.dictionary.take(left[:_MOST_PERIODS]).to_pylist(), strict=True
+    ):
+        if (named := period(cell)) is not None:
+            values[at] = named.start_time
     return Times(values[coded.indices.fill_null(len(values) - 1).to_numpy()], day_first, unsure, zoned)
 
 

@@ -22,6 +22,7 @@ class Typed:
     unit: str | None = None
     remarks: list[tuple[Message, bool]] = field(default_factory=list)
     blanks: tuple[str, ...] = ()
+    day_first: bool | None = None
 
     def remark(self, message: Message, *, doubt: bool = False) -> "Typed":
         self.remarks.append((message, doubt))

@@ -240,7 +240,7 @@ class _Column:
         if likely is None and seen and re.match(r"\d+\.", seen[0]):
             likely = True  # nobody writes the month first with dots
         read = times.read_times(self.cells, likely, forced=self.habits.order_forced)
-        typed = Typed(read.values)
+        typed = Typed(read.values, day_first=read.day_first)
         if read.unsure:
             typed.remark(_order_doubt(bool(read.day_first)), doubt=True)
         elif read.day_first:

@@ -12,10 +12,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from stats_core.messages import InputError, msg
-from stats_core.tables.cells import TEXT, Sheet, text_cells
+from stats_core.tables.cells import TEXT, Reading, Sheet, text_cells
 from stats_core.tables.limits import MB, Limits
 from stats_core.tables.source import DAMAGED, EMPTY, LOCKED, choose
-from stats_core.tables.table import Reading
 
 # Cells that are only formatted close themselves, and a row counts only if its cells do not name their places.
 _FILLED_PLACE = re.compile(rb"""\sr=["']([A-Za-z]{0,7})([0-9]{1,12})["'][^<>]*+(?<!/)>(?!<c r=|</row>)""")

@@ -1,5 +1,4 @@
 from signal_or_noise.reports.ab.formulas import formulas_report
-from signal_or_noise.reports.ab.peeking import peeking_report
 from signal_or_noise.web import controls
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
@@ -7,8 +6,6 @@ from signal_or_noise.web.views.ab import design
 from signal_or_noise.web.views.ab.plan import show_plan
 from signal_or_noise.web.views.ab.read import show_counts, show_file
 from stats_core import ab
-from stats_core.ab.peeking import MOST_TESTS
-from stats_core.ab.sequential import MOST_LOOKS
 from stats_core.messages import msg
 
 
@@ -21,22 +18,11 @@ def show_formulas(page: Page) -> None:
     page.show(compute(formulas_report, ab.Design(**options)))
 
 
-def show_peeking(page: Page) -> None:
-    with page.controls:
-        days = controls.number("days", msg("Days, with a look on each"), 10, 1, MOST_LOOKS, slider=True)
-        spending = design.ask_spending()
-    with page.more:
-        tests = controls.number("tests", msg("Simulated tests"), 10_000, 100, MOST_TESTS, step=1000)
-        seed = controls.number("seed", msg("Random seed"), 1, 0, 10**6)
-    page.show(compute(peeking_report, days, tests, spending, seed))
-
-
 VIEWS = {
     "plan": (msg("Plan a test"), show_plan),
     "counts": (msg("Read counts"), show_counts),
     "file": (msg("Read a file"), show_file),
     "formulas": (msg("Other calculators"), show_formulas),
-    "peeking": (msg("Peeking"), show_peeking),
 }
 
 page = Page(msg("A/B calculator"))

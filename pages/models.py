@@ -1,5 +1,4 @@
 from signal_or_noise.reports.models.compare import typed
-from signal_or_noise.reports.models.kfold import kfold
 from signal_or_noise.web import controls
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
@@ -20,21 +19,10 @@ def two_accuracies(page: Page) -> None:
     page.show(compute(typed, a, b, n, disagreements, margin))
 
 
-def one_model(page: Page) -> None:
-    with page.controls:
-        k = controls.number("k", msg("Folds"), 5, 2, 20, slider=True)
-        resamples = controls.number("resamples", msg("Resamples"), 1000, 200, 100_000, step=500)
-        confidence = controls.number("confidence", msg("Confidence (%)"), 95, 80, 99, slider=True)
-    with page.more:
-        small = controls.number("small", msg("Examples in the common mistake"), 50, 10, 500, step=10)
-    page.show(compute(kfold, k, resamples, confidence / 100, small))
-
-
 VIEWS = {
     "results": (msg("Compare results"), results.show),
     "numbers": (msg("Two accuracies"), two_accuracies),
     "train": (msg("Train and compare"), training.show),
-    "kfold": (msg("One model’s accuracy"), one_model),
 }
 
 page = Page(msg("Model comparison"))

@@ -16,7 +16,7 @@ SLIDERS = {
     "latency": "Add outliers",
     "correlation": "Noise in feature_2",
     "ab?view=peeking": "Days, with a look on each",
-    "models?view=kfold": "Folds",
+    "lesson?view=kfold&predict=0": "Folds",
     "overfitting": "Data points",
     "batchnorm": "β (mean)",
 }

@@ -11,7 +11,7 @@ from signal_or_noise.figures import dragging
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, VIOLET, Style, faded
 from stats_core.latency import Histogram, Summary
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, Number, msg
 
 HEIGHT = 330
 WINDOW_COLOURS = {"p50": BLUE, "p95": ORANGE, "p99": PINK}
@@ -50,29 +50,6 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
             x = math.log10(value) if bins.log else value
             figure.data.append(dragging.line(style, [x, x], [0, top], colour, name, dash=dash))
     return figure
-
-
-def outlier_pull(bins: Histogram, pull: pd.DataFrame, axis: Message, style: Style) -> Figure:
-    """The histogram under a slider that moves the mean and the median while it is dragged."""
-    top = float(bins.counts.max()) * 1.05
-    traces = [_bars(bins, style)]
-    for name, label, colour, dash in (
-        ("median", msg("Median"), GREEN, "solid"),
-        ("mean", msg("Mean"), RED, "dash"),
-    ):
-        moving = dragging.Moving([[value, value] for value in pull[name]])
-        traces.append(dragging.line(style, moving, [0, top], colour, label, dash=dash))
-    readings = [
-        (
-            plural("{n} outlier", "{n} outliers", n=count),
-            msg("mean {mean:.1f}, median {median:.1f}", mean=mean, median=median),
-        )
-        for count, mean, median in pull[["mean", "median"]].itertuples()
-    ]
-    across = style.axis(axis, range=[0, 2 * pull["mean"].max()], showgrid=False)
-    return dragging.draggable(
-        style, readings, 0, dragging.Panel(across, style.axis(msg("Requests"), range=[0, top]), traces)
-    )
 
 
 def tail_plot(

@@ -12,7 +12,7 @@ import streamlit as st
 from stats_core.messages import Message, msg
 
 VERSION = "1"
-EVERY_PAGE = ("lang", "present", "predict")
+EVERY_PAGE = ("lang", "present")
 # Marks the settings of views that are off screen. Any other name that no control takes is reported.
 PARKED = "_"
 

@@ -57,6 +57,7 @@ DESTINATIONS = {
             msg("Is model B really better than A?"),
             msg("The right test for your predictions, folds or benchmark scores."),
         ),
+        Destination("lesson", msg("Lesson"), "school"),
         Destination(
             "overfitting",
             msg("Overfitting curves"),

@@ -9,7 +9,7 @@ from signal_or_noise.export.document import HEADINGS, report_html
 from signal_or_noise.export.text import report_markdown
 from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, Grid, Report, Verdict
-from signal_or_noise.web import draw, links
+from signal_or_noise.web import controls, draw, links
 from signal_or_noise.web.visitor import label, style
 from stats_core.messages import Message, msg, sentences
 
@@ -48,9 +48,14 @@ class Page:
             draw.caption(line)
 
     def show(self, report: Report) -> None:
-        if self._predicting(report):
-            return
         lead = next((at for at, block in enumerate(report.blocks) if isinstance(block, Chart | Grid)), 0)
+        if st.session_state.get("asks_first"):  # a teacher's link: the evidence, and the answer on request
+            with self.answer:
+                draw.html("verdict", Verdict(msg("What do you expect the answer to be?")))
+                controls.preset(msg("Reveal the answer"), predict=0)
+            with self.main:
+                draw.blocks(report.blocks[lead : lead + 1], "main")
+            return
         with self.answer:
             draw.html("verdict", report.verdict)
             draw.caption(sentences(*report.left_out) if report.left_out else None)
@@ -63,21 +68,6 @@ class Page:
             draw.blocks(report.blocks[lead + 1 :], "below")
             if not style().presenter:
                 _take_away(report)
-
-    def _predicting(self, report: Report) -> bool:
-        """Ask the report's question, and hold the answer back until it is revealed."""
-        revealed: set[str] = st.session_state.setdefault("revealed", set())
-        if not st.session_state.get("predicting"):
-            revealed.clear()
-            return False
-        question = report.question or msg("What do you expect the answer to be?")
-        name = f"{links.current().page}/{report.title.template}/{question.template}"
-        if name in revealed:
-            return False
-        with self.answer:
-            draw.html("verdict", Verdict(question, detail=msg("Make your prediction first.")))
-        self.main.button(label(msg("Reveal the answer")), type="primary", on_click=revealed.add, args=(name,))
-        return True
 
 
 def _fold_in_row(title: Message, key: str, *, opened: bool = False) -> DeltaGenerator:

@@ -10,6 +10,14 @@ from signal_or_noise.web.visitor import label
 from stats_core.messages import msg
 
 
+def presenter_tools() -> bool:
+    """The presenter view has no sidebar, only these buttons. Tells whether the QR code was asked for."""
+    with st.container(key="presenter-tools", gap=None):
+        leave = {"on_click": links.current().receive, "args": ({"present": "0"},)}
+        st.button(label(msg("Leave the presenter view")), icon=":material/close:", type="tertiary", **leave)  # type: ignore[arg-type]
+        return st.button(label(msg("QR code")), "qr", icon=":material/qr_code:", type="tertiary")
+
+
 def show_code() -> None:
     st.dialog(label(msg("Open this scene on your phone")), width="medium")(_code)()
 

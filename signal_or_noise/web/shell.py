@@ -11,7 +11,8 @@ from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES
 from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.site_files import ASSETS
-from signal_or_noise.web import controls, draw, links, navigation, sharing, uploads
+from signal_or_noise.web import bridge, controls, draw, links, navigation, sharing, uploads
+from signal_or_noise.web.lesson import addresses
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
 from signal_or_noise.web.roles import AwaitingAnswers
 from signal_or_noise.web.visitor import label, say, style
@@ -21,7 +22,9 @@ from stats_core.messages import InputError, Message, msg
 def run() -> None:
     page = navigation.current()
     destination = DESTINATIONS[page.url_path or "home"]
+    addresses.open_teaching_scene(destination.code)
     links.read(destination.code)
+    st.session_state["asks_first"] = addresses.asks_first()
     with st.sidebar:
         menu, files = st.container(gap="xsmall"), st.container()
         wants_code = _viewing()
@@ -30,12 +33,13 @@ def run() -> None:
                 link_to(each.code, each.title)
         with files:
             uploads.uploader()
+        bridge.mount()
     title = f"{say(destination.title)} · Signal or Noise"
     sidebar: Literal["collapsed", "auto"] = "collapsed" if style().presenter else "auto"
     st.set_page_config(title, str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=sidebar)
     st.logo(str(ASSETS / "icon.svg"), size="large")
-    if style().presenter:  # the sidebar is folded away then
-        wants_code |= st.button(label(msg("QR code")), "qr", icon=":material/qr_code:", type="tertiary")
+    if style().presenter:
+        wants_code |= sharing.presenter_tools()
     notices = st.container()
     st.session_state["answer_place"] = notices
     try:
@@ -62,7 +66,6 @@ def _viewing() -> bool:
     st.session_state["style"] = Style(language)
     with st.expander(label(msg("In the classroom")), key="classroom"):
         presenter = controls.toggle("present", msg("Presenter view"))
-        st.session_state["predicting"] = controls.toggle("predict", msg("Predict first"))
         wants_code = st.button(label(msg("Show the QR code")), icon=":material/qr_code:")
     st.session_state["style"] = Style(language, presenter)
     st.html(_stylesheet(Style(language, presenter)))

@@ -76,7 +76,6 @@ def test_a_history_file_sizes_the_plan_and_can_be_kept_in_the_link():
         {"view": "plan", "metric": "average", "solve": "power"},
         {"view": "counts", "planned": "yes"},
         {"view": "formulas"},
-        {"view": "peeking"},
     ],
     ids=str,
 )

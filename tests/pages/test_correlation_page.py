@@ -21,7 +21,6 @@ def test_penguins_through_every_view(data):
     assert visit.controls()["by"].value == "species"
     assert "“flipper_length_mm” is the column most closely" in visit.set(view="target").verdict
     assert "Keep every column" in visit.set(view="drop").verdict
-    assert visit.set(view="noise").controls()["rows"].value == 344
 
 
 def test_a_placeholder_can_be_kept():
@@ -33,8 +32,6 @@ def test_a_placeholder_can_be_kept():
 @pytest.mark.parametrize(
     ("link", "phrase"),
     [
-        ({"view": "noise", "rows": 5, "columns": 2, "skewed": 1}, "Nothing here is related"),
-        ({"view": "shapes", "r": -0.95}, "r = −0.95"),
         ({"view": "drop", "vif": 1000}, "Keep every column"),
         ({"view": "pair", "method": "kendall"}, "rise together"),
     ],

@@ -71,10 +71,10 @@ def test_language_follows_the_visitor_and_settings_wait_for_their_return():
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_predict_first_holds_the_answer_back(page):
+def test_a_link_that_asks_first_shows_the_evidence_and_holds_the_answer_back(page):
     answer = Visit(page).verdict
     visit = Visit(page, predict=1)
     assert "?" in visit.verdict
-    assert not visit.app.get("plotly_chart")
+    assert visit.app.get("plotly_chart")
     next(button for button in visit.app.button if button.label == "Reveal the answer").click()
     assert visit.run().verdict == answer

@@ -12,7 +12,6 @@ def test_it_opens_on_the_lesson_and_a_link_can_change_the_design():
         "“Model A” is better"
         in visit.go("models", **{"lesson-row": "paired", "lesson-better": "lower"}).verdict
     )
-    assert "97.4%" in visit.set(view="kfold").verdict
     assert "right" in visit.set(k=20, resamples=100_000, confidence=99, small=10).verdict
 
 

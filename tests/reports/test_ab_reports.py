@@ -10,7 +10,6 @@ from signal_or_noise.export.text import report_text
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import voice
 from signal_or_noise.reports.ab.formulas import formulas_report
-from signal_or_noise.reports.ab.peeking import peeking_report
 from signal_or_noise.reports.ab.plan import plan_report
 from signal_or_noise.reports.ab.readout import EXAMPLES, counts_report, file_report
 from signal_or_noise.reports.blocks import Chart, Download, unfolded
@@ -58,7 +57,6 @@ def test_the_lessons_on_formulas_and_peeking():
     text = check_report(formulas_report(ab.Design(**LESSON)))
     assert "30,245 78.7%" in text
     assert "only 38% of the time" in text
-    assert "19.3%" in check_report(peeking_report(10, 1000, "pocock", 1))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from signal_or_noise.reports.correlation.overview import overview
 from signal_or_noise.reports.correlation.pair import pair_report
 from signal_or_noise.reports.correlation.source import EXAMPLES, ready
 from signal_or_noise.reports.correlation.target import target_report
-from signal_or_noise.reports.correlation.teaching import noise_report, shapes_report
 from stats_core import correlation
 from tests.support import check_report, dataset
 
@@ -42,8 +41,6 @@ def saved(tmp_path):
         (lambda: target_report(SHOP, "plan"), ["Nothing was held fixed"]),
         (lambda: dropping_report(SHOP), ["all_visits = web_visits + app_visits", "near-copy of “minutes”"]),
         (lambda: dropping_report(LESSON, "feature_2"), ["Keep every column"]),
-        (lambda: noise_report(100, 30), ["Nothing here is related", "435"]),
-        (lambda: shapes_report(0.7), ["All six have r = 0.70"]),
     ],
 )
 def test_each_report_says_its_point_and_can_be_reproduced(make, phrases):

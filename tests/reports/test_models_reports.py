@@ -11,7 +11,6 @@ from signal_or_noise.figures.style import Style
 from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, unfolded
 from signal_or_noise.reports.models import compare, training
-from signal_or_noise.reports.models.kfold import kfold
 from stats_core import InputError, Table, models
 from tests.support import NOT_A_NUMBER, check_report, dataset
 
@@ -52,7 +51,6 @@ def test_real_files(data, names, phrases):
 
 
 def test_the_other_views_can_be_reproduced():
-    assert "64% of the time" in check_report(kfold())
     assert "Cannot tell yet" in check_report(compare.typed(87.3, 88.1, 1000))
     assert "“B” is better than “A” by 0.8 points" in check_report(compare.typed(87.3, 88.1, 1000, 8))
     data, options = training.EXAMPLES[1].dataset, {"learners": ["linear"], "limits": models.CLASSROOM_LIMITS}

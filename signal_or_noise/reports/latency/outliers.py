@@ -1,15 +1,12 @@
 """The lesson's example, with outliers added to show what they do to the mean and the median."""
 
 from dataclasses import replace
-from typing import Any
 
 from signal_or_noise.datasets import example_dataset
-from signal_or_noise.figures import latency as charts
-from signal_or_noise.figures.style import Style
-from signal_or_noise.reports.blocks import Chart, Folded, Note, Report
+from signal_or_noise.reports.blocks import Note, Report
 from signal_or_noise.reports.latency.describe import describe
 from signal_or_noise.reports.latency.source import LESSON, Log, Options
-from signal_or_noise.reports.latency.wording import time_axis, timed
+from signal_or_noise.reports.latency.wording import timed
 from stats_core import latency
 from stats_core.latency.examples import OUTLIER_MS
 from stats_core.messages import Number, msg, plural
@@ -25,7 +22,6 @@ def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = Fa
     # These outliers are known not to be timeouts.
     doubts = source.whole[0].notes
     blocks = [each for each in report.blocks if not (isinstance(each, Note) and each.text in doubts)]
-    blocks.append(Folded(msg("Drag in outliers"), [_DRAGGABLE]))
     if not outliers:
         return replace(report, blocks=blocks)
     before, after = (latency.summarize(each.requests(options), rule=options.rule) for each in (plain, source))
@@ -52,15 +48,3 @@ def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = Fa
         settings=[*report.settings, (msg("Add outliers"), outliers)],
         question=msg("Which will the outliers move more: the mean or the median?"),
     )
-
-
-def _draw_pull(style: Style) -> Any:
-    bins = latency.histogram(latency.from_table(LESSON.dataset.table).successes)
-    return charts.outlier_pull(bins, latency.outlier_pull(), time_axis("ms"), style)
-
-
-_DRAGGABLE = Chart(
-    msg("The mean follows the outliers and the median stays"),
-    _draw_pull,
-    msg("Each outlier is one more request of {size}, far off the chart.", size=timed(OUTLIER_MS, "ms")),
-)

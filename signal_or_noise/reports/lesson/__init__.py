@@ -1,0 +1,1 @@
+"""The scenes of the lesson, one module for each part."""

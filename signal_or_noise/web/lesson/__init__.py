@@ -1,0 +1,1 @@
+"""The lesson on screen, and the room that follows it."""

@@ -24,21 +24,34 @@ GOAL = Role(
     switches={"--higher-is-better": "higher", "--lower-is-better": "lower"},
 )
 
-_HIGHER = name_words(
-    "accuracy acc em correct pass passed solved precision recall auc auroc auprc f1 fscore mcc kappa map "
-    "ndcg mrr bleu rouge dice iou miou psnr ssim r2 reward success successes throughput conversion "
-    "conversions converted convert cvr ctr retention retained revenue profit satisfaction"
+# Metrics of models, the likeliest headline first. The partial ones tell only one side of the story.
+_MODEL_SCORES = name_words(
+    "accuracy acc em correct pass passed solved resolved auc auroc auprc f1 fscore mcc kappa map ndcg mrr "
+    "bleu rouge meteor chrf dice jaccard iou miou psnr ssim silhouette r2 reward success"
+)
+_MODEL_LOSSES = name_words(
+    "loss logloss crossentropy error errors err mae rmse mse mape rmsle msle smape wape mase crps wer cer "
+    "brier perplexity ppl fid nll ece eer bpc bpb misclassification regret deviance"
+)
+PARTIAL_METRICS = name_words("precision recall sensitivity specificity fpr fnr")
+METRIC_WORDS = (*_MODEL_SCORES, *_MODEL_LOSSES, *PARTIAL_METRICS)
+_HIGHER = (
+    *_MODEL_SCORES,
+    *PARTIAL_METRICS[:-2],
+    *name_words("successes throughput conversion conversions converted convert cvr ctr retention retained"),
+    *name_words("revenue profit satisfaction"),
 )
 # More of these is good only when nothing qualifies them: "rage clicks" and "late orders" are harms.
 _EVENTS = name_words(
     "click clicks clicked order orders ordered purchase purchases purchased bought sale sales signup "
     "signups subscribed subscriptions enrolled enrollments bookings booked installs activated"
 )
-_LOWER = name_words(
-    "loss logloss crossentropy error errors err mae rmse mse mape rmsle msle smape wape mase crps wer cer "
-    "brier perplexity ppl fid nll ece eer fpr fnr bpc bpb misclassification regret latency runtime cost "
-    "costs churn churned bounce bounced crash crashed crashes refund refunded refunds cancelled canceled "
-    "unsubscribe unsubscribed complaints failed failure failures abandoned"
+_LOWER = (
+    *_MODEL_LOSSES,
+    *PARTIAL_METRICS[-2:],
+    *name_words("latency runtime cost costs churn churned bounce bounced crash crashed crashes refund"),
+    *name_words("refunded refunds cancelled canceled unsubscribe unsubscribed complaints failed failure"),
+    *name_words("failures abandoned"),
 )
 _LEANS_LOWER = name_words("time duration seconds ms rank delay distance")
 _NEGATIONS = frozenset(name_words("no not non never without free lost avoided prevented không chưa"))
@@ -47,12 +60,17 @@ _QUALIFIERS = frozenset(
         "rate ratio pct percent percentage share count num number n of total sum mean avg average median is "
         "has did was made value amount score usd eur gbp vnd ms s us ns seconds sec day days week month d "
         "test val valid validation eval dev train training best final norm macro micro weighted at top k "
-        "metric metrics epoch step none flag user users"
+        "metric metrics epoch step none flag user users scores cv roc pr testing learn"
     )
 )
 _PHRASES = {
     "cross entropy": "crossentropy",
     "exact match": "em",
+    "r squared": "r2",
+    "r²": "r2",
+    "rouge l": "rouge",
+    "rougel": "rouge",
+    "io u": "iou",
     "sign up": "signup",
     "sign ups": "signup",
     "signed up": "signup",
@@ -102,13 +120,19 @@ def direction(name: object, values: ArrayLike | None = None) -> Guess[Direction]
     return _guess("lower" if lower else "higher", plain and not negated)
 
 
+def metric_word(name: object) -> str | None:
+    """The model metric that a name mentions, as one of `METRIC_WORDS`: "acc" for "rf_top1_acc"."""
+    words = _words(name)
+    return next((word for word in METRIC_WORDS if word in words), None)
+
+
 def _guess(value: Direction, settled: bool) -> Guess[Direction]:
     return Guess(value, "evidence" if settled else "open", ("lower" if value == "higher" else "higher",))
 
 
 def _words(name: object) -> list[str]:
     """The words that say what is measured: no units, statistics, periods or denominators."""
-    spaced = re.sub(r"\(.*?\)|\[.*?\]", " ", str(name).replace("mAP", "map"))
+    spaced = re.sub(r"\(.*?\)|\[.*?\]", " ", str(name).replace("mAP", "map").replace("mIoU", "miou"))
     spaced = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(name_words(spaced)))
     words = []
     for word in spaced.partition(" per ")[0].split():

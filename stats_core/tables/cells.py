@@ -140,7 +140,7 @@ def sample(cells: Cells) -> list[str]:
     return found
 
 
-def _stored(cells: Cells) -> Iterator[tuple[memoryview, NDArray[np.int32]]]:
+def stored(cells: Cells) -> Iterator[tuple[memoryview, NDArray[np.int32]]]:
     """The bytes of each chunk that has any, and the bounds of its cells in them."""
     for chunk in filter(len, chunks(cells)):
         _, offsets, letters = chunk.buffers()
@@ -152,7 +152,7 @@ def _stored(cells: Cells) -> Iterator[tuple[memoryview, NDArray[np.int32]]]:
 def byte_range(cells: Cells) -> tuple[int, int]:
     """The lowest and highest byte of a column. It is far quicker than any pattern, and often spares one."""
     lowest, highest = 255, 0
-    for letters, _ in _stored(cells):
+    for letters, _ in stored(cells):
         part = np.frombuffer(letters, np.uint8)
         lowest, highest = min(lowest, int(part.min())), max(highest, int(part.max()))
     return lowest, highest
@@ -160,12 +160,12 @@ def byte_range(cells: Cells) -> tuple[int, int]:
 
 def holds(cells: Cells, letter: str) -> bool:
     """Whether an ASCII letter is anywhere in a column's bytes, where a blanked cell may have left it."""
-    return any(letter.encode() in letters.tobytes() for letters, _ in _stored(cells))
+    return any(letter.encode() in letters.tobytes() for letters, _ in stored(cells))
 
 
 def has_leading_zeros(cells: Cells) -> bool:
     """Whether any cell is a zero with more after it."""
-    for letters, starts in _stored(cells):
+    for letters, starts in stored(cells):
         firsts = np.frombuffer(letters, np.uint8).take(starts[:-1], mode="clip")
         if ((firsts == ord("0")) & (starts[1:] - starts[:-1] > 1)).any():
             return True
@@ -177,8 +177,8 @@ def commas_to_points(cells: Cells) -> Cells:
     changed = []
     for chunk in chunks(cells):
         valid, offsets, letters = chunk.buffers()
-        stored = np.frombuffer(letters or b"", np.uint8)
-        letters = pa.py_buffer(stored + (stored == ord(",")) * np.uint8(ord(".") - ord(",")))
+        kept = np.frombuffer(letters or b"", np.uint8)
+        letters = pa.py_buffer(kept + (kept == ord(",")) * np.uint8(ord(".") - ord(",")))
         changed.append(
             pa.Array.from_buffers(TEXT, len(chunk), [valid, offsets, letters], offset=chunk.offset)
         )
@@ -195,14 +195,14 @@ def tidy(cells: Cells) -> tuple[Cells, bool]:
 
 def _tidy_chunk(cells: Cells) -> tuple[Cells, bool]:
     lowest, highest = byte_range(cells)
-    texts = (as_one_cell(letters) for letters, _ in _stored(cells))
+    texts = (as_one_cell(letters) for letters, _ in stored(cells))
     if highest > 127 and any(mask(pc.match_substring_regex(text, _RESPELT))[0] for text in texts):
         coded = cells.dictionary_encode()
         spelt = (unicodedata.normalize("NFC", each) for each in coded.dictionary.to_pylist())
         cells = text_cells([each.translate(_ODD_SPACES) or None for each in spelt]).take(coded.indices)
     elif lowest > ord(" ") or all(
         np.frombuffer(letters, np.uint8).take(edge, mode="clip").min() > ord(" ")
-        for letters, starts in _stored(cells)
+        for letters, starts in stored(cells)
         for edge in (starts[:-1], starts[1:] - 1)
     ):
         return cells, False

@@ -76,7 +76,7 @@ def _ends(values: NDArray[Any]) -> tuple[float, float]:
 def _peel(name: str, values: NDArray[Any], known: set[float]) -> list[MissingCode]:
     """Take codes off the two ends of a column, as −999 may hide −99."""
     for code in _ends(values):
-        customary = bool(_CUSTOMARY.fullmatch(f"{code:.15g}"))
+        customary = not -1 < code < 99 and bool(_CUSTOMARY.fullmatch(f"{code:.15g}"))
         if not (customary or (-1e15 < code < 0 and code.is_integer())):
             continue
         head = values[:_PROBE_ROWS]

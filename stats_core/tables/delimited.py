@@ -26,7 +26,7 @@ _NO_SEPARATOR = "\x1f"
 _HEAD_LINES, _HEAD_BYTES = 100, 2 * MB
 _LONGEST_ROW = 16 * MB
 # Each piece costs some time for each column, so a wide table is cut in larger ones.
-_PIECE, _PIECE_PER_COLUMN = 2 * MB, 2000
+_PIECE, _PIECE_PER_COLUMN = 2 * MB, 5000
 _FEW_ROWS = 10_000
 
 
@@ -53,8 +53,12 @@ def read_delimited(
     quoted = quotes and b'"' in text
     head = _widths(text, mark, quoted)
     width = max(Counter(head).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]))[0]
-    limits.check_shape(_count_lines(text), max(head))
-    columns, widths = _cut(text, mark, quoted, width, max(head) + 1)
+    limits.check_shape(count := _count_lines(text), max(head))
+    # Where every line proves to be a row, no quotation has swallowed any, and checking each one is spared.
+    spanning = quoted and any(line.count('"') % 2 for line in lines)
+    columns, widths = _cut(text, mark, quoted, width, max(head) + 1, check=spanning)
+    if quoted and not spanning and len(widths) != count + (not text.endswith((b"\n", b"\r"))):
+        columns, widths = _cut(text, mark, quoted, width, max(head) + 1, check=True)
     limits.check_shape(len(widths), len(columns))
     reading, abrupt = Reading("text", separator=separator), not text.endswith((b"\n", b"\r"))
     return Sheet(columns, reading, widths=widths, width=width, ends_abruptly=abrupt)
@@ -119,15 +123,20 @@ def _field(mark: str) -> str:
     return rf'(?:"(?:[^"]|"")*" *|"(?:[^"\r\n]|"")*"[^"{rest[2:]}{rest}*|[^"{rest[2:]}{rest}*|)'
 
 
-def _pieces(text: bytes, mark: str, quoted: bool, size: int) -> Iterator[memoryview]:
-    """Stretches of whole rows. A quotation that never closes is refused: it would swallow later rows."""
+def _pieces(text: bytes, mark: str, quoted: bool, size: int, check: bool) -> Iterator[memoryview]:
+    """Stretches of whole rows. A quotation that never closes is refused: it would swallow later rows.
+
+    Without `check`, only the last line of each stretch is looked at.
+    """
     ended = rf"{_field(mark)}[{re.escape(mark)}\r\n]"
     start, reach = 0, size
     while start < len(text):
         end = text.find(b"\n", start + reach) + 1 or len(text)
         piece = memoryview(text)[start:end]
         plain = not quoted or text.find(b'"', start, end) < 0
-        if plain or matches(as_one_cell(piece), f"(?:{ended})*{_field(mark)}")[0]:
+        last = piece[max(text.rfind(b"\n", start, end - 1) + 1 - start, 0) :]
+        parts = [piece] if check else [last, piece]
+        if plain or any(matches(as_one_cell(part), f"(?:{ended})*{_field(mark)}")[0] for part in parts):
             yield piece
             start, reach = end, size
         elif end < len(text):  # the line may have ended inside a quotation
@@ -158,9 +167,11 @@ def _widths(text: bytes, mark: str, quoted: bool) -> list[int]:
     return [_width(row, mark, quoted) for row in rows] or [1]
 
 
-def _cut(text: bytes, mark: str, quoted: bool, width: int, widest: int) -> tuple[list[Cells], Any]:
+def _cut(
+    text: bytes, mark: str, quoted: bool, width: int, widest: int, *, check: bool
+) -> tuple[list[Cells], Any]:
     """The columns, and how many cells each row has."""
-    pieces = _pieces(text or b"\n", mark, quoted, max(_PIECE, width * _PIECE_PER_COLUMN))
+    pieces = _pieces(text or b"\n", mark, quoted, max(_PIECE, width * _PIECE_PER_COLUMN), check)
     cut_piece = partial(_cut_piece, mark=mark, quoted=quoted, width=width, widest=widest)
     cut = on_threads(cut_piece, pieces, rows=len(text) // 100)
     table = pa.concat_tables([table for table, _ in cut], promote_options="default")

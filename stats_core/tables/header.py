@@ -7,8 +7,12 @@ from collections.abc import Sequence
 import pyarrow.compute as pc
 
 from stats_core.messages import msg
-from stats_core.tables.cells import Account, quoted
-from stats_core.tables.grid import Grid, Row, is_known
+from stats_core.tables.cells import Account, Mask, mask, quoted
+from stats_core.tables.grid import Grid, Row, is_known, is_value
+
+_MOST_HEADINGS = 3
+_LONGEST_UNIT = 14
+_LOOKED_AT = 5000
 
 
 def find_header(grid: Grid) -> tuple[int | None, int]:
@@ -84,6 +88,8 @@ def read_names(grid: Grid, header: int, account: Account) -> list[str]:
             group = above or group
             if names[at] and count[names[at]] > 1:
                 names[at] = f"{group} {names[at]}".strip()
+            elif not names[at] and count[""] < len(names) / 2 and not is_value(above):
+                names[at] = above
     if grid.widths[header] == grid.width - 1:  # as R writes a table
         labels, last = grid.columns[0].slice(header + 1, 1000), grid.columns[grid.width - 1]
         if last.null_count < len(last) / 2 and len(pc.unique(labels)) == len(labels):
@@ -100,10 +106,49 @@ def units_row(grid: Grid, start: int) -> tuple[int, list[str]] | None:
         return None
     if not (any(not re.search(r"(?<![A-Za-z^])\d", word) for word in row.words) or set(row.filled) == {"-"}):
         return None
+    if any(len(cell) > _LONGEST_UNIT or cell.endswith("?") for cell in row.filled):
+        return None
     labels = [cell for at, cell in enumerate(row.cells) if is_known(cell) and at not in grid.typed]
     if len(row.words) < 2 and not all(cell[0] in "([" for cell in labels):
         return None
     return row.at, [cell.strip("()[] ") if is_known(cell) else "" for cell in grid.whole_row(row.at)]
+
+
+def further_headings(grid: Grid, keep: Mask, names: list[str]) -> list[int]:
+    """The rows under the header that go on with it, as the question and the field code of a survey do."""
+    rows = [row for row in grid.head if keep[row.at] and not row.is_rule and not row.is_remark]
+    found: list[int] = []
+    for row in rows[:_MOST_HEADINGS] if len(rows) > _MOST_HEADINGS + 1 else rows[:1]:
+        below = [each for each in rows if each.at > row.at]
+        if row.values or not _is_heading(row, below, grid, unnamed=names[1:].count("")):
+            break
+        found.append(row.at)
+    return found
+
+
+def _is_heading(row: Row, below: list[Row], grid: Grid, unnamed: int) -> bool:
+    """Whether more of its cells are out of place than are in place. Free text counts for neither."""
+    foreign = familiar = 0
+    for at, cell in enumerate(row.cells):
+        later = [each.cells[at] for each in below[_MOST_HEADINGS - 1 :] or below if each.cells[at]]
+        if at in grid.typed:
+            foreign += is_known(cell) or (not cell and at == 0 and len(later) >= len(below) - _MOST_HEADINGS)
+        elif cell in later:
+            familiar += 1
+        elif is_known(cell) and len(later) >= 6 and len(set(later)) <= len(later) / 2:
+            foreign += not mask(pc.equal(grid.judged[at].slice(row.at + 1, _LOOKED_AT), cell)).any()
+    # The choices of a question head its unnamed columns, and come again below as the answers.
+    return foreign >= (2 if grid.typed else 3) and foreign > familiar - unnamed and bool(below)
+
+
+def joined_names(names: list[str], below: list[str]) -> list[str]:
+    """A question that heads several columns is followed in each by the item from the row below."""
+    joined, question = list(names), ""
+    for at, name in enumerate(names):
+        question = name or question
+        if below[at] and (not name or names[at + 1 : at + 2] == [""]):
+            joined[at] = f"{question} {below[at]}".strip()
+    return joined
 
 
 def unique_names(names: Sequence[str], account: Account) -> list[str]:

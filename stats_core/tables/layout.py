@@ -9,7 +9,14 @@ from stats_core.messages import InputError, Message, msg, plural
 from stats_core.tables import strays
 from stats_core.tables.cells import Account, Cells, Mask, Sheet, first_places, last_places
 from stats_core.tables.grid import Grid
-from stats_core.tables.header import find_header, read_names, unique_names, units_row
+from stats_core.tables.header import (
+    find_header,
+    further_headings,
+    joined_names,
+    read_names,
+    unique_names,
+    units_row,
+)
 from stats_core.tables.source import EMPTY
 
 _NO_ROWS = msg("The file has column names but no rows of data.")
@@ -19,6 +26,11 @@ _ABOVE = plural(
     n=0,
 )
 _UNITS = msg("Row {row} (“{text}”) was read as units, not data.")
+_HEADINGS = plural(
+    "Row {row} (“{text}”) is a second heading and was left out.",
+    "{n} rows are further headings and were left out, from row {row} (“{text}”).",
+    n=0,
+)
 _REPEATED = plural(
     "Row {row} repeats the header and was left out.",
     "{n} rows repeat the header and were left out, from row {row}.",
@@ -88,7 +100,10 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
         if found := units_row(grid, start):
             leave_out(_UNITS, [found[0]])
             units = found[1]
-    leave_out(_REPEATED, strays.repeated_headers(grid, keep, header))
+        leave_out(_REPEATED, strays.repeated_headers(grid, keep, header))
+        if headings := further_headings(grid, keep, names):
+            leave_out(_HEADINGS, headings)
+            names = joined_names(names, grid.whole_row(headings[0]))
     if keep.any():
         leave_out(_REMARKS, strays.remarks(grid, keep))
     leave_out(_FURTHER, strays.further_tables(grid, keep))

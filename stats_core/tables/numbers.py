@@ -47,8 +47,8 @@ _DRESSED = (
 _DIGIT = re.compile(r"\d")
 _WIDE_DIGIT = "[０-９]"
 _INFINITY = "[-+]?(?:[iI]nf(?:inity)?|INF)"
-_THREE_DIGITS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
-_EXACT_IN_FLOAT = 2**53
+THREE_DIGITS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+EXACT_IN_FLOAT = 2**53
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -156,10 +156,10 @@ def _undress(cells: Cells) -> tuple[Cells, NDArray[np.bool_], Cells]:
 def _unsure(digits: Cells, marks: str) -> str | None:
     """A cell such as "35.000", if every cell with a mark is like it."""
     first = filter(None, digits[:20].to_pylist())
-    if any(marks[0] in cell and not re.fullmatch(_THREE_DIGITS, cell) for cell in first):
+    if any(marks[0] in cell and not re.fullmatch(THREE_DIGITS, cell) for cell in first):
         return None
     marked = np.logical_or.reduce([mask(pc.match_substring(digits, mark)) for mark in marks])
-    if not marked.any() or not matches(digits.filter(marked), _THREE_DIGITS).all():
+    if not marked.any() or not matches(digits.filter(marked), THREE_DIGITS).all():
         return None
     return str(digits[int(marked.argmax())].as_py())
 
@@ -172,7 +172,7 @@ def _cast(digits: Cells, mark: str) -> tuple[NDArray[Any], bool]:
         with suppress(pa.ArrowInvalid):
             return strict_cast(digits, pa.int64(), "int64"), False
     values = strict_cast(digits, pa.float64(), "float64")
-    huge = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)) >= _EXACT_IN_FLOAT
+    huge = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)) >= EXACT_IN_FLOAT
     return values, bool(huge and matches(digits, "[-+]?[0-9]+").sum() == len(digits) - digits.null_count)
 
 

@@ -12,6 +12,8 @@ from stats_core.tables.cells import TEXT, Cells, Reading, Sheet, among, blanked,
 from stats_core.tables.limits import Limits
 from stats_core.tables.source import DAMAGED, LOCKED
 
+_BATCH_CELLS = 8_000_000
+
 
 def read_parquet(content: bytes, limits: Limits) -> Sheet:
     if content.endswith(b"PARE"):
@@ -21,11 +23,19 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
         limits.check_shape(facts.num_rows, facts.num_columns)
         groups = [facts.row_group(at) for at in range(facts.num_row_groups)]
         limits.check_unpacked(sum(group.total_byte_size for group in groups))
-        limits.check_shape(sum(g.column(at).num_values for g in groups for at in range(facts.num_columns)), 1)
+        parts = [group.column(at) for group in groups for at in range(facts.num_columns)]
+        limits.check_shape(sum(part.num_values for part in parts), 1)
+        limits.check_unpacked(
+            sum(part.num_values * (1 if part.physical_type == "BOOLEAN" else 8) for part in parts)
+        )
         # Text stays packed as a dictionary until its full size is known.
         paths = [facts.schema.column(at).path for at in range(facts.num_columns)]
-        table = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=paths).read()
-        limits.check_unpacked(sum(_full_size(chunk) for cells in table.columns for chunk in cells.chunks))
+        file = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=paths)
+        batches, size = [], 0
+        for batch in file.iter_batches(max(_BATCH_CELLS // max(facts.num_columns, 1), 1)):
+            batches.append(batch)
+            limits.check_unpacked(size := size + sum(map(_full_size, batch.columns)))
+        table = pa.Table.from_batches(batches, file.schema_arrow)
         while any(types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
         table.validate(full=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,23 @@ import pyarrow as pa
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg, plural
 from stats_core.tables import values
-from stats_core.tables.cells import Account, Sheet, tidy
+from stats_core.tables.cells import TEXT, Account, Cells, Sheet, chunks, tidy, whole
 from stats_core.tables.codes import MissingCode, blanked_notes, find_codes
 from stats_core.tables.delimited import SEPARATORS, read_delimited
 from stats_core.tables.layout import Layout, find_table
 from stats_core.tables.limits import Limits
+from stats_core.tables.markup import is_html, read_html
 from stats_core.tables.records import is_json, is_xml, read_json, read_xml
-from stats_core.tables.source import EMPTY, as_utf8, choose, load, open_archive
+from stats_core.tables.source import DOCUMENT, EMPTY, as_utf8, choose, load, open_archive
 from stats_core.tables.table import Table
 from stats_core.tables.typed import Typed, gather
-from stats_core.tables.workbooks import is_workbook, read_workbook
+from stats_core.tables.wide import plain_numbers
+from stats_core.tables.workbooks import is_document, is_workbook, read_workbook
 from stats_core.threads import on_threads
 
 _MANY_CELLS = 5_000_000
+_WIDE = 30
+_STACKED_BYTES = 50_000_000
 
 
 def read_table(
@@ -55,7 +60,9 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(msg("The decimal mark must be a point or a comma, not “{text}”.", text=decimal))
     account = Account()
-    cells = _cut(load(source, limits), sheet, encoding, separator, quotes, limits, account)
+    cells = _cut(
+        load(source, limits), sheet, _Spelling(encoding, separator, quotes, decimal), limits, account
+    )
     if len(cells.reading.sheets) > 1:
         account.note(
             plural(
@@ -65,10 +72,7 @@ def read_table(
                 sheet=cells.reading.sheet,
             )
         )
-    tidied = on_threads(tidy, cells.columns, rows=len(cells.columns[0]) if cells.columns else 0)
-    cells.columns = [column for column, _ in tidied]
-    if any(trimmed for _, trimmed in tidied):
-        account.note(msg("Spaces around the cells were removed."))
+    cells.columns = _tidied(cells.columns, account)
     layout = find_table(cells, header_row, account)
     habits = values.Habits(
         decimal,
@@ -81,7 +85,7 @@ def read_table(
     )
     habits = values.learn_habits(layout.columns, habits)
     reading = replace(cells.reading, header_row=layout.header_row)
-    del cells, tidied
+    del cells
     typed = _type_columns(layout, habits, types or {})
     gather(typed, account)
     orders = (column.day_first for column in typed.values() if column.day_first is not None)
@@ -90,7 +94,7 @@ def read_table(
         pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return Table(
         # A copy joins the columns into one block, without which pandas is slow on a wide table.
-        pd.DataFrame({name: column.values for name, column in typed.items()}, copy=len(typed) > 50),
+        pd.DataFrame({name: column.values for name, column in typed.items()}, copy=len(typed) > _WIDE),
         tuple(account.notes),
         layout.units | {name: column.unit for name, column in typed.items() if column.unit},
         has_header=layout.header_row != 0,
@@ -99,6 +103,17 @@ def read_table(
         codes=doubtful,
         totals=_total_rows(layout, habits) if layout.totals else None,
     )
+
+
+def _tidied(columns: list[Cells], account: Account) -> list[Cells]:
+    if len(columns) > _WIDE and all(cells.type == TEXT for cells in columns):
+        stack = pa.chunked_array([chunk for cells in columns for chunk in chunks(cells)], TEXT)
+        if stack.nbytes < _STACKED_BYTES and tidy(stack := whole(stack))[0] is stack:
+            return columns
+    tidied = on_threads(tidy, columns, rows=len(columns[0]) if columns else 0)
+    if any(trimmed for _, trimmed in tidied):
+        account.note(msg("Spaces around the cells were removed."))
+    return [cells for cells, _ in tidied]
 
 
 def _total_rows(layout: Layout, habits: values.Habits) -> pd.DataFrame:
@@ -121,16 +136,17 @@ def _blank_codes(typed: Mapping[str, Typed], account: Account) -> tuple[MissingC
     return tuple(each for each in codes if not each.certain)
 
 
-def _cut(
-    content: bytes,
-    sheet: str | None,
-    encoding: str | None,
-    separator: str | None,
-    quotes: bool,
-    limits: Limits,
-    account: Account,
-) -> Sheet:
+class _Spelling(NamedTuple):
+    encoding: str | None
+    separator: str | None
+    quotes: bool
+    decimal: str | None
+
+
+def _cut(content: bytes, sheet: str | None, spelling: _Spelling, limits: Limits, account: Account) -> Sheet:
     archive = open_archive(content, limits) if content.startswith(b"PK\x03\x04") else None
+    if archive and is_document(archive):
+        raise InputError(DOCUMENT)
     if archive and not is_workbook(archive):
         members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
         members.sort(key=lambda name: -archive.getinfo(name).file_size)
@@ -138,15 +154,24 @@ def _cut(
         inner = archive.read(member)
         if inner.startswith(b"PK\x03\x04") and not member.lower().endswith((".xlsx", ".ods")):
             raise InputError(msg("The archive holds another archive. Unpack it first."))
-        cells = _cut(inner, None, encoding, separator, quotes, limits, account)
+        cells = _cut(inner, None, spelling, limits, account)
         cells.reading = replace(cells.reading, sheets=tuple(members), sheet=member)
         return cells
     if archive or content.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(content, archive, sheet, limits)
+        return read_workbook(content, archive, sheet, spelling.decimal, limits)
     if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PARE":
         from stats_core.tables.parquet import read_parquet
 
         return read_parquet(content, limits)
+    return _cut_text(content, sheet, spelling, limits, account)
+
+
+def _cut_text(
+    content: bytes, sheet: str | None, spelling: _Spelling, limits: Limits, account: Account
+) -> Sheet:
+    encoding, separator, quotes, decimal = spelling
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError(msg("The file is a Git LFS pointer, not the data. Run “git lfs pull” to get it."))
     text, found = as_utf8(content, encoding)
     if not text or text.isspace():
         raise InputError(EMPTY)
@@ -158,7 +183,9 @@ def _cut(
     elif found != "utf-8":
         account.note(msg("The text was read in the encoding {encoding}.", encoding=found))
     if separator is None and is_json(text):
-        cells = read_json(text, sheet, limits, account)
+        cells = read_json(text, sheet, decimal, limits, account)
+    elif separator is None and is_html(text):
+        cells = read_html(text, sheet, limits)
     elif separator is None and is_xml(text):
         cells = read_xml(text, limits)
     else:
@@ -175,9 +202,14 @@ def _type_columns(layout: Layout, habits: values.Habits, types: Mapping[str, str
                 msg("“{type}” is not a column type. The types are {types}.", type=wanted, types=values.TYPES)
             )
 
+    together = len(layout.names) > _WIDE and habits.decimal != "," and not habits.missing
+    plain = plain_numbers(layout.names, layout.columns) if together else {}
+
     def read(at: int) -> Typed:
         name, cells = layout.names[at], layout.columns[at]
         layout.columns[at] = None  # frees the text as soon as the column is read
+        if at in plain and name not in types:
+            return Typed(plain[at])
         return values.type_column(name, cells, layout.kept, habits, types.get(name))
 
     typed = on_threads(read, range(len(layout.names)), rows=len(layout.kept))

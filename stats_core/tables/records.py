@@ -12,9 +12,9 @@ from xml.parsers import expat
 import pyarrow as pa
 
 from stats_core.messages import InputError, msg, plural
-from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, among, blanked, text_cells
+from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, among, blanked, excerpt, text_cells
 from stats_core.tables.limits import MB, Limits
-from stats_core.tables.source import EMPTY, choose
+from stats_core.tables.source import DOCUMENT, EMPTY, choose
 
 # Comments or a code fence may come first. A list must start like one, and not like the heading "[s]".
 _JSON_START = re.compile(
@@ -23,7 +23,6 @@ _JSON_START = re.compile(
 )
 _BATCH = 2000
 _MOST_LISTS = 100
-_DECODER = json.JSONDecoder(strict=False)
 
 
 def is_json(text: bytes) -> bool:
@@ -37,7 +36,10 @@ def is_xml(text: bytes) -> bool:
     return bool(root and (not root[1] or text[-300:].rstrip().endswith(b"</%b>" % root[1])))
 
 
-def read_json(text: bytes, sheet: str | None, limits: Limits, account: Account) -> Sheet:
+def read_json(text: bytes, sheet: str | None, decimal: str | None, limits: Limits, account: Account) -> Sheet:
+    # Stored numbers take the mark that was chosen for the text, and so keep their value.
+    respell = (lambda number: number.replace(".", ",")) if decimal == "," else None
+    decoder = json.JSONDecoder(strict=False, parse_float=respell)
     limits.check_shape(text.count(b","), 1)
     start = found.end() if (found := _JSON_START.match(text)) else 0
     text = b"\n" * text.count(b"\n", 0, start) + text[start:].rstrip(b"` \t\r\n")
@@ -47,8 +49,8 @@ def read_json(text: bytes, sheet: str | None, limits: Limits, account: Account) 
         first, _, _ = text[: 16 * MB].lstrip().partition(b"\n")
         one_per_line = first.rstrip().endswith((b"}", b"]")) and len(first) < len(text.lstrip())
         if one_per_line:
-            return _sheet(_lines(text, account), Reading("jsonl"), limits)
-        tables = dict(_tables(_DECODER.decode(text.decode()), "", limits))
+            return _sheet(_lines(text, decoder, account), Reading("jsonl"), limits)
+        tables = dict(_tables(decoder.decode(text.decode()), "", limits))
         names = sorted(tables, key=lambda name: -len(tables[name]))[:_MOST_LISTS]
         chosen = choose(names, sheet)
         sheets = tuple(names) if len(names) > 1 else ()
@@ -64,11 +66,11 @@ def read_json(text: bytes, sheet: str | None, limits: Limits, account: Account) 
         raise InputError(msg("The JSON is broken or cut short at line {line}.", line=line)) from error
 
 
-def _lines(text: bytes, account: Account) -> Iterator[Any]:
+def _lines(text: bytes, decoder: json.JSONDecoder, account: Account) -> Iterator[Any]:
     broken: list[int] = []
     good, lines = 0, ((number, line) for number, line in enumerate(io.BytesIO(text), 1) if not line.isspace())
     while len(broken) <= good + 100 and (batch := list(islice(lines, _BATCH))):
-        records = _decode(batch, broken)
+        records = _decode(batch, decoder, broken)
         good += len(records)
         yield from records
     if len(broken) > good:
@@ -83,14 +85,14 @@ def _lines(text: bytes, account: Account) -> Iterator[Any]:
         account.note(said, doubt=True)
 
 
-def _decode(lines: list[tuple[int, bytes]], broken: list[int]) -> list[Any]:
+def _decode(lines: list[tuple[int, bytes]], decoder: json.JSONDecoder, broken: list[int]) -> list[Any]:
     """Many lines decode far faster as one list. If it is broken, halving finds the lines at fault."""
     with suppress(ValueError):
-        records: list[Any] = _DECODER.decode((b"[%b]" % b",".join([line for _, line in lines])).decode())
+        records: list[Any] = decoder.decode((b"[%b]" % b",".join([line for _, line in lines])).decode())
         if len(records) == len(lines):
             return records
     if half := len(lines) // 2:
-        return _decode(lines[:half], broken) + _decode(lines[half:], broken)
+        return _decode(lines[:half], decoder, broken) + _decode(lines[half:], decoder, broken)
     broken.append(lines[0][0])
     return []
 
@@ -196,9 +198,16 @@ def _spell(value: Any) -> str:
 def read_xml(text: bytes, limits: Limits) -> Sheet:
     """The root's children are the records. Their attributes and plain children are the fields."""
     try:
-        return _sheet(_elements(text, limits), Reading("xml"), limits)
+        sheet = _sheet(_elements(text, limits), Reading("xml"), limits)
     except expat.ExpatError as error:
         raise InputError(msg("The XML is broken or cut short at line {line}.", line=error.lineno)) from error
+    # An error such as "Access Denied" is a list of fields, each of which comes once.
+    if len(sheet.columns) == len(sheet.columns[0]) > 1 and all(
+        len(each.drop_null()) == 1 for each in sheet.columns
+    ):
+        says = excerpt(cells.drop_null()[0].as_py() for cells in sheet.columns)
+        raise InputError(msg("The XML holds a message, not a table: “{text}”.", text=says))
+    return sheet
 
 
 def _elements(text: bytes, limits: Limits) -> Iterator[dict[str, str]]:
@@ -210,7 +219,7 @@ def _elements(text: bytes, limits: Limits) -> Iterator[dict[str, str]]:
         if len(opened) > limits.nesting:
             raise limits.too_deep()
         if not opened and tag.lower() in ("html", "svg", "workbook"):
-            raise InputError(msg("The file is a document, not a table. Save the table as CSV or .xlsx."))
+            raise InputError(DOCUMENT)
         opened.append((attributes, []))
 
     def end(tag: str) -> None:

@@ -12,13 +12,13 @@ from pathlib import Path
 import chardet
 
 from stats_core.messages import InputError, msg
-from stats_core.tables.cells import as_one_cell
 from stats_core.tables.limits import MB, Limits
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1258")
 DAMAGED = msg("The file is damaged or was cut short. Save or download it again.")
 LOCKED = msg("The file is protected by a password. Save a copy without one.")
 EMPTY = msg("The file is empty.")
+DOCUMENT = msg("The file is a document, not a table. Save the table as CSV or .xlsx.")
 _USUAL_PACKING = 20  # tables seldom pack tighter than this
 
 
@@ -82,17 +82,17 @@ def choose(sheets: Sequence[str], wanted: str | None) -> str:
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with no byte-order mark, and the encoding that it was in."""
-    examined = MB if content.isascii() else len(content)  # the first accent may come late
-    found = encoding or chardet.detect(content, max_bytes=examined, include_encodings=ENCODINGS)["encoding"]
+    found = (
+        encoding
+        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    )
     if found is None:
         raise InputError(msg("The file holds neither text nor a table in a known format."))
     try:
         name = codecs.lookup(found).name
-        if name in ("ascii", "utf-8", "utf-8-sig"):
-            name = "utf-8"
-            as_one_cell(content).validate(full=True)
-            return content.removeprefix(codecs.BOM_UTF8), name
-        return content.decode(name).encode().removeprefix(codecs.BOM_UTF8), name
+        name = "utf-8" if name in ("ascii", "utf-8-sig") else name
+        text = content if name == "utf-8" and not encoding else content.decode(name).encode()
+        return text.removeprefix(codecs.BOM_UTF8), name
     except LookupError as error:
         raise InputError(msg("“{encoding}” is not a known encoding.", encoding=found)) from error
     except ValueError as error:

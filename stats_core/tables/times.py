@@ -203,7 +203,7 @@ def _offset(zone: str) -> int:
     return int(f"{found[1]}1") * (int(found[2]) * 60 + int(found[3] or 0)) if found else 0
 
 
-def _names_a_moment(name: str) -> bool:
+def names_a_moment(name: str) -> bool:
     """Whether a name says when, and not how long or how many: "start_time", but not "response_time"."""
     words = [word for word in name_words(name) if word not in _QUALIFIERS]
     if "to" in words or "per" in words:
@@ -218,7 +218,7 @@ def times_from_numbers(
 
     The column's `name` must bear that out. With no name, the user has said so.
     """
-    if name is not None and not _names_a_moment(name):
+    if name is not None and not names_a_moment(name):
         return None
     words = set(name_words("date" if name is None else name))
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))

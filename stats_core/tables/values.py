@@ -1,7 +1,7 @@
 """What each column holds, decided from all of its cells. Nothing is changed without a note."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,7 +43,8 @@ _OUTCOME_WORDS = {"label", "target", "answer"}
 _CODE = "0[0-9][0-9 ]*|[+][0-9 ]{9,}|[0-9]+E[0-9]+"
 _ADDRESS_OR_PAIR = r"((^|\.)(25[0-5]|2[0-4]\d|1?\d?\d)){4}|\(\d+, ?\d+\)"
 _IN_UTC = msg("Times with a zone are given in UTC in {columns}.")
-_VERSION_WORDS = {"version", "ver", "release", "build"}
+VERSION = r"\d\d?\.[12]?\d"  # such as 1.1 and 1.10
+_VERSION_WORDS = ("version", "ver", "release", "build")
 _DURATION_WORDS = ("duration", "elapsed", "latency", "spent", "runtime", "took", "time on", "response time")
 
 
@@ -61,7 +62,7 @@ class Habits:
 
 
 def learn_habits(columns: Sequence[Cells], given: Habits) -> Habits:
-    samples = [sample(cells) for cells in columns[:200] if cells.type == TEXT]
+    samples = [sample(cells) for cells in columns[:: len(columns) // 50 + 1] if cells.type == TEXT]
     telling = [cell for cells in samples for cell in cells[:: len(cells) // 20 + 1]]
     return replace(
         given,
@@ -75,7 +76,7 @@ def type_column(name: str, cells: Cells, kept: Mask, habits: Habits, wanted: str
     if cells.type != TEXT:
         if not wanted and not habits.missing:
             return _stored(name, cells)
-        cells = pc.cast(cells, TEXT)
+        cells, habits = pc.cast(cells, TEXT), replace(habits, decimal=".", decimal_forced=True)
     if habits.missing and (coded := matches(cells, "|".join(map(_code, habits.missing)))).any():
         said = msg("{words} counted as blank in {columns}.", words=list(map(quoted, habits.missing)))
         cells, habits = blanked(cells, coded), replace(habits, missing=())
@@ -102,6 +103,11 @@ def type_column(name: str, cells: Cells, kept: Mask, habits: Habits, wanted: str
         if probe and sum(map(bool, map(looks_right, probe))) * 2 >= len(probe) and (typed := read(filled)):
             return typed
     return column.text()
+
+
+def name_decides(name: str) -> bool:
+    """Whether plain numbers under this name may be times or versions."""
+    return has_words(name, *_VERSION_WORDS) or times.names_a_moment(name)
 
 
 def _code(text: str) -> str:
@@ -215,7 +221,7 @@ class _Column:
             return True
         if all(re.fullmatch(_ADDRESS_OR_PAIR, cell) for cell in seen):
             return True
-        if all(re.fullmatch(r"\d\d?\.[12]?\d", cell) for cell in seen):  # versions 1.1 and 1.10
+        if all(re.fullmatch(VERSION, cell) for cell in seen):
             spelt = set(pc.unique(self.cells).to_pylist())
             return any(f"{cell}0" in spelt for cell in spelt if cell and not cell.endswith("0"))
         if re.search(r"[.,]\d|[eE][-+]", " ".join(seen)):
@@ -256,8 +262,8 @@ class _Column:
         typed.remark(msg("Hours, minutes and seconds were converted to seconds in {columns}."))
         return self._settle(typed, np.isnan(typed.values))
 
-    def _named(self, words: set[str]) -> bool:
-        return not words.isdisjoint(name_words(self.name)[-1:])
+    def _named(self, words: Iterable[str]) -> bool:
+        return not set(words).isdisjoint(name_words(self.name)[-1:])
 
     def _settle(self, typed: Typed, unread: Mask) -> Typed | None:
         """Account for the filled cells that gave no value. Too many of them, and the column is text."""

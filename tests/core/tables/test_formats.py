@@ -201,7 +201,7 @@ def with_password():
         (lambda: b"[]", "empty"),
         (lambda: b"a,b\n", "no rows"),
         (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text nor"),
-        (lambda: b"<!DOCTYPE html><html><body>Sign in</body></html>", "document"),
+        (lambda: b"<!DOCTYPE html><html><body>Sign in</body></html>", "web page"),
         (lambda: FILES["gzip"]()[:-20], "cut short"),
         (lambda: FILES["xlsx"]()[:-200], "cut short"),
         (lambda: FILES["parquet"]()[:-200], "cut short"),

@@ -36,7 +36,9 @@ def test_clean_files_agree_with_pandas(data, name):
 
 def test_a_european_file_agrees_with_pandas_told_how_to_read_it(data):
     path = data / "tables/AirQualityUCI.csv"
-    told = pd.read_csv(path, sep=";", decimal=",", parse_dates=["Date"], dayfirst=True)
+    told = pd.read_csv(
+        path, sep=";", decimal=",", parse_dates=["Date"], dayfirst=True, na_values=[-200, "-200,0"]
+    )
     pd.testing.assert_frame_equal(
         read_table(path).frame, told.dropna(how="all").iloc[:, :15], check_dtype=False
     )

@@ -15,6 +15,7 @@ SUBCOMMANDS = {
     "correlation": "Find the columns that move together.",
     "ab": "Plan an A/B test, or read its result.",
     "models": "Compare models on their predictions or scores.",
+    "overfitting": "Tell from a training log whether a run is overfitting.",
 }
 
 

@@ -1,14 +1,15 @@
 """Fitting the noise: polynomials of rising degree, bias and variance, and training logs."""
 
-from stats_core.overfitting.diagnosis import LogDiagnosis, LogVerdict, diagnose_log
+from stats_core.overfitting.curves import LogColumns
+from stats_core.overfitting.diagnosis import LogDiagnosis, LogVerdict, OtherMetric, analyze, diagnose_log
 from stats_core.overfitting.examples import (
     braking_example,
     improving_log_example,
     log_example,
     plateau_log_example,
 )
-from stats_core.overfitting.log_layout import LogColumns, guess_log, higher_is_better, suits
 from stats_core.overfitting.own_data import curve_columns, table_curve
+from stats_core.overfitting.roles import guess_log, suits, understand
 from stats_core.overfitting.scenes import (
     LESSON_DEGREES,
     BiasVariance,
@@ -30,8 +31,10 @@ __all__ = [
     "LogColumns",
     "LogDiagnosis",
     "LogVerdict",
+    "OtherMetric",
     "Scene",
     "Sweep",
+    "analyze",
     "bias_variance",
     "braking_example",
     "curve_columns",
@@ -39,7 +42,6 @@ __all__ = [
     "diagnose_log",
     "double_descent",
     "guess_log",
-    "higher_is_better",
     "improving_log_example",
     "learning_curve",
     "lesson_curve",
@@ -48,4 +50,5 @@ __all__ = [
     "scene_curve",
     "suits",
     "table_curve",
+    "understand",
 ]

@@ -11,7 +11,7 @@ from signal_or_noise.export.document import report_html
 from signal_or_noise.figures.style import Style
 from signal_or_noise.reports.overfitting import degrees, ideas, log
 from stats_core import InputError, Table, overfitting
-from stats_core.overfitting import LogColumns, Scene
+from stats_core.overfitting import Scene
 from tests.support import check_report, dataset
 
 SCENES = {
@@ -116,22 +116,22 @@ def test_noise_gets_no_curve():
     list(zip(log.EXAMPLES, ["Overfitting", "Plateau", "Still improving"], strict=True)),
 )
 def test_example_logs(example, verdict):
-    report = log.training_log(example.dataset, overfitting.guess_log(example.dataset.frame))
+    report = log.training_log(example.dataset, overfitting.understand(example.dataset.table))
     assert str(report.verdict.text).startswith(verdict)
     assert verdict in check_report(report)
 
 
 def test_a_real_log(data):
     source = dataset(data / "training/lightning_metrics.csv")
-    assert "best epoch is 154" in check_report(log.training_log(source, overfitting.guess_log(source.frame)))
+    assert "best at epoch 154" in check_report(log.training_log(source, overfitting.understand(source.table)))
 
 
 def test_column_names_stay_text(tmp_path):
     names = ["a <img src=x onerror=alert(1)>", "**b** %{x} '", "=1+1"]
     overfitting.log_example().set_axis(names, axis=1).to_csv(tmp_path / "odd.csv", index=False)
     source = dataset(tmp_path / "odd.csv")
-    columns = LogColumns((names[2],), (names[1],), names[0])
-    for report in (degrees.own_data(source, *names[:2]), log.training_log(source, columns)):
+    found = overfitting.understand(source.table, epoch=names[0], training=names[1], validation=names[2])
+    for report in (degrees.own_data(source, *names[:2]), log.training_log(source, found)):
         assert names[0] in check_report(report)
         body = report_html(report, "en").partition("<body>")[2]
         assert "<img" not in body

@@ -1,6 +1,7 @@
 """What a training log says: overfitting, a plateau, or still improving."""
 
 from functools import partial
+from typing import Any
 
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.figures import overfitting as figures
@@ -8,8 +9,11 @@ from signal_or_noise.reports.blocks import Chart, KeyFigure, Note, Report, Verdi
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
+from stats_core.columns import has_words
 from stats_core.messages import Message, Number, msg, plural
-from stats_core.overfitting import LogColumns, LogDiagnosis, LogVerdict
+from stats_core.overfitting import LogDiagnosis, LogVerdict, OtherMetric
+from stats_core.overfitting.roles import columns_in
+from stats_core.roles import Understanding
 
 EXAMPLES = [
     Example("overfit", msg("Simulated: run A"), overfitting.log_example),
@@ -26,8 +30,8 @@ METHOD = [
         "is compared with its best stretch of that length. Progress is the slope over the last third."
     ),
     msg(
-        "The 95% intervals measure the curve’s own wiggle, allowing for neighbouring epochs that move "
-        "together. They describe this run on this validation set, not other seeds or other data."
+        "The 95% confidence intervals measure the curve’s own noise, allowing for its autocorrelation."
+        " They describe this run on this validation set, not other seeds or other data."
     ),
     msg(
         "A change counts when its interval excludes zero and it is over 2% "
@@ -36,25 +40,9 @@ METHOD = [
 ]
 
 
-def reading(columns: LogColumns) -> Message:
-    """How the columns were understood, in one line."""
-    validation, training = _added(columns.validation), _added(columns.training)
-    if columns.phase:
-        return msg("Read “{score}” as the score, split by “{phase}”.", score=validation, phase=columns.phase)
-    if not columns.training:
-        return msg("Read “{validation}” as validation, with no training score.", validation=validation)
-    return msg(
-        "Read “{training}” as training and “{validation}” as validation.",
-        training=training,
-        validation=validation,
-    )
-
-
-def training_log(data: Dataset, columns: LogColumns, run: int | None = None) -> Report:
-    result = overfitting.diagnose_log(data.frame, columns, run=run)
-    notes = list(result.notes)
-    if result.runs > 1:
-        notes.append(msg("The log holds {runs} runs. This is run {run}.", runs=result.runs, run=result.run))
+def training_log(data: Dataset, found: Understanding) -> Report:
+    columns = columns_in(found.require())
+    result = overfitting.diagnose_log(found.table, columns, run=found.get("run"))
     key_figures = [
         KeyFigure(msg("Best epoch"), result.best_epoch, msg("of {n} scored", n=result.epochs)),
         KeyFigure(msg("Best validation score"), result.best_value),
@@ -68,7 +56,7 @@ def training_log(data: Dataset, columns: LogColumns, run: int | None = None) -> 
         verdict=_verdict(result),
         figures=key_figures,
         blocks=[
-            *(Note(note, "caution") for note in notes),
+            *map(Note, result.notes),
             Chart(
                 msg("Training and validation by epoch"),
                 partial(figures.training_log, result, columns.epoch or msg("Row"), score),
@@ -76,28 +64,52 @@ def training_log(data: Dataset, columns: LogColumns, run: int | None = None) -> 
             ),
         ],
         method=METHOD,
-        settings=[
-            (msg("Columns"), reading(columns)),
-            (msg("Epoch"), columns.epoch),
-            (msg("Higher is better"), columns.higher_is_better),
-        ],
+        settings=[(msg("Epoch"), columns.epoch)],
         sources=[data],
         result=result,
         snippet=snippet(
-            table=data.code,
-            columns=call("overfitting.LogColumns", **vars(columns)),
-            result=call("overfitting.diagnose_log", Source("table.frame"), Source("columns"), run=run),
+            table=data.code, result=call("overfitting.analyze", Source("table"), **found.arguments)
         ),
-        question=msg("Is this run overfitting, on a plateau, or still improving?"),
+        understood=[found],
     )
 
 
-def _added(names: tuple[str, ...]) -> str:
-    return " + ".join(names)
+def _at(result: LogDiagnosis, epoch: float | None) -> Message:
+    """A place in the log, in the log's own word."""
+    if epoch is not None and result.checkpoint is not None:
+        return msg("epoch {n} (Keras’s checkpoints call it {checkpoint})", n=epoch, checkpoint=epoch + 1)
+    if has_words(result.columns.epoch, "step", "steps"):
+        return msg("step {n}", n=epoch)
+    if has_words(result.columns.epoch, "iteration", "iterations", "iter", "round"):
+        return msg("iteration {n}", n=epoch)
+    return msg("epoch {n}", n=epoch)
+
+
+def _disagreement(result: LogDiagnosis, other: OtherMetric) -> Verdict:
+    said: dict[str, Any] = {"score": " + ".join(result.columns.validation), "other": other.column}
+    if result.verdict == LogVerdict.OVERFITTING:
+        text = msg(
+            "The metrics disagree: “{score}” shows overfitting, worse by {setback}, while “{other}” went on "
+            "improving.",
+            setback=with_interval(result.setback),
+            **said,
+        )
+    else:
+        text = msg("The metrics disagree: “{score}” is still improving, while “{other}” got worse.", **said)
+    detail = msg(
+        "“{score}” is best at {best} and “{other}” at {other_best}. Keep the model that is best by the "
+        "one you care about.",
+        best=_at(result, result.best_epoch),
+        other_best=_at(result, other.best_epoch),
+        **said,
+    )
+    return Verdict(text, "caution", detail)
 
 
 def _verdict(result: LogDiagnosis) -> Verdict:
-    best, setback = result.best_epoch, with_interval(result.setback)
+    if result.disagreeing:
+        return _disagreement(result, result.disagreeing[0])
+    best, setback = _at(result, result.best_epoch), with_interval(result.setback)
     match result.verdict:
         case LogVerdict.OVERFITTING:
             return Verdict(
@@ -106,8 +118,19 @@ def _verdict(result: LogDiagnosis) -> Verdict:
                     setback=setback,
                 ),
                 "bad",
+                msg("Keep the model from {best}. To go further, add data or regularisation.", best=best),
+            )
+        case LogVerdict.BROKE_DOWN:
+            return Verdict(
                 msg(
-                    "Keep the model from epoch {best}. To go further, add data or regularisation.", best=best
+                    "Training broke down at {epoch}: from there on, the validation score is not a number.",
+                    epoch=_at(result, result.broke_at),
+                ),
+                "bad",
+                msg(
+                    "Keep the model from {best}. Try a lower learning rate or gradient clipping, and "
+                    "check the inputs.",
+                    best=best,
                 ),
             )
         case LogVerdict.DIVERGING:
@@ -118,15 +141,14 @@ def _verdict(result: LogDiagnosis) -> Verdict:
                 ),
                 "bad",
                 msg(
-                    "This is not overfitting. Keep the model from "
-                    "epoch {best}, and try a lower learning rate.",
+                    "This is not overfitting. Keep the model from {best}, and try a lower learning rate.",
                     best=best,
                 ),
             )
         case LogVerdict.IMPROVING:
             return Verdict(
                 msg(
-                    "Still improving: validation got better by {progress} over the last {n} epochs.",
+                    "Still improving: validation got better by {progress} over its last {n} scores.",
                     progress=with_interval(result.progress),
                     n=result.recent,
                 ),
@@ -136,20 +158,20 @@ def _verdict(result: LogDiagnosis) -> Verdict:
         case LogVerdict.TOO_SHORT:
             return Verdict(
                 plural(
-                    "Cannot tell yet: {n} epoch is too few to tell a trend from a wiggle.",
-                    "Cannot tell yet: {n} epochs are too few to tell a trend from a wiggle.",
+                    "Cannot tell yet: {n} epoch is too few to tell a trend from noise.",
+                    "Cannot tell yet: {n} epochs are too few to tell a trend from noise.",
                     n=result.epochs,
                 ),
                 "caution",
                 msg(
-                    "The best so far is epoch {best}. Try again with about {more}.",
+                    "The best so far is {best}. Try again with about {more}.",
                     best=best,
                     more=max(2 * result.epochs, 10),
                 ),
             )
-    answer = msg("Plateau: validation has levelled off. The best epoch is {best}.", best=best)
+    answer = msg("Plateau: validation has levelled off. It is best at {best}.", best=best)
     detail = msg(
-        "It ends {setback} off its best stretch. To count, a change must be clear of zero and over {margin}.",
+        "It ends {setback} from its best stretch, which is within noise or under {margin}.",
         setback=setback,
         margin=Number(result.margin, ".2g"),
     )

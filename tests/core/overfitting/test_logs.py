@@ -113,9 +113,21 @@ def test_a_jump_that_stays_is_no_plateau(jump, verdict):
     )
 
 
-def test_a_loss_that_stops_being_a_number_is_pointed_out():
-    broken = RUN.assign(val_loss=RUN["val_loss"].where(RUN["epoch"] <= 20, np.inf))
-    assert "after epoch 20" in str(diagnose_log(broken).notes[0])
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize(
+    ("columns", "first"), [(["loss", "val_loss"], 21), (["loss", "val_loss"], 60), (["val_loss"], 21)]
+)
+def test_a_loss_that_stops_being_a_number_is_a_breakdown(value, columns, first):
+    broken = SHAPES["improving"].copy()
+    broken.loc[broken["epoch"] >= first, columns] = value
+    result = diagnose_log(broken)
+    assert (result.verdict, result.broke_at) == ("broke_down", first)
+
+
+def test_an_epoch_that_is_not_validated_yet_or_a_closing_test_is_no_breakdown():
+    assert diagnose_log(RUN.assign(val_loss=RUN["val_loss"][:-1])).broke_at is None
+    assert diagnose_log(RUN.assign(val_loss=RUN["val_loss"][:-4:5])).broke_at is None
+    assert diagnose_log(pd.concat([RUN, pd.DataFrame({"epoch": [61], "test_loss": 0.9})])).broke_at is None
 
 
 def test_yolo_losses_are_added_up():
@@ -125,7 +137,6 @@ def test_yolo_losses_are_added_up():
     result = diagnose_log(frame)
     assert (result.verdict, result.best_epoch) == ("overfitting", BEST)
     assert result.best_value == pytest.approx(3 * RUN["val_loss"].min())
-    assert overfitting.higher_is_better("metrics/mAP50-95(B)")
 
 
 def test_transformers_history_with_separate_rows_and_a_closing_summary():
@@ -184,8 +195,8 @@ def test_repeated_epochs_are_averaged_with_a_note():
         (pd.DataFrame(), {}, "validation score"),
         (RUN[["epoch", "loss"]], {}, "validation score"),
         (RUN.head(0), {}, "no epoch"),
-        (RUN.assign(val_loss=np.nan), {}, "no epoch"),
-        (RUN, {"run": 2}, "between 1 and 1"),
+        (RUN.assign(val_loss=np.nan), {}, "validation score"),
+        (RUN, {"run": 2}, "“2” cannot be used"),
         (RUN, {"columns": LogColumns(("missing",))}, "missing"),
     ],
 )

@@ -1,0 +1,61 @@
+"""Training logs as their tools write them, turned into one column for each curve."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from stats_core.columns import find_column
+from stats_core.roles import as_table
+from stats_core.tables import Table
+
+_WANDB_EXTRA = re.compile(r".+(__MIN|__MAX| - _step)")
+_MOST_CURVES = 200
+
+
+def log_table(data: Table | pd.DataFrame) -> Table:
+    """The same table, unless it is of one of the formats below."""
+    table = as_table(data)
+    frame = table.frame
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    # A chart saved from Weights & Biases has the band around each line as well.
+    if bands := [name for name in frame.columns if _WANDB_EXTRA.fullmatch(str(name))]:
+        frame = frame.drop(columns=bands)
+    frame = _one_column_a_metric(_catboost(frame))
+    return table if frame is table.frame else Table(frame, filters=table.filters)
+
+
+def is_keras(frame: pd.DataFrame, epoch: str | None) -> bool:
+    """Whether this is Keras's CSVLogger, which counts from 0 where its checkpoints count from 1."""
+    named = epoch == "epoch" == frame.columns[0] and {"loss", "val_loss"} <= set(frame.columns)
+    return named and "step" not in frame and bool(frame[epoch].min() == 0)
+
+
+def _catboost(frame: pd.DataFrame) -> pd.DataFrame:
+    """CatBoost's JSON has a list for each set, with a number for each metric."""
+    if not {"iteration", "learn"} <= set(frame.columns):
+        return frame
+    for name in [name for name in frame.columns if re.fullmatch(r"learn|test\d*", str(name))]:
+        with suppress(TypeError, ValueError):
+            lists = frame[name].dropna().map(json.loads)
+            metrics = pd.DataFrame(lists.tolist(), lists.index, dtype=float)
+            labels = [f"{name}_{at + 1}" for at in metrics.columns] if metrics.shape[1] > 1 else [name]
+            frame = frame.drop(columns=name).join(metrics.set_axis(labels, axis=1))
+    return frame
+
+
+def _one_column_a_metric(frame: pd.DataFrame) -> pd.DataFrame:
+    """MLflow and TensorBoard save a row for each value, with the metric's name beside it."""
+    key = find_column(frame, "key", "metric", "tag", "metric name", exact=True)
+    value = find_column(frame, "value", exact=True)
+    step = find_column(frame, "step", "epoch", exact=True)
+    if not (key and value and step) or frame[key].nunique() > _MOST_CURVES:
+        return frame
+    place = [*filter(None, [find_column(frame, "run", "run id", "run uuid", exact=True)]), step]
+    again = frame.groupby([*place, key], dropna=False).cumcount()
+    levels: list[Any] = [*place, again, key]
+    wide = frame.set_index(levels)[value].unstack(sort=False).droplevel(-1)
+    return wide.rename(columns=str).drop(columns=place, errors="ignore").reset_index()

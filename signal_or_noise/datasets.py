@@ -11,19 +11,39 @@ from stats_core.messages import Message
 from stats_core.tables import Table
 
 
-@dataclass(frozen=True, eq=False)
+class _OnDemand:
+    """A field that is given a table, or a function that fetches it on each use and so does not hold it."""
+
+    def __get__(self, dataset: object, _: type) -> Table:
+        if dataset is None:
+            raise AttributeError("table")  # which tells `dataclass` that there is no default
+        given: Table | Callable[[], Table] = vars(dataset)["_table"]
+        return given() if callable(given) else given
+
+    def __set__(self, dataset: object, table: Table | Callable[[], Table]) -> None:
+        vars(dataset)["_table"] = table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """`code` is a Python expression that gives the same `Table`; `key` changes whenever the table does.
 
-    `whole_key` is the key of the table that a row filter made this one from.
+    `whole_key` is the key of the table that a row filter made this one from, and `origin` that of
+    the file, however it is read.
     """
 
     name: str | Message
-    table: Table
-    code: str
-    key: str
+    table: _OnDemand = _OnDemand()
+    code: str = ""
+    key: str = ""
     is_example: bool = False
     whole_key: str = ""
+    origin: str = ""
+
+    @property
+    def source_key(self) -> str:
+        """What choices and answers about this table stay with."""
+        return self.origin or self.whole_key or self.key
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The languages that the product speaks, and their catalogues."""
 
+from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -45,3 +46,17 @@ def _first(forms: str | tuple[str, ...] | list[str]) -> str:
 @cache
 def voice(language: str) -> Voice:
     return ENGLISH if language == "en" else Translated(language)
+
+
+def in_every_language(value: object) -> dict[str, str]:
+    """Words to store, which then outlast any change to the sentence or its translation."""
+    return {language: voice(language).say(value) for language in LANGUAGES}
+
+
+def reworded(stored: Mapping[str, str], language: str) -> Message:
+    return verbatim(stored.get(language, stored["en"]))
+
+
+def verbatim(text: str) -> Message:
+    """Text that is already worded, as a sentence."""
+    return Message(text.replace("{", "{{").replace("}", "}}"))

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from signal_or_noise.workspace import spaces
+from signal_or_noise.workspace import access, spaces
+from signal_or_noise.workspace.results import results
 from signal_or_noise.workspace.settings import FOLDER_VARIABLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -22,6 +23,7 @@ def home(tmp_path, monkeypatch):
     """An empty data folder, on a server that has just started."""
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "home"))
     monkeypatch.setattr(spaces, "_open", {})
+    results.forget(access.OWNER)
     return tmp_path / "home"
 
 

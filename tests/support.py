@@ -20,7 +20,7 @@ from signal_or_noise.export.text import report_markdown, report_text
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES, voice
 from signal_or_noise.reports.blocks import Chart, unfolded
-from signal_or_noise.workspace import access
+from signal_or_noise.workspace import access, spaces
 from stats_core import OpenQuestions, read_table
 from stats_core.columns import Kind, columns_of
 
@@ -143,8 +143,26 @@ class Visit:
     def upload(self, *files):
         """Each file is a path or `(name, bytes)`. They replace those uploaded before."""
         named = [(file.name, file.read_bytes()) if isinstance(file, Path) else file for file in files]
-        self.app.file_uploader[0].set_value([(name, content, "text/plain") for name, content in named])
+        for key, held in self.workspace.items("files").items():
+            if (held["path"], self.workspace.content("files", key)) not in named:
+                self.app.button(f"remove-{key}").click()
+                self.run()
+        return self.add(*named) if named else self
+
+    def add(self, *files):
+        """Drop more `(name, bytes)` in the upload box."""
+        self.app.sidebar.file_uploader[0].set_value(
+            [(name, content, "text/plain") for name, content in files]
+        )
         return self.run()
+
+    def click(self, words):
+        next(button for button in self.app.button if words in button.label).click()
+        return self.run()
+
+    @property
+    def workspace(self):
+        return spaces.workspace_of(self.person)
 
     def controls(self):
         """The page's controls by name."""
@@ -197,6 +215,5 @@ class Visit:
     @property
     def verdict(self):
         bodies = [element.proto.body for element in self.app.main.get("html")]
-        return visible_text(
-            next(body for body in bodies if body.lstrip().startswith('<div class="sn-verdict'))
-        )
+        box = next(body for body in bodies if body.lstrip().startswith('<div class="sn-verdict'))
+        return visible_text(re.sub(r'<small class="sn-mark">.*?</small>', "", box))

@@ -21,6 +21,7 @@ HEADINGS = {
     "settings": msg("Settings"),
     "reading": msg("How the data was read"),
     "python": msg("Reproduce in Python"),
+    "png": msg("Download as PNG"),
     "product": msg("Made with Signal or Noise"),
 }
 
@@ -46,6 +47,7 @@ def pieces(language: str) -> Any:
     return _environment.get_template("blocks.html").make_module(
         {
             "say": spoken.say,
+            "for_plotly": Style(language).say,
             "unbroken": _unbroken,
             "cells": lambda grid: cells(grid, spoken, MOST_ROWS),
             "left_out": lambda grid: rows_left_out(grid, MOST_ROWS),

@@ -23,6 +23,8 @@ def _span(text: str) -> str:
 def report_markdown(report: Report, voice: Voice) -> str:
     """The verdict and key figures, to paste in a ticket."""
     paragraphs = [f"**{markdown(report.verdict.text, voice)}**"]
+    if report.mark:
+        paragraphs.append(f"*{markdown(report.mark, voice)}*")
     if report.verdict.detail:
         paragraphs.append(markdown(report.verdict.detail, voice))
     paragraphs.append("\n".join(f"- {markdown(line, voice)}" for line in _figure_lines(report)))
@@ -39,7 +41,7 @@ def report_text(report: Report, voice: Voice) -> str:
         return voice.say(value, escape=printable)
 
     paragraphs = [
-        "\n".join(say(line) for line in (report.verdict.text, report.verdict.detail) if line),
+        "\n".join(say(line) for line in (report.verdict.text, report.verdict.detail, report.mark) if line),
         "\n".join(f"  {say(line)}" for line in _figure_lines(report)),
         *(say(note.text) for note in _notes(report)),
     ]

@@ -9,7 +9,7 @@ import pandas as pd
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
-from stats_core.messages import Message, Number
+from stats_core.messages import Message, Number, msg
 from stats_core.roles import Understanding
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
@@ -115,6 +115,7 @@ class Report:
     `snippet` is Python that leaves `result` in a variable of that name, and `--json` prints `result`
     without its `repr=False` fields. `question` is what a class is asked before the answer is shown.
     `understood` says how the data was read and what was left out, which every output puts by the verdict.
+    `example` marks an answer to example numbers; one on an example table is marked through its `sources`.
     """
 
     title: Message
@@ -128,10 +129,20 @@ class Report:
     snippet: str = ""
     question: Message | None = None
     understood: Sequence[Understanding] = ()
+    example: bool = False
 
     def __post_init__(self) -> None:
         for each in self.understood:
             each.require()
+
+    @property
+    def on_example(self) -> bool:
+        return self.example or any(each.is_example for each in self.sources)
+
+    @property
+    def mark(self) -> Message | None:
+        """What every output puts in the verdict's own box."""
+        return msg("Example data, not yours") if self.on_example else None
 
     @property
     def left_out(self) -> list[Message]:
@@ -151,9 +162,20 @@ def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
         yield from unfolded(block.blocks) if isinstance(block, Folded) else [block]
 
 
+def filter_lines(sources: Sequence[Dataset], *, named: bool = False) -> list[Message]:
+    """What filters took away. Among several files, each line names its own, and so do those with none."""
+    distinct = list({each.key: each for each in sources}.values())
+    lines = [(each.name, line) for each in distinct for line in each.table.filters]
+    if not (lines and (named or distinct[1:])):
+        return [line for _, line in lines]
+    whole = [each.name for each in distinct if not each.table.filters]
+    filtered = [msg("“{file}”: {problem}", file=name, problem=line) for name, line in lines]
+    return filtered + [msg("The filter does not apply to {files}.", files=whole)] * bool(whole)
+
+
 def exported(report: Report) -> list[Block]:
     """The blocks that leave the page. Filters and roles lead, as a reader has no controls that show them."""
-    filters = [Note(line, "caution") for source in report.sources for line in source.table.filters]
+    filters = [Note(line, "caution") for line in filter_lines(report.sources)]
     reading = [Note(line) for line in (*(each.read_as for each in report.understood), *report.left_out)]
     leading = [note for note in (*filters, *reading) if note.text.template and note not in report.blocks]
     return [*leading, *_public(report.blocks)]

@@ -1,4 +1,4 @@
-"""Computing each thing once: for everyone when it comes from settings alone, else for its visitor only.
+"""Computing each thing once: for everyone when it comes from settings alone, else for its person only.
 
 `st.cache_data` would hash only a sample of a large frame, and replay any progress bar drawn on the way.
 """
@@ -6,113 +6,99 @@
 import copy
 import dataclasses
 import hashlib
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+import inspect
+from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from datetime import date
+from types import MethodType
 from typing import Any, ParamSpec, TypeVar
 
-import streamlit as st
+import pandas as pd
 
-from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset
-from signal_or_noise.web.visitor import label
-from stats_core.messages import InputError, msg
+from signal_or_noise.web import jobs
+from signal_or_noise.workspace.access import Person
+from signal_or_noise.workspace.results import results
+from stats_core.messages import InputError, Message, msg
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-
-@dataclasses.dataclass
-class _Entry:
-    """It keeps the objects that its key names by identity, so that no other object can take their place."""
-
-    held: list[object]
-    lock: threading.Lock = dataclasses.field(default_factory=threading.Lock)
-    done: bool = False
-    result: Any = None
-    problem: InputError | None = None
-
-
-class _Store:
-    """The most recently used entries."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.entries: OrderedDict[str, _Entry] = OrderedDict()
-        self.lock = threading.Lock()
-
-    def entry(self, key: str, held: list[object]) -> _Entry:
-        with self.lock:
-            self.entries.setdefault(key, _Entry(held))
-            self.entries.move_to_end(key)
-            if len(self.entries) > self.size:
-                self.entries.popitem(last=False)
-            return self.entries[key]
-
-    def key_of(self, result: object) -> str | None:
-        """The call that gave this very object, if it is still held."""
-        with self.lock:
-            return next(
-                (key for key, entry in reversed(self.entries.items()) if entry.result is result), None
-            )
-
-
-_for_everyone = _Store(300)
-_heavy_work = threading.RLock()
+LARGE_CELLS = 500_000
 
 
 def compute(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Call a pure, named function, or give what it gave before. Callers must not change the result.
 
     Settings count by value, a `Dataset` by its key, and arrays and frames by identity, so the result of
-    one `compute` can be passed to the next. A keyword argument named `progress` does not count.
+    one `compute` can be passed to the next. A function that has a `progress` keyword is given one to call
+    with the share done: that draws a bar, and stops the work once nobody waits for it.
     """
     return _cached(function, args, kwargs, heavy=False)
 
 
 def compute_heavy(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """`compute` for work of seconds. Such jobs run one at a time, so they cannot stall other visitors."""
+    """`compute` for work of seconds. Such jobs run one at a time, and lighter work does not wait for them."""
     return _cached(function, args, kwargs, heavy=True)
 
 
-def forget() -> None:
-    """Drop all that was computed from this visitor's files."""
-    st.session_state.pop("computed", None)
-
-
-@contextmanager
-def turn() -> Iterator[None]:
-    """Wait for the other visitors' heavy jobs. A visitor who moves on meanwhile leaves the queue."""
-    while not _heavy_work.acquire(timeout=0.2):
-        st.session_state.get("computed")  # Streamlit stops an outdated run when it touches the session
-    try:
-        yield
-    finally:
-        _heavy_work.release()
+def load(key: str, make: Callable[[], T], *, person: Person | None, large: bool, doing: Message) -> T:
+    """`compute` for a table, which has a key of its own. With no `person`, everyone shares it."""
+    with jobs.running(by=person) as run:
+        return _outcome(run, key, [key] if person else [], lambda _: make(), lambda: large, doing=doing)
 
 
 def _cached(function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any], *, heavy: bool) -> T:
     private: list[object] = []
-    counted = {name: value for name, value in kwargs.items() if name != "progress"}
-    key = hashlib.sha256(repr(_identity((function, args, counted), private)).encode()).hexdigest()
-    store = st.session_state.setdefault("computed", _Store(32)) if private else _for_everyone
-    entry = store.entry(key, private)
-    if not entry.done:
-        queued = heavy or (classroom.is_open() and any(isinstance(each, Dataset) for each in private))
-        with st.spinner(label(msg("Working…"))), entry.lock:
-            if not entry.done:
-                with turn() if queued else nullcontext():
-                    try:
-                        entry.result = function(*args, **kwargs)
-                    except InputError as error:
-                        entry.problem = copy.copy(error)  # without the frames of its traceback
-                entry.done = True
-    if entry.problem:
-        raise copy.copy(entry.problem)
-    result: T = entry.result
-    return result
+    show = kwargs.pop("progress", None)
+    key = hashlib.sha256(repr(_identity((function, args, kwargs), private)).encode()).hexdigest()
+    reports = _takes_progress(function)
+
+    def work(progress: jobs.Progress) -> T:
+        return function(*args, **kwargs, **({"progress": progress} if reports else {}))
+
+    def is_large() -> bool:
+        frames = (each.frame if isinstance(each, Dataset) else each for each in private)
+        return any(isinstance(each, pd.DataFrame) and each.size > LARGE_CELLS for each in frames)
+
+    with jobs.running() as run:
+        return _outcome(run, key, private, work, is_large, heavy=heavy, reports=reports, show=show)
+
+
+def _outcome(
+    run: jobs.Run,
+    key: str,
+    private: list[object],
+    work: Callable[[jobs.Progress], T],
+    is_large: Callable[[], bool],
+    *,
+    heavy: bool = False,
+    reports: bool = False,
+    show: jobs.Progress | None = None,
+    doing: Message | None = None,
+) -> T:
+    while True:
+        entry = results.use(run.person if private else None, key, private)
+        run.used.append(entry)
+        if not entry.outcome.done():
+            if is_large():
+                jobs.wait_for_place()
+            doing = doing or msg("Working…")
+            jobs.see_through(run, entry, work, heavy=heavy, reports=reports, show=show, doing=doing)
+        problem = entry.outcome.exception()
+        if not isinstance(problem, CancelledError):  # else whoever was computing it has left
+            if problem:
+                raise copy.copy(problem) if isinstance(problem, InputError) else problem
+            result: T = entry.result
+            return result
+
+
+def _takes_progress(function: Callable[..., object]) -> bool:
+    with suppress(AttributeError):
+        code = inspect.unwrap(function).__code__
+        return "progress" in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return False
 
 
 def _identity(value: object, private: list[object]) -> object:
@@ -126,12 +112,15 @@ def _identity(value: object, private: list[object]) -> object:
         return [_identity(item, private) for item in value]
     if isinstance(value, Mapping):
         return [(_identity(key, private), _identity(item, private)) for key, item in value.items()]
-    if key := _for_everyone.key_of(value):
+    if key := results.shared_key(value):
         return ("result", key)
+    if isinstance(value, MethodType):
+        return _identity((value.__func__, value.__self__), private)
+    if callable(value) and "<" not in (name := getattr(value, "__qualname__", "<")):
+        instance = getattr(value, "__self__", None)  # of a built-in method
+        return (value.__module__, name, None if inspect.ismodule(instance) else _identity(instance, private))
     if dataclasses.is_dataclass(value):
         fields = [getattr(value, field.name) for field in dataclasses.fields(value)]
-        return (type(value).__qualname__, _identity(fields, private))
-    if callable(value) and "<" not in (name := getattr(value, "__qualname__", "<")):
-        return (value.__module__, name)
+        return (type(value).__module__, type(value).__qualname__, _identity(fields, private))
     private.append(value)
     return ("object", id(value))

@@ -1,10 +1,14 @@
 """Widgets that speak the visitor's language and remember their values.
 
 A control's `name` is its name in links, and an option's code is its value there: both are promises, so
-never rename them. Give `about=dataset` to a control that depends on the data. It then starts afresh with
-each new table, outlasts a row filter, and stays out of the link.
+never rename them. Give `about=dataset` to a control that depends on the data. Its value then stays with that
+file, however it is read or filtered, and stays out of the link.
+
+One rule keeps choices from vanishing or drifting: only the user, or a link, writes one. Drawing a control
+shows the choice if it fits the options and the default if not, and changes nothing.
 """
 
+import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
@@ -14,12 +18,14 @@ import streamlit as st
 
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.web import links
-from signal_or_noise.web.visitor import label, say, style
+from signal_or_noise.web.visitor import label, say, style, workspace
 from stats_core.messages import Message, msg
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 About = Dataset | Sequence[Dataset] | None
+Wiring = dict[str, Any]
+_UNFIT = (ValueError, KeyError, TypeError, OverflowError)
 
 
 def number(
@@ -42,21 +48,23 @@ def number(
             raise ValueError(value)
         return kind(value)
 
-    def draw(key: str, value: N) -> N:
+    def draw(value: N, wiring: Wiring) -> None:
         widget: Callable[..., N] = st.slider if slider else st.number_input
         shown = "%d" if kind is int else "%.10g"
-        return widget(
-            label(title), kind(low), kind(high), value, step=step, format=shown, key=key, help=_help(help)
+        widget(
+            label(title), kind(low), kind(high), value, step=step, format=shown, help=_help(help), **wiring
         )
 
-    return _control(name, title, kind(min(max(default, low), high)), check, draw, about=about)
+    # assets/numbers.js looks for this mark.
+    form = "whole-number" if kind is int else ""
+    return _control(name, title, kind(min(max(default, low), high)), check, draw, about=about, form=form)
 
 
 def toggle(
     name: str, title: Message, default: bool = False, *, help: Message | None = None, about: About = None
 ) -> bool:
-    def draw(key: str, value: bool) -> bool:
-        return st.toggle(label(title), value, key=key, help=_help(help))
+    def draw(value: bool, wiring: Wiring) -> None:
+        st.toggle(label(title), value, help=_help(help), **wiring)
 
     return _control(
         name, title, default, lambda value: {"0": False, "1": True}[_text(value)], draw, about=about
@@ -78,21 +86,21 @@ def choice(
     wording = _wording(options)
     codes = {_text(option): option for option in wording}
 
-    def draw(key: str, value: str) -> str:
-        shared: dict[str, Any] = {"key": key, "help": _help(help)}
-        shared["label_visibility"] = "collapsed" if hide_title else "visible"
-        shown = {code: (label if buttons else say)(wording[option]) for code, option in codes.items()}
-        shared["format_func"] = shown.__getitem__
+    shown = {code: (label if buttons else say)(wording[option]) for code, option in codes.items()}
+
+    def draw(value: str, wiring: Wiring) -> None:
+        wiring |= {"help": _help(help), "format_func": shown.__getitem__}
+        wiring["label_visibility"] = "collapsed" if hide_title else "visible"
         if buttons:
-            return str(
-                st.segmented_control(
-                    label(title), list(codes), default=value, required=True, wrap=True, **shared
-                )
-            )
-        return str(st.selectbox(label(title), list(codes), list(codes).index(value), **shared))
+            st.segmented_control(label(title), list(codes), default=value, required=True, wrap=True, **wiring)
+        else:
+            st.selectbox(label(title), list(codes), list(codes).index(value), **wiring)
 
     start = _text(default) if _text(default) in codes else next(iter(codes))
-    return codes[_control(name, title, start, lambda code: _text(codes[code]), draw, about=about)]
+    picked = _control(
+        name, title, start, lambda code: _text(codes[code]), draw, about=about, form=_digest(shown)
+    )
+    return codes[picked]
 
 
 def choices(
@@ -108,28 +116,20 @@ def choices(
     wording = _wording(options)
     codes = {_text(option): option for option in wording}
 
-    def check(value: Any) -> list[str]:
-        return [
-            _text(codes[code])
-            for code in (filter(None, value.split(",")) if isinstance(value, str) else value)
-        ]
+    shown = {code: say(wording[option]) for code, option in codes.items()}
 
-    def draw(key: str, value: list[str]) -> list[str]:
-        shown = {code: say(wording[option]) for code, option in codes.items()}
-        empty = say(msg("None"))
-        return st.multiselect(
-            label(title),
-            list(codes),
-            value,
-            format_func=shown.__getitem__,
-            key=key,
-            help=_help(help),
-            placeholder=empty,
-            wrap=True,
-        )
+    def check(value: Any) -> list[str]:
+        fitting = [code for code in _listed(value) if code in codes]
+        if not about and _listed(value) and not fitting:
+            raise ValueError(value)
+        return fitting
+
+    def draw(value: list[str], wiring: Wiring) -> None:
+        wiring |= {"help": _help(help), "format_func": shown.__getitem__, "placeholder": say(msg("None"))}
+        st.multiselect(label(title), list(codes), value, wrap=True, **wiring)
 
     start = [code for code in map(_text, default) if code in codes]
-    picked = _control(name, title, start, check, draw, about=about)
+    picked = _control(name, title, start, check, draw, about=about, form=_digest(shown))
     return tuple(codes[code] for code in picked)
 
 
@@ -144,8 +144,8 @@ def optional_column(
 def text(
     name: str, title: Message, default: str = "", *, help: Message | None = None, about: About = None
 ) -> str:
-    def draw(key: str, value: str) -> str:
-        return st.text_input(label(title), value, key=key, help=_help(help), max_chars=500) or ""
+    def draw(value: str, wiring: Wiring) -> None:
+        st.text_input(label(title), value, help=_help(help), max_chars=500, **wiring)
 
     return _control(name, title, default, str, draw, about=about)
 
@@ -158,8 +158,8 @@ def day(name: str, title: Message, default: date) -> date:
             raise ValueError(value)
         return parsed
 
-    def draw(key: str, value: date) -> date:
-        return st.date_input(label(title), value, min_value=first, max_value=last, key=key)
+    def draw(value: date, wiring: Wiring) -> None:
+        st.date_input(label(title), value, min_value=first, max_value=last, **wiring)
 
     return _control(name, title, default, check, draw, about=None)
 
@@ -175,46 +175,117 @@ def preset(title: Message, /, **settings: object) -> None:
     st.button(label(title), on_click=links.current().receive, args=(values,), width="stretch")
 
 
+def changed(*names: str) -> bool:
+    """Whether the user or a link has set one of these controls since the page was last drawn."""
+    link = links.current()
+    return any(place in link.changed or place in link.arrived for place in map(link.place, names))
+
+
+def is_set(name: str) -> bool:
+    """Whether the user or a link has ever set this control. It must not be `about` the data."""
+    link = links.current()
+    return link.place(name) in link.chosen or link.place(name) in link.arrived
+
+
+def setting(name: str, title: Message, codes: Sequence[str]) -> str:
+    """What `choice` would give, for a caller that draws something else."""
+    _take_arrival(name, title, codes.index)
+    chosen = links.current().chosen.get(links.current().place(name), codes[0])
+    return chosen if chosen in codes else codes[0]
+
+
+def select(
+    name: str, title: Message, options: Mapping[str, object], value: str, picked: Callable[[str], None]
+) -> None:
+    """A select box whose value the caller keeps."""
+    shown = {code: say(words) for code, words in options.items()}
+    wiring = _wired(name, _digest(shown), value, picked)
+    st.selectbox(label(title), list(shown), list(shown).index(value), shown.__getitem__, **wiring)
+
+
 def _control(
     name: str,
     title: Message,
     default: T,
     check: Callable[[Any], T],
-    draw: Callable[[str, T], T],
+    draw: Callable[[T, Wiring], None],
     *,
     about: About,
+    form: str = "",
 ) -> T:
-    """Start a widget from the link, else from its last value, else from its default."""
+    """`form` tells apart the widgets of one control that cannot hold each other's values."""
     link = links.current()
-    page, _ = place = link.place(name)
-    datasets = [about] if isinstance(about, Dataset) else about or []
-    # A value about the data was chosen against a guess; when the guess changes, so does the control.
-    memory_key = f"{page}/{name}" + "".join(
-        f"/{each.whole_key or each.key}/{_text(default)}" for each in datasets
-    )
-    key = memory_key if name == "lang" else f"{memory_key}/{style().language}"
-    memory: dict[str, Any] = st.session_state.setdefault("controls", {})
-    arrived = link.arrived.pop(place, None) if about is None else None
-    try:
-        value = check(
-            st.session_state.get(key, memory.get(memory_key, default)) if arrived is None else arrived
+    place = link.place(name)
+    files = [each.source_key for each in ([about] if isinstance(about, Dataset) else about or [])]
+    # A choice about several files also holds once more are added.
+    homes = ["/".join([*place, *files[:count]]) for count in range(len(files), 0, -1)]
+    if homes:
+        chosen = next(
+            (held for home in homes if (held := workspace().get("choices", home)) is not None), None
         )
-    except (ValueError, KeyError, TypeError, OverflowError):
+    else:
+        _take_arrival(name, title, check)
+        chosen = link.chosen.get(place)
+    try:
+        value = default if chosen is None else check(chosen)
+    except _UNFIT:
         value = default
-        if arrived is not None:
-            problem = msg(
-                "The link gives “{text}” for “{setting}”, which cannot be used. The default is shown.",
-                text=arrived[:60],
-                setting=title,
-            )
-            link.problems.append(problem)
+    set_aside = [code for code in _listed(chosen) if code not in value] if isinstance(value, list) else []
+
+    def choose(new: Any) -> None:
+        new = [*new, *set_aside] if isinstance(new, list) else new
+        if homes:
+            workspace().put("choices", homes[0], new)
+            link.changed.add(place)
+        else:
+            link.choose(place, _text(new))
+
+    # The value is the widget's own default too: one that is not on screen yet misses what the session sets.
+    draw(value, _wired(name, f"{_digest(files)}/{form}", value, choose))
+    if not homes:
+        link.show(place, _text(value))
+    return value
+
+
+def _take_arrival(name: str, title: Message, check: Callable[[Any], object]) -> None:
+    link = links.current()
+    if (arrived := link.arrived.pop(place := link.place(name), None)) is None:
+        return
+    link.changed.add(place)
+    try:
+        fitting = check(arrived)
+        link.chosen[place] = arrived
+        if isinstance(fitting, list) and (
+            unfit := [code for code in _listed(arrived) if code not in fitting]
+        ):
+            link.problems.append(msg("These settings in the link have no effect here: {names}.", names=unfit))
+    except _UNFIT:
+        link.chosen.pop(place, None)
+        problem = msg(
+            "The link gives “{text}” for “{setting}”, which cannot be used. The default is shown.",
+            text=arrived[:60],
+            setting=title,
+        )
+        link.problems.append(problem)
+
+
+def _wired(name: str, form: str, value: object, choose: Callable[[Any], None]) -> Wiring:
+    """What makes a widget show this value, and tell `choose` when the user changes it."""
+    page, _ = links.current().place(name)
+    key = f"{page}/{name}/{form}" + ("" if name == "lang" else f"/{style().language}")
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    # It is the widget's own default too: one that is not on screen yet misses what the session sets.
-    memory[memory_key] = value = draw(key, value)
-    if about is None:
-        link.keep(place, _text(value))
-    return value
+    return {"key": key, "on_change": lambda: choose(st.session_state[key])}
+
+
+def _listed(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return list(filter(None, value.split(",")))
+    return value if isinstance(value, list) else []
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha1(repr(value).encode()).hexdigest()[:10]
 
 
 def _text(value: object) -> str:

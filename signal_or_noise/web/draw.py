@@ -1,17 +1,17 @@
 """Blocks on the page. Text goes through the report's own HTML templates, which escape it."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from signal_or_noise.export.document import pieces
+from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.spreadsheet import frame_csv, grid_csv
 from signal_or_noise.export.text import rows_left_out
-from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import CONFIG
 from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import (
@@ -22,26 +22,16 @@ from signal_or_noise.reports.blocks import (
     Folded,
     Grid,
     Note,
+    Report,
     Tone,
     holds_numbers,
 )
-from signal_or_noise.site_files import ASSETS
+from signal_or_noise.web import internals
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
 MOST_LETTERS = 45
-_COPY = (ASSETS / "copy.js").read_text("utf-8")
-
-
-class _Unchecked(go.Figure):  # type: ignore[misc]
-    """Streamlit would put a dictionary through Plotly's checks, but asks a figure only for `to_dict`."""
-
-    def __init__(self, figure: Figure) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._figure.to_dict()
 
 
 def html(piece: str, *arguments: object) -> None:
@@ -61,43 +51,42 @@ def caption(text: object) -> None:
 def code(text: str, language: str | None) -> None:
     """Text with a button that copies it. Streamlit's own button goes with its export, which is off."""
     with st.container(gap="xsmall"):
-        button = pieces(style().language).button(msg("Copy"), msg("Copied"))
-        st.html(f"{button}<script>{_COPY}</script>", unsafe_allow_javascript=True)
+        html("button", msg("Copy"), msg("Copied"))
         st.code(text, language, wrap_lines=True)
 
 
 def download(title: Message, file_name: str, make: Callable[[], bytes | str], *, key: str) -> None:
-    """A quiet button. `make` runs on the click, outside the session, so it must close over what it needs."""
-    st.download_button(
-        label(title),
-        make,
-        file_name,
-        key=f"download/{key}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    """A quiet button. The click draws the page again, so the file has any number that was just typed."""
+    with st.container(width="content", gap=None, key=f"download/{key}"):
+        if st.button(label(title), f"download/{key}/ask", type="tertiary", icon=":material/download:"):
+            # assets/fetch.js clicks this one, which is hidden.
+            ready = f"ready-{secrets.token_hex(4)}"
+            st.download_button(label(title), make(), file_name, key=ready, on_click="ignore")
 
 
-def blocks(items: Sequence[Block], place: str) -> None:
-    """Draw blocks in order. `place` tells these apart from any others on the page."""
+def blocks(items: Sequence[Block], place: str, report: Report | None = None) -> None:
+    """Draw blocks in order. `place` tells these apart from any others; `report` names their downloads."""
     for position, block in enumerate(items):
-        _block(block, f"{place}/{position}")
+        _block(block, f"{place}/{position}", report)
 
 
-def _block(block: Block, place: str) -> None:
+def _stem(title: object, report: Report | None) -> str:
+    return file_stem(title, voice(style().language), report)
+
+
+def _block(block: Block, place: str, report: Report | None) -> None:
     match block:
         case Note():
             note(block.text, block.tone)
         case Chart():
             with st.container(gap="xsmall"):
-                html("title", block.title)
+                html("chart_title", block.title, _stem(block.title, report), report and report.mark)
                 _chart(block, place)
                 caption(block.caption)
         case Grid():
             with st.container(gap="xsmall"):
                 html("title", block.title)
-                _grid(block, place)
+                _grid(block, place, report)
         case Code():
             html("title", block.title)
             code(block.text, block.language)
@@ -107,12 +96,12 @@ def _block(block: Block, place: str) -> None:
             key = f"fold/{place.partition('/')[0]}/{block.title}"
             with (fold := st.expander(label(block.title), key=key, on_change="rerun")):
                 if fold.open:
-                    blocks(block.blocks, f"{key}/in")
+                    blocks(block.blocks, f"{key}/in", report)
 
 
 def _chart(chart: Chart, place: str) -> None:
     st.plotly_chart(
-        _Unchecked(chart.figure(style())),
+        internals.plotly_figure(chart.figure(style()).to_dict()),
         theme=None,
         config=CONFIG,
         key=chart.key or f"chart/{place}",
@@ -122,16 +111,15 @@ def _chart(chart: Chart, place: str) -> None:
     )
 
 
-def _grid(grid: Grid, place: str) -> None:
+def _grid(grid: Grid, place: str, report: Report | None) -> None:
     if grid.sortable or grid.key:
         _sortable(grid, place)
     else:
         html("grid", grid)
     caption(grid.caption)
     if not (style().presenter or grid.raw):
-        download(
-            msg("Download as CSV"), "table.csv", partial(grid_csv, grid, voice(style().language)), key=place
-        )
+        rows = partial(grid_csv, grid, voice(style().language))
+        download(msg("Download as CSV"), f"{_stem(grid.title, report)}.csv", rows, key=place)
 
 
 def _sortable(grid: Grid, place: str) -> None:

@@ -8,17 +8,15 @@ import pkgutil
 import platform
 import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from importlib import import_module
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
 
 from signal_or_noise import classroom
-from signal_or_noise.web import worker
+from signal_or_noise.web import internals, worker
 from signal_or_noise.web.batchnorm_torch import torch_problem
 from signal_or_noise.workspace import access
 
@@ -29,8 +27,16 @@ FOR_EVERY_PAGE = ("signal_or_noise.web.shell", "signal_or_noise.web.page", "scip
 
 # Visitors wait for this, because two threads that import one package can each see it half made.
 loading = threading.Lock()
-_last_seen: dict[str, float] = {}
-_states: dict[str, SessionState] = {}
+
+
+@dataclass
+class _Session:
+    person: access.Person
+    empty: Callable[[], None]
+    seen: float
+
+
+_sessions: dict[str, _Session] = {}
 
 
 @asynccontextmanager
@@ -75,10 +81,9 @@ def _load_libraries() -> None:
         gc.set_threshold(20_000)  # about one collection for each rerun, instead of dozens
 
 
-def note_visit() -> None:
-    if context := get_script_run_ctx():
-        _states[context.session_id] = context.session_state._state
-        _last_seen[context.session_id] = time.monotonic()
+def note_visit(person: access.Person) -> None:
+    if session := internals.this_session():
+        _sessions[session[0]] = _Session(person, session[1], time.monotonic())
 
 
 async def _sweep() -> None:
@@ -87,22 +92,28 @@ async def _sweep() -> None:
     released = time.monotonic()
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        runtime, now = Runtime.instance(), time.monotonic()
-        _last_seen.update(
-            {session: now for session in list(_last_seen) if runtime.is_active_session(session)}
-        )
-        gone = [session for session, seen in list(_last_seen.items()) if now - seen > patience]
-        for session in gone:
-            runtime.close_session(session)
-            del _last_seen[session]
-            _states.pop(session).clear()  # an idle server keeps hold of the last session that it served
-        if gone or (_last_seen and now - released > RELEASE_SECONDS):
-            await asyncio.sleep(SWEEP_SECONDS)  # for their threads to end
-            await asyncio.to_thread(_release)
+        now = time.monotonic()
+        for name, session in list(_sessions.items()):
+            if internals.is_connected(name) is not False:
+                session.seen = now
+            elif now - session.seen > patience:
+                internals.close_session(name)
+                _sessions.pop(name).empty()
+        if now - released > min(RELEASE_SECONDS, patience):
+            await asyncio.to_thread(_release, {each.person for each in list(_sessions.values())})
             released = now
 
 
-def _release() -> None:
+def _release(present: set[access.Person]) -> None:
     """Python seldom collects old cycles, and the allocator keeps what each rerun's thread has freed."""
+    with loading:
+        from signal_or_noise.workspace import spaces
+        from signal_or_noise.workspace.results import results
+
+    for person in present:
+        spaces.workspace_of(person)  # an open tab keeps its workspace
+    spaces.close_idle()
+    results.forget_absent(present)
+    results.measure_again()
     gc.collect()
     import_module("pyarrow").default_memory_pool().release_unused()

@@ -6,10 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.export.document import HEADINGS, report_html
+from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.text import report_markdown
 from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, Grid, Report, Verdict
-from signal_or_noise.web import controls, draw, links
+from signal_or_noise.web import controls, draw, filters, uploads
 from signal_or_noise.web.visitor import label, style
 from stats_core.messages import Message, msg, sentences
 
@@ -22,6 +23,7 @@ class Page:
         self.top = st.container()
         self.answer = st.container(key="answer")
         self._reading = st.container()
+        self.remarks = st.container()
         self.main, self.controls = st.columns([5, 2], gap="medium")
         self.below = st.container()
         self._more: DeltaGenerator | None = None
@@ -48,24 +50,26 @@ class Page:
             draw.caption(line)
 
     def show(self, report: Report) -> None:
+        uploads.note_sources(report.sources)
         lead = next((at for at, block in enumerate(report.blocks) if isinstance(block, Chart | Grid)), 0)
         if st.session_state.get("asks_first"):  # a teacher's link: the evidence, and the answer on request
             with self.answer:
                 draw.html("verdict", Verdict(msg("What do you expect the answer to be?")))
                 controls.preset(msg("Reveal the answer"), predict=0)
             with self.main:
-                draw.blocks(report.blocks[lead : lead + 1], "main")
+                draw.blocks(report.blocks[lead : lead + 1], "main", report)
             return
         with self.answer:
-            draw.html("verdict", report.verdict)
+            draw.html("verdict", report.verdict, report.mark)
+            filters.show(report.sources, besides=report.blocks[:lead])
             draw.caption(sentences(*report.left_out) if report.left_out else None)
             if report.figures:
                 draw.html("figures", report.figures)
-            draw.blocks(report.blocks[:lead], "answer")
+            draw.blocks(report.blocks[:lead], "answer", report)
         with self.main:
-            draw.blocks(report.blocks[lead : lead + 1], "main")
+            draw.blocks(report.blocks[lead : lead + 1], "main", report)
         with self.below:
-            draw.blocks(report.blocks[lead + 1 :], "below")
+            draw.blocks(report.blocks[lead + 1 :], "below", report)
             if not style().presenter:
                 _take_away(report)
 
@@ -80,14 +84,8 @@ def _take_away(report: Report) -> None:
     with st.expander(label(msg("Method and settings")), key="method"):
         draw.html("account", report)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            label(msg("Download the report")),
-            partial(report_html, report, language),
-            f"{links.current().page or 'report'}.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/description:",
-        )
+        name = f"{file_stem(report.title, voice(language), report)}.html"
+        draw.download(msg("Download the report"), name, partial(report_html, report, language), key="report")
         with _fold_in_row(msg("Copy as Markdown"), "markdown"):
             draw.code(report_markdown(report, voice(language)), "markdown")
         if report.snippet:

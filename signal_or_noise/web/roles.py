@@ -52,6 +52,12 @@ def read(
         if answer.role.name not in settings:
             with (places or {}).get(answer.role.name, fold):
                 _control(interview, answer)
+    if earlier := answers.taken_from(interview.topic, interview.datasets):
+        with page.remarks.container(horizontal=True, vertical_alignment="center"):
+            line = msg("Your answers for {files} are used again, as the columns are the same.", files=earlier)
+            with st.container(width="content"):
+                draw.caption(line)
+            st.button(label(msg("Start afresh")), type="tertiary", on_click=interview.start_again)
     if found.questions:
         page.read_as(msg("How the columns are read"))
         with page.answer:
@@ -89,7 +95,7 @@ class _Interview:
         answers.forget(self.topic, self.datasets)
 
     def key(self, name: str, *state: object) -> str:
-        about = repr((self.topic, [each.whole_key or each.key for each in self.datasets], state))
+        about = repr((self.topic, [each.source_key for each in self.datasets], state))
         return f"{links.current().page}/{name}/{hashlib.sha1(about.encode()).hexdigest()}/{style().language}"
 
 

@@ -1,10 +1,8 @@
 """The web server around the pages. Neither it nor the browser talks to any other host."""
 
-from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -14,6 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from signal_or_noise.site_files import SITE
+from signal_or_noise.web import internals
+from signal_or_noise.web.admission import Admission
 from signal_or_noise.web.cookies import Cookies
 
 POLICY = (
@@ -47,18 +47,17 @@ class SameOriginOnly:
         await app(scope, receive, send_with_policy)
 
 
-@cache
-def _index() -> str:
-    page = (Path(st.__file__).parent / "static" / "index.html").read_text("utf-8")
-    return page.replace("<head>", f"<head>{SERVER_ADDRESS}").replace(">Streamlit<", ">Signal or Noise<")
-
-
 async def _deep_link(_: Request) -> Response:
     """Streamlit's own page, told where the server is. Left to guess, it first tries an address that fails."""
-    return HTMLResponse(_index(), headers={"Cache-Control": "no-cache"})
+    page = (internals.index_page() or "").replace("<head>", f"<head>{SERVER_ADDRESS}")
+    return HTMLResponse(
+        page.replace(">Streamlit<", ">Signal or Noise<"), headers={"Cache-Control": "no-cache"}
+    )
 
 
-MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(Cookies)]
-ROUTES = [Route(f"/{script.stem}", _deep_link) for script in (SITE / "pages").glob("*.py")]
+MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(Cookies), Middleware(Admission)]
+ROUTES = [
+    Route(f"/{script.stem}", _deep_link) for script in (SITE / "pages").glob("*.py") if internals.index_page()
+]
 # The script's folder goes first on `sys.path`, so it has a folder to itself.
 SCRIPT = Path(__file__).parent / "entry" / "main.py"

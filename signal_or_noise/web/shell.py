@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the upload, the language, and errors as sentences."""
 
 import logging
+from contextlib import suppress
 from functools import cache
 from typing import Literal
 
@@ -11,12 +12,23 @@ from signal_or_noise.figures.style import Style
 from signal_or_noise.language import LANGUAGES
 from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.site_files import ASSETS
-from signal_or_noise.web import bridge, controls, draw, links, navigation, sharing, uploads
+from signal_or_noise.web import (
+    bridge,
+    controls,
+    draw,
+    file_box,
+    filters,
+    jobs,
+    links,
+    navigation,
+    sharing,
+    uploads,
+)
 from signal_or_noise.web.lesson import addresses
-from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.web.navigation import DESTINATIONS, Destination, link_to
 from signal_or_noise.web.roles import AwaitingAnswers
-from signal_or_noise.web.visitor import label, say, style
-from stats_core.messages import InputError, Message, msg
+from signal_or_noise.web.visitor import label, say, style, workspace
+from stats_core.messages import InputError, Message, msg, sentences
 
 
 def run() -> None:
@@ -32,8 +44,9 @@ def run() -> None:
             for each in DESTINATIONS.values():
                 link_to(each.code, each.title)
         with files:
-            uploads.uploader()
+            file_box.drop_zone("files", msg("Your data"))
         bridge.mount()
+        st.container(key="scripts").html(_scripts(), unsafe_allow_javascript=True)
     title = f"{say(destination.title)} · Signal or Noise"
     sidebar: Literal["collapsed", "auto"] = "collapsed" if style().presenter else "auto"
     st.set_page_config(title, str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=sidebar)
@@ -42,9 +55,29 @@ def run() -> None:
         wants_code |= sharing.presenter_tools()
     notices = st.container()
     st.session_state["answer_place"] = notices
+    with jobs.running():
+        with notices:
+            file_box.read_new()
+        with files:
+            file_box.listing()
+        if found := uploads.follow_link():
+            uploads.mark_link(answered=_draw(page, destination))
+        else:
+            file_box.ask_for_file(destination.title)
+    if found:  # else the address stays as it came, for when the file does
+        links.write()
+    with notices:
+        _notices()
+    if wants_code:
+        sharing.show_code()
+
+
+def _draw(page: st.Page, destination: Destination) -> bool:
+    """Run the page's script. Tells whether it got to its end."""
     try:
         page.run()
         links.report_unused()
+        return True
     except AwaitingAnswers:
         pass
     except InputError as error:
@@ -52,12 +85,22 @@ def run() -> None:
     except Exception:
         logging.getLogger(__name__).exception("The %s page failed", destination.code)
         _explain(msg("Something went wrong on our side. Your data is still loaded; try other settings."))
-    with notices:
-        for problem in links.current().problems:
-            draw.note(problem, "caution")
-    links.write()
-    if wants_code:
-        sharing.show_code()
+    with st.session_state["answer_place"], suppress(InputError):
+        filters.show(
+            [file.dataset for file in uploads.maybe_shown() if file.filter and file.dataset], named=True
+        )
+    return False
+
+
+def _notices() -> None:
+    space = workspace()
+    for problem in links.current().problems:
+        draw.note(problem, "caution")
+    if space.problem:
+        draw.note(sentences(space.problem, msg("For now, your work lasts only while the app runs.")), "bad")
+    for notice in (shown := list(space.notices)):
+        draw.note(notice, "bad")
+    space.notices = [notice for notice in space.notices if notice not in shown]
 
 
 def _viewing() -> bool:
@@ -79,6 +122,12 @@ def _stylesheet(look: Style) -> str:
     limit = msg("Up to {size} MB each", size=st.get_option("server.maxUploadSize"))
     words = f':root {{ --upload: "{say(msg("Add files"))}"; --upload-limit: "{say(limit)}"; }}'
     return f"<style>{words}{''.join(sheet.read_text('utf-8') for sheet in sheets)}</style>"
+
+
+@cache
+def _scripts() -> str:
+    scripts = [TEMPLATES / "png.js", *(ASSETS / f"{name}.js" for name in ("copy", "fetch", "numbers"))]
+    return f"<script>{''.join(script.read_text('utf-8') for script in scripts)}</script>"
 
 
 def _explain(problem: Message) -> None:

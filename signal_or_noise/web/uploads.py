@@ -1,128 +1,199 @@
-"""The visitor's files, kept across pages, and the choice between them and a page's examples."""
+"""A person's files, the one that is current on every page, and the choice between it and the examples."""
 
-from collections.abc import Sequence
+import hashlib
+import secrets
+import string
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
 import streamlit as st
-from streamlit.typing import UploadedFile
 
 from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset, Example
 from signal_or_noise.export.spreadsheet import frame_csv
-from signal_or_noise.web import controls, draw
-from signal_or_noise.web.data_file import DataFile, free_memory
+from signal_or_noise.web import controls, draw, links
+from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.navigation import link_to
-from signal_or_noise.web.visitor import label
-from stats_core.messages import Message, msg, plural
+from signal_or_noise.web.visitor import workspace
+from signal_or_noise.workspace import budget, room
+from signal_or_noise.workspace.results import results
+from stats_core.messages import InputError, Message, msg, plural
 
-CLASSROOM_FILES = 3
-_PASTED = "pasted/"
 
-# Streamlit copies each widget's value on every rerun, whole files included. These are only ever read.
-UploadedFile.__deepcopy__ = lambda file, _: file  # type: ignore[attr-defined]
+@dataclass
+class _Tab:
+    """`examples` are the pickers at which an example was chosen since the current file was.
+
+    `shown` holds the keys of what this drawing of the page has used: files, or "" for an example.
+    """
+
+    current: str | None = None
+    examples: set[links.Place] = field(default_factory=set)
+    shown: list[str] = field(default_factory=list)
+
+
+def _tab() -> _Tab:
+    tab: _Tab = st.session_state.setdefault("tab", _Tab())
+    return tab
 
 
 def files() -> dict[str, DataFile]:
-    """The visitor's files, oldest first, including those that could not be read."""
-    held: dict[str, DataFile] = st.session_state.setdefault("uploads", {})
-    return held
-
-
-def uploader() -> None:
-    """Draw the upload box and read each new file once."""
-    boxed = st.file_uploader(label(msg("Your data")), accept_multiple_files=True, key="files")
-    present = {file.file_id for file in boxed}
-    for place in [place for place in files() if place not in present and not place.startswith(_PASTED)]:
-        _remove(place)
-    for file in boxed:
-        if file.file_id not in files() and (refusal := _add(file.file_id, file.name, file.getvalue())):
-            draw.note(msg("“{file}”: {problem}", file=file.name, problem=refusal), "bad")
-    for place, each in files().items():
-        each.read(each.options or {})
-        if each.dataset is None:
-            draw.note(msg("“{file}”: {problem}", file=each.name, problem=each.problem), "bad")
-        if place.startswith(_PASTED):
-            title = label(msg("Remove “{file}”", file=each.name))
-            st.button(title, on_click=_remove, args=(place,), type="tertiary", icon=":material/close:")
-
-
-def paste(text: str) -> Message | None:
-    """Add cells that were copied from a spreadsheet. Gives the reason if they are refused."""
-    number = next(number for number in count(1) if f"{_PASTED}{number}" not in files())
-    place = f"{_PASTED}{number}"
-    if refusal := _add(place, f"pasted-{number}.txt", text.encode(errors="replace")):
-        return refusal
-    files()[place].read({})
-    return None if files()[place].dataset else files().pop(place).problem
-
-
-def add(name: str, content: bytes) -> Message | None:
-    """Add a file as if it had been uploaded, and make it current. Gives the reason if it is refused."""
-    place = f"{_PASTED}{name}/{len(files())}"
-    if refusal := _add(place, name, content):
-        return refusal
-    files()[place].read({})
-    return None if files()[place].dataset else files().pop(place).problem
-
-
-def _add(place: str, path: str, content: bytes) -> Message | None:
-    if classroom.is_open() and len(files()) >= CLASSROOM_FILES:
-        return msg("In the classroom you can load {n} files at a time. Remove one first.", n=CLASSROOM_FILES)
-    taken = {each.name for each in files().values()}
-    name = next(name for n in count(1) if (name := path if n == 1 else f"{path} ({n})") not in taken)
-    files()[place] = DataFile(name, content, path)
-    return None
-
-
-def _remove(place: str) -> None:
-    files().pop(place, None)
-    free_memory(collect=True)
+    """The person's files by key, oldest first, including those that could not be read."""
+    space = workspace()
+    return {
+        key: DataFile(space, key, each["name"], each["path"]) for key, each in space.items("files").items()
+    }
 
 
 def uploaded() -> list[Dataset]:
-    """The visitor's tables, oldest first, as read and filtered."""
-    return [each.dataset for each in files().values() if each.dataset]
+    """The person's tables, oldest first, as read and filtered. Each is loaded only when it is used."""
+    return [data for each in files().values() if (data := each.dataset)]
 
 
-def pick(examples: Sequence[Example], *, name: str = "example", title: Message | None = None) -> Dataset:
-    """Let the visitor choose among their files and a page's examples. The newest file is the default."""
-    own = {each.key: each for each in reversed(files().values()) if each.dataset}
-    wording: dict[str, object] = {key: each.name for key, each in own.items()}
-    wording |= {example.code: example.title for example in examples}
-    # A link from the Data page is about the file that was shown there.
-    default = st.session_state.get("shown_file") if list(own) == st.session_state.get("shown_among") else None
-    about = [each.about() for each in own.values()] or None
-    chosen = controls.choice(name, title or msg("Data"), wording, default, about=about)
-    if (file := own.get(chosen)) and file.dataset:
-        _show_reading(file, file.dataset, name)
-        return file.dataset
-    example = next(example for example in examples if example.code == chosen)
-    template = partial(frame_csv, example.dataset.frame)
-    draw.download(msg("Download as a template"), f"{chosen}.csv", template, key=name)
-    return example.dataset
+def current() -> Dataset | None:
+    """The table that every page opens on: the one last added or chosen."""
+    return file.dataset if (file := _current(files())) else None
+
+
+def file_of(data: Dataset) -> DataFile | None:
+    return files().get(data.source_key)
+
+
+def add(name: str, content: bytes) -> Message | None:
+    """Add a file and make it current. If it is refused or is no table, give the reason and keep nothing."""
+    try:
+        file = keep(name, content)
+    except InputError as error:
+        return error.message
+    file.read(file.options or {})
+    if file.options is None:
+        remove(file.key)
+    else:
+        prefer(file)
+    return file.problem
+
+
+def paste(text: str) -> Message | None:
+    """Add cells that were copied from a spreadsheet."""
+    taken = {each.name for each in files().values()}
+    name = next(name for n in count(1) if (name := f"pasted-{n}.txt") not in taken)
+    return add(name, text.encode(errors="replace"))
+
+
+def keep(path: str, content: bytes) -> DataFile:
+    """Put a file in the workspace, unread. One that is there already keeps its settings."""
+    space, digest = workspace(), hashlib.sha256(content).hexdigest()
+    held = space.items("files")
+    for key, each in held.items():
+        if (each["path"], each["digest"]) == (path, digest):
+            space.put("files", key, each, content)
+            return files()[key]
+    if classroom.is_open() and not space.person.is_owner and len(held) >= budget.CLASSROOM_FILES:
+        limit = budget.CLASSROOM_FILES
+        raise InputError(msg("In the classroom you can load {n} files at a time. Remove one first.", n=limit))
+    if not space.store.folder and (refusal := room.refusal(space, len(content))):
+        raise InputError(refusal)
+    taken = {each["name"] for each in held.values()}
+    name = next(name for n in count(1) if (name := path if n == 1 else f"{path} ({n})") not in taken)
+    key = "".join(secrets.choice(string.ascii_lowercase) for _ in range(14))
+    record = {"name": name, "path": path, "digest": digest, "size": len(content), "added": time.time()}
+    space.put("files", key, record, content)
+    results.trim()
+    return DataFile(space, key, name, path)
+
+
+def remove(key: str) -> None:
+    """Delete a file, with its settings and all that was computed from it."""
+    space, link = workspace(), links.current()
+    space.delete_mentions(key)
+    results.forget(space.person)
+    link.file = None if link.file == key else link.file
 
 
 def prefer(file: DataFile) -> None:
-    """Make a file the default of every page, until another is added or removed."""
-    st.session_state["shown_file"] = None if file.is_example else file.key
-    st.session_state["shown_among"] = [each.key for each in reversed(files().values()) if each.dataset]
+    """Make a file the current one."""
+    _tab().current, _tab().examples, links.current().file = file.key, set(), None
+    if file.options is not None:
+        workspace().put("current", "file", file.key)
 
 
-def _show_reading(file: DataFile, data: Dataset, place: str) -> None:
-    for line in data.table.filters:
-        draw.note(line, "caution")
-    if data.table.filters:
-        title, icon = label(msg("Use all rows")), ":material/filter_alt_off:"
-        st.button(title, f"unfilter-{place}", on_click=_clear_filter, args=(file.key,), icon=icon)
-    if doubts := len(data.table.doubts):
-        link_to(
-            "data", plural("Check {n} guess about this file", "Check {n} guesses about this file", n=doubts)
-        )
+def pick(examples: Sequence[Example], *, name: str = "example", title: Message | None = None) -> Dataset:
+    """Let the visitor choose among their files and a page's examples. The current file is the default."""
+    own = {key: each for key, each in files().items() if each.options is not None}
+    chosen = choose(own, {example.code: example.title for example in examples}, name, title)
+    if (file := own.get(chosen)) and (data := file.dataset):
+        if doubts := len(data.table.doubts):
+            text = plural("Check {n} guess about this file", "Check {n} guesses about this file", n=doubts)
+            link_to("data", text)
+        return data
+    example = next(example for example in examples if example.code == chosen)
+    template = partial(frame_csv, example.dataset.frame)
+    draw.download(msg("Download as a template"), f"example-{chosen}.csv", template, key=name)
+    return example.dataset
 
 
-def _clear_filter(key: str) -> None:
-    """It takes a key because Streamlit keeps a button's callback, and would keep a removed file with it."""
-    for file in files().values():
-        if file.key == key:
-            file.clear_filter()
+def choose(
+    own: dict[str, DataFile], examples: Mapping[str, Message], name: str, title: Message | None = None
+) -> str:
+    """The key of a file or the code of an example. An example wins only where it was asked for."""
+    tab, link, title = _tab(), links.current(), title or msg("Data")
+    place = link.place(name)
+    if name in link.awaited and link.arrived.get(place) in examples:
+        tab.examples.add(place)
+    example = controls.setting(name, title, list(examples))
+    file = own.get(tab.current or "") or _current(own) or next(reversed(own.values()), None)
+    chosen = file.key if file and place not in tab.examples else example
+    wording = {key: each.name for key, each in reversed(own.items())} | dict(examples)
+    controls.select(name, title, wording, chosen, partial(_picked, place))
+    if chosen in own:
+        link.settings.pop(place, None)
+    else:
+        link.show(place, chosen)
+    tab.shown.append(chosen if chosen in own else "")
+    return chosen
+
+
+def _picked(place: links.Place, code: str) -> None:
+    if file := files().get(code):
+        prefer(file)
+    else:
+        _tab().examples.add(place)
+        links.current().choose(place, code)
+
+
+def _current(among: Mapping[str, DataFile]) -> DataFile | None:
+    """A file that cannot be read never takes over."""
+    readable = {key: each for key, each in among.items() if each.options is not None}
+    keys = (_tab().current, workspace().get("current", "file"), *reversed(readable))
+    return next((readable[key] for key in keys if key in readable), None)
+
+
+def follow_link() -> bool:
+    """Make the file of the page's address current. False if the workspace does not have it."""
+    tab, key = _tab(), links.current().file
+    tab.shown = []
+    if key and workspace().get("files", key) is None:
+        return False
+    tab.current = key or tab.current
+    return True
+
+
+def note_sources(sources: Sequence[Dataset]) -> None:
+    _tab().shown += ["" if each.is_example else each.source_key for each in sources] or [""]
+
+
+def maybe_shown() -> list[DataFile]:
+    """The files that a page may have used, when it stopped short of an answer that names them."""
+    return [] if "" in _tab().shown else list(files().values())
+
+
+def mark_link(*, answered: bool) -> None:
+    """Name in the address the file that the page rests on, so that no example can take its place."""
+    tab, held = _tab(), files()
+    used = [key for key in tab.shown if key in held]
+    if not (answered or tab.shown) and (file := _current(held)):
+        used = [file.key]
+    links.current().file = tab.current if tab.current in used else next(iter(used), None)

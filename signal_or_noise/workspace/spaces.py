@@ -3,21 +3,71 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 from signal_or_noise.workspace import settings
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.store import Store, StoreError
-from stats_core.messages import Message
+from stats_core.messages import Message, msg
+
+# An upload that no page has taken by then was abandoned, and goes with its session.
+_ARRIVAL_SECONDS = 300
 
 
 @dataclass(eq=False)
 class Workspace:
-    """All of a person's tabs share it. `problem` says why it is in memory though it belongs on disk."""
+    """All of a person's tabs share it. `problem` says why it is in memory though it belongs on disk.
+
+    Its methods are for what is kept unasked: if the disk fails, they carry on in memory and leave a notice.
+    What the user asks to save goes straight to `store`, which raises.
+    """
 
     person: Person
     store: Store
     problem: Message | None = None
     seen: float = field(default_factory=time.monotonic)
+    notices: list[Message] = field(default_factory=list)
+    arriving: list[tuple[float, int]] = field(default_factory=list)
+    _unsaved: Store | None = None
+
+    def get(self, section: str, key: str, default: Any = None) -> Any:
+        held = self._unsaved.get(section, key) if self._unsaved else None
+        return self.store.get(section, key, default) if held is None else held
+
+    def items(self, section: str) -> dict[str, Any]:
+        return self.store.items(section) | (self._unsaved.items(section) if self._unsaved else {})
+
+    def content(self, section: str, key: str) -> bytes | None:
+        held = self._unsaved.content(section, key) if self._unsaved else None
+        return self.store.content(section, key) if held is None else held
+
+    def put(self, section: str, key: str, value: Any, content: bytes | None = None) -> None:
+        if self._unsaved and content is None:
+            content = self._unsaved.content(section, key)
+        try:
+            self.store.put(section, key, value, content)
+        except StoreError as error:
+            self._unsaved = self._unsaved or Store()
+            self._unsaved.put(section, key, value, content)
+            problem = msg("Your latest work is not saved, and lasts until the app stops.")
+            self.notify(msg("{problem} {reason}", problem=problem, reason=error.message))
+        else:
+            if self._unsaved:
+                self._unsaved.delete(section, key)
+
+    def delete_mentions(self, text: str) -> None:
+        for store in filter(None, (self._unsaved, self.store)):
+            store.delete_mentions(text)
+
+    def notify(self, notice: Message) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    @property
+    def bytes_in_memory(self) -> int:
+        """Of what cannot be computed again, with the uploads that are on their way."""
+        on_the_way = sum(size for since, size in self.arriving if time.monotonic() - since < _ARRIVAL_SECONDS)
+        return on_the_way + sum(each.bytes_in_memory for each in (self.store, self._unsaved) if each)
 
 
 _open: dict[Person, Workspace] = {}
@@ -30,6 +80,19 @@ def workspace_of(person: Person) -> Workspace:
             _open[person] = _opened(person)
         _open[person].seen = time.monotonic()
         return _open[person]
+
+
+def bytes_in_memory() -> dict[Person, int]:
+    with _lock:
+        return {person: each.bytes_in_memory for person, each in _open.items()}
+
+
+def close_idle() -> None:
+    """Let go of the visitors who have been away for hours."""
+    since = time.monotonic() - settings.VISITOR_HOURS * 3600
+    with _lock:
+        for person in [person for person, each in _open.items() if each.seen < since and not person.is_owner]:
+            del _open[person]
 
 
 def _opened(person: Person) -> Workspace:

@@ -21,6 +21,7 @@ _PUT = """INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
     SET value = excluded.value, content = coalesce(excluded.content, content)"""
 # Another server may be about to enter a younger file in the database.
 _STRAY_SECONDS = 600
+_CONNECTION_BYTES = 100_000
 
 
 class StoreError(InputError):
@@ -67,7 +68,7 @@ class Store:
 
     def put(self, section: str, key: str, value: Any, content: bytes | memoryview | None = None) -> None:
         """Keep a JSON value. Without `content`, the key keeps any that it has."""
-        text, name = json.dumps(value), None if content is None else uuid.uuid4().hex
+        text, name = json.dumps(value, default=_plain), None if content is None else uuid.uuid4().hex
         try:
             if name and content is not None:
                 self._write(name, content)
@@ -94,10 +95,7 @@ class Store:
 
     @property
     def bytes_in_memory(self) -> int:
-        if self.folder:
-            return 0
-        [(pages,)] = self._rows("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-        return int(pages) + sum(map(len, list(self._contents.values())))
+        return _CONNECTION_BYTES + sum(map(len, list(self._contents.values())))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -176,3 +174,7 @@ class Store:
                 "The workspace in {folder} cannot be used: {reason}.", folder=str(self.folder), reason=reason
             )
             raise StoreError(problem) from error
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else str(value)  # NumPy's numbers, and times

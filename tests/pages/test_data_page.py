@@ -1,3 +1,4 @@
+import gc
 import gzip
 import weakref
 
@@ -13,7 +14,10 @@ TIMES = ("times.csv", "\n".join(["host;latency_ms;size;day", *LINES]).encode())
 
 
 def loaded(visit):
-    return [file.dataset for file in visit.app.session_state["uploads"].values()]
+    files = visit.workspace.items("files").items()
+    return [
+        data_file.DataFile(visit.workspace, key, each["name"], each["path"]).dataset for key, each in files
+    ]
 
 
 def test_it_opens_on_an_example_whose_reading_can_be_changed():
@@ -32,7 +36,7 @@ def test_overrides_and_filters_reach_the_code_and_every_page(tmp_path, monkeypat
     for change in (
         {"decimal": ","},
         {"retype": ["size"], "type": "text"},
-        {"filter": ["host"], "values": ["0"]},
+        {"filter": ["host"], "values": ["a"]},
     ):
         keys.add(loaded(visit.set(**change))[0].key)
     assert len(keys) == 4
@@ -82,13 +86,14 @@ def test_a_file_is_parsed_once_and_freed_when_removed(monkeypatch):
     visit = (
         Visit("data")
         .upload(TIMES)
-        .set(view="column", filter=["host"], values=["1"])
+        .set(view="column", filter=["host"], values=["b"])
         .go("correlation")
         .go("data")
     )
     assert parsed.count(TIMES[1]) == 1
     table = weakref.ref(loaded(visit)[0].table)
     assert "“Items”" in visit.upload().verdict
+    gc.collect()
     assert table() is None
 
 
@@ -109,7 +114,7 @@ def test_files_with_one_name_are_told_apart():
 
 def test_the_classroom_has_lower_limits(monkeypatch):
     monkeypatch.setenv(classroom.ADDRESS_VARIABLE, "http://127.0.0.1:8501")
-    visit = Visit("data").upload(("big.gz", gzip.compress(b"1\n" * 2**20) * 40), *[TIMES] * 3)
+    visit = Visit("data").upload(("big.gz", gzip.compress(b"1\n" * 2**20) * 40), *[(f"{n}.csv", TIMES[1]) for n in range(3)])
     assert "unpacks to more than the limit of 60 MB" in visit.text
     assert "3 files at a time" in visit.text
 

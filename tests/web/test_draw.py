@@ -24,16 +24,3 @@ def test_a_sortable_grid_keeps_numbers_under_their_local_wording():
     assert grid.value["own"].tolist()[:2] == [1234.56, 9.87]
     worded = convert_arrow_bytes_to_pandas_df(grid.proto.arrow_data.styler.display_values)
     assert worded.to_numpy().tolist() == [["1.235", "50,0%"], ["9,9", "—"], ["—", "25,0%"]]
-
-
-def test_a_rerun_does_not_copy_an_upload():
-    def upload():
-        import streamlit as st
-
-        import signal_or_noise.web.uploads  # noqa: F401
-
-        file = st.file_uploader("File", key="file")
-        st.text(file is st.session_state["file"] and file is not None)
-
-    app = AppTest.from_function(upload).run(timeout=60)
-    assert app.file_uploader[0].set_value(("a.csv", b"a\n1", "text/csv")).run().text[0].value == "True"

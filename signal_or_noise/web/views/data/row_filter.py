@@ -43,15 +43,15 @@ def _conditions(column: ColumnSummary, file: DataFile) -> dict[str, Any]:
     if not listed:
         text = controls.text("contains", msg("“{column}” contains", column=name), about=about)
         return _changed(contains=(text, ""))
-    # Positions are the codes, because a value may hold any character.
-    values: list[Any] = [*column.commonest, *[None] * bool(column.missing)]
-    wording = {at: _worded(value) for at, value in enumerate(values)}
-    about = file.about(file.filter_resets, name, hash(tuple(values)))
+    values: dict[str, Any] = {str(value): value for value in column.commonest} | dict.fromkeys(
+        [""] * bool(column.missing)
+    )
+    wording = {code: _worded(value) for code, value in values.items()}
     picked = controls.choices("values", msg("“{column}” is one of", column=name), wording, about=about)
     if not picked:
         return {}
     others = controls.toggle("exclude", msg("Leave these out instead"), about=about)
-    return {"none_of" if others else "one_of": [values[at] for at in picked]}
+    return {"none_of" if others else "one_of": [values[code] for code in picked]}
 
 
 def _changed(**settings: tuple[object, object]) -> dict[str, object]:

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from signal_or_noise.datasets import Source
-from signal_or_noise.web import controls, draw, uploads
-from signal_or_noise.web.cache import compute
+from signal_or_noise.web import draw, uploads
 from signal_or_noise.web.data_file import DataFile
-from signal_or_noise.web.visitor import label
+from signal_or_noise.web.visitor import label, workspace
 from stats_core.messages import msg
 from stats_core.tables import example_file
 
@@ -15,18 +14,10 @@ MOST_PASTED = 5_000_000
 
 def choose_file() -> DataFile:
     """Unlike `uploads.pick`, this offers files that could not be read, as an override may mend them."""
-    if "example_file" not in st.session_state:
-        title, path = msg("Simulated: orders"), Source("tables.example_file()")
-        st.session_state["example_file"] = DataFile(title, compute(example_file), path, is_example=True)
-    own = list(reversed(uploads.files().values()))
-    offered: dict[str, DataFile] = {each.key: each for each in own} | {
-        "orders": st.session_state["example_file"]
-    }
-    names = {code: each.name for code, each in offered.items()}
-    readable = next((each.key for each in own if each.dataset), None)
-    about = [each.about() for each in own] or None
-    file = offered[controls.choice("example", msg("Data"), names, readable, about=about)]
-    uploads.prefer(file)
+    title, own = msg("Simulated: orders"), uploads.files()
+    file = own.get(uploads.choose(own, {"orders": title}, "example")) or DataFile(
+        workspace(), "example-orders", title, Source("tables.example_file()"), example_file
+    )
     file.read(file.options or {})
     if file.is_example:
         draw.download(msg("Download this file"), "orders.csv", example_file, key="example")

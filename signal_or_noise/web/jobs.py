@@ -1,0 +1,141 @@
+"""Running what is not cached yet: in turn, with progress, and only while somebody waits for it."""
+
+import copy
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, wait
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from signal_or_noise.web.visitor import label, person
+from signal_or_noise.workspace.access import Person
+from signal_or_noise.workspace.results import Entry, results
+from stats_core.messages import InputError, Message, msg
+
+# A rerun that wants the same result is back within this time, and the job carries on for it.
+PATIENCE_SECONDS = 2.0
+_POLL_SECONDS = 0.15
+
+Progress = Callable[[float], object]
+
+_heavy_turn = threading.Lock()
+# Each page that works on a large table holds it, and a few times as much again, until it is drawn.
+_places_for_large = threading.Semaphore(2)
+
+
+@dataclass
+class Run:
+    """One drawing of a page, or one job in its own thread. Only the former may call Streamlit."""
+
+    person: Person
+    job: Entry | None = None
+    used: list[Entry] = field(default_factory=list)
+    has_place: bool = False
+    computing: int = 0
+
+
+current: ContextVar[Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def running(job: Entry | None = None, by: Person | None = None) -> Iterator[Run]:
+    """Nothing that is computed or reused inside it is dropped before it ends."""
+    if run := current.get():
+        yield run
+        return
+    token = current.set(run := Run(by or person(), job))
+    try:
+        yield run
+    finally:
+        current.reset(token)
+        results.release(run.used)
+        if run.has_place:
+            _places_for_large.release()
+            results.trim()
+
+
+def wait_for_place() -> None:
+    """Call this before working on a large table. Work on small ones never waits."""
+    run = current.get()
+    if run is None or run.job or run.has_place:
+        return
+    run.has_place = _places_for_large.acquire(blocking=False)
+    with nullcontext() if run.has_place else st.spinner(label(msg("Waiting for other visitors’ work…"))):
+        while not run.has_place:
+            _still_wanted(run)
+            run.has_place = _places_for_large.acquire(timeout=_POLL_SECONDS)
+
+
+def see_through(
+    run: Run,
+    entry: Entry,
+    work: Callable[[Progress], Any],
+    *,
+    heavy: bool,
+    reports: bool,
+    show: Progress | None,
+    doing: Message,
+) -> None:
+    """Return once the entry has its outcome, whether this caller computes it or another already does."""
+    with nullcontext() if run.job or run.computing else st.spinner(label(doing)):
+        if results.claim(entry):
+            if run.job or not (heavy or reports):
+                _fill(run, entry, work)
+            else:
+                threading.Thread(target=_job, args=(run.person, entry, work, heavy), daemon=True).start()
+        bar = None
+        while not wait([entry.outcome], _POLL_SECONDS).done:
+            entry.wanted_at = time.monotonic()
+            _still_wanted(run)
+            if entry.share_done is not None and not run.job:
+                bar = bar or st.empty()
+                (show or bar.progress)(entry.share_done)
+        if bar:
+            bar.empty()
+
+
+def _job(by: Person, entry: Entry, work: Callable[[Progress], Any], heavy: bool) -> None:
+    def in_turn(progress: Progress) -> Any:
+        while not _heavy_turn.acquire(timeout=_POLL_SECONDS):
+            _still_wanted(run)
+        try:
+            return work(progress)
+        finally:
+            _heavy_turn.release()
+
+    with running(entry, by) as run:
+        _fill(run, entry, in_turn if heavy else work)
+
+
+def _fill(run: Run, entry: Entry, work: Callable[[Progress], Any]) -> None:
+    def progress(share: float) -> None:
+        entry.share_done = min(max(float(share), 0.0), 1.0)
+        if run.job:
+            _still_wanted(run)
+
+    run.computing += 1
+    try:
+        entry.outcome.set_result(work(progress))
+    except InputError as error:
+        entry.outcome.set_exception(copy.copy(error))  # without the frames of its traceback
+    except BaseException as error:
+        results.drop(entry)
+        # Streamlit stops a run by an exception, which must not reach others who wait for this result.
+        entry.outcome.set_exception(error if isinstance(error, Exception) else CancelledError())
+        if entry is not run.job:
+            raise
+    finally:
+        run.computing -= 1
+    results.measure(entry)
+
+
+def _still_wanted(run: Run) -> None:
+    if run.job is None:
+        st.session_state.get("person")  # Streamlit stops an outdated run when it touches the session
+    elif time.monotonic() - run.job.wanted_at > PATIENCE_SECONDS:
+        raise CancelledError

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Literal, TypeAlias
 
 import pandas as pd
@@ -108,6 +109,20 @@ class Folded:
 Block: TypeAlias = Note | Chart | Grid | Code | Download | Folded
 
 
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    """An A/B test's line in the log of saved tests. A plan has no `outcome` yet.
+
+    `lift` is the one planned for or found, and `planned` tells whether a result was judged against a plan.
+    """
+
+    lift: Message | None
+    outcome: Message | None = None
+    start: date | None = None
+    end: date | None = None
+    planned: bool = False
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Report:
     """One answer. On the page, the first chart or grid sits beside the controls.
@@ -130,6 +145,7 @@ class Report:
     question: Message | None = None
     understood: Sequence[Understanding] = ()
     example: bool = False
+    log_entry: LogEntry | None = None
 
     def __post_init__(self) -> None:
         for each in self.understood:

@@ -1,7 +1,7 @@
 from signal_or_noise.reports.correlation.dropping import dropping_report
 from signal_or_noise.reports.correlation.overview import overview
 from signal_or_noise.reports.correlation.pair import pair_report
-from signal_or_noise.reports.correlation.target import target_choices, target_report
+from signal_or_noise.reports.correlation.target import likeliest_target, target_report
 from signal_or_noise.reports.correlation.wording import MEASURES
 from signal_or_noise.web import controls, draw
 from signal_or_noise.web.cache import compute
@@ -13,7 +13,7 @@ from stats_core.messages import msg
 VIEWS = {
     "heatmap": msg("All pairs"),
     "pair": msg("One pair"),
-    "target": msg("A target"),
+    "target": msg("One column"),
     "drop": msg("What to drop"),
 }
 
@@ -24,23 +24,25 @@ with page.top:
 
 with page.controls:
     data = pick_table()
-    if view in ("heatmap", "pair"):
-        method = controls.choice("method", msg("Measure"), MEASURES)
 table = read_columns(page, data)
 with page.controls:
     if view == "heatmap":
+        method = controls.choice("method", msg("Measure"), MEASURES)
         report = compute(overview, table, method)
         picking.offer(table, method)
         draw.caption(msg("Click a cell of the heatmap, or tick a row of the table, to open that pair."))
     elif view == "pair":
-        report = compute(pair_report, table, *picking.pick_pair(table, method), method)
+        a, b, by = picking.pick_pair(table)
+        numbers = {a, b} <= table.columns.numbers.keys()
+        method = controls.choice("method", msg("Measure"), MEASURES) if numbers else "mixed"
+        report = compute(pair_report, table, a, b, by, method)
     elif view == "target":
-        target = controls.choice("target", msg("Target"), *compute(target_choices, table), about=data)
+        likeliest = compute(likeliest_target, table)
+        target = picking.pick_target(table, data, msg("{column} (a guess)", column=likeliest)) or likeliest
         hold = not table.columns.labelled or controls.toggle("hold", msg("Hold categories fixed too"), True)
         report = compute(target_report, table, target, hold_categories=hold)
     else:
-        usable, _ = compute(target_choices, table)
-        kept = controls.optional_column("keep", msg("Target, never dropped"), usable, about=data)
+        kept = picking.pick_target(table, data, msg("None"))
         hint = msg(
             "A column is dropped when its overlap with the others is above this. 10 is usual; 5 is strict."
         )

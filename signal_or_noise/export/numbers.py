@@ -18,7 +18,7 @@ def plain(value: object) -> object:
     if isinstance(value, Message):
         return str(value)
     if dataclasses.is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value) if f.repr}
+        return {f.name: plain(_shown(value, f)) for f in dataclasses.fields(value) if f.repr}
     if isinstance(value, pd.DataFrame):
         labelled = not pd.api.types.is_integer_dtype(value.index) or value.index.name is not None
         return plain(
@@ -37,6 +37,12 @@ def plain(value: object) -> object:
     if isinstance(value, date):
         return value.isoformat()
     return value if isinstance(value, int) else str(value)
+
+
+def _shown(result: object, field: "dataclasses.Field[object]") -> object:
+    """A table whose field gives `most_rows` is cut to its first rows."""
+    value = getattr(result, field.name)
+    return value.head(field.metadata["most_rows"]) if "most_rows" in field.metadata else value
 
 
 def _key(key: object) -> str:

@@ -10,6 +10,7 @@ from scipy import special
 from stats_core.correlation.arrays import FEWEST_ROWS, Integers, centred, dot, varies
 from stats_core.correlation.inputs import Category
 from stats_core.correlation.ranks import Ranked
+from stats_core.correlation.uncertainty import nearer_bound
 from stats_core.inference import Floats, critical_value
 
 
@@ -132,9 +133,11 @@ def _strength(
     error = max(math.sqrt(variance / raw) / 2 if raw > 1e-12 else 0, by_theory)
     # The variance runs low when there are few rows to a label, which is when `chance` is large.
     reach = critical_value(confidence, max(n - 2, 1)) * error * math.sqrt(1 + 2 * chance)
-    value, low = corrected(root), corrected(root - reach)
-    high = corrected(max(root, math.sqrt(chance)) + reach)
-    return Strength(value, low, high, n, float(p if value else max(p, 0.5)))
+    value, none = corrected(root), math.sqrt(chance)
+    p = float(p if value else max(p, 0.5))
+    beyond = float(nearer_bound(root - none, reach, p, confidence, max(n - 2, 1))) if value else 0
+    low = corrected(none + beyond) if beyond > 0 else 0.0
+    return Strength(value, low, corrected(max(root, none) + reach), n, p)
 
 
 def _chance_deviance(expected: Floats) -> Floats:

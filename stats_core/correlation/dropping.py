@@ -17,9 +17,10 @@ from stats_core.correlation.elimination import (
     equation,
     independent,
 )
-from stats_core.correlation.inputs import Category, Columns, Data, categorize, prepared, too_few_columns
+from stats_core.correlation.inputs import Category, Columns, categorize, too_few_columns
 from stats_core.correlation.matrix import measure
 from stats_core.correlation.moments import moments
+from stats_core.correlation.roles import Data, prepared
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
 

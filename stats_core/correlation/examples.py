@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import special
 
 from stats_core.correlation.arrays import FEWEST_ROWS, standardized
-from stats_core.correlation.inputs import prepare
 from stats_core.correlation.matrix import Correlations, correlate
+from stats_core.correlation.roles import prepare
 from stats_core.inference import Rng, generator
 from stats_core.messages import InputError, msg
 

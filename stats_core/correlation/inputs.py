@@ -1,41 +1,25 @@
 """Which columns of a table take part, and as what."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.columns import (
-    Kind,
-    as_floats,
-    columns_of,
-    find_column,
-    has_words,
-    is_identifier,
-    is_postcode,
-    is_row_number,
-    kind,
-    require_columns,
-)
-from stats_core.correlation.arrays import FEWEST_ROWS, Extremes, Integers, apart, extremes, sort, varies
-from stats_core.correlation.placeholders import Placeholder, find_placeholders
+from stats_core.columns import Kind, as_floats, columns_of, numeric_columns, require_columns
+from stats_core.correlation.arrays import Integers, apart, extremes, sort, varies
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
+from stats_core.tables.codes import MissingCode
 from stats_core.threads import on_threads
 
 MOST_COLUMNS = 2500
 MOST_LEVELS = 60
 _PROBE_ROWS = 5000
-_FEWEST_TIMES = 10
-_TIME_NAMES = ("date", "time", "timestamp", "day", "week", "month", "quarter", "year", "ngày", "tháng", "năm")
-_PERSONAL_DATES = (
-    *("birth", "birthday", "birthdate", "born", "dob", "ngày sinh"),
-    *("hire", "hired", "join", "joined", "joining", "signup", "sign up", "signed up", "registration"),
-)
+FEWEST_TIMES = 10
 
 
 class Timeline(NamedTuple):
@@ -55,7 +39,7 @@ class Timeline(NamedTuple):
         starts = np.flatnonzero(np.r_[True, ~repeats])
         sizes = np.diff(starts, append=len(rows))
         usual = int(np.median(sizes))
-        if usual < 2 or len(sizes) < _FEWEST_TIMES or np.mean(sizes == usual) < 0.7:
+        if usual < 2 or len(sizes) < FEWEST_TIMES or np.mean(sizes == usual) < 0.7:
             return cls(rows)
         return cls(rows, np.minimum(np.arange(len(rows)) - np.repeat(starts, sizes), usual - 1))
 
@@ -92,7 +76,7 @@ class Columns:
     numbers: Mapping[str, Floats]
     labelled: tuple[str, ...]
     unusable: Mapping[str, Message]
-    placeholders: tuple[Placeholder, ...]
+    placeholders: tuple[MissingCode, ...]
     infinite: int
     time: str | None
 
@@ -114,6 +98,18 @@ class Columns:
         return [
             name for name in self.frame.columns.tolist() if name in self.numbers or name in self.categories
         ]
+
+    @cached_property
+    def signed(self) -> "Columns":
+        """The same table with its yes/no columns also as 1 and 0, so that their correlations have a sign."""
+        flags = {name for name in columns_of(self.frame, Kind.YES_NO) if name in self.categories}
+        if not flags - self.numbers.keys():
+            return self
+        both = {
+            name: as_floats(self.frame[name]) if name in flags else self.numbers.get(name)
+            for name in self.usable
+        }
+        return replace(self, numbers={name: values for name, values in both.items() if values is not None})
 
     def as_number(self, name: str) -> Floats | None:
         """A column of numbers, or a category of two labels as 0 and 1."""
@@ -157,84 +153,34 @@ class Columns:
                 )
 
 
-Data: TypeAlias = pd.DataFrame | Columns
-
-
-def prepare(
+def sort_columns(
     frame: pd.DataFrame,
-    *,
-    skip: Collection[str] = (),
-    categories: Collection[str] = (),
-    keep_ids: bool = False,
-    keep_placeholders: bool = False,
-    time: str | bool = True,
+    unusable: Mapping[str, Message],
+    categories: Collection[str],
+    placeholders: Sequence[MissingCode],
+    time: str | None,
 ) -> Columns:
-    """Sort a table's columns into numbers, categories and those to leave out.
-
-    `categories` names columns of numbers that are codes. `time` names the column that orders the rows in
-    time; `True` guesses it and `False` takes the rows as independent.
-    """
-    if not frame.columns.is_unique:
-        raise InputError(msg("Two columns have the same name. Rename one of them."))
-    require_columns(frame, *skip, *categories, *([time] if isinstance(time, str) else []))
-    if len(frame) < FEWEST_ROWS:
-        raise InputError(msg("There are too few rows: a correlation needs at least {n}.", n=FEWEST_ROWS))
-    if frame.shape[1] - len(skip) > MOST_COLUMNS:
-        raise InputError(msg("At most {n} columns can be compared at once.", n=MOST_COLUMNS))
+    """Sort the usable columns into numbers, labels and those that do not vary."""
     numbers: dict[str, Floats] = {}
-    unusable: dict[str, Message] = {}
-    ends: dict[str, Extremes] = {}
-    labelled, infinite = [], 0
-    for name in frame.columns:
-        column = frame[name]
-        if name in skip:
-            unusable[name] = msg("left out by you")
-        elif kind(column) is Kind.TIME:
-            unusable[name] = msg("dates or times")
-        elif not keep_ids and name not in categories and is_identifier(column):
-            unusable[name] = msg("a row number") if is_row_number(column) else msg("an ID")
-        elif kind(column) is not Kind.NUMBER or name in categories or is_postcode(name):
+    unusable, labelled, infinite = dict(unusable), [], 0
+    numeric = set(numeric_columns(frame)) - set(categories)
+    for name in frame.columns.tolist():
+        if name in unusable:
+            continue
+        if name not in numeric:
             labelled.append(name)
-        else:
-            values = as_floats(column)
-            low, high = ends[name] = extremes(values)
-            if low == -np.inf or high == np.inf:
-                infinite += int(np.isinf(values).sum())
-                values = np.where(np.isinf(values), np.nan, values)
-                ends[name] = extremes(values)
+            continue
+        values = as_floats(frame[name])
+        low, high = extremes(values)
+        if low == -np.inf or high == np.inf:
+            infinite += int(np.isinf(values).sum())
+            values = np.where(np.isinf(values), np.nan, values)
+            low, high = extremes(values)
+        if apart(low, high):
             numbers[name] = values
-    placeholders = find_placeholders(numbers, ends)
-    for each in [] if keep_placeholders else placeholders:
-        numbers[each.column] = np.where(numbers[each.column] == each.code, np.nan, numbers[each.column])
-        ends[each.column] = extremes(numbers[each.column])
-    for name in list(numbers):
-        if not apart(*ends[name]):
-            unusable[name] = _flat(blank=bool(np.isnan(numbers.pop(name)).all()))
-    clock = time if isinstance(time, str) else guess_time(frame) if time else None
-    return Columns(frame, numbers, tuple(labelled), unusable, tuple(placeholders), infinite, clock)
-
-
-def prepared(data: Data) -> Columns:
-    return data if isinstance(data, Columns) else prepare(pd.DataFrame(data).infer_objects())
-
-
-def guess_time(frame: pd.DataFrame) -> str | None:
-    """The first column of times, or else numbers with a name like "year" that only rise down the table."""
-    named = find_column(frame.columns, *_TIME_NAMES, exact=True)
-    rising = named is not None and kind(frame[named]) is Kind.NUMBER and frame[named].is_monotonic_increasing
-    candidates = columns_of(frame, Kind.TIME) + ([named] if named and rising else [])
-    spaced = slice(None, None, len(frame) // _PROBE_ROWS + 1)
-    return next((name for name in candidates if _orders_rows(frame[name].iloc[spaced])), None)
-
-
-def _orders_rows(times: pd.Series) -> bool:
-    """A handful of dates, such as that of the export, does not. Nor does each person's date of birth."""
-    distinct = times.nunique()
-    if distinct < _FEWEST_TIMES:
-        return False
-    # Sign-ups counted day by day are a series, whatever the column is called.
-    in_order = times.is_monotonic_increasing or times.is_monotonic_decreasing
-    return (in_order and distinct == len(times)) or not has_words(times.name, *_PERSONAL_DATES)
+        else:
+            unusable[name] = _flat(blank=low > high)
+    return Columns(frame, numbers, tuple(labelled), unusable, tuple(placeholders), infinite, time)
 
 
 def categorize(column: pd.Series) -> Category | Message:

@@ -7,13 +7,14 @@ import pandas as pd
 
 from stats_core.correlation import categories, ranks
 from stats_core.correlation.arrays import Integers
-from stats_core.correlation.inputs import Columns, Data, prepared, too_few_columns
+from stats_core.correlation.inputs import Columns, too_few_columns
 from stats_core.correlation.moments import moments
-from stats_core.correlation.placeholders import Placeholder
 from stats_core.correlation.ranking import Ranking
-from stats_core.correlation.uncertainty import Judged, judge, overlaps, reconciled
+from stats_core.correlation.roles import Data, prepared
+from stats_core.correlation.uncertainty import Judged, judge, overlaps
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg
+from stats_core.tables.codes import MissingCode
 from stats_core.threads import on_threads
 
 METHODS = ("pearson", "spearman", "kendall", "mixed")
@@ -22,6 +23,7 @@ BY_RANK = ("spearman", "kendall")
 # What one pair costs where pairs are taken one by one: nanoseconds for each row, and for the pair.
 _COST = {"spearman": (15, 25_000), "kendall": (70, 2_000), "mixed": (25, 150_000)}
 _MOST_SECONDS = 60
+MOST_PRINTED = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,10 @@ class Correlations:
     method: str
     confidence: float
     r: pd.DataFrame = field(repr=False)
-    pairs: pd.DataFrame
+    pairs: pd.DataFrame = field(metadata={"most_rows": MOST_PRINTED})
+    pair_count: int
     excluded: dict[str, Message]
-    placeholders: tuple[Placeholder, ...]
+    placeholders: tuple[MissingCode, ...]
     time: str | None
     ranking: Ranking = field(repr=False)
 
@@ -61,11 +64,12 @@ class Correlations:
 def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95) -> Correlations:
     """Correlate every pair of columns on the rows that have both.
 
-    IDs and constants are left out and placeholders count as missing; pass `prepare(frame, ...)` to decide
-    otherwise. A pair is `real` when it passes a false discovery rate of 1 − `confidence` over all pairs.
+    `method` is "pearson", "spearman" or "kendall" for the numbers, or "mixed" to take in yes/no and
+    categories. IDs and constants are left out; pass `prepare(frame, ...)` to decide otherwise.
+    A pair is `real` when it passes a false discovery rate of 1 − `confidence` over all pairs.
     """
-    columns = prepared(frame)
     mixed = method == "mixed"
+    columns = prepared(frame).signed if mixed else prepared(frame)
     names = columns.usable if mixed else list(columns.numbers)
     if len(names) < 2:
         raise too_few_columns(columns, with_categories=mixed)
@@ -76,7 +80,7 @@ def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95)
     pairs = pd.DataFrame({"a": index[ranking.i], "b": index[ranking.j], **ranking.figures()})
     square, excluded = pd.DataFrame(r, index, index), columns.excluded(with_categories=mixed)
     return Correlations(
-        method, confidence, square, pairs, excluded, columns.placeholders, columns.time, ranking
+        method, confidence, square, pairs, len(pairs), excluded, columns.placeholders, columns.time, ranking
     )
 
 
@@ -151,7 +155,7 @@ def _with_categories(
     columns: Columns, names: list[str], i: Integers, j: Integers, overlap: Floats, confidence: float
 ) -> Floats:
     groups = columns.categories
-    swap = np.array([name in groups for name in names])[i]
+    swap = np.array([name not in columns.numbers for name in names])[i]
     others, grouping = np.where(swap, j, i), np.where(swap, i, j)
     found = np.full((len(i), len(Judged._fields)), np.nan)
 
@@ -167,7 +171,7 @@ def _with_categories(
             found[at] = strength or np.nan
 
     on_threads(against_categories, np.unique(others).tolist(), rows=len(columns.frame))
-    return np.array(reconciled(Judged(*found.T), confidence))
+    return found.T
 
 
 def _refuse_if_slow(method: str, pairs: int, rows: int) -> None:

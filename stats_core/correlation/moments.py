@@ -1,14 +1,17 @@
 """Pearson's r for all pairs at once, with the fourth moments that say how far it can be trusted."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from stats_core.correlation.arrays import BLOCK_CELLS, FEWEST_ROWS, blocks, scaling, shared, varies
 from stats_core.inference import Floats
+from stats_core.threads import one_blas_thread
 
 _LARGE_WORK = 1e8
+_NARROW = 300
 
 
 class Moments(NamedTuple):
@@ -26,7 +29,8 @@ class Moments(NamedTuple):
 
 def moments(columns: Sequence[Floats]) -> Moments:
     """Each column must vary."""
-    n, first, second, fourth, cross, squares, cubes, precision = _sums(columns)
+    with one_blas_thread() if len(columns) <= _NARROW else nullcontext():
+        n, first, second, fourth, cross, squares, cubes, precision = _sums(columns)
     with np.errstate(divide="ignore", invalid="ignore"):
         variation = second - first**2 / n
         r = np.clip((cross - first * first.T / n) / np.sqrt(variation * variation.T), -1, 1)

@@ -9,9 +9,10 @@ import pandas as pd
 from stats_core.correlation import patterns
 from stats_core.correlation.arrays import Integers, pearson, standardized
 from stats_core.correlation.categories import cross_table
-from stats_core.correlation.inputs import Category, Columns, Data, categorize, prepared
+from stats_core.correlation.inputs import Category, Columns, categorize
 from stats_core.correlation.matrix import BY_RANK, measure
 from stats_core.correlation.patterns import Finding
+from stats_core.correlation.roles import Data, prepared
 from stats_core.correlation.uncertainty import Judged
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -78,7 +79,8 @@ def examine(
         )
     if a in columns.numbers and b not in columns.numbers:
         a, b = b, a
-    whole = measure(columns, [a, b], method, confidence).top
+    measured = columns.signed if method == "mixed" else columns
+    whole = measure(measured, [a, b], method, confidence).top
     members = {} if by is None else _members(columns, by)
     pair = Pair(
         a,
@@ -88,17 +90,16 @@ def examine(
         whole.p_value,
         whole.signed,
         by,
-        _by_group(columns, [a, b], members, method, confidence),
-        [],
+        _by_group(measured, [a, b], members, method, confidence),
+        _findings(measured, a, b, by, by_rank=method in BY_RANK) if whole.signed else [],
     )
-    if pair.signed:
+    if a in columns.numbers:
         x, y = columns.numbers[a], columns.numbers[b]
         clouds = [
             cloud(x[rows], y[rows], label, MOST_POINTS // len(members)) for label, rows in members.items()
         ]
         return replace(
             pair,
-            findings=_findings(columns, a, b, by, by_rank=method in BY_RANK),
             clouds=clouds or [cloud(x, y)],
             density=_density(x, y) if pair.n > MOST_POINTS and not members else None,
         )
@@ -149,6 +150,7 @@ def _by_group(
 def clearest_reversal(columns: Columns, a: str, b: str, prefer: str | None = None) -> Finding | None:
     """The category within which two columns of numbers most clearly reverse their sign, if any."""
     groupings = patterns.groupings(columns) if a in columns.numbers and b in columns.numbers else []
+    groupings = [name for name in groupings if name not in (a, b)]
     found = [patterns.reversal(columns, a, b, each, _LEVEL / len(groupings)) for each in groupings]
     return max(filter(None, found), key=lambda each: (each.by == prefer, abs(each.instead)), default=None)
 

@@ -13,6 +13,7 @@ from stats_core.inference import Floats
 
 CURVE_DEGREE = 4
 CURVE_GAIN = 0.15
+_BEND_GAIN, _SLOPING, _TIGHT = 0.05, 0.15, 0.7
 FEWEST_IN_GROUP = 5
 MOST_GROUPS = 20
 WEAKEST, WEAKEST_ON_FEW = 0.1, 0.3
@@ -121,7 +122,9 @@ def curve(columns: Columns, a: str, b: str, level: float, *, by_rank: bool = Fal
         return None
     r, ranked = pearson(x, y), [Ranked(x), Ranked(y)]
     ranks = [each.ranks() for each in ranked]
-    straight = pearson(*ranks) if by_rank else r
+    # Where one column's mean is a straight line along the other, the rest may be only a widening fan.
+    is_line = abs(r) >= _SLOPING and not (_bends(x, ranks[0], y, r) and _bends(y, ranks[1], x, r))
+    straight = max(abs(pearson(*ranks)) if by_rank or is_line else 0, 0 if by_rank else abs(r))
     best = 0.0
     for across, up in ((0, 1), (1, 0)):
         # A column that is mostly one value has too few rows elsewhere to trace a curve.
@@ -131,11 +134,22 @@ def curve(columns: Columns, a: str, b: str, level: float, *, by_rank: bool = Fal
         ):
             continue
         basis = curve_basis(ranks[across])
-        fit = min(float(np.sum((standardized(ranks[up]) @ basis) ** 2)) / len(x), 1)
+        by_degree = (standardized(ranks[up]) @ basis) ** 2 / len(x)
+        # The rays of a fan make ripples, so there a loose fit counts only as one arch.
+        fit = min(float(by_degree[: 2 if is_line and by_degree.sum() < _TIGHT else None].sum()), 1)
         spare = len(x) - basis.shape[1] - 1
         if _chance_of_fit(fit, basis.shape[1], spare) < level / 2:
             best = max(best, 1 - (1 - fit) * (len(x) - 1) / spare)
     return Finding(Pattern.CURVE, a, b, r, best**0.5) if best - straight**2 >= CURVE_GAIN else None
+
+
+def _bends(across: Floats, ranks: Floats, up: Floats, r: float) -> bool:
+    """Whether the mean of one column leaves the straight line along the other."""
+    basis = np.linalg.qr(np.column_stack([standardized(across), curve_basis(ranks)]))[0]
+    return (
+        float(np.sum((standardized(up) @ basis) ** 2) - CURVE_DEGREE * (1 - r**2)) / len(up) - r**2
+        > _BEND_GAIN
+    )
 
 
 def drift(columns: Columns, a: str, b: str) -> Finding | None:

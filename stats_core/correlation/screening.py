@@ -6,11 +6,12 @@ import numpy as np
 
 from stats_core.correlation import patterns
 from stats_core.correlation.arrays import Integers, blocks, scaling, standardized, varies
-from stats_core.correlation.inputs import Columns, Data, prepared
+from stats_core.correlation.inputs import Columns
 from stats_core.correlation.matrix import BY_RANK, Correlations
 from stats_core.correlation.patterns import Finding, Pattern
 from stats_core.correlation.ranking import Link, Ranking
 from stats_core.correlation.ranks import Ranked
+from stats_core.correlation.roles import Data, prepared
 from stats_core.inference import Floats
 
 _LEVEL = 0.002  # for the whole table, so that the checks add little to the false alarms of the pairs
@@ -22,7 +23,7 @@ _CHECKED, _STRONGEST = 12, 100
 
 def findings(frame: Data, correlations: Correlations) -> list[Finding]:
     """At most one finding for a pair, those that matter most first. `correlations` must be of `frame`."""
-    columns = prepared(frame)
+    columns = prepared(frame).signed if correlations.method == "mixed" else prepared(frame)
     ranking = correlations.ranking
     signed = np.flatnonzero(ranking.signed)
     if not len(signed):

@@ -16,10 +16,11 @@ from stats_core.correlation.elimination import (
     equation,
     independent,
 )
-from stats_core.correlation.inputs import Columns, Data, prepared, too_few_columns
+from stats_core.correlation.inputs import Columns, too_few_columns
 from stats_core.correlation.matrix import measure
 from stats_core.correlation.moments import moments
 from stats_core.correlation.ranking import Link, Ranking
+from stats_core.correlation.roles import Data, prepared
 from stats_core.correlation.uncertainty import Judged, judge, overlaps
 from stats_core.inference import Floats
 from stats_core.messages import Message
@@ -49,14 +50,17 @@ class Drivers:
     held_links: dict[str, Link] = field(repr=False)
 
 
+def named_target(columns: Columns) -> str | None:
+    """A column with a name like "target" or "price"."""
+    return find_column(columns.usable, *_TARGET_NAMES.split())
+
+
 def guess_target(frame: Data) -> str:
-    """A column with a name like "target" or "price", or else the last column of numbers."""
+    """The `named_target`, or else the last column of numbers."""
     columns = prepared(frame)
     if len(columns.usable) < 2:
         raise too_few_columns(columns, with_categories=True)
-    return (
-        find_column(columns.usable, *_TARGET_NAMES.split()) or (list(columns.numbers) or columns.usable)[-1]
-    )
+    return named_target(columns) or (list(columns.numbers) or columns.usable)[-1]
 
 
 def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidence: float = 0.95) -> Drivers:

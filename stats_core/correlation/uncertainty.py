@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
 from stats_core.correlation.arrays import Integers, dot, standardized
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.moments import Moments, moments
 from stats_core.correlation.ranks import Ranked
-from stats_core.inference import Floats, tail
+from stats_core.inference import Floats, floats, tail
 from stats_core.threads import on_threads
 
 _ALMOST_ONE = 1 - 1e-16
@@ -29,6 +30,16 @@ class Judged(NamedTuple):
     p_value: Floats
 
 
+class _Fisher(NamedTuple):
+    """Fisher's z without its sign, how far its interval reaches each way, and the test that this inverts."""
+
+    size: Floats
+    reach: Floats
+    p_value: Floats
+    df: Floats
+    least_p: Floats
+
+
 def _fisher(
     found: Moments,
     i: Integers,
@@ -36,10 +47,9 @@ def _fisher(
     confidence: float,
     overlap: Floats,
     held: int,
-    least_p: Floats,
     scale: Floats | float = 1.0,
-) -> Judged:
-    """Fisher's interval for the cells (i, j), widened for heavy tails, and the test that it inverts.
+) -> _Fisher:
+    """Fisher's interval for the cells (i, j), widened for heavy tails.
 
     `overlap` is how many rows count as one, `held` the number of columns held fixed, and `scale` the
     standard error's ratio to that of Pearson's r.
@@ -54,14 +64,12 @@ def _fisher(
     spread = np.maximum(found.spread[i, j] + unseen, 1)
     error = scale * np.sqrt(spread / np.maximum(rows - 3, 1e-9))
     df = np.maximum(np.rint(np.minimum(6 * carriers, 3 * rows)), 1)
-    z = np.arctanh(np.clip(r, -_ALMOST_ONE, _ALMOST_ONE))
+    size = np.arctanh(np.minimum(np.abs(r), _ALMOST_ONE))
     which, distinct = pd.factorize(df, use_na_sentinel=False)
     reach = -special.stdtrit(np.asarray(distinct), tail(confidence))[which] * error
     # No evidence is stronger than the chance that those few rows line up in a shuffle.
     by_shuffle = np.exp(special.gammaln(n - carriers + 1) - special.gammaln(n + 1))
-    p = np.maximum(2 * special.stdtr(df, -np.abs(z) / error), np.maximum(by_shuffle, least_p))
-    low, high = np.minimum(np.tanh(z - reach), r), np.maximum(np.tanh(z + reach), r)
-    return Judged(r, low, high, n, p)
+    return _Fisher(size, reach, 2 * special.stdtr(df, -size / error), df, by_shuffle)
 
 
 def judge(
@@ -77,35 +85,47 @@ def judge(
 ) -> Floats:
     """The rows of `Judged` for the cells (i, j) of `found`, and NaN where r is undefined.
 
-    Heavy tails blunt the interval's own test. There a pair also passes when the textbook test and the
-    ranks agree on it.
+    With heavy tails the standard error grows with the true r, so that of the estimate is too large for a
+    test of zero. There the textbook test holds as well, if the ranks agree with it.
     """
     judged = np.full((len(Judged._fields), len(i)), np.nan)
     defined = ~np.isnan(found.r[i, j])
     i, j = i[defined], j[defined]
-    overlap, least_p = overlap[i, j], _least_p_values(columns)[i, j]
+    r, n, overlap = found.r[i, j], found.n[i, j], overlap[i, j]
     ratio = 1.0 if scale is None else scale[i, j]
-    first = _fisher(found, i, j, confidence, overlap, held, least_p, ratio)
-    z = np.arctanh(np.minimum(np.abs(first.r), _ALMOST_ONE)) / ratio
-    textbook = 2 * special.ndtr(-z * np.sqrt(np.maximum(first.n / overlap - held - 3, 0)))
+    size, reach, own_p, df, least_p = _fisher(found, i, j, confidence, overlap, held, ratio)
+    least_p = np.maximum(least_p, _least_p_values(columns)[i, j])
+    p = np.maximum(own_p, least_p)
+    textbook = 2 * special.ndtr(-size / ratio * np.sqrt(np.maximum(n / overlap - held - 3, 0)))
     heavy = np.maximum(found.kurtosis[i, j], found.kurtosis[j, i]) > 4
-    if len(again := np.flatnonzero(heavy & (textbook < 0.05) & (first.p_value > 1e-9))):
+    if len(again := np.flatnonzero(heavy & (textbook < 0.05) & (p > 1e-9))):
         used, (i, j) = np.unique([i[again], j[again]], return_inverse=True)
         ranks = on_threads(lambda at: Ranked(columns[at]).ranks(), used.tolist(), rows=len(columns[0]))
-        second = _fisher(moments(ranks), i, j, confidence, overlap[again], held, least_p[again])
-        agreed = np.where(second.r * first.r[again] > 0, np.maximum(textbook[again], 2 * second.p_value), 1)
-        first.p_value[again] = np.minimum(first.p_value[again], agreed)
-    judged[:, defined] = reconciled(first, confidence)
+        ranked = moments(ranks)
+        second = _fisher(ranked, i, j, confidence, overlap[again], held)
+        by_rank = 2 * np.max([second.p_value, second.least_p, least_p[again]], axis=0)
+        agreed = np.where(ranked.r[i, j] * r[again] > 0, np.maximum(textbook[again], by_rank), 1)
+        p[again] = np.minimum(p[again], agreed)
+    near, other = size - reach, np.flatnonzero(p != own_p)
+    near[other] = nearer_bound(size[other], reach[other], p[other], confidence, df[other])
+    near, far = np.minimum(np.tanh(near), np.abs(r)), np.maximum(np.tanh(size + reach), np.abs(r))
+    judged[:, defined] = r, np.where(r < 0, -far, near), np.where(r < 0, -near, far), n, p
     return judged
 
 
-def reconciled(judged: Judged, confidence: float) -> Judged:
-    """Move a bound to zero, or just off it, so that an interval holds zero exactly when its test does."""
-    r, low, high, n, p = judged
-    near, far = np.where(r < 0, -high, low), np.where(r < 0, -low, high)
-    just_off = np.minimum(np.abs(r) / 10, 0.01)
-    near = np.where(p >= 1 - confidence, np.minimum(near, 0), np.where(near > 0, near, just_off))
-    return Judged(r, np.where(r < 0, -far, near), np.where(r < 0, -near, far), n, p)
+def nearer_bound(size: ArrayLike, reach: ArrayLike, p: ArrayLike, confidence: float, df: ArrayLike) -> Floats:
+    """The end towards zero of a score interval, such as Wilson's: each value is tested with its own error.
+
+    At zero that is the error which gives `p`, and from half the estimate on the one which gives `reach`.
+    Between them it runs straight. The bound is thus above zero exactly when the test of zero passes.
+    """
+    size, reach, p, df = map(floats, (size, reach, p, df))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        at_zero = size * special.stdtrit(df, tail(confidence)) / -np.abs(special.stdtrit(df, p / 2))
+        clear = size - at_zero
+        sloped = np.maximum(size * clear / (size + 2 * (reach - at_zero)), size - reach)
+    passes = np.where(at_zero < reach, sloped, size - reach)
+    return np.where(p < 1 - confidence, passes, size - np.fmax(reach, at_zero))
 
 
 def rows_needed(r: float, pairs: int = 1, confidence: float = 0.95) -> int:

@@ -24,10 +24,10 @@ MISSING = Role(
 )
 
 
-def settle_missing(found: Understanding, columns: Iterable[str | None]) -> None:
+def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[MissingCode]:
     """Ask about doubtful codes in the columns used, and blank the missing ones in `found.table`.
 
-    Call it once, when the columns are known and before their values are read.
+    Call it once, when the columns are known and before their values are read. It gives the codes blanked.
     """
     table, used = found.table, set(columns)
     codes = [each for each in missing_codes(table) if each.column in used]
@@ -55,6 +55,7 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> None:
         whole = table.filtered_from and replace(table.whole, frame=without_codes(table.whole.frame, codes))
         found.table = replace(table, frame=without_codes(table.frame, codes), filtered_from=whole)
         found.left_out += blanked_notes(codes)
+    return codes
 
 
 def missing_codes(table: Table) -> tuple[MissingCode, ...]:

@@ -62,7 +62,7 @@ _CUT_SHORT = msg("The file ends in the middle of row {row} (“{text}”), which
 
 @dataclass
 class Layout:
-    """The data cells under their names. `kept` marks their rows among the file's."""
+    """The data cells under their names. `kept` marks their rows in the file, and `places` their columns."""
 
     names: list[str]
     columns: list[Cells]
@@ -70,6 +70,7 @@ class Layout:
     header_row: int | None = None
     units: dict[str, str] = field(default_factory=dict)
     totals: list[Cells] = field(default_factory=list)
+    places: list[int] | None = None
 
 
 def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout:
@@ -141,4 +142,4 @@ def _cut_out(
     final = dict(zip(used, unique_names([names[at] for at in used], account), strict=True))
     named_units = {name: units[at] for at, name in final.items() if units[at]}
     summed = [grid.columns[at].take(totals) for at in used] if totals else []
-    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units, summed)
+    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units, summed, used)

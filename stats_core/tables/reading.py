@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import NamedTuple
 
@@ -101,8 +102,26 @@ def read_table(
         doubts=tuple(account.doubts),
         reading=replace(reading, day_first=next(orders, day_first)),
         codes=doubtful,
+        read_cells=partial(
+            _own_cells, source, sheet, _Spelling(encoding, separator, quotes, None), header_row, limits
+        ),
         totals=_total_rows(layout, habits) if layout.totals else None,
     )
+
+
+def _own_cells(
+    source: str | PathLike[str] | bytes,
+    sheet: str | None,
+    spelling: "_Spelling",
+    header_row: int | None,
+    limits: Limits,
+) -> pd.DataFrame:
+    cells = _cut(load(source, limits), sheet, spelling, limits, Account())
+    layout = find_table(replace(cells, columns=_tidied(cells.columns, Account())), header_row, Account())
+    places = layout.places or range(len(layout.names))
+    own = pa.table([cells.columns[at] for at in places], layout.names).filter(layout.kept)
+    frame: pd.DataFrame = own.to_pandas(integer_object_nulls=True)
+    return frame
 
 
 def _tidied(columns: list[Cells], account: Account) -> list[Cells]:

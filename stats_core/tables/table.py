@@ -1,7 +1,8 @@
 """A table and the account of how it was read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 
@@ -28,6 +29,7 @@ class Table:
     doubts: tuple[Message, ...] = ()
     filters: tuple[Message, ...] = ()
     reading: Reading = field(default_factory=Reading)
+    read_cells: Callable[[], pd.DataFrame] | None = field(default=None, repr=False, kw_only=True)
     filtered_from: "Table | None" = field(default=None, repr=False)
     codes: tuple[MissingCode, ...] | None = None
     totals: pd.DataFrame | None = field(default=None, repr=False)
@@ -36,6 +38,10 @@ class Table:
     def whole(self) -> "Table":
         """The table before any filter. What a column is, is decided on this."""
         return self.filtered_from or self
+
+    def cells(self) -> pd.DataFrame:
+        """The same rows and columns as the file spells them, or the frame if it is not from one file."""
+        return self.read_cells() if self.read_cells else self.frame
 
     def where(
         self,
@@ -58,4 +64,11 @@ class Table:
         keep, note = select(self.frame, column, one_of, none_of, bounds, contains, self.reading.day_first)
         frame = self.frame[keep].reset_index(drop=True)
         notes, filters = (*self.notes, note), (*self.filters, note)
-        return replace(self, frame=frame, notes=notes, filters=filters, filtered_from=self.whole)
+        cells = self.read_cells and partial(_kept_cells, self.read_cells, keep)
+        return replace(
+            self, frame=frame, notes=notes, filters=filters, filtered_from=self.whole, read_cells=cells
+        )
+
+
+def _kept_cells(read: Callable[[], pd.DataFrame], keep: pd.Series) -> pd.DataFrame:
+    return read()[keep].reset_index(drop=True)

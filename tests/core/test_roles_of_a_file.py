@@ -15,6 +15,7 @@ from stats_core.roles import (
     total_rows,
 )
 from stats_core.tables import Table
+from stats_core.tables.codes import find_codes
 from stats_core.tables.filters import parse_condition
 
 RNG = np.random.default_rng(0)
@@ -120,3 +121,29 @@ def test_an_overall_row_is_kept_apart_from_the_data():
     table = read_table(b"task,score\na,10.5\nb,20.5\nc,35\nOverall,22\n")
     assert table.frame["task"].tolist() == ["a", "b", "c"]
     assert table.totals.to_dict("records") == [{"task": "Overall", "score": 22}]
+
+
+SPREAD = np.random.default_rng(7).lognormal(3, 0.5, 200).round()
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([*SPREAD, 9999, 9999], [9999]),
+        ([*SPREAD, -200, -200], [-200]),
+        ([*SPREAD, 999.9, 999.9], [999.9]),
+        ([*SPREAD, -99, -99, -999, -999], [-999, -99]),
+        ([1, 2, 3, 4, 5] * 9 + [99] * 4, [99]),
+        ([*SPREAD / 100, -1, -1], [-1]),
+        ([*SPREAD, 9999], [9999]),
+        ([*SPREAD + 1000, 0, 0, 0], []),
+        ([*SPREAD, 150, 150, 150], []),
+        ([*SPREAD, 512.3292, 512.3292, 512.3292], []),
+        ([9, 19, 99] * 9, []),
+        ([-1, 0, 1] * 9, []),
+        ([-1, 1] * 9, []),
+        ([*range(18, 100), 99, 99], []),
+    ],
+)
+def test_placeholders_are_told_from_real_extremes(values, codes):
+    assert [each.code for each in find_codes({"x": np.array(values, float)})] == codes

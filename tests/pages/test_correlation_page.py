@@ -7,9 +7,9 @@ VIEWS = ["heatmap", "pair", "target", "drop"]
 
 def test_the_page_opens_on_the_lesson_and_noise_parts_the_near_copies():
     visit = Visit("correlation")
-    assert "You can drop “feature_2”" in visit.verdict
-    assert "drop" not in visit.set(noise=5.0).verdict
-    assert "feature_2 = 2 × feature_0" in visit.set(noise=0.0).verdict
+    assert "You can drop “feature_2”" in visit.text
+    assert "can drop" not in visit.set(noise=5.0).text
+    assert "feature_2 = 2 × feature_0" in visit.set(noise=0.0).text
 
 
 def test_penguins_through_every_view(data):
@@ -23,10 +23,16 @@ def test_penguins_through_every_view(data):
     assert "Keep every column" in visit.set(view="drop").verdict
 
 
-def test_a_placeholder_can_be_kept():
-    visit = Visit("correlation", example="shop")
-    assert "Counted −99 as missing in “rating”" in visit.text
-    assert "Kept −99 as real" in visit.set(placeholders=True).text
+def test_a_doubtful_code_is_asked_about():
+    rows = [f"{9999 if at < 4 else at % 5 + 1},{at % 5 + at % 3}" for at in range(60)]
+    visit = Visit("correlation").upload(("ratings.csv", "\n".join(["rating,spend", *rows]).encode()))
+    assert visit.questions
+    assert "n = 56" in visit.confirm().verdict
+
+
+def test_the_target_is_not_dropped():
+    visit = Visit("correlation", example="shop", view="target").set(target="all_visits")
+    assert "all_visits" not in visit.set(view="drop").verdict
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,24 @@
+import csv
+import io
+import re
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.export.document import report_html
+from signal_or_noise.export.spreadsheet import frame_file
 from signal_or_noise.figures.correlation.matrix import heatmap
 from signal_or_noise.figures.style import Style
+from signal_or_noise.reports.blocks import Download
 from signal_or_noise.reports.correlation.dropping import dropping_report
 from signal_or_noise.reports.correlation.overview import overview
 from signal_or_noise.reports.correlation.pair import pair_report
 from signal_or_noise.reports.correlation.source import EXAMPLES, ready
 from signal_or_noise.reports.correlation.target import target_report
-from stats_core import correlation
+from stats_core import correlation, read_table
 from tests.support import check_report, dataset
 
 LESSON, SHOP = (ready(example.dataset) for example in EXAMPLES)
@@ -20,7 +28,7 @@ LESSON, SHOP = (ready(example.dataset) for example in EXAMPLES)
 def saved(tmp_path):
     def save(frame, **options):
         frame.to_csv(tmp_path / "table.csv", index=False)
-        return ready(dataset(tmp_path / "table.csv"), **options)
+        return ready(dataset(tmp_path / "table.csv"), options)
 
     return save
 
@@ -31,7 +39,7 @@ def saved(tmp_path):
         (lambda: overview(LESSON), ["You can drop “feature_2”", "1 of 6"]),
         (
             lambda: overview(SHOP, "mixed"),
-            ["reverses within “plan”", "follow a curve", "Counted −99 as missing", "no sign"],
+            ["reverses within “plan”", "follow a curve", "−99 counted as a missing value", "no sign"],
         ),
         (lambda: pair_report(SHOP, "discount", "revenue", "plan"), ["reverses", "Within each group"]),
         (lambda: pair_report(SHOP, "revenue", "plan"), ["out of 1", "Each box"]),
@@ -48,15 +56,63 @@ def test_each_report_says_its_point_and_can_be_reproduced(make, phrases):
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 
-def test_reading_options_reach_the_snippet():
-    table = ready(
-        EXAMPLES[1].dataset,
-        skip=("age",),
-        categories=("web_visits",),
-        keep_placeholders=True,
-        time="customer_id",
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda table: overview(table, "spearman"),
+        lambda table: pair_report(table, "discount", "revenue", "plan", "kendall"),
+        lambda table: pair_report(table, "web_visits", "revenue", None, "spearman"),
+        lambda table: target_report(table, "revenue", hold_categories=False),
+        lambda table: dropping_report(table, "minutes", 2),
+    ],
+)
+def test_every_setting_reaches_the_snippet(make):
+    given = {"skip": ["age"], "categories": ["web_visits"], "keep_ids": True, "time": "customer_id"}
+    assert "“customer_id”" in check_report(make(ready(EXAMPLES[1].dataset, given)))
+
+
+ORDERS = [
+    ["Phone", "Ordered", "Net", "Copy", "Off", "Paid", "Lead", "Note", "Zip", "Age"],
+    *(
+        [
+            f"+4479216312{at:02}",
+            f"2025-03-{at % 28 + 1:02}T01:30:00+07:00",
+            f"${at * 37 % 101:,}.50",
+            str(at * 37 % 101),
+            f"-{at % 7}%",
+            "YN"[at % 2],
+            "<0.5" if at == 3 else f"{at * 13 % 41}.10",
+            ["=1+1", " padded ", "N/A", "", "@x"][at % 5],
+            f"00{at % 9}",
+            "-999" if at < 3 else str(20 + at * 7 % 30),
+        ]
+        for at in range(40)
+    ),
+]
+
+
+def test_the_reduced_table_holds_the_uploads_own_cells():
+    csv.writer(text := io.StringIO()).writerows(ORDERS)
+    table = read_table(text.getvalue().encode()).where("Net", at_least=10)
+    report = dropping_report(ready(Dataset("orders.csv", table, "table", "")))
+    assert report.result.drop == ["Copy"]
+    wanted = [row[:3] + row[4:] for row in ORDERS if row[3] == "Copy" or int(row[3]) >= 10]
+    as_csv, as_book = (
+        frame_file(each.make(), each.file_name) for each in report.blocks if isinstance(each, Download)
     )
-    assert "Kept −99 as real" in check_report(overview(table))
+    guarded = [[f"'{cell}" if cell in ("=1+1", "@x") else cell for cell in row] for row in wanted]
+    assert list(csv.reader(io.StringIO(as_csv.decode("utf-8-sig")))) == guarded
+    for cells, row in zip(openpyxl.load_workbook(io.BytesIO(as_book)).active.rows, wanted, strict=True):
+        for cell, own in zip(cells, row, strict=True):
+            assert cell.data_type != "f"
+            assert cell.value == (float(own) if re.fullmatch(r"-?[1-9]\d*|\d+\.\d+", own) else own or None)
+
+
+def test_one_short_column_does_not_make_the_table_too_small(saved):
+    frame = correlation.noise_example(200, 3)
+    verdict = overview(saved(frame.assign(rare=frame["noise_0"][:4] + frame["noise_1"][:4]))).verdict
+    assert "No correlation stands out" in str(verdict.text)
+    assert "tell for “rare”" in str(verdict.detail)
 
 
 def test_too_few_rows_say_how_many_are_needed(saved):

@@ -23,6 +23,8 @@ from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
 from stats_core.messages import Message, Number, msg, plural
 
+_SHEET_ROWS = 2**20
+
 
 def dropping_report(data: Ready, target: str | None = None, threshold: float = 10) -> Report:
     found = correlation.redundancy(data.columns, target=target, threshold=threshold)
@@ -31,10 +33,13 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
     blocks: list[Block] = []
     if found.drop:
         reasons = {name: wording.reason_text(reason) for name, reason in found.reasons.items()}
+        reduced = partial(_reduced, data, found.drop)
         blocks += [
             wording.reasons_grid(msg("What to drop, and why"), reasons),
-            Download(msg("Download the table without them"), "reduced.csv", found.reduced),
+            Download(msg("Download the table without them (CSV)"), "reduced.csv", reduced),
         ]
+        if len(data.frame) < _SHEET_ROWS:
+            blocks.append(Download(msg("Download it for Excel"), "reduced.xlsx", reduced))
     if found.vif.empty:
         blocks.append(
             Note(
@@ -58,7 +63,7 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
         title=msg("Which columns to drop"),
         verdict=_verdict(found),
         figures=figures,
-        blocks=[*blocks, *wording.left_out(found.excluded)],
+        blocks=[*blocks, *wording.left_out(found.excluded, data)],
         method=[
             msg(
                 "A column’s variance inflation factor (VIF) is 1 ÷ (1 − R²), where R²"
@@ -72,12 +77,14 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
                 "closer to the target stays."
             ),
         ],
-        settings=[(msg("Target"), target), (msg("VIF limit"), threshold), *data.settings],
-        sources=[data],
+        settings=[(msg("Target"), target), (msg("VIF limit"), threshold)],
         result=found,
-        snippet=data.snippet("redundancy", target=target, threshold=threshold),
-        question=msg("Could any column go without losing information?"),
+        **data.about(drop=True, target=target, threshold=threshold),
     )
+
+
+def _reduced(data: Ready, dropped: list[str]) -> pd.DataFrame:
+    return data.table.cells().drop(columns=dropped)
 
 
 def _verdict(found: correlation.Redundancy) -> Verdict:

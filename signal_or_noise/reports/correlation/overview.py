@@ -7,7 +7,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Download, KeyFigure, No
 from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import Message, msg, plural, sentences
 
 CELL_KEY, ROW_KEY = "correlation-cell", "correlation-row"
 MOST_NOTES = 3
@@ -15,9 +15,8 @@ LISTED_PAIRS = 500
 FEW_ROWS = 30
 
 
-def overview(data: Ready, method: str = "pearson") -> Report:
+def overview(data: Ready, method: str = "mixed") -> Report:
     found = data.correlations(method)
-    redundant = correlation.redundancy(data.columns)
     findings = correlation.findings(data.columns, found)
     notes = _notes(findings)
     top, pairs = found.ranking.top, len(found.ranking)
@@ -25,43 +24,49 @@ def overview(data: Ready, method: str = "pearson") -> Report:
         *notes[:1],
         Chart(msg("How each pair of columns moves"), partial(heatmap, found), _legend(found), key=CELL_KEY),
         *notes[1:],
+        *_advice(correlation.redundancy(data.columns)),
         wording.ranked_grid(
             msg("The pairs, strongest first"),
             found.ranking.links(slice(LISTED_PAIRS)),
             {"a": msg("Column"), "b": msg("With")},
-            caption=msg("“From” and “To” give the range that the true r is likely to be in."),
+            caption=msg(
+                "“From” and “To” give the 95% confidence interval: where the true r is likely to be."
+            ),
             key=ROW_KEY,
         ),
     ]
     if pairs > LISTED_PAIRS:
         blocks.append(Download(msg("Download all {n} pairs", n=pairs), "pairs.csv", lambda: found.pairs))
-    misleads = any({each.a, each.b} == {top.a, top.b} for each in findings)
+    best = _top_signed(found) or top
+    misleads = any({each.a, each.b} == {best.a, best.b} for each in findings)
     text = _top_pair(top) if found.ranking.real[0] else wording.after_noise(_top_pair(top))
-    verdict = Verdict(text, "caution" if misleads else "good", _advice(redundant))
-    unused = method != "mixed" and data.columns.labelled
-    more = msg("The measure “{measure}” adds text columns", measure=wording.MEASURES["mixed"])
+    verdict = Verdict(text, "caution" if misleads else "good", None if best == top else _also(best))
+    standing = wording.share(int(found.ranking.real.sum()), pairs)
+    measure = wording.used_measure(method, found.ranking.signed.all())
     return Report(
         title=msg("Correlation heatmap"),
-        verdict=verdict if top.real else _no_pair(top, pairs),
+        verdict=verdict if top.real else _no_pair(found, data),
         figures=[
-            KeyFigure(
-                msg("Pairs that stand out from noise"), wording.share(int(found.ranking.real.sum()), pairs)
-            ),
-            KeyFigure(
-                msg("Columns compared"),
-                wording.share(len(found.r), data.frame.shape[1]),
-                more if unused else None,
-            ),
-            KeyFigure(msg("Columns to drop"), len(redundant.drop)),
+            KeyFigure(msg("Pairs that stand out from noise"), standing),
+            KeyFigure(msg("Columns compared"), wording.share(len(found.r), data.frame.shape[1])),
         ],
-        blocks=[*blocks, *wording.left_out(found.excluded)],
-        method=wording.measuring(method),
-        settings=[(msg("Measure"), wording.MEASURES[method]), *data.settings],
-        sources=[data],
+        blocks=[*blocks, *wording.left_out(found.excluded, data)],
+        method=wording.measuring(measure),
+        settings=[(msg("Measure"), wording.MEASURES[measure])],
         result=found,
-        snippet=data.snippet("correlate", method=method),
-        question=msg("Which two columns move together most closely, and should you keep both?"),
+        **data.about(method=method),
     )
+
+
+def _top_signed(found: correlation.Correlations) -> correlation.Link | None:
+    signed = found.ranking.signed & found.ranking.real
+    return found.ranking.links([int(signed.argmax())])[0] if signed.any() else None
+
+
+def _also(best: correlation.Link) -> Message:
+    """A category's strength is no r, so the strongest pair of numbers is named as well."""
+    values = {"a": best.a, "b": best.b, "estimate": wording.estimate(best)}
+    return msg("Among numbers, “{a}” and “{b}” are the strongest: {estimate}.", **values)
 
 
 def _top_pair(top: correlation.Link) -> Message:
@@ -75,7 +80,8 @@ def _top_pair(top: correlation.Link) -> Message:
     return msg("Strongest pair: “{b}” falls as “{a}” rises, at {estimate}.", **values)
 
 
-def _no_pair(top: correlation.Link, pairs: int) -> Verdict:
+def _no_pair(found: correlation.Correlations, data: Ready) -> Verdict:
+    top, pairs = found.ranking.top, len(found.ranking)
     values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
     detail = plural(
         "“{a}” and “{b}” have {estimate}, which chance can give.",
@@ -83,7 +89,12 @@ def _no_pair(top: correlation.Link, pairs: int) -> Verdict:
         n=pairs,
         **values,
     )
-    if top.n >= FEW_ROWS:
+    if found.ranking.judged.n.max() >= FEW_ROWS:
+        filled = data.columns.frame[found.ranking.names].count()
+        if short := quoted(filled.index[filled < FEW_ROWS]):
+            detail = sentences(
+                detail, msg("Too few rows are filled in to tell for {columns}.", columns=short)
+            )
         return Verdict(msg("No correlation stands out from noise."), "neutral", detail)
     needed = correlation.rows_needed(0.5, pairs)
     text = msg(
@@ -92,13 +103,14 @@ def _no_pair(top: correlation.Link, pairs: int) -> Verdict:
     return Verdict(text, "caution", detail)
 
 
-def _advice(redundant: correlation.Redundancy) -> Message | None:
+def _advice(redundant: correlation.Redundancy) -> list[Note]:
     if len(redundant.drop) == 1:
         [(name, reason)] = redundant.reasons.items()
-        return msg("You can drop “{column}”. {reason}", column=name, reason=wording.reason_text(reason))
-    if redundant.drop:
-        return msg("You can drop {columns}, which repeat other columns.", columns=quoted(redundant.drop))
-    return None
+        return [
+            Note(msg("You can drop “{column}”. {reason}", column=name, reason=wording.reason_text(reason)))
+        ]
+    text = msg("You can drop {columns}, which repeat other columns.", columns=quoted(redundant.drop))
+    return [Note(text)] if redundant.drop else []
 
 
 def _notes(findings: list[correlation.Finding]) -> list[Note]:

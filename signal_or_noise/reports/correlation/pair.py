@@ -8,15 +8,16 @@ from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready
 from signal_or_noise.reports.numbers import p_value
 from stats_core import correlation
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import Message, msg
 
 
-def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str = "pearson") -> Report:
+def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str = "mixed") -> Report:
+    if not {a, b} <= data.columns.numbers.keys():
+        method = "mixed"
     pair = correlation.examine(data.columns, a, b, by=by, method=method)
     # A pair that was picked from the heatmap is judged as it is there, as one of many.
-    among = data.correlations(method) if pair.signed or method == "mixed" else None
-    adjusted = among.p_adjusted(a, b) if among else pair.p_value
-    tried = len(among.ranking) if among else 1
+    among = data.correlations(method)
+    adjusted, tried = among.p_adjusted(a, b), len(among.ranking)
     r = pair.r
     row = correlation.Link(
         a, b, r.value, r.low, r.high, pair.n, pair.p_value, adjusted, adjusted < 0.05, pair.signed
@@ -33,30 +34,19 @@ def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str 
         blocks.append(
             Folded(title, [Chart(title, partial(panels, pair.clouds, labels, a, b, same_axes=True))])
         )
-    measure = method if pair.signed else "mixed"
+    measure = wording.used_measure(method, pair.signed)
+    figures = [KeyFigure(msg("p-value"), p_value(pair.p_value))]
+    if tried > 1:
+        figures.append(KeyFigure(msg("Adjusted p"), p_value(adjusted), msg("for {n} pairs tried", n=tried)))
     return Report(
         title=msg("One pair of columns"),
         verdict=_verdict(pair, row, tried),
-        figures=[
-            KeyFigure(
-                msg("Correlation (r)") if pair.signed else msg("Strength (no sign)"),
-                wording.digits(row).value,
-                wording.interval(row),
-            ),
-            KeyFigure(msg("Rows"), pair.n),
-            KeyFigure(
-                msg("Adjusted p"),
-                p_value(adjusted),
-                plural("for {n} pair tried", "for {n} pairs tried", n=tried),
-            ),
-        ],
+        figures=figures,
         blocks=blocks,
         method=wording.measuring(measure),
-        settings=[(msg("Measure"), wording.MEASURES[measure]), *data.settings],
-        sources=[data],
+        settings=[(msg("Measure"), wording.MEASURES[measure])],
         result=pair,
-        snippet=data.snippet("examine", a, b, by=by, method=method),
-        question=msg("Do “{a}” and “{b}” move together?", a=a, b=b),
+        **data.about(pair=(a, b), by=by, method=method),
     )
 
 

@@ -12,17 +12,16 @@ from stats_core.messages import Message, msg
 _COPY = 0.99
 
 
-def target_choices(data: Ready) -> tuple[list[str], str]:
-    """The columns that can be a target, and the likeliest."""
+def likeliest_target(data: Ready) -> str:
     lesson = data.is_example and "feature_2" in data.columns.numbers
-    return data.columns.usable, "feature_2" if lesson else correlation.guess_target(data.columns)
+    return "feature_2" if lesson else correlation.guess_target(data.columns)
 
 
 def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> Report:
     found = correlation.drivers(data.columns, target, hold_categories=hold_categories)
     alone, held = list(found.alone_links.values()), list(found.held_links.values())
     grid = partial(wording.ranked_grid, names={"a": msg("Column")}, sortable=True)
-    caption = msg("Bars are 95% ranges, and a hollow mark could be noise. The strongest columns come first.")
+    caption = msg("Bars are 95% confidence intervals, and a hollow mark could be noise.")
     blocks: list[Block] = [
         *_cautions(found),
         Chart(msg("What moves with “{target}”", target=target), partial(drivers_chart, found), caption),
@@ -39,7 +38,7 @@ def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> 
         title=msg("What moves with “{target}”", target=target),
         verdict=_verdict(found),
         figures=figures,
-        blocks=[*blocks, *wording.left_out(found.excluded)],
+        blocks=[*blocks, *wording.left_out(found.excluded, data)],
         method=[
             *wording.measuring("mixed"),
             msg(
@@ -52,12 +51,9 @@ def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> 
             (msg("Target"), target),
             *coding,
             (msg("Categories held fixed"), found.held_categories or None),
-            *data.settings,
         ],
-        sources=[data],
         result=found,
-        snippet=data.snippet("drivers", target, hold_categories=None if hold_categories else False),
-        question=msg("Which column tells you most about “{target}”?", target=target),
+        **data.about(target=target, hold_categories=hold_categories),
     )
 
 

@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from signal_or_noise.reports.blocks import Block, Column, Folded, Grid, Note
-from signal_or_noise.reports.correlation.source import quoted
+from signal_or_noise.reports.correlation.source import Ready, quoted
 from signal_or_noise.reports.numbers import Rounded, p_value
 from stats_core.correlation import Equation, Finding, Link, Pattern, Reason, Why
 from stats_core.messages import Message, Number, msg, plural
 
 MEASURES = {
-    "pearson": msg("Straight line (Pearson)"),
-    "spearman": msg("Ranks (Spearman)"),
-    "kendall": msg("Order (Kendall)"),
-    "mixed": msg("With categories"),
+    "mixed": msg("Pearson, and categories too"),
+    "pearson": msg("Pearson (straight line)"),
+    "spearman": msg("Spearman (ranks)"),
+    "kendall": msg("Kendall (order)"),
 }
 _MEASURING = {
     "pearson": msg("Pearson’s r says how closely two columns follow a straight line, from −1 to 1."),
@@ -25,7 +25,7 @@ _MEASURING = {
         "same order and in opposite orders."
     ),
     "mixed": msg(
-        "Two columns of numbers get Pearson’s r. Two categories get Cramér’s V, and a category with a number "
+        "Numbers and yes/no get Pearson’s r. Two categories get Cramér’s V, and a category with a number "
         "gets the correlation ratio; both run from 0 to 1, have no sign, and are corrected for chance."
     ),
 }
@@ -37,7 +37,7 @@ FIGURES = {
     "n": Column(msg("Rows")),
 }
 _INTERVALS = msg(
-    "Each pair uses the rows where both columns are filled in. Ranges are 95% intervals: Fisher’s, widened "
+    "Each pair uses the rows where both columns are filled in. Confidence intervals are Fisher’s, widened "
     "where the data has heavy tails and, given a time column, where rows close in time resemble each other."
 )
 SCREENING = msg(
@@ -45,6 +45,11 @@ SCREENING = msg(
     "adjusting for all the pairs that were "
     "tried (Benjamini–Hochberg). Moving together does not show that one column causes the other."
 )
+
+
+def used_measure(method: str, signed: object) -> str:
+    """With no category in it, the mixed measure is Pearson's."""
+    return "mixed" if not signed else "pearson" if method == "mixed" else method
 
 
 def measuring(method: str) -> list[Message]:
@@ -85,7 +90,10 @@ def ranked_grid(
         | {"p": [p_value(link.p_adjusted) for link in links], "reading": list(map(_reading, links))}
     )
     columns = {field: Column(heading) for field, heading in names.items()} | FIGURES
-    columns |= {"p": Column(msg("Adjusted p")), "reading": Column(msg("Reading"))}
+    columns |= {
+        "p": Column(msg("Adjusted p") if len(links) > 1 else msg("p-value")),
+        "reading": Column(msg("Reading")),
+    }
     return Grid(title, frame, columns, **options)
 
 
@@ -180,7 +188,9 @@ def reasons_grid(title: Message, reasons: Mapping[str, Message]) -> Grid:
     return Grid(title, frame, {"column": Column(msg("Column")), "why": Column(msg("Why"))})
 
 
-def left_out(excluded: Mapping[str, Message]) -> list[Block]:
+def left_out(excluded: Mapping[str, Message], data: Ready) -> list[Block]:
+    """The columns that this view cannot use. Those that none can use are named by the verdict."""
+    excluded = {name: why for name, why in excluded.items() if name in data.columns.usable}
     title = plural("{n} column left out", "{n} columns left out", n=len(excluded))
     return [Folded(title, [reasons_grid(title, excluded)])] if excluded else []
 

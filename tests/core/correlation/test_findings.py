@@ -108,3 +108,10 @@ def test_about_one_pair_in_twenty_of_pure_noise_passes_the_textbook_test():
     assert found.threshold == pytest.approx(0.1966, abs=1e-4)  # t = 1.9845 on 98 degrees of freedom
     assert found.passing / 4950 == pytest.approx(0.05, abs=0.01)
     assert found.correlations.real.empty
+
+
+def test_a_fan_of_lines_is_no_curve():
+    rng = np.random.default_rng(0)
+    units = rng.uniform(200, 4000, 400)
+    frame = pd.DataFrame({"units": units, "gross": units * rng.choice([6, 15, 22, 140, 350], 400)})
+    assert not findings(frame, correlate(frame))

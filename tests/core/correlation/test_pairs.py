@@ -242,32 +242,6 @@ def test_ids_constants_and_free_text_are_left_out_with_reasons():
     assert "user_id" in correlate(prepare(frame, keep_ids=True)).r
 
 
-SPREAD = np.random.default_rng(7).lognormal(3, 0.5, 200).round()
-
-
-@pytest.mark.parametrize(
-    ("values", "codes"),
-    [
-        ([*SPREAD, 9999, 9999], [9999]),
-        ([*SPREAD, -200, -200], [-200]),
-        ([*SPREAD, 999.9, 999.9], [999.9]),
-        ([*SPREAD, -99, -99, -999, -999], [-999, -99]),
-        ([1, 2, 3, 4, 5] * 9 + [99] * 4, [99]),
-        ([*SPREAD / 100, -1, -1], [-1]),
-        ([*SPREAD, 9999], []),
-        ([*SPREAD + 1000, 0, 0, 0], []),
-        ([*SPREAD, 150, 150, 150], []),
-        ([*SPREAD, 512.3292, 512.3292, 512.3292], []),
-        ([9, 19, 99] * 9, []),
-        ([-1, 0, 1] * 9, []),
-        ([-1, 1] * 9, []),
-        ([*range(18, 100), 99, 99], []),
-    ],
-)
-def test_placeholders_are_told_from_real_extremes(values, codes):
-    assert [each.code for each in prepare(pd.DataFrame({"x": values})).placeholders] == codes
-
-
 @pytest.mark.parametrize(
     "name",
     [
@@ -289,10 +263,20 @@ def test_real_files_give_the_right_top_pairs(data, expected, name, method):
 
 
 def test_air_qualitys_placeholder_is_missing_unless_kept(data):
-    frame = read_table(data / "tables/AirQualityUCI.csv").frame
+    frame = read_table(data / "tables/AirQualityUCI.csv", keep_placeholders=True).frame
     found = correlate(frame)
     assert found.r.loc["T", "RH"] == pytest.approx(-0.5786208353974117)
     assert sum(each.cells for each in found.placeholders) == 16_701
     assert correlate(prepare(frame, keep_placeholders=True)).r.loc["T", "RH"] == pytest.approx(
         0.8859105241276144
     )
+
+
+@pytest.mark.parametrize("confidence", [0.9, 0.95])
+def test_on_skewed_data_a_bound_is_computed_and_agrees_with_its_test(confidence):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(np.exp(0.7 * rng.normal(size=(100, 30)) + 0.7 * rng.normal(size=(100, 1))))
+    frame = frame.add_prefix("c").assign(group=rng.choice(list("abc"), 100))
+    pairs = correlate(frame, method="mixed", confidence=confidence).pairs
+    assert ((pairs["low"] > 0) | (pairs["high"] < 0)).equals(pairs["p_value"] < 1 - confidence)
+    assert pairs.loc[pairs["signed"], "low"].is_unique

@@ -1,4 +1,4 @@
-"""Opening a pair: by a click on the heatmap or the table, or from two boxes that work by keyboard."""
+"""Choosing a target, and a pair: by a click on the heatmap or the table, or from two boxes."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from signal_or_noise.reports.correlation.source import Ready
 from signal_or_noise.web import controls, links
 from signal_or_noise.web.cache import compute
 from stats_core import InputError, correlation
-from stats_core.messages import msg
+from stats_core.messages import Message, msg
 
 _LISTED, _CLICKED = "correlation-listed", "correlation-clicked"
 
@@ -31,8 +31,16 @@ def follow_click() -> None:
         links.current().receive({"view": "pair"})
 
 
-def pick_pair(table: Ready, method: str) -> tuple[str, str, str | None]:
-    usable, groupings, a, b = compute(_choices, table, method)
+def pick_target(table: Ready, data: Dataset, unchosen: Message) -> str | None:
+    """One target for the whole page, so that what was examined is never then dropped."""
+    options: dict[str | None, object] = {None: unchosen, **{name: name for name in table.columns.usable}}
+    named = None if data.is_example else correlation.named_target(table.columns)
+    hint = msg("The column that you want to explain or predict. It is never dropped.")
+    return controls.choice("target", msg("Target"), options, named, help=hint, about=data)
+
+
+def pick_pair(table: Ready) -> tuple[str, str, str | None]:
+    usable, groupings, a, b = compute(_choices, table)
     clicks, key, *clicked = st.session_state.get(_CLICKED, (0, None))
     a, b = clicked if key == _columns_key(table) else (a, b)
     # Each click counts as new data, so that it overrides whatever the boxes were set to.
@@ -46,9 +54,9 @@ def pick_pair(table: Ready, method: str) -> tuple[str, str, str | None]:
     return a, b, controls.optional_column("by", msg("Colour by"), groupings, guess, about=about)
 
 
-def _choices(table: Ready, method: str) -> tuple[list[str], list[str], str, str]:
+def _choices(table: Ready) -> tuple[list[str], list[str], str, str]:
     try:
-        found = table.correlations(method)
+        found = table.correlations("pearson")
     except InputError:
         found = table.correlations("mixed")
     top = found.ranking.top

@@ -25,7 +25,7 @@ def batch_view() -> Report:
     gamma = controls.number("gamma", msg("γ (spread)"), 1.5, 0.0, 3.0, step=0.25, slider=True)
     beta = controls.number("beta", msg("β (mean)"), 2.0, -5.0, 5.0, step=0.5, slider=True)
     with page.more:
-        stage = controls.choice("step", msg("Starting step"), one_batch.STAGES)
+        stage = controls.choice("step", msg("Step"), one_batch.STAGES)
         rows = controls.number("rows", msg("Rows in the batch"), 32, 1, 128)
     return compute(one_batch.one_batch, data, rows, gamma, beta, stage)
 
@@ -38,7 +38,7 @@ def deep_view() -> Report:
         "scale", msg("Weight scale"), 0.5, SMALLEST_SCALE, LARGEST_SCALE, step=0.1, slider=True, help=usual
     )
     with page.more:
-        layer = controls.number("layer", msg("Starting layer"), 3, 1, DEEPEST)
+        layer = controls.number("layer", msg("Layer"), 3, 1, DEEPEST)
     return compute(depth.deep_network, layers, activation, round(scale, 6), seed(), layer)
 
 

@@ -1,4 +1,5 @@
 from signal_or_noise.reports.lesson.correlation import noise_report, shapes_report
+from signal_or_noise.reports.lesson.fitting import MISTAKES, three_degrees
 from signal_or_noise.reports.lesson.peeking import peeking_report
 from signal_or_noise.reports.lesson.performance import kfold
 from signal_or_noise.web import controls
@@ -9,6 +10,7 @@ from stats_core.messages import msg
 VIEWS = {
     "noise": msg("Pure noise"),
     "shapes": msg("Same r"),
+    "degrees": msg("Side by side"),
     "peeking": msg("Peeking"),
     "kfold": msg("One model’s accuracy"),
 }
@@ -19,6 +21,8 @@ with page.top:
 with page.controls:
     if view == "shapes":
         report = compute(shapes_report, controls.number("r", msg("Correlation (r)"), 0.7, -0.95, 0.95))
+    elif view == "degrees":
+        report = compute(three_degrees, controls.choice("mistake", msg("Make a common mistake"), MISTAKES))
     elif view == "noise":
         report = compute(
             noise_report,

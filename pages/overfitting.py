@@ -7,7 +7,6 @@ from stats_core.messages import msg
 VIEWS = {
     "fit": (msg("One fit"), scenes.fit),
     "bias": (msg("Bias and variance"), scenes.bias),
-    "lesson": (msg("Side by side"), scenes.lesson),
     "further": (msg("Going further"), scenes.further),
     "data": (msg("Your data"), own_data.curve),
     "log": (msg("Training log"), own_data.training_log),

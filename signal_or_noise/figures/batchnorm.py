@@ -8,7 +8,7 @@ from signal_or_noise.figures.dragging import (
     HOVER,
     Moving,
     Panel,
-    Reading,
+    Slider,
     cursor,
     dots,
     draggable,
@@ -36,9 +36,7 @@ SETUPS = {"sigmoid": msg("Sigmoid, small weights"), "relu": msg("ReLU, He weight
 SMALLEST = 1e-14
 
 
-def steps(
-    result: Normalized, names: Sequence[str], readings: Sequence[Reading], start: int, style: Style
-) -> Figure:
+def steps(result: Normalized, names: Sequence[str], slider: Slider, style: Style) -> Figure:
     """The first features as rows of dots, which move by hand into the rings of torch's output."""
     by_hand, torch = result.steps[..., :FEATURES_SHOWN], result.output[:, :FEATURES_SHOWN]
     rows, count = torch.shape
@@ -60,10 +58,10 @@ def steps(
     roomy = np.ptp(span(by_hand)) < 8 * np.ptp(near)
     reach = span(by_hand) if roomy else Moving([span(by_hand[:2], torch)] * 2 + [near] * 3)
     across = style.axis(msg("Value"), range=reach, zeroline=True, zerolinecolor=GREY)
-    return draggable(style, readings, start, Panel(across, up, traces), glide=350)
+    return draggable(style, slider, Panel(across, up, traces), glide=350)
 
 
-def layers(result: DeepNetwork, readings: Sequence[Reading], start: int, style: Style) -> Figure:
+def layers(result: DeepNetwork, slider: Slider, style: Style) -> Figure:
     """One layer's activations, and its place on the curve of their spread."""
     histograms = []
     for flow, (name, colour) in zip(_flows(result), SIDES, strict=True):
@@ -76,9 +74,7 @@ def layers(result: DeepNetwork, readings: Sequence[Reading], start: int, style: 
         style.axis(msg("Share"), range=[0, tallest], tickformat=".0%"),
         histograms,
     )
-    return draggable(
-        style, readings, start, shares, _by_layer(style, result, "spread", msg("Spread"), moving=True)
-    )
+    return draggable(style, slider, shares, _by_layer(style, result, "spread", msg("Spread"), moving=True))
 
 
 def gradients(result: DeepNetwork, style: Style) -> Figure:
@@ -91,7 +87,7 @@ def gradients(result: DeepNetwork, style: Style) -> Figure:
     return panelled(style, first, Panel(first.x, share, saturated))
 
 
-def running(result: RunningStatistics, readings: Sequence[Reading], start: int, style: Style) -> Figure:
+def running(result: RunningStatistics, slider: Slider, style: Style) -> Figure:
     """The running mean and variance on their way to the truth, for each momentum."""
     step = np.arange(result.means.shape[1])
     panels: list[Panel] = []
@@ -102,17 +98,15 @@ def running(result: RunningStatistics, readings: Sequence[Reading], start: int, 
         named = not panels
         traces = [
             dots(style, step[1:], batches, faded(GREY, 0.7), msg("Batch") if named else None, size=4),
-            line(style, step[[0, -1]], [truth] * 2, GREEN, msg("Truth") if named else None, dash="dash"),
+            line(style, step[[0, -1]], [truth] * 2, GREEN, msg("True value") if named else None, dash="dash"),
             line(style, step, Moving(estimates), BLUE, msg("Running") if named else None, width=3),
         ]
         across = style.axis(msg("Training step"), range=span(step, pad=0.02))
         panels.append(Panel(across, style.axis(title, range=span(batches, [0])), traces))
-    return draggable(style, readings, start, *panels)
+    return draggable(style, slider, *panels)
 
 
-def outputs(
-    result: Outputs, across: Message, scattered: bool, readings: Sequence[Reading], start: int, style: Style
-) -> Figure:
+def outputs(result: Outputs, across: Message, scattered: bool, slider: Slider, style: Style) -> Figure:
     """What the three layers give, for each batch size."""
     traces = [
         line(style, result.inputs, result.eval[0], BLUE, LAYERS["eval"][0]),
@@ -123,11 +117,11 @@ def outputs(
     traces.append(dots(*moving, size=8) if scattered else line(*moving, width=3.5))
     up = style.axis(msg("Output"), range=span(result.train, result.eval, result.layer_norm))
     return draggable(
-        style, readings, start, Panel(style.axis(across, range=span(result.inputs, pad=0.02)), up, traces)
+        style, slider, Panel(style.axis(across, range=span(result.inputs, pad=0.02)), up, traces)
     )
 
 
-def shifted(result: Outputs, readings: Sequence[Reading], start: int, style: Style) -> Figure:
+def shifted(result: Outputs, slider: Slider, style: Style) -> Figure:
     """One row of dots for each layer's outputs, as the inputs drift."""
     jitter = np.linspace(-0.28, 0.28, len(result.inputs))
     traces = [
@@ -137,7 +131,7 @@ def shifted(result: Outputs, readings: Sequence[Reading], start: int, style: Sty
     names = [style.say(name) for name, _ in LAYERS.values()]
     up = style.axis(None, range=[2.5, -0.5], tickvals=[0, 1, 2], ticktext=names)
     across = style.axis(msg("Output"), range=span(result.eval), zeroline=True, zerolinecolor=GREY)
-    return draggable(style, readings, start, Panel(across, up, traces))
+    return draggable(style, slider, Panel(across, up, traces))
 
 
 def race(result: Race, style: Style) -> Figure:

@@ -1,10 +1,11 @@
 """Charts of one or more panels that move under a slider, in the browser, with no trip to the server.
 
 A value wrapped in `Moving` has one entry for each stop of the slider, and the frames carry nothing else.
+Once the slider is let go, the page sets the control that it stands for (`web/bridge.py`).
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -20,6 +21,27 @@ Reading: TypeAlias = tuple[Message, Message]
 # Plotly's own "(30, 0,7)" cannot be read with a decimal comma.
 HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 INSIDE = {"orientation": "v", "xanchor": "right", "yanchor": "bottom"}
+
+
+@dataclass(frozen=True)
+class Slider:
+    """It stands for the control named `setting`. Each of its values has a heading and a line of detail."""
+
+    setting: str
+    readings: Mapping[Any, Reading]
+    wanted: Any
+
+    @property
+    def start(self) -> int:
+        """The position of the stop that is closest to the wanted value."""
+        values = list(self.readings)
+        if self.wanted in values:
+            return values.index(self.wanted)
+        return int(np.abs(np.array(values) - self.wanted).argmin())
+
+    @property
+    def value(self) -> Any:
+        return list(self.readings)[self.start]
 
 
 @dataclass(frozen=True)
@@ -81,14 +103,9 @@ def panelled(style: Style, *panels: Panel, across: bool = False) -> Figure:
     return _laid_out(style, panels, 0, 0, across or style.presenter)
 
 
-def draggable(
-    style: Style, readings: Sequence[Reading], start: int, *panels: Panel, glide: int = 0
-) -> Figure:
-    """Panels under a slider that opens at stop `start`. Each stop has a heading and a line of detail.
-
-    With `glide`, points take that many milliseconds to reach their new places.
-    """
-    figure = _laid_out(style, panels, start, 62 if style.presenter else 70, style.presenter)
+def draggable(style: Style, slider: Slider, *panels: Panel, glide: int = 0) -> Figure:
+    """Panels under a slider. With `glide`, points take that many milliseconds to reach their new places."""
+    figure = _laid_out(style, panels, slider.start, 62 if style.presenter else 70, style.presenter)
     traces = [trace for panel in panels for trace in panel.traces]
     moving = [{key: value for key, value in each.items() if isinstance(value, Moving)} for each in traces]
     figure.frames = [
@@ -97,7 +114,7 @@ def draggable(
             "traces": [at for at, values in enumerate(moving) if values],
             "data": [_at_stop(values, stop) for values in moving if values],
         }
-        for stop in range(len(readings))
+        for stop in range(len(slider.readings))
     ]
     ranges = panels[0].x["range"]
     if zooms := isinstance(ranges, Moving):
@@ -113,14 +130,16 @@ def draggable(
     steps = [
         {
             "label": f"<b>{style.say(heading)}</b>{separator}{style.say(detail)}",
+            "value": f"{value:.12g}" if isinstance(value, float) else str(value),
             "method": "animate",
             "args": [[str(stop)], timing],
         }
-        for stop, (heading, detail) in enumerate(readings)
+        for stop, (value, (heading, detail)) in enumerate(slider.readings.items())
     ]
     # A stop's label is its whole reading, so it shows above the rail and is hidden beneath it.
-    slider = {
-        "active": start,
+    rail = {
+        "name": slider.setting,
+        "active": slider.start,
         "steps": steps,
         "font": {"size": 1, "color": CLEAR},
         "currentvalue": {"font": {"size": 20 if style.presenter else 13, "color": "#444"}, "offset": 8},
@@ -135,7 +154,7 @@ def draggable(
         "minorticklen": 0,
         "transition": {"duration": 0},
     }
-    figure.layout["sliders"] = [slider]
+    figure.layout["sliders"] = [rail]
     return figure
 
 

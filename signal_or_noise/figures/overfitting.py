@@ -1,6 +1,6 @@
 """Fits beside their errors, and the curves of a training log."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from signal_or_noise.figures.dragging import (
     HOVER,
     Moving,
     Panel,
-    Reading,
+    Slider,
     cursor,
     dots,
     draggable,
@@ -34,8 +34,7 @@ def degrees(
     curve: DegreeCurve,
     scene: Scene | None,
     names: tuple[object, object],
-    readings: Sequence[Reading],
-    start: int,
+    slider: Slider,
     style: Style,
 ) -> Figure:
     """The fit of each degree, and its place on the curves of training and cross-validation error."""
@@ -46,14 +45,13 @@ def degrees(
     traces = [
         _points(style, points["x"], points["y"], len(points)),
         *([_truth(style, scene)] if scene else []),
-        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fit"), width=3.5),
+        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fitted curve"), width=3.5),
     ]
     across = style.axis(names[0], range=span(grid, pad=0.02))
     errors = {msg("Training"): (curve.train_mse, BLUE), msg("Cross-validation"): (curve.cv_mse, ORANGE)}
     return draggable(
         style,
-        readings,
-        start,
+        slider,
         Panel(across, style.axis(names[1], range=reach), traces),
         _errors(style, _degree_axis(style, curve.cv_mse.index), errors, curve.cv_mse),
     )
@@ -78,7 +76,7 @@ def side_by_side(curve: DegreeCurve, style: Style) -> Figure:
     return panelled(style, *panels, across=True)
 
 
-def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, style: Style) -> Figure:
+def many_fits(result: BiasVariance, slider: Slider, style: Style) -> Figure:
     """The fits to many samples, and the parts of their expected error."""
     scene, grid, reach = result.scene, _grid(40), _reach(result.scene)
     fits, means = result.fits(grid)
@@ -94,7 +92,9 @@ def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, sty
     for first in range(0, count, FITS_A_TRACE):
         group = small[:, first : first + FITS_A_TRACE]
         x = np.tile(np.append(grid, np.nan), group.shape[1])
-        traces.append(line(style, x, Moving(group), colour, msg("Fit") if count == 1 else None, width=width))
+        traces.append(
+            line(style, x, Moving(group), colour, msg("Fitted curve") if count == 1 else None, width=width)
+        )
     if count > 1:
         traces.append(line(style, grid, Moving(height(_near(means, reach))), RED, msg("Mean fit"), width=4))
     truth = _truth(style, scene)
@@ -114,16 +114,13 @@ def many_fits(result: BiasVariance, readings: Sequence[Reading], start: int, sty
     }
     return draggable(
         style,
-        readings,
-        start,
+        slider,
         Panel(style.axis(msg("x"), range=[-0.02, 1.02]), up, traces),
         _errors(style, _degree_axis(style, parts.index), errors, parts["total"], scene, below=100),
     )
 
 
-def folds(
-    curve: DegreeCurve, scene: Scene, degree: int, readings: Sequence[Reading], start: int, style: Style
-) -> Figure:
+def folds(curve: DegreeCurve, scene: Scene, degree: int, slider: Slider, style: Style) -> Figure:
     """Each fold held out in turn, with the misses of the curve that was fitted without it."""
     grid, reach, points = _grid(161), _reach(scene), curve.shown
     errors, numbers = curve.fold_mse[:, degree], np.arange(len(curve.fold_mse))
@@ -140,7 +137,7 @@ def folds(
         dots(style, points["x"], points["y"], GREY, msg("Training")),
         line(style, Moving([np.repeat(x, 3) for x in xs]), Moving(misses), ORANGE, width=1.5),
         dots(style, Moving(xs), Moving(ys), ORANGE, msg("Held out"), size=10, symbol="diamond"),
-        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fit"), width=3.5),
+        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fitted curve"), width=3.5),
     ]
     across = style.axis(msg("Fold"), range=[0.5, len(errors) + 0.5], dtick=1)
     scores = [
@@ -149,24 +146,31 @@ def folds(
         cursor(style, numbers + 1, errors, ORANGE),
     ]
     up = style.axis(msg("Squared error"), range=span(errors, [0], pad=0.1))
-    return draggable(style, readings, start, _simulated(style, scene, traces), Panel(across, up, scores))
+    return draggable(style, slider, _simulated(style, scene, traces), Panel(across, up, scores))
 
 
-def sweep(result: Sweep, scene: Scene, readings: Sequence[Reading], start: int, style: Style) -> Figure:
+def sweep(result: Sweep, scene: Scene, slider: Slider, style: Style) -> Figure:
     """The fit as points are added or the degree rises, and its exact expected errors."""
     values = result.errors.index.to_numpy()
     growing = result.errors.index.name == "points"
     x, y = (Moving([each[:n] for n in values]) if growing else each for each in (result.x, result.y))
     traces = [
-        _points(style, x, y, values[start] if growing else len(result.x)),
+        _points(style, x, y, slider.value if growing else len(result.x)),
         _truth(style, scene),
-        line(style, result.grid, Moving(_near(result.fits, _reach(scene))), PINK, msg("Fit"), width=3.5),
+        line(
+            style,
+            result.grid,
+            Moving(_near(result.fits, _reach(scene))),
+            PINK,
+            msg("Fitted curve"),
+            width=3.5,
+        ),
     ]
     across = log_axis(style, msg("Data points") if growing else msg("Degree"), values[0], values[-1])
     new = result.errors["new"]
     errors = {msg("Training"): (result.errors["train"], BLUE), msg("New data"): (new, ORANGE)}
     right = _errors(style, across, errors, new, scene, above=1e4)
-    return draggable(style, readings, start, _simulated(style, scene, traces), right)
+    return draggable(style, slider, _simulated(style, scene, traces), right)
 
 
 def training_log(result: LogDiagnosis, across: object, up: object, style: Style) -> Figure:
@@ -212,7 +216,7 @@ def _points(style: Style, x: ArrayLike | Moving, y: ArrayLike | Moving, count: i
 
 def _truth(style: Style, scene: Scene) -> Trace:
     x = np.linspace(0, 1, 121)
-    return line(style, x, scene.true(x), GREEN, msg("Truth"), width=2, dash="dash")
+    return line(style, x, scene.true(x), GREEN, msg("True function"), width=2, dash="dash")
 
 
 def _simulated(style: Style, scene: Scene, traces: list[Trace]) -> Panel:

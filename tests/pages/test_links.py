@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from signal_or_noise.web.lesson.addresses import STEPS_OF_VIEWS
 from tests.support import PAGES, Visit
 
 # Links as each release wrote them, with the numbers in their verdicts. Add to them; never change them.
@@ -29,6 +30,8 @@ def test_a_released_link_keeps_its_meaning(link):
     page, _, query = link.partition("?")
     settings = dict(parse_qsl(query, keep_blank_values=True))
     visit = Visit(page, **settings)
+    if step := STEPS_OF_VIEWS.get((page, settings["view"])):
+        settings["view"] = step
     assert settings.items() <= visit.link.items()
     assert set(RELEASED[link].split()) <= set(re.findall(r"\d+(?:[,.]\d+)*", visit.verdict))
 

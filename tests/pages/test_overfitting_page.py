@@ -69,8 +69,8 @@ def test_an_uploaded_log_is_one_click_away(data):
 def test_a_box_moves_the_slider_of_your_data_for_the_keyboard():
     visit = Visit("overfitting", view="data")
     assert slider(visit)["active"] == 2
-    assert slider(visit.set(start=12))["active"] == 12
-    assert slider(visit.set(highest=5))["active"] == 2
+    assert slider(visit.set(start="12"))["active"] == 12
+    assert slider(visit.set(highest=5))["active"] == 5
 
 
 def test_any_two_columns(data):

@@ -54,7 +54,7 @@ def test_figures_are_valid_and_their_frames_carry_only_what_moves(name):
 def test_the_chart_opens_on_the_starting_degree_and_draws_its_fit():
     report = degrees.simulated(Scene(), 8, 6)
     parts = json.loads(report.blocks[0].figure(Style()).to_json())
-    fit = next(trace for trace in parts["data"] if trace.get("name") == "Fit")
+    fit = next(trace for trace in parts["data"] if trace.get("name") == "Fitted curve")
     assert parts["layout"]["sliders"][0]["active"] == 6
     assert numbers(fit["y"]) == pytest.approx(report.result.predict(numbers(fit["x"]), 6), abs=1e-4)
     assert fit["y"] == parts["frames"][6]["data"][0]["y"]
@@ -67,13 +67,6 @@ def test_fits_sent_as_bytes_land_within_a_pixel():
     ticks = [float(text.replace("−", "-")) for text in axis["ticktext"]]
     drawn = np.interp(numbers(fit["y"])[:-1], axis["tickvals"], ticks)
     assert drawn == pytest.approx(report.result.fits(numbers(fit["x"])[:-1])[0][3, 0], abs=0.01)
-
-
-@pytest.mark.parametrize(("mistake", "winner"), [("none", 4), ("sorted", 4), ("ridge", 15), ("both", 1)])
-def test_the_lesson_shows_its_mistakes(mistake, winner):
-    report = degrees.lesson(mistake)
-    assert f"degree {winner} " in str(report.verdict.text)
-    assert "Both 0.384 0.792 1.02" in check_report(report)
 
 
 def test_a_degree_too_high_for_the_folds_is_explained():

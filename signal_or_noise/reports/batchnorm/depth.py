@@ -6,11 +6,12 @@ import pandas as pd
 
 from signal_or_noise.datasets import call
 from signal_or_noise.figures import batchnorm as figures
+from signal_or_noise.figures.dragging import Slider
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, Verdict
 from signal_or_noise.reports.snippets import snippet
 from stats_core import batchnorm
 from stats_core.batchnorm import Flow, Signal
-from stats_core.messages import Message, Number, msg
+from stats_core.messages import Message, Number, msg, sentences
 
 ACTIVATIONS = {"tanh": msg("tanh"), "sigmoid": msg("Sigmoid"), "relu": msg("ReLU")}
 
@@ -18,8 +19,8 @@ ACTIVATIONS = {"tanh": msg("tanh"), "sigmoid": msg("Sigmoid"), "relu": msg("ReLU
 def deep_network(depth: int, activation: str, scale: float, seed: int, layer: int) -> Report:
     result = batchnorm.deep_network(depth, activation, scale, rng=seed)
     plain, normalized = result.plain.layers, result.normalized.layers
-    readings = [
-        (
+    readings = {
+        at: (
             msg("Layer {layer}", layer=at),
             msg(
                 "spread {plain} without, {normalized} with",
@@ -28,7 +29,7 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
             ),
         )
         for at in plain.index
-    ]
+    }
     columns = {
         "layer": Column(msg("Layer")),
         "spread": Column(msg("Spread without"), ".2g"),
@@ -39,20 +40,25 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
         "gradient_bn": Column(msg("Gradient with"), ".2g"),
     }
     table = pd.concat([plain, normalized.add_suffix("_bn")], axis=1).reset_index()
+    slider = Slider("layer", readings, layer)
+    here = msg(
+        "At layer {layer} the spread is {plain} without BatchNorm and {normalized} with it.",
+        layer=slider.value,
+        plain=_size(plain["spread"][slider.value]),
+        normalized=_size(normalized["spread"][slider.value]),
+    )
+    steadied = msg(
+        "With BatchNorm, the spread is {first} at the first layer and {last} at the last.",
+        first=_size(normalized["spread"].iloc[0]),
+        last=_size(normalized["spread"].iloc[-1]),
+    )
     return Report(
         title=msg("A deep network"),
-        verdict=Verdict(
-            _answer(result.plain),
-            detail=msg(
-                "With BatchNorm, the spread is {first} at the first layer and {last} at the last.",
-                first=_size(normalized["spread"].iloc[0]),
-                last=_size(normalized["spread"].iloc[-1]),
-            ),
-        ),
+        verdict=Verdict(here, detail=sentences(_answer(result.plain), steadied)),
         blocks=[
             Chart(
                 msg("Drag through the layers"),
-                partial(figures.layers, result, readings, min(layer, depth) - 1),
+                partial(figures.layers, result, slider),
                 msg("Spread is how much a unit’s activation varies from one input to another."),
             ),
             Chart(
@@ -90,9 +96,6 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
         ],
         result=result,
         snippet=snippet(result=call("batchnorm.deep_network", depth, activation, scale, rng=seed)),
-        question=msg(
-            "Without BatchNorm, will the signal fade, hold or blow up on its way through the layers?"
-        ),
     )
 
 

@@ -4,13 +4,13 @@ from functools import partial
 
 from signal_or_noise.datasets import call
 from signal_or_noise.figures import batchnorm as figures
+from signal_or_noise.figures.dragging import Slider
 from signal_or_noise.reports.blocks import Chart, Note, Report, Verdict
 from signal_or_noise.reports.snippets import snippet
 from stats_core import batchnorm
 from stats_core.batchnorm import Outputs
-from stats_core.batchnorm.modes import BATCH_SIZES, MOMENTA, SHIFTS
 from stats_core.batchnorm.one_batch import BATCH_OF_ONE
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import Message, msg, plural, sentences
 
 SIMULATED = msg(
     "The features are simulated, normal with mean 5 and standard deviation 2. The layers are torch’s."
@@ -23,13 +23,13 @@ THREE_LAYERS = msg(
 
 def running(batch_size: int, momentum: float, seed: int) -> Report:
     result = batchnorm.running_statistics(batch_size, rng=seed)
-    readings = [
-        (
+    readings = {
+        each: (
             msg("Momentum {momentum}", momentum=each),
             msg("steps to settle {steps:.0f}, jitter of the mean ±{jitter:.2f}", steps=steps, jitter=jitter),
         )
         for each, steps, jitter in result.summary.itertuples()
-    ]
+    }
     return Report(
         title=msg("Running statistics"),
         verdict=Verdict(
@@ -44,7 +44,7 @@ def running(batch_size: int, momentum: float, seed: int) -> Report:
         blocks=[
             Chart(
                 msg("Drag the momentum"),
-                partial(figures.running, result, readings, MOMENTA.index(momentum)),
+                partial(figures.running, result, Slider("momentum", readings, momentum)),
                 msg(
                     "In torch, momentum weighs the new batch. In Keras it "
                     "weighs the old value, so 0.99 there is 0.01 here."
@@ -61,7 +61,6 @@ def running(batch_size: int, momentum: float, seed: int) -> Report:
         settings=[(msg("Batch size"), batch_size), (msg("Momentum"), momentum), (msg("Random seed"), seed)],
         result=result,
         snippet=snippet(result=call("batchnorm.running_statistics", batch_size, rng=seed)),
-        question=msg("How many training steps does it take before eval mode can be trusted?"),
     )
 
 
@@ -100,21 +99,21 @@ def forgotten(size: int, seed: int) -> Report:
         settings=[(msg("Batch size"), size), (msg("Random seed"), seed)],
         result=result,
         snippet=snippet(result=call("batchnorm.forgotten_eval", rng=seed)),
-        question=msg("In train mode, does the same input always give the same output?"),
     )
 
 
 def tiny(size: int, seed: int) -> Report:
     result = batchnorm.tiny_batches(rng=seed)
+    low, high = result.summary.loc[size, ["train_min", "train_max"]]
+    here = msg(
+        "In a batch of {size}, train mode gives {low:.2f} to {high:.2f}.", size=size, low=low, high=high
+    )
+    pairs = msg("A batch of two gives only about −1 or +1: it keeps which is larger, and no more.")
     return Report(
         title=msg("Batches of one and two"),
-        verdict=Verdict(
-            msg(
-                "In a batch of two, train mode gives only about "
-                "−1 or +1: it keeps which is larger, and no more."
-            ),
-            detail=BATCH_OF_ONE,
-        ),
+        verdict=Verdict(here, detail=sentences(pairs, BATCH_OF_ONE))
+        if size > 1
+        else Verdict(BATCH_OF_ONE, detail=pairs),
         blocks=[
             _by_size(
                 result,
@@ -131,20 +130,19 @@ def tiny(size: int, seed: int) -> Report:
         settings=[(msg("Batch size"), size), (msg("Random seed"), seed)],
         result=result,
         snippet=snippet(result=call("batchnorm.tiny_batches", rng=seed)),
-        question=msg("What does BatchNorm make of the batch 1, 2? And of the batch 1, 1000?"),
     )
 
 
 def shifted(shift: float, seed: int) -> Report:
     result = batchnorm.shifted_data(rng=seed)
     means = result.summary
-    readings = [
-        (
+    readings = {
+        each: (
             msg("Shift {shift:+.1f} standard deviations", shift=each),
             msg("mean output: train {train:.2f}, eval {eval:.2f}", train=train, eval=evaluated),
         )
         for each, train, evaluated, _ in means.itertuples()
-    ]
+    }
     return Report(
         title=msg("Shifted data"),
         verdict=Verdict(
@@ -162,7 +160,7 @@ def shifted(shift: float, seed: int) -> Report:
         blocks=[
             Chart(
                 msg("Drag the shift"),
-                partial(figures.shifted, result, readings, SHIFTS.index(shift)),
+                partial(figures.shifted, result, Slider("shift", readings, shift)),
                 msg("LayerNorm stays put only because every feature shifts alike here."),
             )
         ],
@@ -170,19 +168,24 @@ def shifted(shift: float, seed: int) -> Report:
         settings=[(msg("Shift"), shift), (msg("Random seed"), seed)],
         result=result,
         snippet=snippet(result=call("batchnorm.shifted_data", rng=seed)),
-        question=msg("The data drifts after training. Will BatchNorm in eval mode centre it again?"),
     )
 
 
 def _by_size(result: Outputs, size: int, across: Message, caption: Message, *, scattered: bool) -> Chart:
-    readings = [
-        (
+    readings = {
+        each: (
             msg("Batch of {size}", size=each),
             msg("train mode gives {low:.2f} to {high:.2f}", low=low, high=high)
             if each > 1
             else msg("train mode refuses: no spread to divide by"),
         )
         for each, low, high in result.summary[["train_min", "train_max"]].itertuples()
-    ]
-    draw = partial(figures.outputs, result, across, scattered, readings, BATCH_SIZES.index(size))
+    }
+    draw = partial(
+        figures.outputs,
+        result,
+        across,
+        scattered,
+        Slider("size" if scattered else "tiny_size", readings, size),
+    )
     return Chart(msg("Drag the batch size"), draw, caption)

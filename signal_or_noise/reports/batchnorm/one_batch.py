@@ -7,11 +7,13 @@ import pandas as pd
 
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.figures import batchnorm as figures
+from signal_or_noise.figures.dragging import Slider
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Note, Report, Verdict
 from signal_or_noise.reports.snippets import snippet
 from stats_core import batchnorm
 from stats_core.batchnorm import Normalized
-from stats_core.messages import msg
+from stats_core.inference import Floats
+from stats_core.messages import Message, msg
 
 EXAMPLES = [
     Example("lesson", msg("Simulated: 32 × 64 batch"), batchnorm.lesson_example),
@@ -45,13 +47,13 @@ def one_batch(
     batch = batchnorm.first_batch(data.frame, rows)
     result = batchnorm.normalize(batch, gamma=gamma, beta=beta)
     first = str(batch.columns[0])
-    readings = [
-        (msg("1. The batch as it comes"), msg("each feature has its own mean and spread")),
-        (msg("2. Centre"), msg("subtract each feature’s mean")),
-        (msg("3. Scale"), msg("divide by √(variance + ε)")),
-        (msg("4. Times γ = {gamma}", gamma=gamma), msg("a spread that the network learns")),
-        (msg("5. Plus β = {beta}", beta=beta), msg("a learned mean; the dots meet torch’s rings")),
-    ]
+    readings = {
+        "input": (msg("1. The batch as it comes"), msg("each feature has its own mean and spread")),
+        "centre": (msg("2. Centre"), msg("subtract each feature’s mean")),
+        "scale": (msg("3. Scale"), msg("divide by √(variance + ε)")),
+        "gamma": (msg("4. Times γ = {gamma}", gamma=gamma), msg("a spread that the network learns")),
+        "beta": (msg("5. Plus β = {beta}", beta=beta), msg("a learned mean; the dots meet torch’s rings")),
+    }
     shape = msg("{rows} × {features}", rows=len(batch), features=batch.shape[1])
     mistake = msg(
         "A common mistake is to divide by the n − 1 standard deviation plus ε. The first "
@@ -63,12 +65,7 @@ def one_batch(
     return Report(
         title=msg("One batch, step by step"),
         verdict=Verdict(
-            msg(
-                "BatchNorm centres and scales each feature, then sets its "
-                "spread with γ = {gamma} and its mean with β = {beta}.",
-                gamma=gamma,
-                beta=beta,
-            ),
+            _headline(stage, gamma, beta),
             detail=msg(
                 "On this {shape} batch, torch and the arithmetic by hand agree to {n} decimals.",
                 shape=shape,
@@ -78,10 +75,10 @@ def one_batch(
         blocks=[
             Chart(
                 msg("Drag through the steps"),
-                partial(figures.steps, result, list(batch.columns), readings, list(STAGES).index(stage)),
+                partial(figures.steps, result, list(batch.columns), Slider("step", readings, stage)),
                 msg("Each dot is one row of the batch. Up to five features are drawn."),
             ),
-            _arithmetic(result, first, raw=not data.is_example),
+            *_arithmetic(result, first, raw=not data.is_example),
             *notes,
             Folded(msg("Batch and running statistics"), [_statistics(result, list(batch.columns))]),
         ],
@@ -94,38 +91,63 @@ def one_batch(
             batch=call("batchnorm.first_batch", Source("table.frame"), rows),
             result=call("batchnorm.normalize", Source("batch"), gamma=gamma, beta=beta),
         ),
-        question=msg("After BatchNorm, what will the mean and spread of each feature be?"),
     )
+
+
+def _headline(stage: str, gamma: float, beta: float) -> Message:
+    return {
+        "input": msg(
+            "BatchNorm centres and scales each feature, then sets its "
+            "spread with γ = {gamma} and its mean with β = {beta}.",
+            gamma=gamma,
+            beta=beta,
+        ),
+        "centre": msg("With the batch’s mean subtracted, every feature has mean 0."),
+        "scale": msg("Divided by the batch’s standard deviation, every feature has mean 0 and spread 1."),
+        "gamma": msg("Multiplied by γ, every feature has mean 0 and spread {gamma}.", gamma=gamma),
+        "beta": msg(
+            "With β added, every feature has mean {beta} and spread {gamma}.", gamma=gamma, beta=beta
+        ),
+    }[stage]
 
 
 def _decimals(gap: float) -> int:
     return max(math.floor(-math.log10(2 * max(gap, 1e-16))), 0)
 
 
-def _arithmetic(result: Normalized, feature: str, *, raw: bool) -> Grid:
-    values = {
-        msg("Input"): result.steps[0],
-        msg("Centred"): result.steps[1],
-        msg("Scaled"): result.steps[2],
-        msg("Train, by hand"): result.steps[-1],
-        msg("Train, torch"): result.output,
-        msg("Eval, by hand"): result.eval_by_hand,
-        msg("Eval, torch"): result.eval_output,
-    }
-    return Grid(
-        msg("The first rows of “{feature}”, in train mode and then in eval mode", feature=feature),
-        pd.DataFrame({str(heading): column[:ROWS_SHOWN, 0] for heading, column in values.items()}),
-        {str(heading): Column(heading, ",.4f") for heading in values},
-        msg(
-            "Train mode uses the batch’s mean of {mean} and variance of {variance}. Eval mode uses "
-            "the running ones, which after one step are only {running_mean} and {running_var}.",
-            mean=result.mean[0],
-            variance=result.variance[0],
-            running_mean=result.running_mean[0],
-            running_var=result.running_var[0],
+def _arithmetic(result: Normalized, feature: str, *, raw: bool) -> list[Grid]:
+    """Three tables, because a phone has room for three columns of numbers."""
+
+    def grid(title: Message, values: dict[Message, Floats], caption: Message | None = None) -> Grid:
+        values = {msg("Input"): result.steps[0], **values}
+        frame = pd.DataFrame({str(heading): column[:ROWS_SHOWN, 0] for heading, column in values.items()})
+        return Grid(title, frame, {str(each): Column(each, ",.4f") for each in values}, caption, raw=raw)
+
+    by_hand, torch = msg("By hand"), msg("torch’s output")
+    return [
+        grid(
+            msg("The first rows of “{feature}”", feature=feature),
+            {msg("Centred"): result.steps[1], msg("Scaled"): result.steps[2]},
         ),
-        raw=raw,
-    )
+        grid(
+            msg("In train mode"),
+            {by_hand: result.steps[-1], torch: result.output},
+            msg(
+                "Train mode uses the batch’s mean of {mean} and variance of {variance}.",
+                mean=result.mean[0],
+                variance=result.variance[0],
+            ),
+        ),
+        grid(
+            msg("In eval mode"),
+            {by_hand: result.eval_by_hand, torch: result.eval_output},
+            msg(
+                "Eval mode uses the running mean and variance: after one step, only {mean} and {variance}.",
+                mean=result.running_mean[0],
+                variance=result.running_var[0],
+            ),
+        ),
+    ]
 
 
 def _statistics(result: Normalized, names: list[str]) -> Grid:

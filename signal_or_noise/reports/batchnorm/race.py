@@ -114,7 +114,6 @@ def race(
                 rng=seed,
             )
         ),
-        question=msg("Will BatchNorm help the sigmoid network, the ReLU network, or both?"),
     )
 
 

@@ -1,12 +1,12 @@
-"""Which degree predicts best: on a simulated sample, on the lesson's, or on two columns of a table."""
+"""Which degree predicts best: on a simulated sample, or on two columns of a table."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.figures import overfitting as figures
+from signal_or_noise.figures.dragging import Slider
 from signal_or_noise.reports.blocks import (
     Block,
     Chart,
@@ -22,23 +22,16 @@ from signal_or_noise.reports.overfitting.wording import (
     FITTING,
     SIMULATED,
     error,
-    nearest,
     scene_code,
     scene_settings,
 )
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
 from stats_core.columns import Kind, kind
-from stats_core.messages import msg, plural
-from stats_core.overfitting import LESSON_DEGREES, DegreeCurve, Fit, Scene
+from stats_core.messages import msg, plural, sentences
+from stats_core.overfitting import DegreeCurve, Fit, Scene
 
 EXAMPLES = [Example("braking", msg("Simulated: braking"), overfitting.braking_example)]
-MISTAKES = {
-    "none": msg("None"),
-    "sorted": msg("Folds not shuffled"),
-    "ridge": msg("Ridge penalty of 1"),
-    "both": msg("Both"),
-}
 HEADINGS = {
     Fit.TOO_SIMPLE: msg("too simple"),
     Fit.ABOUT_RIGHT: msg("about right"),
@@ -57,15 +50,21 @@ BEATING = msg(
 
 def simulated(scene: Scene, seed: int, start: int) -> Report:
     curve = overfitting.scene_curve(scene, rng=seed)
+    best, degree = _verdict(curve), min(start, curve.cv_mse.index[-1])
+    here = msg(
+        "Degree {degree} is {fit}. Cross-validation error: {error}.",
+        degree=degree,
+        fit=HEADINGS[curve.judge(degree)],
+        error=error(curve.cv_mse[degree], curve.train_mse[0]),
+    )
     return Report(
         title=msg("Too simple, about right, too flexible"),
-        verdict=_verdict(curve),
-        blocks=_blocks(curve, scene, (msg("x"), msg("y")), start),
+        verdict=Verdict(here, best.tone, sentences(best.text, best.detail)),
+        blocks=_blocks(curve, scene, (msg("x"), msg("y")), degree),
         method=[SIMULATED, FITTING, VALIDATING, BEATING],
         settings=scene_settings(scene, seed),
         result=curve,
         snippet=snippet(result=call("overfitting.scene_curve", scene_code(scene), rng=seed)),
-        question=msg("As the degree rises, what happens to the error on points that the fit has not seen?"),
     )
 
 
@@ -113,67 +112,12 @@ def own_data(data: Dataset, x: str, y: str, max_degree: int = 15, start: int | N
             table=data.code,
             result=call("overfitting.table_curve", Source("table.frame"), x, y, max_degree=max_degree),
         ),
-        question=msg("Which degree will predict unseen rows best?"),
-    )
-
-
-def lesson(mistake: str = "none") -> Report:
-    curves = {code: overfitting.lesson_curve(**_options(code)) for code in MISTAKES}
-    curve = curves[mistake]
-    scores = pd.DataFrame({code: each.cv_mse[list(LESSON_DEGREES)] for code, each in curves.items()}).T
-    winner = scores.loc[mistake].idxmin()
-    detail = {
-        "none": msg("With 100 points, degree 15 overfits only a little. With 20 it would be wild."),
-        "sorted": msg("Each fold is a stretch of x, so the folds at the ends test guessing beyond the data."),
-        "ridge": msg("The penalty flattens every curve, so none can overfit and the U is gone."),
-        "both": msg("Unshuffled folds test guessing beyond the data, and the penalty flattens every curve."),
-    }[mistake]
-    if mistake == "none":
-        answer = msg(
-            "Of the three, degree {best} predicts best: 1 is too simple, and 15 follows the noise.",
-            best=winner,
-        )
-    elif winner == scores.loc["none"].idxmin():
-        answer = msg("A common mistake: degree {best} still wins, but these errors mislead.", best=winner)
-    else:
-        answer = msg("A common mistake: these errors mislead, and degree {best} seems best.", best=winner)
-    table = scores.map(error).rename(columns=str).assign(mistake=pd.Series(MISTAKES))
-    columns = {"mistake": Column(msg("Mistake"))}
-    columns |= {str(degree): Column(msg("Degree {degree}", degree=degree)) for degree in LESSON_DEGREES}
-    return Report(
-        title=msg("Three degrees side by side"),
-        verdict=Verdict(answer, "neutral" if mistake == "none" else "caution", detail),
-        figures=[
-            KeyFigure(
-                msg("Degree {degree}: cross-validation error", degree=degree),
-                error(curve.cv_mse[degree]),
-                msg("training {error}", error=error(curve.train_mse[degree])),
-            )
-            for degree in LESSON_DEGREES
-        ],
-        blocks=[
-            Chart(
-                msg("The same 100 points, fitted three ways"),
-                partial(figures.side_by_side, curve),
-                msg("The dashed line is the true function."),
-            ),
-            Grid(msg("Cross-validation error under two common mistakes"), table, columns),
-        ],
-        method=[SIMULATED, FITTING, VALIDATING],
-        settings=[(msg("Mistake"), MISTAKES[mistake])],
-        result=curve,
-        snippet=snippet(result=call("overfitting.lesson_curve", **_options(mistake))),
-        question=msg("Which of the degrees 1, 4 and 15 will have the lowest cross-validation error?"),
     )
 
 
 def enough(curve: DegreeCurve) -> int:
     """The degree that the verdict names: the simplest curve that is about as good as the best, else none."""
     return min(filter(None, curve.close_degrees)) if curve.beats_mean else 0
-
-
-def _options(mistake: str) -> dict[str, Any]:
-    return {"shuffle": mistake not in ("sorted", "both"), "ridge": float(mistake in ("ridge", "both"))}
 
 
 def _verdict(curve: DegreeCurve) -> Verdict:
@@ -198,23 +142,25 @@ def _verdict(curve: DegreeCurve) -> Verdict:
 def _blocks(curve: DegreeCurve, scene: Scene | None, names: tuple[object, object], start: int) -> list[Block]:
     table = pd.DataFrame({"train": curve.train_mse, "cv": curve.cv_mse}).map(error, scale=curve.train_mse[0])
     table["fit"] = table.index.map(lambda degree: HEADINGS[curve.judge(degree)])
-    readings = [
-        (
+    readings = {
+        degree: (
             msg("Degree {degree}: {fit}", degree=degree, fit=fit),
             msg("training error {train}, cross-validation {cv}", train=train, cv=cv),
         )
         for degree, train, cv, fit in table.itertuples()
-    ]
+    }
     columns = {
         "degree": Column(msg("Degree")),
         "train": Column(msg("Training")),
         "cv": Column(msg("Cross-validation")),
-        "fit": Column(msg("Fit")),
+        "fit": Column(msg("Diagnosis")),
     }
     return [
         Chart(
             msg("Drag the degree"),
-            partial(figures.degrees, curve, scene, names, readings, nearest(table.index, start)),
+            partial(
+                figures.degrees, curve, scene, names, Slider("degree" if scene else "start", readings, start)
+            ),
             msg("Training scores the points that were fitted. Cross-validation scores points left out."),
         ),
         Folded(msg("Errors by degree"), [Grid(msg("Errors by degree"), table.reset_index(), columns)]),

@@ -5,20 +5,19 @@ from functools import partial
 
 from signal_or_noise.datasets import call
 from signal_or_noise.figures import overfitting as figures
-from signal_or_noise.figures.dragging import Reading
+from signal_or_noise.figures.dragging import Slider
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, Verdict
 from signal_or_noise.reports.overfitting.wording import (
     EXACT,
     FITTING,
     SIMULATED,
     error,
-    nearest,
     scene_code,
     scene_settings,
 )
 from signal_or_noise.reports.snippets import snippet
 from stats_core import InputError, overfitting
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 from stats_core.overfitting import Scene, Sweep
 
 
@@ -27,8 +26,8 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
     parts = result.errors
     # A bias too small to show in the total would only put an exponent on the screen.
     table = parts.assign(bias2=parts["bias2"].where(parts["bias2"] > parts["total"] / 1000, 0)).map(error)
-    readings = [
-        (
+    readings = {
+        degree: (
             msg("Degree {degree}: expected error {total}", degree=degree, total=total),
             msg(
                 "bias² {bias} + variance {variance} + noise {noise}",
@@ -38,7 +37,7 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
             ),
         )
         for degree, bias, variance, noise, total in table.itertuples()
-    ]
+    }
     columns = {
         "degree": Column(msg("Degree")),
         "bias2": Column(msg("Bias²")),
@@ -46,20 +45,28 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
         "noise": Column(msg("Noise")),
         "total": Column(msg("Total")),
     }
+    slider = Slider("degree", readings, start)
+    bias, variance, _, total = table.loc[slider.value]
+    here = msg(
+        "At degree {degree} the expected error is {total}: bias² adds {bias} and variance adds {variance}.",
+        degree=slider.value,
+        total=total,
+        bias=bias,
+        variance=variance,
+    )
+    best = msg(
+        "Degree {best} balances bias and variance, with an expected error of {total}.",
+        best=result.best_degree,
+        total=table["total"][result.best_degree],
+    )
+    why = msg("Simple fits all miss in the same way: bias. Flexible fits disagree: variance.")
     return Report(
         title=msg("Bias and variance"),
-        verdict=Verdict(
-            msg(
-                "Degree {best} balances bias and variance, with an expected error of {total}.",
-                best=result.best_degree,
-                total=table["total"][result.best_degree],
-            ),
-            detail=msg("Simple fits all miss in the same way: bias. Flexible fits disagree: variance."),
-        ),
+        verdict=Verdict(here, detail=sentences(why, best)),
         blocks=[
             Chart(
                 msg("Drag the degree"),
-                partial(figures.many_fits, result, readings, nearest(table.index, start)),
+                partial(figures.many_fits, result, slider),
                 msg(
                     "Each fit comes from a new sample of the same size. No degree "
                     "can get under the error that noise causes, {floor}.",
@@ -80,7 +87,6 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
         settings=[*scene_settings(scene, seed), (msg("Fits"), fits)],
         result=result,
         snippet=snippet(result=call("overfitting.bias_variance", scene_code(scene), samples=fits, rng=seed)),
-        question=msg("Fit many samples. Which fits will disagree more: degree 1 or degree 15?"),
     )
 
 
@@ -91,15 +97,19 @@ def folds(scene: Scene, seed: int, degree: int, count: int, shuffle: bool, start
             msg("With a fold held out, too few points are left for degree {degree}.", degree=degree)
         )
     errors, sizes = curve.fold_mse[:, degree], curve.shown["fold"].value_counts()
-    readings = [
-        (
+    readings = {
+        fold + 1: (
             msg("Fold {fold} of {folds}: error {error}", fold=fold + 1, folds=count, error=error(score)),
             msg("points fitted {fitted}, held out {held}", fitted=curve.n - sizes[fold], held=sizes[fold]),
         )
         for fold, score in enumerate(errors)
-    ]
+    }
+    slider = Slider("fold", readings, start)
     answer = msg(
-        "The cross-validation error is {mean}: the mean of folds that range from {low} to {high}.",
+        "Fold {fold} has an error of {error}. The cross-validation error is {mean}: the mean of folds that "
+        "range from {low} to {high}.",
+        fold=slider.value,
+        error=error(errors[slider.start]),
         mean=error(curve.cv_mse[degree]),
         low=error(errors.min()),
         high=error(errors.max()),
@@ -112,7 +122,7 @@ def folds(scene: Scene, seed: int, degree: int, count: int, shuffle: bool, start
         blocks=[
             Chart(
                 msg("Drag through the folds"),
-                partial(figures.folds, curve, scene, degree, readings, min(start, count) - 1),
+                partial(figures.folds, curve, scene, degree, slider),
             )
         ],
         method=[SIMULATED, FITTING],
@@ -126,33 +136,34 @@ def folds(scene: Scene, seed: int, degree: int, count: int, shuffle: bool, start
         snippet=snippet(
             result=call("overfitting.scene_curve", scene_code(scene), folds=count, shuffle=shuffle, rng=seed)
         ),
-        question=msg("Will every fold give about the same error?"),
     )
 
 
 def more_data(scene: Scene, seed: int, degree: int, start: int) -> Report:
     result = overfitting.learning_curve(scene, degree, rng=seed)
     new = result.errors["new"]
-    readings = _readings(result, [msg("Points: {n}", n=n) for n in new.index])
+    slider = _slider("size", result, [msg("Points: {n}", n=n) for n in new.index], start)
+    here = msg(
+        "With {n} points, the error on new data is {error}.", n=slider.value, error=error(new[slider.value])
+    )
+    course = msg(
+        "From {few} to {many} points, it goes from {first} to {last}.",
+        few=new.index[0],
+        many=new.index[-1],
+        first=error(new.iloc[0]),
+        last=error(new.iloc[-1]),
+    )
+    limit = msg(
+        "More data removes variance. It cannot remove bias, or the error that noise causes, {floor}.",
+        floor=_floor(scene),
+    )
     return Report(
         title=msg("The learning curve"),
-        verdict=Verdict(
-            msg(
-                "From {few} to {many} points, the error on new data goes from {first} to {last}.",
-                few=new.index[0],
-                many=new.index[-1],
-                first=error(new.iloc[0]),
-                last=error(new.iloc[-1]),
-            ),
-            detail=msg(
-                "More data removes variance. It cannot remove bias, or the error that noise causes, {floor}.",
-                floor=_floor(scene),
-            ),
-        ),
+        verdict=Verdict(here, detail=sentences(course, limit)),
         blocks=[
             Chart(
                 msg("Drag to add points"),
-                partial(figures.sweep, result, scene, readings, nearest(new.index, start)),
+                partial(figures.sweep, result, scene, slider),
                 msg("The error curves are averages over all possible samples."),
             )
         ],
@@ -160,7 +171,6 @@ def more_data(scene: Scene, seed: int, degree: int, start: int) -> Report:
         settings=[*scene_settings(scene, seed), (msg("Degree"), degree)],
         result=result,
         snippet=snippet(result=call("overfitting.learning_curve", scene_code(scene), degree, rng=seed)),
-        question=msg("As points are added, does the training error go up or down?"),
     )
 
 
@@ -189,13 +199,19 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
         best=early.idxmin(),
         error=error(early.min()),
     )
+    slider = _slider("descent_degree", result, headings, start)
+    here = msg(
+        "At degree {degree}, the error on new data is {error}.",
+        degree=slider.value,
+        error=error(new[slider.value]),
+    )
     return Report(
         title=msg("Double descent"),
-        verdict=Verdict(answer, detail=detail),
+        verdict=Verdict(here, detail=sentences(answer, detail)),
         blocks=[
             Chart(
                 msg("Drag the degree"),
-                partial(figures.sweep, result, scene, _readings(result, headings), nearest(new.index, start)),
+                partial(figures.sweep, result, scene, slider),
                 msg("The error curves are averages over all possible samples."),
             )
         ],
@@ -211,9 +227,6 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
         settings=scene_settings(scene, seed),
         result=result,
         snippet=snippet(result=call("overfitting.double_descent", scene_code(scene), rng=seed)),
-        question=msg(
-            "Once the curve passes through every point, will a still higher degree do worse or better?"
-        ),
     )
 
 
@@ -221,8 +234,9 @@ def _floor(scene: Scene) -> Message:
     return msg("{noise}² = {squared}", noise=scene.noise, squared=error(scene.noise**2))
 
 
-def _readings(result: Sweep, headings: list[Message]) -> list[Reading]:
-    return [
-        (heading, msg("training error {train}, on new data {new}", train=error(train), new=error(new)))
-        for heading, (train, new) in zip(headings, result.errors.to_numpy(), strict=True)
-    ]
+def _slider(setting: str, result: Sweep, headings: list[Message], start: int) -> Slider:
+    readings = {
+        value: (heading, msg("training error {train}, on new data {new}", train=error(train), new=error(new)))
+        for heading, (value, train, new) in zip(headings, result.errors.itertuples(), strict=True)
+    }
+    return Slider(setting, readings, start)

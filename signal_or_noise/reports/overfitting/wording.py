@@ -2,9 +2,6 @@
 
 import math
 
-import numpy as np
-import pandas as pd
-
 from signal_or_noise.datasets import Source, call
 from stats_core.messages import Message, Number, msg
 from stats_core.overfitting import Scene
@@ -34,11 +31,6 @@ def error(value: float, scale: float = 1.0) -> Number | Message:
     if math.isinf(value):
         return msg("too few points")
     return Number(0.0 if value < 1e-12 * scale else value, ",.0f" if value >= 1000 else ".3g")
-
-
-def nearest(values: pd.Index, wanted: float) -> int:
-    """The position of the stop that is closest to a wanted value."""
-    return int(np.abs(values.to_numpy() - wanted).argmin())
 
 
 def scene_code(scene: Scene) -> Source:

@@ -9,6 +9,7 @@ STEPS_OF_VIEWS = {
     ("correlation", "noise"): "noise",
     ("correlation", "shapes"): "shapes",
     ("ab", "peeking"): "peeking",
+    ("overfitting", "lesson"): "degrees",
     ("models", "kfold"): "kfold",
 }
 

@@ -19,15 +19,11 @@ def curve(page: Page) -> Report:
         usable, x, y = compute(_curve_columns, data)
         x = controls.choice("x", msg("Predict from (x)"), usable, x, about=data)
         y = controls.choice("y", msg("Predict (y)"), usable, y, about=data)
-    first = page.more.container()
     with page.more:
         highest = controls.number("highest", msg("Highest degree"), 15, 1, 30)
-    report = compute(degrees.own_data, data, x, y, highest)
-    assert isinstance(report.result, overfitting.DegreeCurve)
-    usual, last = degrees.enough(report.result), len(report.result.cv_mse) - 1
-    with first:
-        start = controls.number("start", msg("Starting degree"), usual, 0, last, about=data)
-    return report if start == usual else compute(degrees.own_data, data, x, y, highest, start)
+        shown: dict[int | None, object] = {None: msg("The one in the answer"), **{n: n for n in range(31)}}
+        start = controls.choice("start", msg("Degree in the chart"), shown)
+    return compute(degrees.own_data, data, x, y, highest, start)
 
 
 def training_log(page: Page) -> Report:

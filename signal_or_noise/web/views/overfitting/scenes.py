@@ -14,28 +14,20 @@ from stats_core.overfitting import Scene
 
 RIDGES = {0.0: msg("None"), 1e-6: Number(1e-6, ".6f"), 1e-4: 1e-4, 0.01: 0.01, 1.0: 1}
 LAST_SEED = 9999
-STARTS = msg("Moves the chart’s slider. Unlike a drag, this stays in the link and through a new sample.")
-_start_box = partial(controls.number, help=STARTS)
-_starting_degree = partial(_start_box, "degree", msg("Starting degree"), 1, 0, 15)
+_degree = partial(controls.number, "degree", msg("Degree"), 1, 0, 15)
 
 
 def fit(page: Page) -> Report:
     with page.controls:
-        scene, seed, start = _scene(page, _points(), _starting_degree)
+        scene, seed, start = _scene(page, _points(), _degree)
     return compute(degrees.simulated, scene, seed, start)
 
 
 def bias(page: Page) -> Report:
     with page.controls:
         fits = controls.choice("fits", msg("Fits"), [1, 10, 100], 100, buttons=True)
-        scene, seed, start = _scene(page, _points(), _starting_degree)
+        scene, seed, start = _scene(page, _points(), _degree)
     return compute(ideas.bias_and_variance, scene, seed, start, fits)
-
-
-def lesson(page: Page) -> Report:
-    with page.controls:
-        mistake = controls.choice("mistake", msg("Make a common mistake"), degrees.MISTAKES)
-    return compute(degrees.lesson, mistake)
 
 
 def further(page: Page) -> Report:
@@ -48,7 +40,7 @@ def further(page: Page) -> Report:
 def _folds(page: Page) -> Report:
     degree = controls.number("fold_degree", msg("Degree"), 4, 0, 15, slider=True)
     shuffle = controls.toggle("shuffle", msg("Shuffle the points"), True)
-    scene, seed, start = _scene(page, _points(), partial(_start_box, "fold", msg("Starting fold"), 1, 1, 10))
+    scene, seed, start = _scene(page, _points(), partial(controls.number, "fold", msg("Fold"), 1, 1, 10))
     with page.more:
         count = controls.number("folds", msg("Folds"), 5, 2, 10)
     return compute(ideas.folds, scene, seed, degree, count, shuffle, start)
@@ -56,13 +48,13 @@ def _folds(page: Page) -> Report:
 
 def _learning(page: Page) -> Report:
     degree = controls.number("learning_degree", msg("Degree"), 9, 0, 15, slider=True)
-    scene, seed, start = _scene(page, 300, partial(_start_box, "size", msg("Starting points"), 12, 3, 300))
+    scene, seed, start = _scene(page, 300, partial(controls.number, "size", msg("Data points"), 12, 3, 300))
     return compute(ideas.more_data, scene, seed, degree, start)
 
 
 def _descent(page: Page) -> Report:
     points = controls.number("descent_points", msg("Data points"), 15, 8, 25, slider=True)
-    degree = partial(_start_box, "descent_degree", msg("Starting degree"), 14, 1, 200)
+    degree = partial(controls.number, "descent_degree", msg("Degree"), 14, 1, 200)
     scene, seed, start = _scene(page, points, degree, penalty=False)
     return compute(ideas.double_descent, scene, seed, start)
 
@@ -74,10 +66,7 @@ def _points() -> int:
 def _scene(
     page: Page, points: int, ask_start: Callable[[], int], *, penalty: bool = True
 ) -> tuple[Scene, int, int]:
-    """A simulated scene, its seed, and where the chart's slider starts.
-
-    That slider takes no focus, so the box that moves it comes first in the fold, for the keyboard.
-    """
+    """A simulated scene, its seed, and the value of the chart's slider."""
     noise = controls.number("noise", msg("Noise"), 0.3, 0.0, 1.0, step=0.05, slider=True)
     button = page.controls.container()
     with page.more:

@@ -6,7 +6,7 @@ from signal_or_noise.reports.data.wording import how_read
 from signal_or_noise.web import controls, draw
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
-from signal_or_noise.web.views.data.overrides import override
+from signal_or_noise.web.views.data.overrides import offer_codes, override
 from signal_or_noise.web.views.data.row_filter import filter_rows
 from signal_or_noise.web.views.data.sources import choose_file, paste_box
 from signal_or_noise.web.views.data.suggestions import suggest_pages
@@ -29,6 +29,8 @@ page.read_as(how_read(file.unfiltered.table))
 if file.problem:
     with page.answer:
         draw.note(msg("{problem} The table is shown as it was before.", problem=file.problem), "bad")
+with page.remarks:
+    offer_codes(file, file.unfiltered)
 
 with settings:
     if view == "column":

@@ -1,5 +1,6 @@
 """Blocks as HTML: pieces for the page, and a whole report in one file that opens offline."""
 
+import math
 import re
 from functools import cache
 from pathlib import Path
@@ -11,8 +12,9 @@ from markupsafe import Markup, escape
 from signal_or_noise.export.text import cells, rows_left_out
 from signal_or_noise.figures.style import CONFIG, Style
 from signal_or_noise.language import voice
-from signal_or_noise.reports.blocks import Chart, Report, exported, holds_numbers, unfolded
-from stats_core.messages import msg
+from signal_or_noise.reports.bars import Bars
+from signal_or_noise.reports.blocks import Chart, Grid, Report, exported, holds_numbers, unfolded
+from stats_core.messages import Voice, msg
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_ROWS = 500
@@ -39,6 +41,16 @@ def _unbroken(text: str) -> Markup:
     return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', str(escape(text))))
 
 
+def _cells(grid: Grid, spoken: Voice) -> list[list[str]]:
+    rows = cells(grid, spoken, MOST_ROWS)
+    for at, name in enumerate(grid.columns):
+        for row, value in zip(rows, grid.frame[name], strict=False):
+            if isinstance(value, Bars):
+                bars = "".join(f'<i style="height:{math.ceil(100 * each)}%"></i>' for each in value.heights)
+                row[at] = Markup(f'<span class="sn-bars" aria-hidden="true">{bars}</span>')
+    return rows
+
+
 @cache
 def pieces(language: str) -> Any:
     """The macros of `blocks.html`, speaking one language."""
@@ -49,7 +61,7 @@ def pieces(language: str) -> Any:
             "say": spoken.say,
             "for_plotly": Style(language).say,
             "unbroken": _unbroken,
-            "cells": lambda grid: cells(grid, spoken, MOST_ROWS),
+            "cells": lambda grid: _cells(grid, spoken),
             "left_out": lambda grid: rows_left_out(grid, MOST_ROWS),
             "numeric": lambda grid: [holds_numbers(grid.frame[name]) for name in grid.columns],
             "headings": HEADINGS,

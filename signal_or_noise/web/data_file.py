@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,11 +15,13 @@ from signal_or_noise.language import in_every_language, reworded
 from signal_or_noise.web import cache, jobs
 from signal_or_noise.web.visitor import style
 from signal_or_noise.workspace import budget, snapshots
+from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.footprint import footprint
-from signal_or_noise.workspace.spaces import Workspace
+from signal_or_noise.workspace.spaces import Workspace, workspace_of
 from stats_core import InputError, Table, read_table
 from stats_core.messages import Message, msg
 from stats_core.tables import Limits
+from stats_core.tables.codes import MissingCode
 from stats_core.tables.limits import MB
 
 # A file within these is read at once, however busy the server is.
@@ -106,6 +109,14 @@ class DataFile:
         changes = {"options": options, "columns": list(frame.columns), "filter": wanted if fits else {}}
         self._keep(**changes, large=frame.size > cache.LARGE_CELLS, refused=None)
 
+    def settle_codes(self, codes: Sequence[MissingCode], missing: Collection[float]) -> None:
+        """Of these doubtful codes, count the `missing` as blank and the rest as real, on every page."""
+        options, whole = dict(self.options or {}), self.unfiltered
+        blank = [*(whole.table.blanked if whole else ()), *(each for each in codes if each.code in missing)]
+        columns = dict.fromkeys(each.column for each in codes)
+        settled = {name: [each.code for each in blank if each.column == name] for name in columns}
+        self.read(options | {"placeholders": options.get("placeholders", {}) | settled})
+
     def keep_rows(self, wanted: Filter) -> None:
         if wanted != self.filter and self.options is not None:
             self.filter_problem = self._unfit(self.options, wanted)
@@ -144,10 +155,16 @@ class DataFile:
         return Dataset(self.name, given, code, key, self.is_example, whole_key, origin=self.key)
 
     def _parse(self, options: Options) -> Table:
+        table = self._restored_or_read(options)
+        # The file's own cells come from the store when asked for, so the table need not hold its bytes.
+        cells = partial(_own_cells, self.workspace.person, self.key, options)
+        return table if self.is_example else replace(table, read_cells=cells)
+
+    def _restored_or_read(self, options: Options) -> Table:
         store, person = self.workspace.store, self.workspace.person
         if store.folder and (table := snapshots.load(store, self.key, options)):
             return table
-        table = _read(self.content, options, budget.reading_limits(person))
+        table = replace(_read(self.content, options, budget.reading_limits(person)), read_cells=None)
         size, most = sum(footprint(table).values()), budget.of(person).memory
         if size > most:
             problem = msg(
@@ -174,6 +191,10 @@ def _read(content: bytes, options: Options, limits: Limits) -> Table:
     except Exception as error:
         logging.getLogger(__name__).exception("A file could not be read")
         raise InputError(msg("The file could not be read as a table.")) from error
+
+
+def _own_cells(person: Person, key: str, options: Options) -> pd.DataFrame:
+    return read_table(workspace_of(person).content("files", key) or b"", **options).cells()
 
 
 def _filtered(whole: Dataset, wanted: Filter) -> Table:

@@ -10,10 +10,11 @@ import streamlit as st
 
 from signal_or_noise.export.document import pieces
 from signal_or_noise.export.names import file_stem
-from signal_or_noise.export.spreadsheet import frame_csv, grid_csv
+from signal_or_noise.export.spreadsheet import frame_file, grid_csv
 from signal_or_noise.export.text import rows_left_out
-from signal_or_noise.figures.style import CONFIG
+from signal_or_noise.figures.style import BLUE, CONFIG
 from signal_or_noise.language import voice
+from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import (
     Block,
     Chart,
@@ -91,7 +92,9 @@ def _block(block: Block, place: str, report: Report | None) -> None:
             html("title", block.title)
             code(block.text, block.language)
         case Download():
-            download(block.label, block.file_name, lambda: frame_csv(block.make()), key=place)
+            download(
+                block.label, block.file_name, lambda: frame_file(block.make(), block.file_name), key=place
+            )
         case Folded():
             key = f"fold/{place.partition('/')[0]}/{block.title}"
             with (fold := st.expander(label(block.title), key=key, on_change="rerun")):
@@ -130,6 +133,10 @@ def _sortable(grid: Grid, place: str) -> None:
     head, formats, headings = grid.frame.head(rows), {}, {}
     for name, column in grid.columns.items():
         cells = head[name].tolist()
+        if cells and isinstance(cells[0], Bars):
+            shown[name] = [list(cell.heights) for cell in cells]
+            headings[name] = st.column_config.BarChartColumn(say(column.label), y_min=0, y_max=1, color=BLUE)
+            continue
         shown[name] = words = [spoken.say(cell, column.spec) for cell in cells]
         # Left to itself, the grid keeps the widths of the last table that stood here.
         letters = min(max(map(len, [title := say(column.label), *words])), MOST_LETTERS)

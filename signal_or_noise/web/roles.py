@@ -10,13 +10,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.datasets import Dataset, public_name
 from signal_or_noise.reports.blocks import Verdict
-from signal_or_noise.web import answers, draw, links
+from signal_or_noise.web import answers, draw, links, uploads
 from signal_or_noise.web.answers import Answers
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import InputError, msg
-from stats_core.roles import Question, Role, Understanding, UnfitAnswer, as_text
+from stats_core.roles import MISSING, Question, Role, Understanding, UnfitAnswer, as_text
 from stats_core.roles.understanding import Answer
 
 MOST_QUESTIONS = 3
@@ -89,7 +89,24 @@ class _Interview:
         return compute(_understood, self.understand, self.data, dict(sorted(said.items())), self.settings)
 
     def remember(self, said: Answers) -> None:
+        if MISSING.name in said and self._tell_files(said):
+            said = {name: answer for name, answer in said.items() if name != MISSING.name}
         answers.remember(self.topic, self.datasets, said)
+
+    def _tell_files(self, said: Answers) -> bool:
+        """What a code means belongs to its file, unless the column was made by preparing it."""
+        found = self.understood({**self.said, **said})
+        files = [uploads.file_of(each) for each in self.datasets]
+        own = {
+            file: [each for each in found.doubtful if each in (file.unfiltered.table.codes or ())]
+            for file in files
+            if file and file.unfiltered
+        }
+        if not found.doubtful or set(found.doubtful) != {each for codes in own.values() for each in codes}:
+            return False
+        for file, codes in own.items():
+            file.settle_codes(codes, found[MISSING.name])
+        return True
 
     def start_again(self) -> None:
         answers.forget(self.topic, self.datasets)

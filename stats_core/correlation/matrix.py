@@ -10,6 +10,7 @@ from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Columns, too_few_columns
 from stats_core.correlation.moments import moments
 from stats_core.correlation.ranking import Ranking
+from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.correlation.roles import Data, prepared
 from stats_core.correlation.uncertainty import Judged, judge, overlaps
 from stats_core.inference import Floats, tail
@@ -61,19 +62,22 @@ class Correlations:
         return [self.ranking.names[at] for at in kept[hierarchy.leaves_list(tree)]]
 
 
-def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95) -> Correlations:
+def correlate(
+    frame: Data, *, method: str = "pearson", confidence: float = 0.95, progress: Progress = unwatched
+) -> Correlations:
     """Correlate every pair of columns on the rows that have both.
 
     `method` is "pearson", "spearman" or "kendall" for the numbers, or "mixed" to take in yes/no and
     categories. IDs and constants are left out; pass `prepare(frame, ...)` to decide otherwise.
     A pair is `real` when it passes a false discovery rate of 1 − `confidence` over all pairs.
+    `progress` is called with the share of the work that is done.
     """
     mixed = method == "mixed"
     columns = prepared(frame).signed if mixed else prepared(frame)
     names = columns.usable if mixed else list(columns.numbers)
     if len(names) < 2:
         raise too_few_columns(columns, with_categories=mixed)
-    ranking = measure(columns, names, method, confidence)
+    ranking = measure(columns, names, method, confidence, progress=progress)
     r = np.where(np.eye(len(names)), 1, np.nan)
     r[ranking.i, ranking.j] = r[ranking.j, ranking.i] = ranking.judged.r
     index = pd.Index(names)
@@ -85,7 +89,13 @@ def correlate(frame: Data, *, method: str = "pearson", confidence: float = 0.95)
 
 
 def measure(
-    columns: Columns, names: list[str], method: str, confidence: float, *, only: str | None = None
+    columns: Columns,
+    names: list[str],
+    method: str,
+    confidence: float,
+    *,
+    only: str | None = None,
+    progress: Progress = unwatched,
 ) -> Ranking:
     """The ranked pairs among `names`, or just those with `only`, which is then their `b`."""
     tail(confidence)  # refuses a bad level before the work starts
@@ -99,7 +109,7 @@ def measure(
     is_number = np.array([name in columns.numbers for name in names])
     signed = is_number[i] & is_number[j]
     if method in BY_RANK and signed.all():
-        found = _by_rank(columns, names, i, j, method, confidence)
+        found = _by_rank(columns, names, i, j, method, confidence, progress)
     else:
         found = _by_value(columns, names, i, j, confidence)
     if np.isnan(found[0]).all():
@@ -108,7 +118,13 @@ def measure(
 
 
 def _by_rank(
-    columns: Columns, names: list[str], i: Integers, j: Integers, method: str, confidence: float
+    columns: Columns,
+    names: list[str],
+    i: Integers,
+    j: Integers,
+    method: str,
+    confidence: float,
+    progress: Progress,
 ) -> Floats:
     rows = len(columns.frame)
     ranked = on_threads(ranks.Ranked, [columns.numbers[name] for name in names], rows=rows)
@@ -117,9 +133,11 @@ def _by_rank(
     values = on_threads(ranks.Ranked.ranks, ranked, rows=rows)
     found, scale = moments(values), None
     if method == "spearman":
-        ranks.mend_spearman(found.r, ranked)
+        ranks.mend_spearman(found.r, ranked, progress)
     else:
-        found = found._replace(r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n)))
+        found = found._replace(
+            r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n, progress))
+        )
         scale = ranks.kendall_scale(ranked)
     return judge(values, found, i, j, overlaps(values, columns.timeline), confidence, scale=scale)
 

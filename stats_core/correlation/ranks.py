@@ -1,15 +1,22 @@
 """Spearman's and Kendall's correlations on pairwise-complete rows, sorting each column once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from stats_core.correlation.arrays import Integers, cosine, sort
 from stats_core.inference import Floats
 
+Progress: TypeAlias = Callable[[float], object]
+
 _BATCH_CELLS = 60_000
 _SHORT_RUN = 32
+
+
+def unwatched(share: float) -> None:
+    """The `Progress` of work that nobody follows."""
 
 
 class Ranked:
@@ -56,10 +63,11 @@ class Ranked:
         return ranks
 
 
-def mend_spearman(r: Floats, columns: Sequence[Ranked]) -> None:
+def mend_spearman(r: Floats, columns: Sequence[Ranked], progress: Progress) -> None:
     """`r` correlates whole columns' ranks. Rank again each pair whose columns have different blanks."""
     pattern = gap_patterns(columns)
     for i, j in np.argwhere(np.triu((pattern[:, None] != pattern) & ~np.isnan(r))):
+        progress(1 - (1 - i / len(columns)) ** 2)
         x, y = columns[i].centred_ranks(columns[j].blanks), columns[j].centred_ranks(columns[i].blanks)
         r[i, j] = r[j, i] = cosine(x, y)
 
@@ -69,12 +77,13 @@ def gap_patterns(columns: Sequence[Ranked]) -> Integers:
     return np.array([seen.setdefault(column.blanks.tobytes(), len(seen)) for column in columns])
 
 
-def kendall(columns: Sequence[Ranked], n: Floats) -> Floats:
+def kendall(columns: Sequence[Ranked], n: Floats, progress: Progress) -> Floats:
     """Tau-b, with discordant pairs counted by merging (Knight 1966), many columns at a time."""
     tau = np.eye(len(columns))
     batch = max(_BATCH_CELLS // len(columns[0].codes), 1)
     for i, column in enumerate(columns):
         for start in range(i + 1, len(columns), batch):
+            progress(1 - (1 - i / len(columns)) ** 2)
             others = slice(start, start + batch)
             tau[i, others] = tau[others, i] = _tau(column, columns[others], n[i, others])
     return tau

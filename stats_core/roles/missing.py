@@ -32,6 +32,7 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
     table, used = found.table, set(columns)
     codes = [each for each in missing_codes(table) if each.column in used]
     doubtful = [each for each in codes if not each.certain]
+    found.doubtful = doubtful
     given = found.given.get(MISSING.name, ())
     named = _numbers(given if isinstance(given, list | tuple) else [given])
     if doubtful or named:
@@ -50,11 +51,14 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
         among = list(dict.fromkeys([*candidates, *named]))
         chosen = found.settle(MISSING, Guess(candidates, "open", why=why), among, sample=where)
         codes = [each for each in codes if each.certain and each.code not in chosen]
-        codes += _located(table.whole, used, chosen)
+        # A 99 among ratings is no reason to blank the 99 among ages.
+        codes += [each for each in doubtful if each.code in chosen]
+        codes += _located(table.whole, used, [code for code in chosen if code not in candidates])
     if codes:
         whole = table.filtered_from and replace(table.whole, frame=without_codes(table.whole.frame, codes))
         found.table = replace(table, frame=without_codes(table.frame, codes), filtered_from=whole)
-        found.left_out += blanked_notes(codes)
+    codes = [each for each in table.blanked if each.column in used] + codes
+    found.left_out += blanked_notes(codes)
     return codes
 
 

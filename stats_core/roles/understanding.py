@@ -12,6 +12,7 @@ from stats_core.messages import InputError, Message, msg, sentences
 from stats_core.roles.guess import Guess
 from stats_core.roles.role import Measurement, OpenQuestions, Question, Role, UnfitAnswer, as_text
 from stats_core.tables import Table
+from stats_core.tables.codes import MissingCode
 
 T = TypeVar("T")
 MOST_CANDIDATES = 12
@@ -32,7 +33,8 @@ class Understanding:
     """A topic's `understand` calls `settle` for each role in turn; later guesses build on earlier values.
 
     A role that does not apply to the table is not settled, and then has no control and no question.
-    `measure` may be set to give what can be shown while only the direction is open.
+    `measure` may be set to give what can be shown while only the direction is open. `doubtful` holds the
+    possible missing-value codes in the columns used.
     """
 
     def __init__(self, roles: Sequence[Role], data: Table | pd.DataFrame, given: Mapping[str, Any]) -> None:
@@ -41,6 +43,7 @@ class Understanding:
         self.table, self.given = as_table(data), given
         self.answers: dict[str, Answer] = {}
         self.left_out: list[Message] = []
+        self.doubtful: list[MissingCode] = []
         self.measure: Callable[[], Measurement | None] | None = None
 
     def __getitem__(self, name: str) -> Any:

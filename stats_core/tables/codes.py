@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_core.messages import Message, Number, plural
+from stats_core.tables.cells import quoted
 
 _CUSTOMARY = re.compile(r"-[19]|-?(99+(\.9+)?|99+[78]|777+|888+)")
 _MANY_VALUES = 10
@@ -61,7 +62,7 @@ def blanked_notes(codes: Iterable[MissingCode]) -> list[Message]:
             "{code} counted as a missing value in {n} cells of {columns}.",
             n=sum(each.cells for each in same),
             code=Number(code, ".15g"),
-            columns=[each.column for each in same],
+            columns=[quoted(each.column) for each in same],
         )
         for code, same in by_code.items()
     ]

@@ -46,6 +46,7 @@ def read_table(
     types: Mapping[str, str] | None = None,
     missing: Iterable[object] = (),
     keep_placeholders: bool = False,
+    placeholders: Mapping[str, Iterable[float]] | None = None,
     limits: Limits = Limits(),  # noqa: B008
 ) -> Table:
     """Read a table from a path or from its bytes. The content decides the format, whatever the `name`.
@@ -54,6 +55,7 @@ def read_table(
     none. `types` maps column names to "number", "yes_no", "time", "text" or "labels" (text in which
     capitals do not count). `missing` lists further codes for a blank, such as 9999. Codes that can
     hardly be real, such as -999 among ages, count as blank anyway, unless `keep_placeholders` is set.
+    `placeholders` settles single columns: it lists those of a column's codes that are blank, and no others.
     """
     separator = separator and SEPARATORS.get(separator, separator.replace("\\t", "\t"))
     if separator and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
@@ -90,7 +92,7 @@ def read_table(
     typed = _type_columns(layout, habits, types or {})
     gather(typed, account)
     orders = (column.day_first for column in typed.values() if column.day_first is not None)
-    doubtful = () if keep_placeholders else _blank_codes(typed, account)
+    blanked, doubtful = _blank_codes(typed, placeholders or {}, keep_placeholders, account)
     if len(layout.kept) * len(typed) > _MANY_CELLS:
         pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return Table(
@@ -102,6 +104,7 @@ def read_table(
         doubts=tuple(account.doubts),
         reading=replace(reading, day_first=next(orders, day_first)),
         codes=doubtful,
+        blanked=blanked,
         read_cells=partial(
             _own_cells, source, sheet, _Spelling(encoding, separator, quotes, None), header_row, limits
         ),
@@ -143,16 +146,25 @@ def _total_rows(layout: Layout, habits: values.Habits) -> pd.DataFrame:
     )
 
 
-def _blank_codes(typed: Mapping[str, Typed], account: Account) -> tuple[MissingCode, ...]:
-    """Blank the codes that are certain, and give the others."""
-    codes = find_codes({name: each.values for name, each in typed.items() if each.values.dtype.kind in "if"})
-    certain = [each for each in codes if each.certain]
+def _blank_codes(
+    typed: Mapping[str, Typed], settled: Mapping[str, Iterable[float]], keep: bool, account: Account
+) -> tuple[tuple[MissingCode, ...], tuple[MissingCode, ...]]:
+    """Blank the codes that are certain or settled so. Gives those, and the ones that are still in doubt."""
+    looked_at = [name for name in typed if name in settled or not keep]
+    codes = find_codes(
+        {name: typed[name].values for name in looked_at if typed[name].values.dtype.kind in "if"}
+    )
+    certain = tuple(
+        each
+        for each in codes
+        if (each.code in settled[each.column] if each.column in settled else each.certain)
+    )
     for each in certain:
         column = typed[each.column]
         column.values = np.where(column.values == each.code, np.nan, column.values)
     for note in blanked_notes(certain):
         account.note(note)
-    return tuple(each for each in codes if not each.certain)
+    return certain, tuple(each for each in codes if not each.certain and each.column not in settled)
 
 
 class _Spelling(NamedTuple):

@@ -20,6 +20,7 @@ _TAIL = 0.005
 class ColumnSummary:
     """`low`, `median` and `high` are over the finite values of numbers and times, and `None` otherwise.
 
+    Numbers also have a `mean` and, with two values or more, the sample's standard deviation `std`.
     `commonest` holds every value with its count if there are few, else the commonest texts. `counts` is a
     histogram between `edges`. Where a few extremes would flatten it, it leaves out those `outside`.
     """
@@ -32,6 +33,8 @@ class ColumnSummary:
     low: Any = None
     median: Any = None
     high: Any = None
+    mean: float | None = None
+    std: float | None = None
     commonest: dict[Any, int] = field(default_factory=dict, repr=False)
     counts: tuple[int, ...] = field(default=(), repr=False)
     edges: tuple[Any, ...] = field(default=(), repr=False)
@@ -77,6 +80,11 @@ def summarize_column(column: pd.Series) -> ColumnSummary:
     marks = [finite[0].item(), float(middle), finite[-1].item(), *edges.tolist()]
     if holds is Kind.TIME:
         marks = list(pd.to_datetime((np.array(marks) * 1e6).round().astype("datetime64[us]")))
+    else:
+        unit = max(abs(marks[0]), abs(marks[2])) or 1.0  # so that the squares cannot overflow
+        scaled = finite / unit
+        facts |= {"mean": float(scaled.mean()) * unit}
+        facts |= {"std": float(scaled.std(ddof=1)) * unit} if len(finite) > 1 else {}
     return ColumnSummary(
         **facts,
         low=marks[0],

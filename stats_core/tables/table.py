@@ -19,6 +19,7 @@ class Table:
     `units` names the unit that a column's cells carried, such as "ms" or "%". `doubts` are those of the
     `notes` that a person should check, and `filters` those that `where` added. `codes` are the values, such
     as 9999, that may stand for a gap and are still in the frame; it is `None` where nobody has looked.
+    The reader has taken out those that are `blanked`.
     `totals` holds the rows that were left out as totals.
     """
 
@@ -32,6 +33,7 @@ class Table:
     read_cells: Callable[[], pd.DataFrame] | None = field(default=None, repr=False, kw_only=True)
     filtered_from: "Table | None" = field(default=None, repr=False)
     codes: tuple[MissingCode, ...] | None = None
+    blanked: tuple[MissingCode, ...] = field(default=(), kw_only=True)
     totals: pd.DataFrame | None = field(default=None, repr=False)
 
     @property

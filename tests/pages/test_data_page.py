@@ -114,7 +114,9 @@ def test_files_with_one_name_are_told_apart():
 
 def test_the_classroom_has_lower_limits(monkeypatch):
     monkeypatch.setenv(classroom.ADDRESS_VARIABLE, "http://127.0.0.1:8501")
-    visit = Visit("data").upload(("big.gz", gzip.compress(b"1\n" * 2**20) * 40), *[(f"{n}.csv", TIMES[1]) for n in range(3)])
+    visit = Visit("data").upload(
+        ("big.gz", gzip.compress(b"1\n" * 2**20) * 40), *[(f"{n}.csv", TIMES[1]) for n in range(3)]
+    )
     assert "unpacks to more than the limit of 60 MB" in visit.text
     assert "3 files at a time" in visit.text
 
@@ -138,3 +140,23 @@ def test_links_to_the_pages_that_suit_a_file(content, words):
     ]
     assert len(suggested) == 1
     assert words in suggested[0]
+
+
+RATINGS = "\n".join(
+    ["rating,spend", *(f"{99 if at < 4 else at % 5 + 1},{at * 7 % 60 + 50}" for at in range(60))]
+)
+
+
+def test_an_answer_about_a_code_holds_on_every_page_and_only_for_its_column():
+    asked = Visit("correlation").upload(("ratings.csv", RATINGS.encode()))
+    assert "n = 56" in asked.confirm().text
+    data = Visit("data", person=asked.person)
+    assert "99 counted as a missing value in 4 cells of “rating”." in data.text
+    assert "may stand for" in data.click("Forget my answers about codes").text
+    assert "may stand for" not in data.click("No, it is real").text
+    assert "n = 60" in Visit("correlation", person=asked.person).text
+
+
+def test_a_column_shows_its_mean_and_standard_deviation():
+    text = Visit("data", view="column").upload(("heights.csv", b"height\n160\n170\n180\n174\n")).text
+    assert "Mean 171 Standard deviation 8.406" in text

@@ -7,6 +7,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Download, KeyFigure, No
 from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
+from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.messages import Message, msg, plural, sentences
 
 CELL_KEY, ROW_KEY = "correlation-cell", "correlation-row"
@@ -15,8 +16,8 @@ LISTED_PAIRS = 500
 FEW_ROWS = 30
 
 
-def overview(data: Ready, method: str = "mixed") -> Report:
-    found = data.correlations(method)
+def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatched) -> Report:
+    found = data.correlations(method, progress)
     findings = correlation.findings(data.columns, found)
     notes = _notes(findings)
     top, pairs = found.ranking.top, len(found.ranking)

@@ -8,15 +8,24 @@ from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready
 from signal_or_noise.reports.numbers import p_value
 from stats_core import correlation
+from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.messages import Message, msg
 
 
-def pair_report(data: Ready, a: str, b: str, by: str | None = None, method: str = "mixed") -> Report:
+def pair_report(
+    data: Ready,
+    a: str,
+    b: str,
+    by: str | None = None,
+    method: str = "mixed",
+    *,
+    progress: Progress = unwatched,
+) -> Report:
     if not {a, b} <= data.columns.numbers.keys():
         method = "mixed"
     pair = correlation.examine(data.columns, a, b, by=by, method=method)
     # A pair that was picked from the heatmap is judged as it is there, as one of many.
-    among = data.correlations(method)
+    among = data.correlations(method, progress)
     adjusted, tried = among.p_adjusted(a, b), len(among.ranking)
     r = pair.r
     row = correlation.Link(

@@ -7,6 +7,7 @@ from typing import Any
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.snippets import snippet
 from stats_core import correlation
+from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.messages import Message, msg
 
 LESSON = Example("lesson", msg("Simulated: four features"), correlation.lesson_example)
@@ -22,9 +23,9 @@ class Ready(Dataset):
     def columns(self) -> correlation.Columns:
         return self.found.columns
 
-    def correlations(self, method: str) -> correlation.Correlations:
+    def correlations(self, method: str, progress: Progress = unwatched) -> correlation.Correlations:
         if method not in self._matrices:
-            self._matrices[method] = correlation.correlate(self.columns, method=method)
+            self._matrices[method] = correlation.correlate(self.columns, method=method, progress=progress)
         return self._matrices[method]
 
     def about(self, **options: object) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from signal_or_noise.reports.blocks import Block, Chart, KeyFigure, Note, Report
 from signal_or_noise.reports.data.overview import is_plain, share
 from signal_or_noise.reports.data.wording import TYPES, brief
 from signal_or_noise.reports.snippets import snippet
-from stats_core.columns import measure_columns
-from stats_core.messages import Message, msg, plural
+from stats_core.columns import is_postcode, measure_columns
+from stats_core.messages import Message, Number, msg, plural
 from stats_core.tables import ColumnSummary, summarize_column
 
 
@@ -31,21 +31,28 @@ def column_report(data: Dataset, name: str) -> Report:
         title=msg("Data"),
         verdict=Verdict(_verdict(column, rows)),
         figures=[
-            KeyFigure(msg("Type"), TYPES[column.kind]),
+            *(_moments(column) or [KeyFigure(msg("Type"), TYPES[column.kind])]),
             KeyFigure(msg("Filled cells"), rows - column.missing),
             KeyFigure(msg("Blank cells"), share(column.missing / max(rows, 1))),
             KeyFigure(msg("Distinct values"), column.distinct),
         ],
         blocks=blocks,
-        method=[msg("The range and the median are over the cells that are filled and finite.")],
+        method=[msg("Figures are over the filled, finite cells. The standard deviation is the sample’s.")],
         settings=[(msg("Column"), name)],
         sources=[data],
         result=column,
         snippet=snippet(
             table=data.code, result=call("tables.summarize_column", Source(f"table.frame[{name!r}]"))
         ),
-        question=msg("What shape do you expect this column to have?"),
     )
+
+
+def _moments(column: ColumnSummary) -> list[KeyFigure]:
+    if column.std is None or column.is_identifier or is_postcode(column.name):
+        return []
+    mean = Number(column.mean or 0, ".1f") if is_plain(column) else column.mean
+    typical = msg("how far values typically lie from the mean")
+    return [KeyFigure(msg("Mean"), mean), KeyFigure(msg("Standard deviation"), column.std, typical)]
 
 
 def _verdict(column: ColumnSummary, rows: int) -> Message:
@@ -60,7 +67,7 @@ def _verdict(column: ColumnSummary, rows: int) -> Message:
         if column.distinct == 1:
             return msg("“{column}” has one value: {value}.", column=column.name, value=low)
         return msg(
-            "“{column}” runs from {low} to {high}. Its middle value is {median}.",
+            "“{column}” runs from {low} to {high}. The median is {median}.",
             column=column.name,
             low=low,
             high=high,

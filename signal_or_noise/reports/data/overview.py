@@ -8,25 +8,24 @@ import numpy as np
 import pandas as pd
 
 from signal_or_noise.datasets import Dataset, Source, call
+from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import Block, Column, Download, Grid, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.data.wording import TYPES, brief, how_read
 from signal_or_noise.reports.snippets import snippet
-from stats_core import correlation, tables
+from stats_core import tables
 from stats_core.columns import Kind, is_postcode
 from stats_core.messages import Message, Number, msg, plural
 from stats_core.tables import ColumnSummary, Overview
 
-_BARS = "▁▂▃▄▅▆▇█"
-_SPARK_BARS = 9
+_SPARK_BARS = 18
 _MOST_DOUBTS = 3
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 10, 60
-_PLACEHOLDER_ROWS = 100_000
 
 
 def overview_report(data: Dataset) -> Report:
     summary = tables.overview(data.frame)
     table, kinds = data.table, Counter(each.kind for each in summary.columns)
-    doubts = [*table.doubts, *_placeholders(data, summary)]
+    doubts = [*table.doubts, *_placeholders(data)]
     size = msg(
         "The table has {rows} and {columns}.",
         rows=plural("{n} row", "{n} rows", n=summary.rows),
@@ -60,7 +59,6 @@ def overview_report(data: Dataset) -> Report:
         sources=[data],
         result=summary,
         snippet=snippet(table=data.code, result=call("tables.overview", Source("table.frame"))),
-        question=msg("What could a program get wrong when it reads this file?"),
     )
 
 
@@ -128,15 +126,15 @@ def _range(column: ColumnSummary) -> object:
     return msg("such as {value}", value=values[0])
 
 
-def _spark(column: ColumnSummary) -> str:
+def _spark(column: ColumnSummary) -> Bars:
     if column.counts:
         starts = np.unique(np.arange(_SPARK_BARS) * len(column.counts) // _SPARK_BARS)
         heights = np.add.reduceat(column.counts, starts) / np.diff(starts, append=len(column.counts))
     else:
-        heights = np.array(list(column.commonest.values())[:_SPARK_BARS], float)
-    if not heights.any() or column.is_identifier:
-        return ""
-    return "".join(_BARS[level] for level in np.ceil(heights / heights.max() * (len(_BARS) - 1)).astype(int))
+        heights = np.array(list(column.commonest.values())[: _SPARK_BARS // 2], float)
+    return Bars(
+        () if column.is_identifier or not heights.any() else tuple((heights / heights.max()).tolist())
+    )
 
 
 def _preview(data: Dataset) -> Grid:
@@ -157,18 +155,13 @@ def _in_full(cell: Any) -> object:
     return None if pd.isna(cell) else cell if isinstance(cell, pd.Timestamp) else brief(cell, plain=True)
 
 
-def _placeholders(data: Dataset, summary: Overview) -> list[Message]:
-    measures = [each.name for each in summary.columns if each.kind is Kind.NUMBER and each.distinct > 3]
-    if not measures:
-        return []
-    spread = data.frame.iloc[:: summary.rows // _PLACEHOLDER_ROWS + 1][measures[:200]]
+def _placeholders(data: Dataset) -> list[Message]:
     columns: dict[float, list[Message]] = {}
-    for found in correlation.prepare(spread, time=False).placeholders:
+    for found in data.table.codes or ():
         columns.setdefault(found.code, []).append(msg("“{text}”", text=found.column))
     return [
         msg(
-            "{code} lies far from the other values in {columns}. If it stands for “not measured”, add it to "
-            "the codes that mean blank.",
+            "{code} lies far from the other values in {columns}. It may stand for “not measured”.",
             code=Number(code, ".15g"),
             columns=names,
         )

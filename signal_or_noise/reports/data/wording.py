@@ -40,7 +40,7 @@ _TEXT_FORMATS = {
     "spaces": msg("text with spaces between the cells"),
     "none": msg("text with one cell on each line"),
 }
-_FORMATS = {"json": "JSON", "jsonl": "JSON Lines", "xml": "XML", "parquet": "Parquet"}
+_FORMATS = {"json": "JSON", "jsonl": "JSON Lines", "xml": "XML", "html": "HTML", "parquet": "Parquet"}
 
 
 def how_read(table: Table) -> Message:

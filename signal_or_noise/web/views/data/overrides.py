@@ -2,10 +2,14 @@
 
 from typing import Any
 
+import streamlit as st
+
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.data.wording import ENCODINGS, SEPARATORS, TYPES
-from signal_or_noise.web import controls
+from signal_or_noise.web import controls, draw
 from signal_or_noise.web.data_file import DataFile
-from stats_core.messages import Message, msg
+from signal_or_noise.web.visitor import label
+from stats_core.messages import Message, Number, msg
 from stats_core.tables import Reading
 
 _DETECT = msg("Detect")
@@ -39,11 +43,30 @@ def override(file: DataFile) -> None:
     hint = msg("Put a semicolon between codes, such as -200; unknown")
     codes = controls.text("missing", msg("Codes that mean blank"), help=hint, about=file.about())
     options["missing"] = [code.strip() for code in codes.split(";") if code.strip()] or None
+    real = controls.toggle("placeholders", msg("Keep codes such as −999 as real values"), about=file.about())
+    options["keep_placeholders"] = real or None
+    settled = (file.options or {}).get("placeholders")
+    if settled and not st.button(label(msg("Forget my answers about codes"))):
+        options["placeholders"] = settled
     # Types belong to the columns of one layout, so that layout is read before they are offered.
     if any((file.options or {}).get(name) != value for name, value in layout):
         file.read(_given(options))
     options["types"] = _types(file, layout) or None
     file.read(_given(options))
+
+
+def offer_codes(file: DataFile, data: Dataset) -> None:
+    """Let the first doubtful missing-value code be settled here, without waiting for an analysis to ask."""
+    if not (doubtful := data.table.codes):
+        return
+    codes = [each for each in doubtful if each.column == doubtful[0].column]
+    values = [each.code for each in codes]
+    words = {"codes": [Number(value, ".15g") for value in values], "column": codes[0].column}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="content"):
+            draw.note(msg("In “{column}”, does {codes} mean “not measured”?", **words))
+        st.button(label(msg("Yes, count it as blank")), on_click=file.settle_codes, args=(codes, values))
+        st.button(label(msg("No, it is real")), on_click=file.settle_codes, args=(codes, ()))
 
 
 def _types(file: DataFile, layout: object) -> dict[str, str]:

@@ -162,7 +162,9 @@ class Report:
 
     @property
     def left_out(self) -> list[Message]:
-        return [line for each in self.understood for line in each.left_out]
+        """How the tables were prepared, and what the verdict does not use."""
+        steps = [line for source in self.sources for line in source.table.steps]
+        return [*steps, *(line for each in self.understood for line in each.left_out)]
 
 
 def holds_numbers(column: pd.Series) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,12 @@ def read_table(
     cells = _cut(
         load(source, limits), sheet, _Spelling(encoding, separator, quotes, decimal), limits, account
     )
+    read_sheet = None
     if len(cells.reading.sheets) > 1:
+        alike: dict[str, Any] = {"decimal": decimal, "day_first": day_first, "header_row": header_row}
+        alike |= {"encoding": encoding, "separator": separator, "keep_placeholders": keep_placeholders}
+        alike |= {"quotes": quotes, "limits": limits}
+        read_sheet = None if sheet else partial(read_table, source, missing=missing, **alike)
         account.note(
             plural(
                 "“{sheet}” was read. The file has {n} other sheet.",
@@ -108,6 +113,7 @@ def read_table(
         read_cells=partial(
             _own_cells, source, sheet, _Spelling(encoding, separator, quotes, None), header_row, limits
         ),
+        read_sheet=read_sheet,
         totals=_total_rows(layout, habits) if layout.totals else None,
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -20,7 +21,8 @@ class Table:
     `notes` that a person should check, and `filters` those that `where` added. `codes` are the values, such
     as 9999, that may stand for a gap and are still in the frame; it is `None` where nobody has looked.
     The reader has taken out those that are `blanked`.
-    `totals` holds the rows that were left out as totals.
+    `totals` holds the rows that were left out as totals. `steps` say how the table was prepared.
+    `read_sheet(sheet=name)` reads and filters another sheet in the same way, unless the user chose this one.
     """
 
     frame: pd.DataFrame
@@ -35,6 +37,8 @@ class Table:
     codes: tuple[MissingCode, ...] | None = None
     blanked: tuple[MissingCode, ...] = field(default=(), kw_only=True)
     totals: pd.DataFrame | None = field(default=None, repr=False)
+    steps: tuple[Message, ...] = ()
+    read_sheet: "Callable[..., Table] | None" = field(default=None, repr=False)
 
     @property
     def whole(self) -> "Table":
@@ -67,10 +71,18 @@ class Table:
         frame = self.frame[keep].reset_index(drop=True)
         notes, filters = (*self.notes, note), (*self.filters, note)
         cells = self.read_cells and partial(_kept_cells, self.read_cells, keep)
-        return replace(
-            self, frame=frame, notes=notes, filters=filters, filtered_from=self.whole, read_cells=cells
-        )
+        conditions = {"one_of": one_of, "none_of": none_of, "contains": contains, **bounds}
+        sheets = self.read_sheet and partial(_filtered_sheet, self.read_sheet, column, conditions)
+        kept = replace(self, frame=frame, read_cells=cells, read_sheet=sheets)
+        return replace(kept, notes=notes, filters=filters, filtered_from=self.whole)
 
 
 def _kept_cells(read: Callable[[], pd.DataFrame], keep: pd.Series) -> pd.DataFrame:
     return read()[keep].reset_index(drop=True)
+
+
+def _filtered_sheet(
+    read: Callable[..., Table], column: str, conditions: Mapping[str, Any], *, sheet: str
+) -> Table:
+    table = read(sheet=sheet)
+    return table.where(column, **conditions) if column in table.frame else table

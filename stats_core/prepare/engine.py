@@ -1,0 +1,170 @@
+"""Running steps on tables in memory, with embedded DuckDB. It reads no file and downloads nothing."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import duckdb
+import ibis
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from ibis.backends.sql.compilers.duckdb import compiler
+from numpy.typing import NDArray
+from sqlglot import exp
+
+from stats_core.messages import InputError, msg, sentences
+from stats_core.prepare.step import ITEM, KEEP, PART, ROW, Relation, Step, visible
+from stats_core.tables import Table
+
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_access": False,
+    "preserve_insertion_order": False,
+    "temp_directory": "",
+}
+MOST_NEW_CELLS = 20_000_000
+
+
+class _Session:
+    """Arrow tables as Ibis tables. Ibis writes the SQL, and DuckDB reads the tables where they lie."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection, self.tables = connection, 0
+        connection.execute("SET TimeZone = 'UTC'")
+
+    def add(self, data: pa.Table) -> Relation:
+        self.tables += 1
+        name = f"source{self.tables}"
+        self.connection.register(name, data.rename_columns([_caseless(each) for each in data.column_names]))
+        return ibis.table(ibis.Schema.from_pyarrow(data.schema), name=name)
+
+    def fetch(self, table: Relation) -> pa.Table:
+        query = compiler.to_sqlglot(table)
+        # The compiler may use one node in several places.
+        for name in {id(each): each for each in query.find_all(exp.Identifier) if each.quoted}.values():
+            name.set("this", _caseless(name.this))
+        found = self.connection.sql(query.sql("duckdb")).to_arrow_table()
+        return found.rename_columns(list(table.columns)).cast(table.schema().to_pyarrow())
+
+    def count(self, table: Relation, /, **aggregates: Any) -> Mapping[str, Any]:
+        counts: Mapping[str, Any] = self.fetch(table.aggregate(**aggregates)).to_pylist()[0]
+        return counts
+
+
+def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
+    """Columns that the step only carries along never leave the frame, so they keep their types exactly."""
+    frame, sources = table.frame, [table, *others.values()]
+    with duckdb.connect(config=_SETTINGS) as connection:
+        session = _Session(connection)
+        start, *rest = (session.add(_to_arrow(each.frame)) for each in sources)
+        further = dict(zip(others, rest, strict=True))
+        built = step.build(start, further)
+        step.check(session.count, start, further)
+        names = visible(built)
+        carried = [name for name in names if name in frame.columns and step.sources(name) is None]
+        made = session.fetch(built.select(*(name for name in built.columns if name not in carried)))
+        account = step.account(session.count, start, further, session.add(made))
+    order = _order(made)
+    if not len(order):
+        raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
+    if len(order) * len(names) > MOST_NEW_CELLS + 4 * sum(each.frame.size for each in sources):
+        raise InputError(msg("This step would make the table too large: {step}", step=step.describe()))
+    kept = _rows(frame[carried], made[ROW].to_numpy()[order]) if carried else frame[[]]
+    origins = {name: _origins(step, name, sources) for name in names if name not in carried}
+    columns = {
+        name: kept[name] if name in carried else _to_pandas(made[name].take(order), origins[name])
+        for name in names
+    }
+    units = {name: unit for name, unit in table.units.items() if name in carried}
+    units |= {name: unit for name in origins if (unit := _unit(origins[name]))}
+    line = sentences(step.describe(), *account)
+    told = {
+        field: tuple({str(said): said for each in sources for said in getattr(each, field)}.values())
+        for field in ("notes", "doubts", "filters", "steps")
+    }
+    return replace(
+        Table(pd.DataFrame(columns, copy=False), units=units, reading=table.reading),
+        notes=(*told["notes"], line),
+        doubts=told["doubts"],
+        filters=told["filters"],
+        steps=(*told["steps"], line),
+    )
+
+
+def _caseless(name: str) -> str:
+    """DuckDB takes "x" and "X" for one name, and has no empty one."""
+    return re.sub("[A-Z^]", lambda letter: f"^{letter[0].lower()}", name) or "^"
+
+
+def _to_arrow(frame: pd.DataFrame) -> pa.Table:
+    if not (frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns)):
+        raise InputError(msg("To be prepared, a table needs a different name for each column."))
+    columns = {str(name): _arrow_column(column) for name, column in frame.items()}
+    return pa.table({**columns, ROW: np.arange(len(frame))})
+
+
+def _arrow_column(column: pd.Series) -> pa.Array:
+    if column.dtype == object:
+        column = column.convert_dtypes()
+        column = column.astype("str") if column.dtype == object else column
+    cells = pa.array(column, from_pandas=True)
+    if cells.null_count == len(cells):
+        return cells if pa.types.is_timestamp(cells.type) else pa.nulls(len(cells), pa.float64())
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+
+
+def _order(made: pa.Table) -> NDArray[np.intp]:
+    keys = [made[name].fill_null(0).to_numpy() for name in (ITEM, ROW, PART) if name in made.column_names]
+    rows = np.arange(len(made))
+    if len(keys) == 1 and len(made):
+        # Each row of the source is there once at most, so it can be put in its place with no sorting.
+        places = np.full(keys[0].max() + 1, -1)
+        places[keys[0]] = rows
+        rows = places[places >= 0]
+    elif keys:
+        rows = np.lexsort(keys)
+    return rows[made[KEEP].to_numpy()[rows]] if KEEP in made.column_names else rows
+
+
+def _rows(frame: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
+    untouched = len(rows) == len(frame) and (rows == np.arange(len(rows))).all()
+    return (frame if untouched else frame.take(rows)).reset_index(drop=True)
+
+
+def _origins(step: Step, name: str, tables: Sequence[Table]) -> list[tuple[Table, str]]:
+    sources = step.sources(name)
+    named = (name,) if sources is None else sources
+    return [(table, source) for table in tables for source in named if source in table.frame.columns]
+
+
+def _unit(origins: Sequence[tuple[Table, str]]) -> str | None:
+    units = list(dict.fromkeys(table.units[name] for table, name in origins if name in table.units))
+    if len(units) > 1:
+        raise InputError(
+            msg(
+                "“{column}” would mix values in {units}. Convert them to one unit first.",
+                column=origins[0][1],
+                units=units,
+            )
+        )
+    return units[0] if units else None
+
+
+def _to_pandas(cells: pa.ChunkedArray, origins: Sequence[tuple[Table, str]]) -> pd.Series:
+    """Cells that were only moved get their type back, where their sources agree on one."""
+    exact = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
+    column: pd.Series = cells.to_pandas(types_mapper=exact.get if cells.null_count else None)
+    if column.dtype == "Int64" and not (column.abs() > 2**53).any():
+        column = column.astype(float)
+    types = {table.frame[name].dtype for table, name in origins}
+    if len(types) == 1 and (was := types.pop()) != "object" and not (cells.null_count and _is_strict(was)):
+        return column.astype(was)
+    return column
+
+
+def _is_strict(dtype: object) -> bool:
+    """Whether a type has no room for a blank."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iub"

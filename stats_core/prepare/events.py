@@ -1,0 +1,240 @@
+"""Metrics for each user from events or orders, counted from the user's assignment."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from stats_core.columns import require_columns
+from stats_core.messages import InputError, Message, msg, sentences
+from stats_core.prepare.combining import KEY, first_rows, keyed, no_match
+from stats_core.prepare.defining import as_time, equals
+from stats_core.prepare.step import (
+    HIDDEN,
+    KEEP,
+    ROW,
+    Count,
+    Others,
+    Record,
+    Relation,
+    Step,
+    Value,
+    as_float,
+    require_new,
+    require_numbers,
+    visible,
+)
+
+_START, _TIME, _KIND, _USER, _FIRST = (f"{HIDDEN}{n}" for n in ("start", "time", "kind", "user", "first"))
+_COUNTED, _EARLY, _LATE, _MATCHED = (f"{HIDDEN}{n}" for n in ("counted", "early", "late", "matched"))
+
+
+@dataclass(frozen=True, repr=False)
+class Metric(Record):
+    """A column `name` that says whether a user had "any" event, their "count", or the "sum" of a `column`.
+
+    `event` takes only the events of one kind. `before` takes those before assignment, for CUPED.
+    """
+
+    name: str
+    how: Literal["any", "count", "sum"] = "any"
+    event: Any = None
+    column: str | None = None
+    before: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class EventMetrics(Step):
+    """Give each `user` one row, with `metrics` from their events. A user with no event counts as zero.
+
+    The events are the rows of another `table`, whose ID is `other_user` (default: `user`), or else this
+    table's own. In such a log, a user is assigned by their first row that has a group, or their first
+    `start_event`, and only the columns to `keep` stay. `kind` is the column that names each event.
+
+    A user has a row for each value of the `groups` columns, so that one who saw two variants can be found.
+    `unique` promises that the table has only one row for each user, which saves looking for the first.
+
+    Events count from `assigned_at` on, by their `time`, and for `within` days if given. Users who were
+    assigned too late to be followed for that long are left out. `whole_days` is for events that have a
+    date but no time of day. With `distinct`, rows of events that are equal in every column count once.
+    """
+
+    user: str
+    metrics: tuple[Metric, ...] = ()
+    table: str | None = None
+    other_user: str | None = None
+    groups: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    kind: str | None = None
+    start_event: Any = None
+    assigned_at: str | None = None
+    time: str | None = None
+    within: float | None = None
+    whole_days: bool = False
+    distinct: bool = False
+    unique: bool = False
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        return (self.table,) if self.table else ()
+
+    @property
+    def _timed(self) -> bool:
+        return bool(self.assigned_at and self.time)
+
+    def describe(self) -> Message:
+        names = [metric.name for metric in self.metrics if not metric.before]
+        source = self.table or msg("the event log")
+        if not self._timed:
+            window = msg("Without times for both assignments and events, every event counts.")
+        elif self.within:
+            window = msg("Events count for {n} days from assignment.", n=self.within)
+        else:
+            window = msg("Events count from assignment on.")
+        return sentences(
+            msg(
+                "Worked out {names} for each “{user}” from {source}.",
+                names=names,
+                user=self.user,
+                source=source,
+            ),
+            window,
+            msg("An event on the day of assignment counts as after it.") if self.whole_days else None,
+        )
+
+    def sources(self, column: str) -> tuple[str, ...] | None:
+        return () if any(metric.name == column for metric in self.metrics) else None
+
+    def build(self, table: Relation, others: Others) -> Relation:
+        import ibis
+
+        table, events = self._keyed(table, others)
+        events = events.select(*visible(events), KEY).distinct() if self.distinct else events
+        users, events = self._users(table), self._events(events)
+        require_new((metric.name for metric in self.metrics), users.columns)
+        pairs = users.select(*(n for n in users.columns if n.startswith(HIDDEN))).inner_join(events, KEY)
+        totals = pairs.group_by(**{f"{_USER}2": pairs[_USER]}).aggregate(**self._totals(pairs))
+        joined = users.left_join(totals, users[_USER] == totals[f"{_USER}2"])
+        filled = {name: joined[name].fill_null(0) for name in totals.columns[1:]}
+        filled |= {each.name: filled[each.name] > 0 for each in self.metrics if each.how == "any"}
+        keep = joined[KEY].notnull()
+        if self._timed:
+            keep &= joined[_START].notnull()
+        if self.within:
+            keep &= joined[_START] + self._window(ibis) <= events[_TIME].max().as_scalar()
+        return joined.mutate(**filled, **{KEEP: keep.fill_null(False)}).drop(f"{_USER}2")
+
+    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+        table, events = self._keyed(table, others)
+        first = built[_FIRST] if _FIRST in built.columns else None
+        known = built[KEY].notnull() & (built[_START].notnull() if self._timed else True)
+        sums = {name: built[name].sum(where=first) for name in (_COUNTED, _EARLY, _LATE, _MATCHED)}
+        found = count(built, rows=built.count(), known=known.sum(), kept=built[KEEP].sum(), **sums)
+        n = {name: int(value or 0) for name, value in found.items()}
+        rows = different = count(events, n=events.count())["n"]
+        if self.distinct:
+            different = count(events.select(*visible(events)).distinct(), n=lambda each: each.count())["n"]
+        if self.table and not n[_MATCHED]:
+            raise no_match(self.user, self.table)
+        if not n["kept"]:
+            raise InputError(
+                msg("No user has been followed for {n} days yet. Choose a shorter window.", n=self.within)
+                if self.within
+                else msg("No row has both a user and a group.")
+            )
+        repeats = count(table, n=table.count())["n"] - n["rows"] if self.table else 0
+        unused = [
+            (n[_EARLY], msg("{n} before assignment")),
+            (n[_LATE], msg("{n} after the window")),
+            (different - n[_MATCHED], msg("{n} from users who were never assigned")),
+            (n[_MATCHED] - n[_COUNTED] - n[_EARLY] - n[_LATE], msg("{n} with no time")),
+            (rows - different, msg("{n} that repeat another row")),
+        ]
+        gone = [
+            (n["known"] - n["kept"], msg("{n} users whose window is still open")),
+            (n["rows"] - n["known"], msg("{n} with no ID or time")),
+            (repeats, msg("{n} that repeat an earlier one")),
+        ]
+        return [
+            msg("Users with no event count as zero."),
+            *_listed(msg("Events not counted: {reasons}."), unused),
+            *_listed(msg("Assignments left out: {reasons}."), gone),
+            *self._zones(table, events),
+        ]
+
+    def _keyed(self, table: Relation, others: Others) -> tuple[Relation, Relation]:
+        if self.within is not None and not (self._timed and 0 < self.within <= 36_500):
+            raise InputError(
+                msg("A window needs a number of days above zero, and times for assignments and events.")
+            )
+        events = others[self.table] if self.table else table
+        require_columns(table.columns, *self.groups, *self.keep)
+        require_columns(events.columns, self.kind, *(metric.column for metric in self.metrics))
+        return keyed(table, self.user, events, self.other_user or self.user)
+
+    def _users(self, table: Relation) -> Relation:
+        """A row for each user and group, with when it began. _USER tells the rows apart."""
+        import ibis
+
+        if self._timed:
+            start = as_time(table, str(self.assigned_at))
+            table = table.mutate(**{_START: start.truncate("D") if self.whole_days else start})
+        if not self.table:
+            assigning = [table[name].notnull() for name in (KEY, *self.groups)]
+            if self.kind and self.start_event is not None:
+                assigning.append(equals(table[self.kind], self.start_event))
+            wanted = {self.user, self.assigned_at, *self.groups, *self.keep}
+            table = table.filter(*assigning).drop(*(name for name in visible(table) if name not in wanted))
+        order = [name for name in (_START, ROW) if name in table.columns]
+        if not self.unique:
+            table = first_rows(table, [KEY, *self.groups], [table[name] for name in order])
+        if self.unique or not self.groups:
+            return table.mutate(**{_USER: table[ROW if ROW in table.columns else KEY]})
+        place = ibis.row_number().over(group_by=KEY, order_by=[*order, *self.groups])
+        table = table.mutate(**{_FIRST: place})
+        both = table[KEY].cast("string") + "/" + table[_FIRST].cast("string")
+        return table.mutate(
+            **{_FIRST: table[_FIRST] == 0, _USER: table[ROW] if ROW in table.columns else both}
+        )
+
+    def _events(self, events: Relation) -> Relation:
+        summed = [metric.column for metric in self.metrics if metric.column]
+        require_numbers(events, *summed)
+        columns = {name: as_float(events[name]) for name in summed}
+        columns |= {_TIME: as_time(events, str(self.time))} if self._timed else {}
+        columns |= {_KIND: events[self.kind]} if self.kind else {}
+        return events.select(KEY, **columns)
+
+    def _totals(self, pairs: Relation) -> dict[str, Value]:
+        import ibis
+
+        always = pairs[KEY].notnull()
+        early = pairs[_TIME] < pairs[_START] if self._timed else ~always
+        late = pairs[_TIME] >= pairs[_START] + self._window(ibis) if self.within else ~always
+        counted = ~early & ~late
+        totals = {}
+        for metric in self.metrics:
+            wanted = early if metric.before else counted
+            if metric.event is not None:
+                if not self.kind:
+                    raise InputError(msg("Choose the column that names each event."))
+                wanted &= equals(pairs[_KIND], metric.event)
+            if metric.how == "sum" and not metric.column:
+                raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
+            totals[metric.name] = (
+                pairs[metric.column].sum(where=wanted) if metric.how == "sum" else pairs.count(where=wanted)
+            )
+        tallies = {_COUNTED: counted, _EARLY: early, _LATE: late, _MATCHED: None}
+        return totals | {name: pairs.count(where=where) for name, where in tallies.items()}
+
+    def _window(self, ibis: Any) -> Value:
+        return ibis.interval(seconds=round((self.within or 0) * 86_400))
+
+    def _zones(self, table: Relation, events: Relation) -> list[Message]:
+        times = ((table, self.assigned_at), (events, self.time)) if self._timed else ()
+        bare = [name for each, name in times if not getattr(each[name].type(), "timezone", None)]
+        said = msg("“{column}” has no time zone, and was taken to be in UTC.", column=bare)
+        return [said] if len(bare) == 1 else []
+
+
+def _listed(sentence: Message, reasons: list[tuple[int, Message]]) -> list[Message]:
+    found = [Message(reason.template, {"n": n}) for n, reason in reasons if n]
+    return [Message(sentence.template, {"reasons": found})] if found else []

@@ -24,18 +24,18 @@ _STEPS = (Stack, Join, Unpivot, SideBySide, Transpose, ExpandLists, SplitSpread,
 _KINDS = {kind.__name__: kind for kind in (*_STEPS, Metric)}
 
 
-def apply(data: Data, steps: Iterable[Step]) -> Table:
+def apply(data: Data, steps: Iterable[Step], *, start: str | None = None) -> Table:
     """Take a table through `steps`. The result's `.steps` say what each did.
 
-    `data` is a `Table`, a frame or a path, or several of them by name. The steps start from the first,
-    and refer to the others, and to the sheets of the first, by name.
+    `data` is a `Table`, a frame or a path, or several of them by name. The steps refer to the others,
+    and to the sheets of the first, by name. They begin with the first, or with the one named by `start`.
     """
     tables = named(data)
-    table = start = next(iter(tables.values()))
+    table = next(iter(tables.values())) if start is None else _find(tables, start)
     for step in steps:
         from stats_core.prepare.engine import run
 
-        others = {name: tables.get(name) or _sheet(start, name) for name in step.others}
+        others = {name: _find(tables, name) for name in step.others}
         prepared = run(step, table, others)
         if any(each.filtered_from for each in (table, *others.values())):
             wholes = {name: each.whole for name, each in others.items()}
@@ -81,7 +81,10 @@ def _restored(settings: dict[str, Any]) -> Any:
     return _KINDS[settings.pop("step")](**settings)
 
 
-def _sheet(table: Table, name: str) -> Table:
+def _find(tables: Mapping[str, Table], name: str) -> Table:
+    if name in tables:
+        return tables[name]
+    table = next(iter(tables.values()))
     if not (table.read_sheet and name in table.reading.sheets):
         raise InputError(msg("A step needs “{table}”, which is not loaded.", table=name))
     return table.read_sheet(sheet=name)

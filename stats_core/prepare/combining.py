@@ -105,7 +105,7 @@ class Join(Step):
         right = right.select(**added, **{f"{KEY}2": right[KEY]})
         return left.left_join(right, left[KEY] == right[f"{KEY}2"])
 
-    def check(self, count: Count, table: Relation, others: Others) -> None:
+    def fit(self, count: Count, table: Relation, others: Others) -> Step:
         left, right = self._keyed(table, others)
         repeated = _repeated(count, right)
         if repeated and self.repeats == "refuse":
@@ -121,6 +121,7 @@ class Join(Step):
             raise InputError(
                 msg("Both tables repeat values of “{column}”, so rows cannot be paired.", column=self.on)
             )
+        return self
 
     def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
         left, right = self._keyed(table, others)

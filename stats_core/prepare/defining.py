@@ -33,6 +33,7 @@ _SAYS = {
     "filled": msg("Defined “{name}”: whether “{column}” is filled."),
     "above": msg("Defined “{name}”: whether “{column}” is above {value}."),
     "divided_by": msg("Defined “{name}”: “{column}” divided by “{value}”."),
+    "times": msg("Defined “{name}”: “{column}” times “{value}”."),
     "date_part": msg("Defined “{name}”: the {value} of “{column}”."),
 }
 
@@ -41,7 +42,7 @@ _SAYS = {
 class Define(Step):
     """Add the column `name`, made from `column` by a `rule`.
 
-    The rules are "equals" and "above" a `value`, "filled", "divided_by" the column `value`, and
+    The rules are "equals" and "above" a `value`, "filled", "divided_by" and "times" the column `value`, and
     "date_part", with a `value` of "year", "quarter", "month", "week", "date", "weekday" or "hour".
     A blank equals nothing. Under the other rules it stays blank, and so does a division by zero.
     """
@@ -73,10 +74,11 @@ class Define(Step):
         elif self.rule == "above":
             require_numbers(table, self.column)
             new = as_float(column) > _number(self.value, self.column)
-        elif self.rule == "divided_by":
+        elif self.rule in ("divided_by", "times"):
             require_columns(table.columns, str(self.value))
             require_numbers(table, self.column, self.value)
-            new = as_float(column) / as_float(table[self.value]).nullif(0)
+            first, second = as_float(column), as_float(table[self.value])
+            new = first * second if self.rule == "times" else first / second.nullif(0)
         else:
             new = _date_part(as_time(table, self.column), self.value)
         return table.mutate(**{self.name: new})

@@ -61,8 +61,8 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         session = _Session(connection)
         start, *rest = (session.add(_to_arrow(each.frame)) for each in sources)
         further = dict(zip(others, rest, strict=True))
+        step = step.fit(session.count, start, further)
         built = step.build(start, further)
-        step.check(session.count, start, further)
         names = visible(built)
         carried = [name for name in names if name in frame.columns and step.sources(name) is None]
         made = session.fetch(built.select(*(name for name in built.columns if name not in carried)))
@@ -85,9 +85,11 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         field: tuple({str(said): said for each in sources for said in getattr(each, field)}.values())
         for field in ("notes", "doubts", "filters", "steps")
     }
+    # The note that only one sheet was read is no longer true.
+    stale = set(table.reading.sheets) & set(others)
     return replace(
         Table(pd.DataFrame(columns, copy=False), units=units, reading=table.reading),
-        notes=(*told["notes"], line),
+        notes=(*(note for note in told["notes"] if not (stale and "sheet" in note.values)), line),
         doubts=told["doubts"],
         filters=told["filters"],
         steps=(*told["steps"], line),

@@ -1,7 +1,7 @@
 """Metrics for each user from events or orders, counted from the user's assignment."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, Message, msg, sentences
@@ -31,7 +31,8 @@ _COUNTED, _EARLY, _LATE, _MATCHED = (f"{HIDDEN}{n}" for n in ("counted", "early"
 class Metric(Record):
     """A column `name` that says whether a user had "any" event, their "count", or the "sum" of a `column`.
 
-    `event` takes only the events of one kind. `before` takes those before assignment, for CUPED.
+    With "any", a `column` must add up to more than zero. `event` takes only the events of one kind.
+    `before` takes those before assignment, for CUPED.
     """
 
     name: str
@@ -50,7 +51,6 @@ class EventMetrics(Step):
     `start_event`, and only the columns to `keep` stay. `kind` is the column that names each event.
 
     A user has a row for each value of the `groups` columns, so that one who saw two variants can be found.
-    `unique` promises that the table has only one row for each user, which saves looking for the first.
 
     Events count from `assigned_at` on, by their `time`, and for `within` days if given. Users who were
     assigned too late to be followed for that long are left out. `whole_days` is for events that have a
@@ -70,7 +70,7 @@ class EventMetrics(Step):
     within: float | None = None
     whole_days: bool = False
     distinct: bool = False
-    unique: bool = False
+    _unique: ClassVar[bool] = False
 
     @property
     def others(self) -> tuple[str, ...]:
@@ -102,6 +102,12 @@ class EventMetrics(Step):
 
     def sources(self, column: str) -> tuple[str, ...] | None:
         return () if any(metric.name == column for metric in self.metrics) else None
+
+    def fit(self, count: Count, table: Relation, others: Others) -> Step:
+        require_columns(table.columns, self.user)
+        ids = table[self.user]
+        repeats = not self.table or count(table, n=table.count() - ids.nunique())["n"]
+        return self if repeats else _OneRowEach(**self.settings())
 
     def build(self, table: Relation, others: Others) -> Relation:
         import ibis
@@ -184,9 +190,9 @@ class EventMetrics(Step):
             wanted = {self.user, self.assigned_at, *self.groups, *self.keep}
             table = table.filter(*assigning).drop(*(name for name in visible(table) if name not in wanted))
         order = [name for name in (_START, ROW) if name in table.columns]
-        if not self.unique:
+        if not self._unique:
             table = first_rows(table, [KEY, *self.groups], [table[name] for name in order])
-        if self.unique or not self.groups:
+        if self._unique or not self.groups:
             return table.mutate(**{_USER: table[ROW if ROW in table.columns else KEY]})
         place = ibis.row_number().over(group_by=KEY, order_by=[*order, *self.groups])
         table = table.mutate(**{_FIRST: place})
@@ -220,7 +226,7 @@ class EventMetrics(Step):
             if metric.how == "sum" and not metric.column:
                 raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
             totals[metric.name] = (
-                pairs[metric.column].sum(where=wanted) if metric.how == "sum" else pairs.count(where=wanted)
+                pairs[metric.column].sum(where=wanted) if metric.column else pairs.count(where=wanted)
             )
         tallies = {_COUNTED: counted, _EARLY: early, _LATE: late, _MATCHED: None}
         return totals | {name: pairs.count(where=where) for name, where in tallies.items()}
@@ -233,6 +239,12 @@ class EventMetrics(Step):
         bare = [name for each, name in times if not getattr(each[name].type(), "timezone", None)]
         said = msg("“{column}” has no time zone, and was taken to be in UTC.", column=bare)
         return [said] if len(bare) == 1 else []
+
+
+class _OneRowEach(EventMetrics):
+    """Where no user is assigned twice, there is no first row to look for."""
+
+    _unique = True
 
 
 def _listed(sentence: Message, reasons: list[tuple[int, Message]]) -> list[Message]:

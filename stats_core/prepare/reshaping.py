@@ -130,10 +130,12 @@ class Transpose(Step):
         places = ((wide[self.name] == name, at) for at, name in enumerate(self.columns))
         return wide.mutate(**{ITEM: ibis.cases(*places)})
 
-    def check(self, count: Count, table: Relation, others: Others) -> None:
+    def fit(self, count: Count, table: Relation, others: Others) -> Step:
+        require_columns(table.columns, self.column)
         labels = table[self.column]
         if count(table, repeats=labels.count() - labels.nunique())["repeats"]:
             raise InputError(msg("“{column}” repeats a name, so it cannot head columns.", column=self.column))
+        return self
 
 
 @dataclass(frozen=True, repr=False)

@@ -73,8 +73,9 @@ class Step(Record):
         """
         return None
 
-    def check(self, count: Count, table: Relation, others: Others) -> None:
-        """Refuse data on which the step would mislead."""
+    def fit(self, count: Count, table: Relation, others: Others) -> "Step":
+        """Refuse data on which the step would mislead. Gives the step to run, which may be a quicker one."""
+        return self
 
     def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
         """What became of the rows."""

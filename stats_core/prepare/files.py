@@ -1,0 +1,326 @@
+"""Recognising how several files or sheets go together."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from stats_core.columns import Kind, columns_of, has_words, is_row_number, kind
+from stats_core.messages import InputError, msg
+from stats_core.prepare import event_roles, roles, signs
+from stats_core.prepare.combining import Join, Stack, spelling
+from stats_core.prepare.roles import Preparation, Topic
+from stats_core.prepare.step import unused_name
+from stats_core.roles import Guess, as_text, weigh
+from stats_core.tables import Table
+
+MOST_SHEETS = 12
+_SHARED = 0.1
+_HAPPENINGS = ("event", "transaction", "payment", "activity", "session", "visit", "view", "lead")
+
+
+def combine(found: Preparation) -> None:
+    """Add the steps that make one table of the files, or of the sheets of a file that needs them."""
+    first, table = next(iter(found.tables.items()))
+    of_sheets = len(found.tables) == 1
+    if of_sheets:
+        if table.read_sheet is None or found.topic != "ab":
+            return
+        if found.given.get("combine", "none" if stands_alone(table) else "") == "none":
+            found.settle(roles.COMBINE, Guess("none", "evidence"))
+            return
+        found.tables, first = _sheets(table), str(table.reading.sheet)
+    relation = Relations(found.tables, found.topic)
+    guess = relation.guess(of_sheets=of_sheets)
+    if found.settle(roles.COMBINE, guess) == "none" or found.questions:
+        found.leave_out([] if of_sheets else list(found.tables)[1:], msg("the tables were not combined"))
+        return
+    how = found["combine"]
+    main = (
+        relation.main.value
+        if how == "stack"
+        else found.settle(roles.MAIN_TABLE, relation.main, list(found.tables))
+    )
+    found.table, found.start = found.tables[main], None if main == first else main
+    alike = relation.alike(main) if guess.value == how else []
+    stacked = [
+        name for name in found.tables if name != main and (name in alike or (how == "stack" and not alike))
+    ]
+    if stacked:
+        found.steps.append(_stack(found, [main, *stacked], of_sheets))
+    rest = [name for name in found.tables if name != main and name not in stacked]
+    if how == "stack":
+        found.leave_out(rest, msg("other columns"))
+    elif not found.questions:
+        _add_tables(found, rest, how, skip_unrelated=of_sheets)
+
+
+def stands_alone(table: Table) -> bool:
+    """Whether a table has an experiment's groups, and something to compare them on."""
+    frame = table.whole.frame
+    has_outcome = any(map(signs.is_outcome, signs.measures(frame)))
+    return bool(signs.group_columns(frame)) and (has_outcome or not signs.id_columns(frame))
+
+
+def companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ...]]:
+    """The tables that go with the first. It is settled only if neither side is of use without the other."""
+    first, *others = tables
+    related, needed = [], []
+    for name in others:
+        pair = Relations({first: tables[first], name: tables[name]}, topic)
+        guess = pair.guess()
+        if guess.value == "none":
+            continue
+        related.append(name)
+        frames = [table.whole.frame for table in pair.tables.values()]
+        if guess.value == "stack":
+            incomplete = not any(map(signs.group_columns, frames)) and _reads_as_groups(
+                pair.tables, list(tables)
+            )
+        else:
+            incomplete = pair.main.settled and not any(map(stands_alone, pair.tables.values()))
+        needed += [name] * (topic == "ab" and guess.settled and incomplete)
+    # Two files of one kind, such as last month's assignments and this month's, are a choice to make.
+    kinds = {frozenset(tables[name].frame.columns) for name in needed} - {
+        frozenset(tables[first].frame.columns)
+    }
+    rivals = len([name for name in needed if name not in Relations(tables, topic).alike(first)]) > len(kinds)
+    return Guess(tuple(needed), "evidence") if needed and not rivals else Guess(tuple(related), "open")
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    tables: Mapping[str, Table]
+    topic: Topic
+
+    def frame(self, name: str) -> pd.DataFrame:
+        return self.tables[name].whole.frame
+
+    def alike(self, main: str) -> list[str]:
+        """The other tables that have nearly the same columns."""
+        own = set(map(spelling, self.frame(main).columns))
+        theirs = {name: set(map(spelling, self.frame(name).columns)) for name in self.tables if name != main}
+        return [name for name, each in theirs.items() if len(own & each) >= 0.75 * max(len(own), len(each))]
+
+    @cached_property
+    def main(self) -> Guess[str]:
+        """For an experiment, the list of assignments. Otherwise the table that the others are looked up for."""
+        names = sorted(self.tables, key=lambda name: -len(self.alike(name)))
+        kinds = [name for at, name in enumerate(names) if not set(names[:at]) & set(self.alike(name))]
+        if self.topic != "ab" or len(kinds) == 1:
+            repeating = [
+                a
+                for a in kinds
+                if any(self._repeats(b, a) and not self._repeats(a, b) for b in kinds if b != a)
+            ]
+            return Guess((repeating or kinds)[0], "evidence")
+        grouped = [
+            name for name in kinds if signs.group_columns(self.frame(name)) or self._split_by_group(name)
+        ]
+        if len(grouped) > 1:
+            grouped = [a for a in grouped if all(self._covers(a, b) for b in grouped if b != a)][
+                :1
+            ] or grouped
+        return weigh(
+            grouped, sorted(kinds, key=lambda a: not all(self._covers(a, b) for b in kinds if b != a))
+        )
+
+    def guess(self, *, of_sheets: bool = False) -> Guess[str]:
+        main = self.main.value
+        alike = self.alike(main)
+        linked = [name for name in self.tables if name not in (main, *alike) and self._pair(main, name)]
+        if linked:
+            return link(self.frame(main), linked[0], self.frame(linked[0]), self.topic)
+        if not alike:
+            why = msg("They have different columns, and no ID in common was found.")
+            return Guess("none", "evidence" if of_sheets else "open", ("stack", "join", "events"), why)
+        if any(_overlap(self.frame(main), self.frame(name)) for name in alike):
+            return Guess("stack", "open", ("none",), msg("Some rows are in both, and would count twice."))
+        sure = not of_sheets or _reads_as_groups({name: self.tables[name] for name in (main, *alike)})
+        return Guess("stack", "evidence" if sure else "open", ("none",))
+
+    def _split_by_group(self, name: str) -> bool:
+        return bool(self.alike(name)) and _reads_as_groups(
+            {n: self.tables[n] for n in (name, *self.alike(name))}
+        )
+
+    def _pair(self, main: str, other: str) -> tuple[str, str] | None:
+        return next(iter(id_pairs(self.frame(main), self.frame(other))), None)
+
+    def _repeats(self, main: str, other: str) -> bool:
+        pair = self._pair(main, other)
+        return pair is not None and not _is_unique(self.frame(other)[pair[1]])
+
+    def _covers(self, main: str, other: str) -> bool:
+        pair = self._pair(main, other)
+        if pair is None:
+            return False
+        own, theirs = self.frame(main)[pair[0]], self.frame(other)[pair[1]]
+        return (_share(theirs, own), _is_unique(own)) >= (_share(own, theirs), _is_unique(theirs))
+
+
+def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], bool]:
+    """The columns of two tables that share IDs, and whether their names agree too. Those come first."""
+    own, theirs = _keys(main), _keys(other)
+    people = any(map(signs.names_people, [*own, *theirs]))
+
+    def agree(a: str, b: str) -> bool:
+        if people:
+            return all(
+                signs.names_people(n) or (n.lower() == "id" and not any(map(signs.names_people, side)))
+                for n, side in ((a, own), (b, theirs))
+            )
+        return spelling(a) == spelling(b)
+
+    named = {(a, b): agree(a, b) for a in own for b in theirs}
+    for wanted in (True, False):
+        pairs = [pair for pair, agreed in named.items() if agreed == wanted]
+        # Two counters share their values by chance.
+        pairs = [
+            (a, b) for a, b in pairs if wanted or not (is_row_number(main[a]) and is_row_number(other[b]))
+        ]
+        if shared := [(a, b) for a, b in pairs if _are_shared(main[a], other[b])]:
+            return dict.fromkeys(shared, wanted)
+    return {}
+
+
+def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Guess[str]:
+    """Whether the rows of a table with shared IDs describe those users, or are things that they did."""
+    (on, other_on), *_ = id_pairs(main, other)
+    if topic != "ab":
+        return Guess("join", "evidence", ("events", "none"))
+    if not _is_unique(other[other_on]):
+        return Guess("events", "evidence", ("join", "none"))
+    if _share(main[on], other[other_on]) >= 0.99:
+        return Guess("join", "evidence", ("events", "none"))
+    noun = event_roles.event_noun(name, other, other_on)
+    has_noes = any(set(other[each].dropna().unique()) == {0, 1} for each in signs.measures(other))
+    sure = (signs.is_outcome(noun) or has_words(noun, *_HAPPENINGS)) and not has_noes
+    why = msg("Not every user has a row in “{table}”.", table=name)
+    return Guess("events", "evidence" if sure else "open", ("join", "none"), why)
+
+
+def _add_tables(found: Preparation, names: Sequence[str], how: str, *, skip_unrelated: bool) -> None:
+    """The answers are about the first table that shares an ID. Any further one must settle itself."""
+    frame = found.catch_up().whole.frame
+    linked = [name for name in names if id_pairs(frame, found.tables[name].whole.frame)]
+    first, *further = linked or names
+    if skip_unrelated or linked:
+        found.leave_out([name for name in names if name not in (first, *further)], msg("no ID in common"))
+    _add_table(found, first, how)
+    for name in further:
+        if found.questions:
+            return
+        table, other = found.catch_up(), found.tables[name]
+        window = {key: found.given[key] for key in ("within", "assigned_at") if key in found.given}
+        alone = Preparation({"": table, name: other}, found.topic, found.named, window)
+        guess = link(table.whole.frame, name, other.whole.frame, found.topic) if linked else None
+        if guess and guess.settled:
+            _add_table(alone, name, guess.value)
+        if alone.questions or not alone.steps:
+            raise InputError(
+                msg(
+                    "It is not clear how “{table}” goes with the others. Add it as a step of its own.",
+                    table=name,
+                )
+            )
+        found.steps += alone.steps
+        found.left_out += alone.left_out
+
+
+def _add_table(found: Preparation, name: str, how: str) -> None:
+    main, other = found.table.whole.frame, found.tables[name].whole.frame
+    pairs = id_pairs(main, other)
+    agreed = [pair for pair in pairs if pairs[pair]]
+    agreed = [(a, b) for a, b in agreed if spelling(a) == spelling(b)] or agreed
+    plausible = [*(a for a, _ in pairs), *_keys(main), *main.columns]
+    on = found.settle(roles.ID, weigh([a for a, _ in agreed], plausible))
+    same = [b for b in other.columns if spelling(b) == spelling(on)]
+    supported = [b for a, b in agreed if a == on] or same or [b for a, b in pairs if a == on]
+    guess = weigh(supported, [*_keys(other), *other.columns])
+    other_on = found.settle(
+        roles.OTHER_ID, guess, list(other.columns), sample=lambda b: event_roles.cells(other, b)
+    )
+    if how == "events":
+        found.steps.append(event_roles.from_table(found, name, on, other_on))
+    else:
+        found.steps.append(Join(name, on, None if other_on == on else other_on))
+
+
+def _stack(found: Preparation, names: Sequence[str], of_sheets: bool) -> Stack:
+    tables = {name: found.tables[name] for name in names}
+    if _own_labels(tables):
+        return Stack(tuple(names[1:]))
+    frames = [table.whole.frame for table in tables.values()]
+    are_groups = found.topic == "ab" and not any(map(signs.group_columns, frames))
+    title = "group" if are_groups else "sheet" if of_sheets else "file"
+    labels = names if of_sheets else signs.short_names(names)
+    taken = [column for frame in frames for column in frame.columns]
+    return Stack(tuple(names[1:]), tuple(labels), unused_name(title, taken))
+
+
+def _own_labels(tables: Mapping[str, Table]) -> list[str]:
+    """Each table's value in a column that is the same all down it and tells it from the others."""
+    frames = [signs.sample(table.whole.frame) for table in tables.values()]
+    for name in columns_of(frames[0], Kind.TEXT):
+        values = [frame[name].unique().tolist() if name in frame else [] for frame in frames]
+        if all(len(each) == 1 for each in values) and len({each[0] for each in values}) == len(frames):
+            return [as_text(each[0]) for each in values]
+    return []
+
+
+def _reads_as_groups(tables: Mapping[str, Table], among: Sequence[str] = ()) -> bool:
+    """Whether the tables are named, outside or in, like an experiment's groups. Another may be the control."""
+    labels = signs.short_names(list(tables))
+    variants = (
+        all(map(signs.is_variant, labels)) and bool(among) and signs.are_groups(signs.short_names(among))
+    )
+    return signs.are_groups(labels) or signs.are_groups(_own_labels(tables)) or variants
+
+
+def _sheets(table: Table) -> dict[str, Table]:
+    sheets = {str(table.reading.sheet): table}
+    for name in table.reading.sheets[:MOST_SHEETS]:
+        if name not in sheets and table.read_sheet:
+            with suppress(InputError):  # a sheet of charts or notes
+                sheets[name] = table.read_sheet(sheet=name)
+    if len(table.reading.sheets) > MOST_SHEETS:
+        return {str(table.reading.sheet): table}
+    return sheets
+
+
+def _keys(frame: pd.DataFrame) -> list[str]:
+    """The columns that rows might be matched on: IDs, and failing those, text and dates."""
+    return signs.id_columns(frame) or columns_of(frame, Kind.TEXT, Kind.TIME)[:10]
+
+
+def _is_unique(column: pd.Series) -> bool:
+    return column.head(100_000).dropna().is_unique and column.dropna().is_unique
+
+
+def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
+    if not (signs.id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
+        return False
+    return _share(theirs, own) >= _SHARED or _share(own, theirs) >= _SHARED
+
+
+def _share(some: pd.Series, among: pd.Series) -> float:
+    """About what share of one column's values the other holds."""
+    values = signs.sample(some.to_frame()).iloc[:, 0].dropna()
+    if kind(some) is not kind(among):
+        values, among = (
+            each.astype("str").str.removesuffix(".0").str.lstrip("0") for each in (values, among)
+        )
+    return float(values.isin(among[among.isin(values)]).mean()) if len(values) else 0.0
+
+
+def _overlap(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    """Whether one is a later export of the other. Rows of a few plain values are equal by chance."""
+    shared = [name for name in first.columns if name in second and kind(first[name]) is kind(second[name])]
+    marks = [name for name in signs.id_columns(first) if not is_row_number(first[name])]
+    if not set(shared) & {*marks, *columns_of(first, Kind.TIME)}:
+        return first.equals(second)
+    hashes = (pd.util.hash_pandas_object(each[shared], index=False) for each in (signs.sample(first), second))
+    return bool(next(hashes).isin(next(hashes)).mean() > 0.2)

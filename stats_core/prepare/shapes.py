@@ -1,0 +1,335 @@
+"""Recognising the layout of one table, and the steps that turn it into a row for each observation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from stats_core.columns import (
+    SPREAD_WORDS,
+    Kind,
+    columns_of,
+    has_words,
+    is_row_number,
+    kind,
+    name_words,
+    numeric_columns,
+)
+from stats_core.prepare import signs
+from stats_core.prepare.defining import Define, Drop
+from stats_core.prepare.reshaping import SPREAD, ExpandLists, SideBySide, SplitSpread, Transpose, Unpivot
+from stats_core.prepare.roles import Topic
+from stats_core.prepare.step import NUMBER, Step, unused_name
+from stats_core.roles import as_text, baseline, is_period, is_total
+from stats_core.roles.baseline import CONTROL_WORDS
+
+_FEW_ROWS = 200
+_PEOPLE = name_words("users visitors sessions participants recipients sent n size impressions views traffic")
+_WHEN = name_words("at on time timestamp date datetime ts day id first last ngày")
+_TIMING = name_words("latency duration elapsed time rt rtt response ms us ns s sec seconds millis trễ")
+_NO_SYSTEM = (
+    *name_words("mean avg average median min max count total p50 p75 p90 p95 p99 size bytes status code rps"),
+    *name_words("ttfb connect dns tls wait queue db server client start end request response upstream"),
+    *SPREAD_WORDS,
+)
+_LIST = re.compile(rf"\s*(array\()?[\[(][\[\s]*(np\.\w+\()?{NUMBER}.*[\])]\s*", re.DOTALL)
+
+
+class Fit(IntEnum):
+    """A layout that is possible is only offered. One that is likely is asked about."""
+
+    POSSIBLE = 0
+    LIKELY = 1
+    CERTAIN = 2
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`steps` takes the `columns`, for which the user may choose others from `among`."""
+
+    fit: Fit
+    steps: Callable[[Sequence[str]], list[Step]]
+    columns: Sequence[str] = ()
+    among: Sequence[str] = ()
+
+
+def shapes(frame: pd.DataFrame, topic: Topic) -> dict[str, Shape]:
+    """The layouts that a table could have, by their codes in the role `reshape`."""
+    found = {code: _FINDERS[code](frame, topic) for code in _BY_TOPIC[topic]}
+    return {code: shape for code, shape in found.items() if shape}
+
+
+def _fit(*, certain: object, likely: object = False) -> Fit:
+    return Fit.CERTAIN if certain else Fit.LIKELY if likely else Fit.POSSIBLE
+
+
+def _side_by_side(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    return _repeated_headings(frame) or (_headings_with_groups(frame) if topic == "ab" else None)
+
+
+def _repeated_headings(frame: pd.DataFrame) -> Shape | None:
+    """The reader tells the second "user" from the first as "user (2)"."""
+    first = [name for name in frame.columns if f"{name} (2)" in frame]
+    blocks = [first]
+    while first and all(f"{name} ({len(blocks) + 1})" in frame for name in first):
+        blocks.append([f"{name} ({len(blocks) + 1})" for name in first])
+    if not first:
+        return None
+    stacked = pd.concat([signs.sample(frame)[block].set_axis(first, axis=1) for block in blocks])
+    labels = () if signs.group_columns(stacked) else tuple(str(at + 1) for at in range(len(blocks)))
+    step = SideBySide(tuple(map(tuple, blocks)), labels, unused_name("group", frame.columns))
+    whole = len(frame.columns) - len(first) * len(blocks) <= 1
+    return Shape(_fit(certain=whole and len(first) > 1, likely=whole), lambda _: [step])
+
+
+def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
+    """Headings such as "control_users" and "test_users", or "mean_c" and "mean_t"."""
+    split: dict[tuple[bool, str], dict[str, str]] = defaultdict(dict)
+    for name in frame.columns:
+        words = name_words(name)
+        for at in range(1, len(words)):
+            head, tail = " ".join(words[:at]), " ".join(words[at:])
+            split[True, head][tail] = split[False, tail][head] = name
+    anchors = [key for key in split if signs.is_control(key[1]) or key[1] == "c"]
+    for side, control in sorted(anchors, key=lambda key: (-len(split[key]), -len(key[1]))):
+        blocks = _like_blocks({label: each for (at, label), each in split.items() if at == side}, control)
+        stems = [stem for stem in split[side, control] if all(stem in each for each in blocks.values())]
+        columns = tuple(tuple(each[stem] for stem in stems) for each in blocks.values())
+        used = [name for block in columns for name in block]
+        if len(blocks) < 2 or not set(used) & set(numeric_columns(frame, yes_no=True)):
+            continue
+        rest = frame.drop(columns=used)
+        labels = ("control", "treatment") if control == "c" else tuple(blocks)
+        into = tuple(unused_name(stem, rest.columns) for stem in stems)
+        steps = _without_counters(
+            rest, SideBySide(columns, labels, unused_name("variant", [*rest, *into]), into)
+        )
+        plain = has_words(labels[0], *CONTROL_WORDS) and len(stems) > 1
+        return Shape(_fit(certain=plain or not signs.group_columns(rest)), lambda _: steps)  # noqa: B023
+    return None
+
+
+def _like_blocks(blocks: Mapping[str, dict[str, str]], control: str) -> dict[str, dict[str, str]]:
+    """The control's columns by their stems, and those of each variant that has most of the same."""
+    own = blocks[control]
+
+    def alike(label: str) -> bool:
+        shared = len(own.keys() & blocks[label].keys())
+        if control == "c":
+            return label == "t" and shared > 0
+        named = signs.is_variant(label) and 2 * shared >= len(own)
+        unnamed = shared == len(own) > 1 and has_words(control, *CONTROL_WORDS)
+        return (named or unnamed) and not (is_total(label) or has_words(label, "diff", "difference", "lift"))
+
+    return {control: own} | {
+        label: each for label, each in blocks.items() if label != control and alike(label)
+    }
+
+
+def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
+    """The columns that are each one group of an experiment."""
+    numbers = [name for name in numeric_columns(frame, yes_no=True) if name not in signs.id_columns(frame)]
+    numbers = [name for name in numbers if not (is_total(name) or is_period(name))]
+    named = [name for name in numbers if signs.is_control(name) != signs.is_variant(name)]
+    if len(named) > 1 and signs.are_groups(named):
+        rows = signs.sample(frame)[named].astype(float)
+        indicators = rows.isin([0, 1]).all(axis=None) and (rows.sum(axis=1) == 1).all()
+        others = signs.group_columns(frame.drop(columns=named))
+        return named, _fit(certain=not (indicators or others))
+    outcomes = [name for name in numbers if not _is_yes_no(frame[name])] if len(frame) == 2 else numbers
+    rest = frame.drop(columns=outcomes)
+    labelled = [name for name in signs.label_columns(frame) if name in rest or signs.is_variant(name)]
+    described = any(signs.is_outcome(name) or has_words(name, *_PEOPLE) for name in outcomes)
+    unlabelled = not labelled or all(map(signs.is_outcome, labelled))
+    return outcomes, _fit(
+        certain=False, likely=unlabelled and not described and not signs.group_columns(frame)
+    )
+
+
+def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, Fit]:
+    """What the rows are, beside a column for each group: outcomes, metrics or observations."""
+    rest = frame[[name for name in frame.columns if name not in columns and not is_total(name)]]
+    rest = rest.drop(columns=[name for name in rest if is_row_number(rest[name])])
+    if len(frame) > _FEW_ROWS or rest.empty or rest.duplicated().any():
+        return {"unpivot": Fit.CERTAIN}
+    values = frame[list(columns)].to_numpy(float, na_value=0)
+    counts = (values % 1 == 0).all() and values.min() >= 0 and values.max() > 1
+    if counts and any(_is_yes_no(rest[name]) for name in rest):
+        return {"cross_table": Fit.CERTAIN}
+    first = rest.iloc[:, 0]
+    if kind(first) is Kind.TIME or is_period(first.name) or signs.id_columns(rest):
+        return {"unpivot": Fit.CERTAIN}
+    if kind(first) is Kind.TEXT and first.is_unique:
+        if any(has_words(label, *_PEOPLE, "not", "no", "non") for label in first):
+            return {"transpose": Fit.CERTAIN}
+        return dict.fromkeys(["transpose", "unpivot", *["cross_table"] * bool(counts)], Fit.LIKELY)
+    return dict.fromkeys(["cross_table", "unpivot"], Fit.LIKELY) if counts else {"unpivot": Fit.CERTAIN}
+
+
+def _group_layout(
+    code: str, frame: pd.DataFrame, steps: Callable[[Sequence[str]], list[Step]]
+) -> Shape | None:
+    columns, fit = _columns_of_groups(frame)
+    among = numeric_columns(frame, yes_no=True)
+    if fit and len(columns) > 1:
+        return Shape(
+            min(fit, _layout_of_groups(frame, columns).get(code, Fit.POSSIBLE)), steps, columns, among
+        )
+    return Shape(Fit.POSSIBLE, steps, columns, among) if len(among) > 1 else None
+
+
+def _unpivoting(frame: pd.DataFrame, name: str, value: str) -> Callable[[Sequence[str]], list[Step]]:
+    def steps(columns: Sequence[str]) -> list[Step]:
+        rest = frame.drop(columns=list(columns))
+        return _without_counters(
+            rest, Unpivot(tuple(columns), unused_name(name, rest), unused_name(value, rest))
+        )
+
+    return steps
+
+
+def _without_counters(rest: pd.DataFrame, step: Step) -> list[Step]:
+    """A row's number would pass for a user who is in every group, and its total for a metric."""
+    idle = [name for name in rest if is_row_number(rest[name]) or is_total(name)]
+    return [Drop(tuple(idle)), step] if idle else [step]
+
+
+def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    if topic == "ab":
+        return _group_layout("unpivot", frame, _unpivoting(frame, "group", "value"))
+    among, rows = numeric_columns(frame), signs.sample(frame)
+    columns = [name for name in signs.measures(frame) if name in among and not _counts_up(frame[name])]
+    if len(columns) < 2:
+        return None
+    shared = [word for word in name_words(columns[0]) if all(word in name_words(name) for name in columns)]
+    own = [" ".join(word for word in name_words(name) if word not in shared) for name in columns]
+    middles = rows[columns].median()
+    alike = (rows[columns].min() >= 0).all() and 0 < middles.max() <= 50 * middles.min()
+    systems = alike and not any(has_words(name, *_TIMING, *_NO_SYSTEM) or not name for name in own)
+    unit = next((word for word in shared if word in ("ms", "us", "ns", "s", "sec", "seconds")), "")
+    steps = _unpivoting(frame, "system", f"duration {unit}".strip())
+    timed = has_words(" ".join(shared), *_TIMING)
+    likely = systems and (timed if shared else not columns_of(frame, Kind.TEXT))
+    return Shape(_fit(certain=systems and baseline(own).settled, likely=likely), steps, columns, among)
+
+
+def _cross_table(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    steps = _unpivoting(frame, "group", "users")
+    return _group_layout("cross_table", frame, steps) if len(frame) <= _FEW_ROWS else None
+
+
+def _transpose(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    label = next(iter(columns_of(frame, Kind.TEXT)), None)
+    if label is None or len(frame) > _FEW_ROWS or not frame[label].is_unique:
+        return None
+    rows = tuple(map(as_text, frame[label].dropna()))
+    name = unused_name("group", rows)
+    return _group_layout("transpose", frame, lambda columns: [Transpose(label, rows, tuple(columns), name)])
+
+
+def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    cells = {name: _texts(frame, name) for name in columns_of(frame, Kind.TEXT)}
+    lengths = {
+        name: [len(re.findall(NUMBER, re.sub(r"np\.\w+", "", cell))) for cell in texts]
+        for name, texts in cells.items()
+        if texts and all(map(_LIST.fullmatch, texts))
+    }
+    if not lengths:
+        return None
+    # Sizes of layers and confusion matrices are lists too, of whole numbers.
+    measured = [name for name in lengths if "." in "".join(cells[name]) or has_words(name, *_TIMING)]
+    measured = [name for name in measured if not has_words(name, "param", "params")]
+    longest = max(measured or lengths, key=lambda name: sum(lengths[name]))
+    columns = [name for name in lengths if lengths[name] == lengths[longest]]
+    likely = measured and len(frame) <= _FEW_ROWS and np.median(lengths[longest]) >= 3
+    in_order = has_words(longest, "history", "curve", "epoch", "epochs", "proba", "probs", "probabilities")
+
+    def steps(chosen: Sequence[str]) -> list[Step]:
+        # A mean beside each of its own samples would pass for more samples.
+        summaries = [name for name in frame if frame[name].dtype.kind == "f" or name in lengths]
+        idle = tuple(name for name in summaries if name not in chosen)
+        folds = any(has_words(name, "fold", "folds", "cv") for name in chosen)
+        position = unused_name("fold" if folds else "repeat", frame) if topic == "models" else None
+        expand = ExpandLists(tuple(chosen), position)
+        return [Drop(idle), expand] if idle else [expand]
+
+    return Shape(_fit(certain=likely and not in_order, likely=likely), steps, columns, list(lengths))
+
+
+def _spreads(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    cells = {name: _texts(frame, name) for name in columns_of(frame, Kind.TEXT)}
+    columns = [name for name, texts in cells.items() if 2 * sum(map(_has_spread, texts)) > len(texts)]
+    return (
+        Shape(Fit.CERTAIN, lambda chosen: [split_spread(frame, chosen)], columns, list(cells))
+        if columns
+        else None
+    )
+
+
+def split_spread(frame: pd.DataFrame, columns: Sequence[str]) -> SplitSpread:
+    """A comma is a decimal mark where the cells have no point, unless three digits always follow it."""
+    text = " ".join(cell for name in columns for cell in _texts(frame, name))
+    commas = not re.search(r"\d\.\d", text) and re.search(r"\d,(?!\d{3}\b)\d|\b0,\d", text)
+    return SplitSpread(tuple(columns), "," if commas else ".")
+
+
+def _filled(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+    """The time of a click, or the ID of an order, that is blank for those who had none."""
+    ids = signs.id_columns(frame)
+    among = [name for name in [*columns_of(frame, Kind.TIME, Kind.TEXT), *ids] if frame[name].hasnans]
+    if not among:
+        return None
+    nouns = {name: " ".join(word for word in name_words(name) if word not in _WHEN) for name in among}
+    stamps = [name for name in nouns if kind(frame[name]) is Kind.TIME or has_words(name, *_WHEN)]
+    stamps = [name for name in stamps if nouns[name] and frame[name].isna().mean() >= 0.05]
+    known = [name for name in stamps if signs.is_outcome(nouns[name])]
+    measures = signs.measures(frame)
+    wanted = not any(_is_yes_no(frame[name]) and signs.is_outcome(name) for name in measures)
+
+    def steps(chosen: Sequence[str]) -> list[Step]:
+        taken = list(frame.columns)
+        for name in chosen:
+            taken.append(unused_name(f"has {nouns[name] or name}", taken))
+        new = taken[len(frame.columns) :]
+        return [*(Define(a, b, "filled") for a, b in zip(new, chosen, strict=True)), Drop(tuple(chosen))]
+
+    fit = _fit(certain=known and wanted, likely=stamps and not measures)
+    return Shape(fit, steps, known or stamps or among[:1], list(nouns))
+
+
+def _texts(frame: pd.DataFrame, name: str) -> list[str]:
+    return [str(cell) for cell in frame[name].head(_FEW_ROWS).dropna()]
+
+
+def _has_spread(cell: str) -> bool:
+    found = re.match(SPREAD, cell.replace("−", "-").replace(",", ""))
+    return bool(found and found[2])
+
+
+def _is_yes_no(column: pd.Series) -> bool:
+    return kind(column) is not Kind.TIME and set(column.head(5000).dropna().unique()) == {0, 1}
+
+
+def _counts_up(column: pd.Series) -> bool:
+    return len(column) > 2 and bool((column.head(_FEW_ROWS).diff().dropna() == 1).all())
+
+
+_FINDERS = {
+    "side_by_side": _side_by_side,
+    "unpivot": _unpivot,
+    "cross_table": _cross_table,
+    "transpose": _transpose,
+    "lists": _lists,
+    "spreads": _spreads,
+    "filled": _filled,
+}
+_BY_TOPIC: dict[Topic, tuple[str, ...]] = {
+    "ab": ("side_by_side", "transpose", "cross_table", "unpivot", "filled"),
+    "latency": ("side_by_side", "lists", "unpivot"),
+    "models": ("lists", "spreads"),
+    "explore": (),
+}

@@ -13,4 +13,4 @@ class Bars:
     heights: tuple[float, ...]
 
     def __str__(self) -> str:
-        return "".join(_LETTERS[math.ceil(height * (len(_LETTERS) - 1))] for height in self.heights)
+        return "".join(_LETTERS[math.ceil(each * (len(_LETTERS) - 1))] for each in self.heights).rstrip("▁")

@@ -10,7 +10,7 @@ import pandas as pd
 from stats_core.columns import Kind, columns_of, is_postcode, numeric_columns
 from stats_core.correlation.arrays import FEWEST_ROWS
 from stats_core.correlation.inputs import FEWEST_TIMES, MOST_COLUMNS, Columns, sort_columns
-from stats_core.messages import InputError, Message, msg, plural
+from stats_core.messages import InputError, Message, msg, plural, sentences
 from stats_core.roles import (
     MISSING,
     Guess,
@@ -62,6 +62,12 @@ class Understood(Understanding):
     """With the `columns` that the roles lead to."""
 
     columns: Columns
+
+    @property
+    def read_as(self) -> Message:
+        counts = {"numbers": len(self.columns.numbers), "labels": len(self.columns.categories)}
+        line = msg("Number columns: {numbers}. Yes/no and category columns: {labels}.", **counts)
+        return sentences(line, super().read_as if super().read_as.template else None)
 
 
 def understand(data: Table | pd.DataFrame, **given: Any) -> Understood:

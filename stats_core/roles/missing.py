@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stats_core.columns import as_floats, numeric_columns
-from stats_core.messages import msg, plural
+from stats_core.messages import Number, msg, plural
 from stats_core.roles.guess import Guess
 from stats_core.roles.role import Role, as_text
 from stats_core.roles.understanding import Understanding
@@ -16,7 +16,6 @@ MISSING = Role(
     name="missing",
     label=msg("Missing-value codes"),
     help=msg("Values that stand for “not measured”, and count as blank."),
-    question=msg("Which of these values stand for “not measured”? Leave out any that are real."),
     column=False,
     many=True,
     switches={"--keep-placeholders": ()},
@@ -47,9 +46,15 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
                 columns=[each.column for each in same],
             )
 
-        why = msg("They lie far from the other values, as codes for a gap do.")
+        question = msg(
+            "Does {codes} in {columns} mean “not measured”? Choose each value that does.",
+            codes=[Number(code, ".15g") for code in candidates],
+            columns=list(dict.fromkeys(each.column for each in doubtful)),
+        )
+        likely = tuple(dict.fromkeys(each.code for each in doubtful if each.likely))
+        guess = Guess(likely, "open", why=msg("It lies far from the other values, as a code for a gap does."))
         among = list(dict.fromkeys([*candidates, *named]))
-        chosen = found.settle(MISSING, Guess(candidates, "open", why=why), among, sample=where)
+        chosen = found.settle(MISSING, guess, among, question=question, sample=where)
         codes = [each for each in codes if each.certain and each.code not in chosen]
         # A 99 among ratings is no reason to blank the 99 among ages.
         codes += [each for each in doubtful if each.code in chosen]

@@ -26,7 +26,7 @@ def total_rows(frame: pd.DataFrame, *, within: Sequence[str] = ()) -> NDArray[np
         labels = frame[name].dropna().unique()[:_MOST_LABELS]
         marked = (frame[name].isna() | frame[name].isin(list(filter(is_total, labels)))).to_numpy() & ~totals
         if name not in within and 0 < 2 * marked.sum() < np.count_nonzero(~totals):
-            groups = [frame[each] for each in within] or [np.zeros(len(frame))]
+            groups: list[object] = [frame[each] for each in within] or [np.zeros(len(frame))]
             if _sums_up(frame[numbers].astype(float), groups, marked, ~marked & ~totals):
                 totals |= marked
     return totals
@@ -43,5 +43,5 @@ def _sums_up(
     ratio = own.sum() / rest.sum()
     adds = np.isclose(ratio, 1, rtol=1e-6) | np.isclose(ratio, 2, rtol=1e-6)
     averages = (own.count() == 1) & (rest.std() > 0) & ((own.mean() - rest.mean()).abs() < rest.std() / 20)
-    fits = ((adds | ~has).all() | (averages | ~has).all()) & has.any()
+    fits = ((~has | adds).all() | (~has | averages).all()) & has.any()
     return bool(fits.any())

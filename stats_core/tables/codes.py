@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,15 @@ _PROBE_ROWS = 1000
 class MissingCode:
     """A value that stands apart from the rest of its column, in so many `cells`.
 
-    It is `certain` where no other reading is plausible, as with −999 among ages. A 999 may be a price.
+    It is `certain` where no other reading is plausible, as with −999 among ages. A 999 may be a price,
+    and is `likely` a code only if it lies very far out.
     """
 
     column: str
     code: float
     cells: int
     certain: bool
+    likely: bool = field(default=True, repr=False)
 
 
 def find_codes(columns: Mapping[str, NDArray[Any]]) -> list[MissingCode]:
@@ -91,7 +93,10 @@ def _peel(name: str, values: NDArray[Any], known: set[float]) -> list[MissingCod
         far = customary and gap > 10 * span and len(rest) >= _MANY_VALUES
         if far or ((cells > 1 or code in known) and _is_apart(code, gap, span, rest)):
             certain = code in known or (customary and code < 0 and (far or (low >= 0 and code < -9)))
-            return [MissingCode(name, code, cells, certain), *_peel(name, rest, known)]
+            return [
+                MissingCode(name, code, cells, certain, far or (customary and code < 0)),
+                *_peel(name, rest, known),
+            ]
     return []
 
 

@@ -24,7 +24,7 @@ def plain_numbers(names: Sequence[str], columns: Sequence[Cells]) -> dict[int, N
     step = _BATCH_CELLS // len(columns[0])
     firsts = [_first_telling(cells) if step > 1 and cells.type == TEXT else "" for cells in columns]
     places = [at for at, first in enumerate(firsts) if first and not name_decides(names[at])]
-    found = {}
+    found: dict[int, NDArray[Any]] = {}
     for start in range(0, len(places), max(step, 1)):
         batch = places[start : start + step]
         with suppress(pa.ArrowInvalid):  # a word somewhere in the batch

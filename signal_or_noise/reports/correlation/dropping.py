@@ -84,7 +84,7 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
 
 
 def _reduced(data: Ready, dropped: list[str]) -> pd.DataFrame:
-    return data.table.cells().drop(columns=dropped)
+    return data.found.table.cells().drop(columns=dropped)
 
 
 def _verdict(found: correlation.Redundancy) -> Verdict:

@@ -14,6 +14,7 @@ CELL_KEY, ROW_KEY = "correlation-cell", "correlation-row"
 MOST_NOTES = 3
 LISTED_PAIRS = 500
 FEW_ROWS = 30
+_COPY = 0.9995
 
 
 def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatched) -> Report:
@@ -41,7 +42,11 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
     best = _top_signed(found) or top
     misleads = any({each.a, each.b} == {best.a, best.b} for each in findings)
     text = _top_pair(top) if found.ranking.real[0] else wording.after_noise(_top_pair(top))
-    verdict = Verdict(text, "caution" if misleads else "good", None if best == top else _also(best))
+    verdict = Verdict(
+        text,
+        "caution" if misleads else "good",
+        _beyond_copies(found) or (None if best == top else _also(best)),
+    )
     standing = wording.share(int(found.ranking.real.sum()), pairs)
     measure = wording.used_measure(method, found.ranking.signed.all())
     return Report(
@@ -62,6 +67,17 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
 def _top_signed(found: correlation.Correlations) -> correlation.Link | None:
     signed = found.ranking.signed & found.ranking.real
     return found.ranking.links([int(signed.argmax())])[0] if signed.any() else None
+
+
+def _beyond_copies(found: correlation.Correlations) -> Message | None:
+    """That a column matches its own copy is no news, so the first pair that is news is named."""
+    ranking = found.ranking
+    news = ranking.real & (abs(ranking.judged.r) < _COPY)
+    if abs(ranking.top.r) < _COPY or not news.any():
+        return None
+    [best] = ranking.links([int(news.argmax())])
+    values = {"a": best.a, "b": best.b, "estimate": wording.estimate(best)}
+    return msg("Apart from such copies, “{a}” and “{b}” are the strongest: {estimate}.", **values)
 
 
 def _also(best: correlation.Link) -> Message:

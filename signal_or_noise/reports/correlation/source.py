@@ -43,7 +43,9 @@ def ready(data: Dataset, given: Mapping[str, Any] | None = None) -> Ready:
     found = correlation.understand(data.table, **given or {})
     found.require()
     key = f"{data.key}/{found.arguments}"
-    return Ready(data.name, data.table, data.code, key, data.is_example, data.whole_key, found=found)
+    return Ready(
+        data.name, data.table, data.code, key, data.is_example, data.whole_key, data.origin, found=found
+    )
 
 
 def quoted(names: Iterable[str]) -> list[Message]:

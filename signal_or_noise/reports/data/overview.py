@@ -132,6 +132,7 @@ def _spark(column: ColumnSummary) -> Bars:
         heights = np.add.reduceat(column.counts, starts) / np.diff(starts, append=len(column.counts))
     else:
         heights = np.array(list(column.commonest.values())[: _SPARK_BARS // 2], float)
+    heights = np.pad(heights, (0, max(_SPARK_BARS // 3 - len(heights), 0)))  # or two bars would be slabs
     return Bars(
         () if column.is_identifier or not heights.any() else tuple((heights / heights.max()).tolist())
     )

@@ -70,6 +70,13 @@ def check_renaming(frame, answer, expected, *, seeds=range(2), **shares):
     return answered
 
 
+def answered(understand, *data, **given):
+    """An understanding in which each question has been given its likeliest answer."""
+    while questions := (found := understand(*data, **given)).questions:
+        given[questions[0].option] = found[questions[0].option]
+    return found
+
+
 def check_report(report):
     """Draw a report in every output and language, and run its snippet. Gives its English text."""
     for language in LANGUAGES:

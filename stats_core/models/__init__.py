@@ -1,7 +1,6 @@
 """Is one model really better than another? What one row of the data is decides the test."""
 
 from stats_core.models.accuracy import bootstrap_ci, compare_accuracies, mcnemar
-from stats_core.models.analysis import analyze
 from stats_core.models.auc import compare_auc, compare_classifiers
 from stats_core.models.crossval import CrossValidated, bootstrap_coverage, kfold_cv, lesson_kfold
 from stats_core.models.errors import compare_errors
@@ -18,29 +17,24 @@ from stats_core.models.examples import (
     wine_example,
 )
 from stats_core.models.exports import tidy
-from stats_core.models.features import guess_group, guess_target
-from stats_core.models.labels import ROWS_SHOWN, compare_predictions
-from stats_core.models.layout import METRICS, Layout, guess, suits
-from stats_core.models.names import is_rate, suggests_model
+from stats_core.models.labels import compare_predictions
+from stats_core.models.layout import Layout
 from stats_core.models.ranks import friedman
 from stats_core.models.results import (
-    MOST_DOTS,
-    Comparison,
     Decision,
     Design,
     Friedman,
     Leaderboard,
     Method,
+    ModelComparison,
     Outcome,
     WithinDatasets,
     rows_needed,
 )
+from stats_core.models.roles import analyze, guess, suits, understand
 from stats_core.models.scores import compare_scores
 from stats_core.models.training import (
-    BASELINE,
     CLASSROOM_LIMITS,
-    DEFAULT_LEARNERS,
-    LEARNERS,
     LIMITS,
     Limits,
     Trained,
@@ -48,15 +42,8 @@ from stats_core.models.training import (
 )
 
 __all__ = [
-    "BASELINE",
     "CLASSROOM_LIMITS",
-    "DEFAULT_LEARNERS",
-    "LEARNERS",
     "LIMITS",
-    "METRICS",
-    "MOST_DOTS",
-    "ROWS_SHOWN",
-    "Comparison",
     "CrossValidated",
     "Decision",
     "Design",
@@ -65,6 +52,7 @@ __all__ = [
     "Leaderboard",
     "Limits",
     "Method",
+    "ModelComparison",
     "Outcome",
     "Trained",
     "WithinDatasets",
@@ -82,9 +70,6 @@ __all__ = [
     "folds_example",
     "friedman",
     "guess",
-    "guess_group",
-    "guess_target",
-    "is_rate",
     "kfold_cv",
     "labels_example",
     "lesson_example",
@@ -95,9 +80,9 @@ __all__ = [
     "questions_example",
     "rows_needed",
     "runs_example",
-    "suggests_model",
     "suits",
     "tidy",
     "train_and_compare",
+    "understand",
     "wine_example",
 ]

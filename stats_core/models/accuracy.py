@@ -11,7 +11,7 @@ from scipy import special
 from stats_core.inference import Rng, critical_value, generator, t_test, tail, wilson
 from stats_core.messages import InputError, msg
 from stats_core.models.encoding import check_labels, encode
-from stats_core.models.results import Comparison, Design, Leaderboard, Method, clipped, rank
+from stats_core.models.results import Design, Leaderboard, Method, ModelComparison, clipped, rank
 from stats_core.results import Estimate
 
 MOST_RESAMPLES = 1_000_000
@@ -50,7 +50,7 @@ def check_lengths(truth: ArrayLike, columns: Mapping[str, ArrayLike]) -> None:
             )
 
 
-def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> Comparison:
+def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> ModelComparison:
     """The exact test on the examples that only one model gets right, with Tango's (1998) interval."""
     differing = only_a + only_b
     p = (
@@ -60,7 +60,7 @@ def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> Co
     )
     z = critical_value(confidence)
     gap = Estimate((only_a - only_b) / n, -_tango(only_b, only_a, n, z), _tango(only_a, only_b, n, z))
-    return Comparison(
+    return ModelComparison(
         gap,
         float(p),
         Method.MCNEMAR,
@@ -72,18 +72,20 @@ def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> Co
 
 
 def _tango(only_a: int, only_b: int, n: int, z: float) -> float:
-    """The largest difference that the score test accepts, by bisection."""
-    low, high = (only_a - only_b) / n, 1.0
-    for _ in range(50):
-        gap = (low + high) / 2
+    """The largest difference that the score test accepts."""
+    from scipy.optimize import brentq
+
+    def excess(gap: float) -> float:
         linear = (2 * n - only_a + only_b) * gap - only_a - only_b
         share = (math.sqrt(max(linear**2 + 8 * n * only_b * gap * (1 - gap), 0)) - linear) / (4 * n)
-        accepted = n * gap - only_a + only_b <= z * math.sqrt(max(n * (2 * share + gap * (1 - gap)), 0))
-        low, high = (gap, high) if accepted else (low, gap)
-    return high
+        return n * gap - only_a + only_b - z * math.sqrt(max(n * (2 * share + gap * (1 - gap)), 0))
+
+    # The test's variance can be zero at the observed gap, so the search starts just beyond it.
+    start = (only_a - only_b) / n + 1e-3 * min(z * z, 1) / n
+    return 1.0 if only_a == n else float(brentq(excess, start, 1, xtol=1e-15))
 
 
-def _paired(right_a: int, right_b: int, only_a: int, n: int, confidence: float) -> Comparison:
+def _paired(right_a: int, right_b: int, only_a: int, n: int, confidence: float) -> ModelComparison:
     found = mcnemar(only_a, only_a - right_a + right_b, n, confidence=confidence)
     pooled = (right_a + right_b) / (2 * n)
     if not 0 < pooled < 1:
@@ -104,7 +106,7 @@ def compare_right(
     n = len(next(iter(right.values())))
     counts = {name: int(np.count_nonzero(each)) for name, each in right.items()}
 
-    def test(a: str, b: str) -> Comparison:
+    def test(a: str, b: str) -> ModelComparison:
         return _paired(counts[a], counts[b], int(np.count_nonzero(right[a] > right[b])), n, confidence)
 
     scores = {name: wilson(count, n, confidence) for name, count in counts.items()}
@@ -140,7 +142,7 @@ def compare_accuracies(
             msg("With these accuracies the models disagree on {low} to {high} examples.", low=lead, high=most)
         )
 
-    def test(first: str, second: str) -> Comparison:
+    def test(first: str, second: str) -> ModelComparison:
         if disagreements is not None:
             # Rounded accuracies can leave an odd example over; counting it for both sides is the careful way.
             only_first = (disagreements + right[first] - right[second] + 1) // 2
@@ -149,7 +151,7 @@ def compare_accuracies(
 
         rates = compare_rates((right[second], n), (right[first], n), confidence=confidence)
         error = (rates.difference.high - rates.difference.low) / (2 * critical_value(confidence))
-        return Comparison(rates.difference, rates.p_value, Method.TWO_RATES, standard_error=error)
+        return ModelComparison(rates.difference, rates.p_value, Method.TWO_RATES, standard_error=error)
 
     scores = {name: wilson(count, n, confidence) for name, count in right.items()}
     board = rank(scores, test, design=Design.LABELS, metric="accuracy", n=n, confidence=confidence, span=1)

@@ -9,46 +9,35 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stats_core.columns import require_columns
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import means, names
 from stats_core.models.auc import compare_classifiers
-from stats_core.models.encoding import encode, label_text, respelled
+from stats_core.models.encoding import encode, is_probability, label_text, respelled
 from stats_core.models.errors import compare_errors
-from stats_core.models.labels import compare_predictions, positive_class
+from stats_core.models.exports import setting_names
+from stats_core.models.labels import compare_predictions, positive_at
 from stats_core.models.layout import METRICS, Layout
 from stats_core.models.pairing import side_by_side
-from stats_core.models.predictors import PROBE_ROWS, is_label, shares_labels
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard, Method, WithinDatasets, check_models
 from stats_core.models.scores import compare_scores, complete_rows, finite
 
 
-def analyze(frame: pd.DataFrame, layout: Layout, *, confidence: float = 0.95) -> Leaderboard:
+def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95) -> Leaderboard:
     """Compare the models in a table by the method that its layout calls for."""
-    layout = replace(layout, design=Design(layout.design))
-    _check(frame, layout)
     notes: list[Message] = []
     if layout.only:
-        column, value = layout.only
-        (codes,), labels = encode([frame[column]])
-        frame = frame[codes == (labels.index(value) if value in labels else -2)]
-        notes.append(msg("Only rows whose “{column}” is “{value}” are used.", column=column, value=value))
+        frame = frame[frame[layout.only[0]] == layout.only[1]]
     if layout.model:
+        frame, layout = _one_row_a_score(frame, layout)
         frame = _chosen_models(frame, layout, notes)
+    else:
+        check_models(layout.columns)
     if frame.empty:
         raise InputError(msg("There are no rows with scores to compare."))
     wide, about = side_by_side(frame, layout, notes)
     if layout.design == Design.LABELS:
-        wide = _in_one_spelling(wide, about[str(layout.truth)], notes)
-        notes += _unread_predictions(frame, layout)
-    if features := [name for name in layout.features if name not in layout.columns]:
-        notes.append(
-            msg(
-                "Left out for looking like facts about the examples, not predictions: {names}.",
-                names=features,
-            )
-        )
+        wide = _as_labels(wide, about[str(layout.truth)], layout.positive, notes)
     if layout.design.has_truth:
         board = _against_truth(wide, about, layout, confidence, notes)
         if names.named(frame.columns, names.FOLD):
@@ -71,50 +60,37 @@ def analyze(frame: pd.DataFrame, layout: Layout, *, confidence: float = 0.95) ->
     return replace(board, notes=(*notes, *board.notes))
 
 
-def _check(frame: pd.DataFrame, layout: Layout) -> None:
-    require_columns(frame, *layout.columns, *layout.keys, layout.model, layout.truth, layout.cluster)
-    require_columns(frame, layout.only[0] if layout.only else None)
-    if frame.empty:
-        raise InputError(msg("There are no rows with scores to compare."))
-    if not layout.columns:
-        raise InputError(
-            msg(
-                "No column looks like a model’s scores or predictions. Choose the columns, "
-                "or use “Train and compare” to fit models to this table."
-            )
-        )
-    if layout.design.has_truth and (layout.truth is None or layout.truth in layout.columns):
-        raise InputError(msg("Choose a column of true values that is not one of the models."))
-    if layout.model and (len(layout.columns) > 1 or layout.model in (*layout.columns, *layout.keys)):
+def _one_row_a_score(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, Layout]:
+    """One column that names the model, and one that holds its results."""
+    if isinstance(layout.model, tuple):
+        joined = " / ".join(layout.model)
+        frame = frame.assign(**{joined: setting_names(frame, layout.model)})
+        layout = replace(layout, model=joined)
+    if len(layout.columns) == 1:
+        return frame, layout
+    if layout.design.has_truth or frame[layout.model].dropna().duplicated().any():
         raise InputError(msg("The model’s name, its score and what it was scored on need one column each."))
-    if layout.cluster and layout.design not in (Design.PAIRED, Design.ERRORS):
-        raise InputError(msg("Clusters apply only to shared questions and to numeric targets."))
-    check_models(layout.columns)
+    scores = frame[list(layout.columns)].set_axis(pd.Index(frame[layout.model], name="model"))
+    long = scores.rename_axis(columns="column").stack().rename("score").reset_index()  # type: ignore[call-overload]
+    return long, replace(layout, model="model", keys=("column",), columns=("score",))
 
 
-def _in_one_spelling(wide: pd.DataFrame, truth: pd.Series, notes: list[Message]) -> pd.DataFrame:
-    changed = {name: new for name, old in wide.items() if (new := respelled(truth, old)) is not old}
+def _as_labels(wide: pd.DataFrame, truth: pd.Series, positive: object, notes: list[Message]) -> pd.DataFrame:
+    """Every model's predictions as the truth spells its labels."""
+    changed = {str(name): new for name, old in wide.items() if (new := respelled(truth, old)) is not old}
     if changed:
-        notes.append(
-            msg(
-                "Labels were matched to the truth’s despite capitals, spaces, or 0 for −1, in: {names}.",
-                names=list(map(str, changed)),
-            )
+        text = msg(
+            "Labels were matched to the truth’s despite capitals, spaces, or 0 for −1, in: {names}.",
+            names=list(changed),
         )
-    return wide.assign(**{str(name): column for name, column in changed.items()})
-
-
-def _unread_predictions(frame: pd.DataFrame, layout: Layout) -> list[Message]:
-    """Name the columns that are called predictions but whose labels are not the truth's."""
-    sample = frame.iloc[:: max(len(frame) // PROBE_ROWS, 1) | 1]
-    unread = [
-        name
-        for name in sample.columns
-        if name not in (*layout.columns, *layout.keys, layout.truth, layout.model)
-        if names.mentions(name, names.PREDICTION) and is_label(sample[name])
-        if not shares_labels(sample[str(layout.truth)], sample[name])
-    ]
-    return [msg("Left out for having other labels than the truth: {names}.", names=unread)] if unread else []
+        notes.append(text)
+    cut = [name for name in wide.columns if is_probability(wide[name])]
+    if cut and len(classes := truth.dropna().unique().tolist()) == 2:
+        yes = positive_at(truth, list(map(label_text, classes)), positive)
+        labels = {True: classes[yes], False: classes[1 - yes]}
+        changed |= {name: wide[name].gt(0.5).map(labels).where(wide[name].notna()) for name in cut}
+        notes.append(msg("Probabilities were turned into labels at 0.5, in: {names}.", names=cut))
+    return wide.assign(**changed)
 
 
 def _chosen_models(frame: pd.DataFrame, layout: Layout, notes: list[Message]) -> pd.DataFrame:
@@ -194,14 +170,16 @@ def _against_truth(
                 n=len(classes),
             )
         )
-    positive = positive_class(classes, [int(np.count_nonzero(codes == at)) for at in (0, 1)], layout.positive)
+    positive = positive_at(truth, classes, layout.positive)
     board = compare_classifiers(codes == positive, columns, metric=metric, confidence=confidence)
     return replace(board, positive=classes[positive])
 
 
 def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Leaderboard) -> WithinDatasets:
     """The t tests for every pair on every data set, all data sets at once."""
-    inner = [name for role in (names.REPEAT, names.FOLD) for name in names.named(frame.columns, role)]
+    inner = [
+        name for role in (names.RUN, names.REPEAT, names.FOLD) for name in names.named(frame.columns, role)
+    ]
     keys = tuple(dict.fromkeys([*layout.keys, *inner]))
     wide = finite(side_by_side(frame, replace(layout, design=Design.FOLDS, keys=keys), [])[0]).dropna()
     which, labels = pd.factorize(wide.index.droplevel(list[Any](keys[len(layout.keys) :])))

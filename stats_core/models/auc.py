@@ -16,7 +16,7 @@ from stats_core.models.accuracy import compare_right
 from stats_core.models.encoding import Codes
 from stats_core.models.errors import compare_losses, numeric_columns
 from stats_core.models.means import BLOCK, blocks, tested, without_spread
-from stats_core.models.results import Comparison, Design, Leaderboard, Method, clipped, rank, with_others
+from stats_core.models.results import Design, Leaderboard, Method, ModelComparison, clipped, rank, with_others
 from stats_core.results import Estimate
 from stats_core.threads import on_threads
 
@@ -47,7 +47,7 @@ def _by_auc(positive: NDArray[np.bool_], columns: dict[str, Floats], confidence:
     areas = {name: float(each.by_class[0].mean()) / (2 * n) for name, each in placed.items()}
     variances = {name: sum(_variances(each)) for name, each in placed.items()}
 
-    def test(a: str, b: str) -> Comparison:
+    def test(a: str, b: str) -> ModelComparison:
         gap, parts = areas[a] - areas[b], _variances(placed[a], placed[b])
         if min(m, n) < 2 or sum(parts) < 1e-24:
             return replace(without_spread(gap, min(m, n), Method.DELONG), difference=Estimate(gap, -1, 1))

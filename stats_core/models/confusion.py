@@ -9,7 +9,7 @@ import numpy as np
 from stats_core.inference import Floats, Rng, generator, tail
 from stats_core.models.encoding import Codes
 from stats_core.models.means import tested
-from stats_core.models.results import Comparison, Design, Leaderboard, Method, clipped, rank
+from stats_core.models.results import Design, Leaderboard, Method, ModelComparison, clipped, rank
 from stats_core.results import Estimate
 
 COUNT_METRICS = ("f1", "precision", "recall", "balanced_accuracy", "mcc")
@@ -49,7 +49,7 @@ def compare_tables(
             for metric, each in zip(COUNT_METRICS, ends.tolist(), strict=True)
         ]
 
-    def test(at: int, a: str, b: str) -> Comparison:
+    def test(at: int, a: str, b: str) -> ModelComparison:
         (values_a, draws_a), (values_b, draws_b) = (resampled(*sorted((a, b)))[name] for name in (a, b))
         return tested(
             float(values_a[at] - values_b[at]),

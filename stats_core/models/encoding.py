@@ -20,6 +20,18 @@ def label_text(label: object) -> str:
     return str(int(label) if whole else label)  # type: ignore[call-overload]
 
 
+def is_label(column: pd.Series) -> bool:
+    """Whether a column could hold labels, as fractions cannot."""
+    if column.dtype.kind != "f":
+        return True
+    head = column.iloc[:5000].to_numpy(float, na_value=np.nan)
+    return not (np.floor(head) < head).any()
+
+
+def is_probability(column: pd.Series) -> bool:
+    return not is_label(column) and bool(column.min() >= 0 and column.max() <= 1)
+
+
 def encode(columns: Sequence[Any]) -> tuple[list[Codes], list[str]]:
     """Number the labels of several columns alike, the first column's classes first. A blank is −1."""
     classes: dict[str, int] = {}

@@ -11,7 +11,7 @@ from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.models import means
 from stats_core.models.accuracy import check_lengths
-from stats_core.models.results import Comparison, Design, Leaderboard, check_models, rank, with_others
+from stats_core.models.results import Design, Leaderboard, ModelComparison, check_models, rank, with_others
 from stats_core.models.scores import as_numbers, clustered
 from stats_core.results import Estimate
 
@@ -69,7 +69,7 @@ def compare_losses(
 
     scores = {name: score(each) for name, each in samples.items()}
 
-    def test(a: str, b: str) -> Comparison:
+    def test(a: str, b: str) -> ModelComparison:
         found, total = means.paired_t(samples[a], samples[b], confidence), scores[a].value + scores[b].value
         return found.scaled(size / total * size) if root and total else found  # √x − √y = (x − y) / (√x + √y)
 

@@ -1,19 +1,27 @@
 """Files as other tools write them, turned into one plain table with a row for each score."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, is_identifier, kind, name_words, numeric_columns
+from stats_core.columns import Kind, columns_of, find_column, is_row_number, kind, name_words, numeric_columns
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import names
-from stats_core.models.encoding import label_text
+from stats_core.models.encoding import is_label, label_text
+from stats_core.models.pairing import mismatch, unmatched
+from stats_core.roles import as_table, truth_rank
+from stats_core.roles.direction import metric_word
 from stats_core.tables import Table
 
 MODEL = "model"
-_SPLIT = re.compile(r"(split|fold|seed|run)[ _-]?(\d+)(?:_test_(.+))?", re.IGNORECASE)
+# The key in `DataFrame.attrs` of the columns that their format makes higher-is-better.
+_RISING = "higher_is_better"
+_SPLIT = re.compile(r"split(\d+)_test_(.+)")
+_SEARCH_COLUMN = re.compile(r"(split\d+|mean|std|rank)_.+|param_.+|params|iter|n_resources")
 _MARKS = {
     **dict.fromkeys(("right", "correct", "pass", "passed"), 1.0),
     **dict.fromkeys(("wrong", "incorrect", "fail", "failed"), 0.0),
@@ -24,41 +32,101 @@ _BOOKKEEPING = name_words(
     "id uri url path dir commit user source notes tags mlflow wandb sweep created updated status state "
     "hostname description timestamp step epoch gpu"
 )
-_SUMMARIES = (*name_words("average avg mean total overall rank params parameters"), *names.DESCRIPTIVE)
 
 
-def tidy(tables: Mapping[str, Table]) -> Table:
-    """Read search results and run exports, and stack several files, one for each model, by their names.
+def tidy(tables: Mapping[str, Table | pd.DataFrame]) -> Table:
+    """Read search results and run exports, and join several files, one for each model.
+
+    Args:
+        tables: Each table by its file's name. What differs between the names becomes the models' names.
 
     The notes of the result say what was done here.
     """
-    each = [_tidy(table) for table in tables.values()]
+    each = [_tidy(as_table(table)) for table in tables.values()]
     if len(each) == 1:
         return each[0]
-    shared = [name for name in each[0].frame.columns if all(name in table.frame for table in each)]
+    frames = [table.frame for table in each]
+    shared = [name for name in frames[0].columns if all(name in frame for frame in frames)]
     if not shared:
         raise InputError(msg("The files have no column in common, so they cannot be joined."))
-    frame = pd.concat([table.frame[shared] for table in each], ignore_index=True)
     notes = list({str(note): note for table in each for note in table.notes}.values())
+    filtered = [name for name, table in tables.items() if as_table(table).filters]
+    if 0 < len(filtered) < len(tables):
+        notes.append(msg("The row filter applies only to {files}.", files=filtered))
+    own = [[name for name in frame.columns if name not in shared] for frame in frames]
+    results = [name for name in shared if names.suggests_model(name) or metric_word(name)]
+    if all(own) and not results and not any(names.is_bare_metric(name) for each in own for name in each):
+        return Table(_joined(frames, shared, notes), tuple(notes))
+    frame = pd.concat([frame[shared] for frame in frames], ignore_index=True)
+    if unshared := list(dict.fromkeys(name for each in own for name in each)):
+        notes.append(
+            msg("Not used: {columns} ({reason}).", columns=unshared, reason=msg("not in every file"))
+        )
     if not any(frame[name].nunique() > 1 for name in names.named(shared, names.MODEL)):
         labels = names.short_names(list(tables))
-        origin = pd.Series(labels).repeat([len(table.frame) for table in each]).reset_index(drop=True)
+        origin = pd.Series(labels).repeat([len(each) for each in frames]).reset_index(drop=True)
         frame = frame.drop(columns=names.named(shared, names.MODEL)).assign(**{MODEL: origin})
         notes.append(msg("Each file is one model: {names}.", names=labels))
     return Table(frame, tuple(notes))
 
 
+def _joined(frames: Sequence[pd.DataFrame], shared: list[str], notes: list[Message]) -> pd.DataFrame:
+    """Files that each name their own model's column are set side by side, matched on all that they share."""
+    if all(frame[shared].equals(frames[0][shared]) for frame in frames):
+        joined = pd.concat(frames, axis=1)
+        return joined.loc[:, ~joined.columns.duplicated()]
+    keys = [name for name in shared if all(frame[name].is_unique for frame in frames)]
+    keys = [
+        name for name in keys if not is_row_number(frames[0][name]) or names.named([name], names.QUESTION)
+    ]
+    if not keys:
+        raise InputError(msg("The files’ rows differ, and they share no ID to match them on."))
+    indexed = [frame.set_index(keys[0]) for frame in frames]
+    joined = pd.concat(indexed, axis=1, join="inner")
+    for name in filter(truth_rank, set(shared) - {keys[0]}):
+        if joined[[name]].nunique(axis=1).max() > 1:
+            raise mismatch(name)
+    if lost := len(pd.concat([frame[keys[0]] for frame in frames]).unique()) - len(joined):
+        notes.append(unmatched(lost, keys[0]))
+    return joined.loc[:, ~joined.columns.duplicated()].reset_index()
+
+
 def is_export(frame: pd.DataFrame) -> bool:
     """Whether this is scikit-learn's `cv_results_`, or a list of runs from MLflow or Weights & Biases."""
-    return _is_runs(frame) or any(name.startswith("split0_test_") for name in frame.columns)
+    return _is_runs(frame) or any(_SPLIT.fullmatch(str(name)) for name in frame.columns)
+
+
+def known_goal(frame: pd.DataFrame, columns: Sequence[str]) -> bool:
+    """Whether the format makes these columns higher-is-better, as every scikit-learn scorer is."""
+    validated = {"fit_time", "score_time"} <= set(frame.columns)
+    rising = frame.attrs.get(_RISING, ())
+    return all(name in rising or (validated and name.startswith(("test_", "train_"))) for name in columns)
 
 
 def _tidy(table: Table) -> Table:
     frame = table.frame
-    found = (
-        _runs(frame) if _is_runs(frame) else _models_in_rows(frame) or _last_epochs(frame) or _marks(frame)
-    )
-    return Table(table.frame) if found is None else Table(found[0], tuple(found[1]))
+    if not all(isinstance(name, str) for name in frame.columns):
+        frame = frame.rename(columns=str)
+    if isinstance(frame.index.name, str) and frame.index.name not in frame:
+        frame = frame.reset_index()
+    found = _runs(frame) if _is_runs(frame) else _search(frame) or _harness(frame)
+    found = found or _last_epochs(frame) or _marks(frame)
+    if found is None and frame is table.frame:
+        return replace(table, notes=())
+    return Table(frame) if found is None else Table(found[0], tuple(found[1]))
+
+
+def _harness(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+    """lm-eval logs a question, its answers and its marks. Only the marks are results."""
+    if not {"doc_id", "resps", "filtered_resps"} <= set(frame.columns):
+        return None
+    about = ("doc_id", "doc_hash", "filter", *names.named(frame.columns, (*names.MODEL, *names.DATASET)))
+    rest = [name for name in frame.columns if name != "target" and not name.startswith(("doc", "arguments"))]
+    marks = numeric_columns(frame[rest], yes_no=True)
+    kept = frame[[name for name in frame.columns if name in about or name in marks]]
+    lists = [name for name in rest if name not in kept and metric_word(name)]
+    note = msg("Not used: {columns} ({reason}).", columns=lists, reason=msg("not one mark for each question"))
+    return kept, [note] * bool(lists)
 
 
 def _last_epochs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
@@ -68,8 +136,10 @@ def _last_epochs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | No
     metrics = [name for name in names.metrics(numbers) if names.is_bare_metric(name)]
     if not (clock and metrics) or names.named(frame.columns, names.QUESTION):
         return None
-    roles = (names.MODEL, names.MAYBE_MODEL, names.DATASET, names.FOLD, names.REPEAT)
+    roles = (names.MODEL, names.VARIANT, names.DATASET, names.FOLD, names.REPEAT, names.RUN)
     keys = list(dict.fromkeys(name for role in roles for name in names.named(frame.columns, role)))
+    keys += [name for name in columns_of(frame, Kind.TEXT) if frame[name].nunique() <= len(frame) / 3]
+    keys = list(dict.fromkeys(keys))
     runs = frame.groupby(keys or np.zeros(len(frame)), sort=False, dropna=False)
     steps = runs[clock].diff().dropna()
     if len(steps) < 2 * runs.ngroups or not steps.any() or (steps < 0).any():
@@ -80,7 +150,7 @@ def _last_epochs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | No
 
 def _marks(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
     """Answers marked in words, such as "pass" and "fail", where there is no truth to hold them against."""
-    if names.named(frame.columns, names.TRUTH):
+    if any(map(truth_rank, frame.columns)):
         return None
 
     def in_words(column: pd.Series) -> bool:
@@ -96,55 +166,43 @@ def _marks(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
     frame = frame.copy(deep=False)
     for name in marked:
         frame[name] = frame[name].str.lower().map(_MARKS)
+    frame.attrs = {_RISING: tuple(marked)}
     return frame, [msg("The words in {names} were read as right (1) and wrong (0).", names=marked)]
 
 
-def _models_in_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
-    """One row for each model, with a column for each fold, seed or data set."""
-    numbers = numeric_columns(frame)
-    splits = [match for name in numbers if (match := _SPLIT.fullmatch(name))]
-    parameters = [
-        name for name in frame.columns if name.startswith("param_") and frame[name].nunique(dropna=False) > 1
-    ]
-    label = next(iter(names.named(frame.columns, names.MODEL)), None)
-    if splits and any(match[3] for match in splits):
-        splits = [match for match in splits if match[3]]
-        if "params" in frame and not (parameters and frame["params"].astype(str).str.len().max() > 60):
-            label = "params"
-        elif parameters:
-            frame, label = frame.assign(params=_settings(frame, parameters)), "params"
-        elif label is None:
-            frame, label = frame.assign(params=range(1, len(frame) + 1)), "params"
-        if "iter" in frame and "n_resources" in frame:  # a halving search: only one round is comparable
-            rounds = frame["iter"].value_counts()
-            frame = frame[frame["iter"] == max(rounds.index[rounds > 1], default=0)]
-    if label is None or not 1 <= len(frame) <= 100_000:
+def _search(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+    """scikit-learn's `cv_results_`: a row for each setting, with a column for each fold and scorer."""
+    splits = [match for name in numeric_columns(frame) if (match := _SPLIT.fullmatch(name))]
+    if not splits or frame.empty:
         return None
-    models = names.numbered([label_text(each) for each in frame[label].tolist()])
-    if len({match[2] for match in splits}) > 1:
-        unit = "fold" if splits[0][1].lower() in ("split", "fold") else "seed"
-        rounds_of: dict[int, dict[str, object]] = {}
-        for match in splits:
-            rounds_of.setdefault(int(match[2]), {})[match[3] or "score"] = frame[match[0]].to_numpy()
-        parts = [pd.DataFrame({MODEL: models, unit: at, **scores}) for at, scores in rounds_of.items()]
-        note = msg("Each row of the file is a model, with its {n} scores side by side.", n=len(parts))
-        return pd.concat(parts, ignore_index=True), [note]
-    tasks = [
-        name
-        for name in numbers
-        if name != label
-        and not (names.mentions(name, _SUMMARIES) or names.is_cost(name) or is_identifier(frame[name]))
+    notes = []
+    added = [name for name in frame.columns if not _SEARCH_COLUMN.fullmatch(name) and is_label(frame[name])]
+    added = [
+        name for name in added if 1 < frame[name].nunique() < len(frame) or names.named([name], names.MODEL)
     ]
-    if len(tasks) < 3 or len(frame) < 2 or not frame[label].is_unique or names.metrics(tasks):
-        return None
-    long = (
-        frame[tasks]
-        .set_axis(pd.Index(models, name=MODEL))
-        .melt(var_name="dataset", value_name="score", ignore_index=False)
-    )
-    return long.reset_index(), [
-        msg("Each row of the file is a model, and {names} are data sets.", names=tasks)
-    ]
+    added = [name for name in added if not re.fullmatch(r"Column \d+|Unnamed: \d+", name)]
+    if "iter" in frame and "n_resources" in frame:  # a halving search: only one round's scores are comparable
+        searches: list[Any] = [frame[name] for name in added] or [np.zeros(len(frame))]
+        contested = frame.groupby([*searches, "iter"])["iter"].transform("size") > 1
+        last = frame["iter"].where(contested).groupby(searches).transform("max").fillna(0)
+        frame = frame[frame["iter"] == last]
+        notes.append(msg("Of the halving search, only the last round with several settings is compared."))
+    parameters = [n for n in frame.columns if n.startswith("param_") and frame[n].nunique(dropna=False) > 1]
+    if "params" in frame and not (parameters and frame["params"].astype(str).str.len().max() > 60):
+        labels = frame["params"].astype(str)
+    else:
+        labels = setting_names(frame, parameters) if parameters else (frame.index.to_series() + 1).astype(str)
+    if kinds := names.named(added, names.MODEL):
+        labels = (frame[kinds[0]].astype(str) + " " + labels) if parameters else frame[kinds[0]].astype(str)
+        added.remove(kinds[0])
+    settings = {MODEL: labels if added else names.numbered(labels.tolist())}
+    folds: dict[int, dict[str, pd.Series]] = {}
+    for match in splits:
+        folds.setdefault(int(match[1]), {})[match[2]] = frame[match[0]]
+    parts = [frame[added].assign(**settings, fold=at).assign(**scores) for at, scores in folds.items()]
+    long = pd.concat(parts, ignore_index=True)
+    long.attrs = {_RISING: tuple({match[2] for match in splits})}
+    return long, notes
 
 
 def _is_runs(frame: pd.DataFrame) -> bool:
@@ -204,7 +262,7 @@ def _runs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]]:
         settings = shared
     titles = frame[title].astype(str).fillna("")
     labels = (
-        _settings(frame, settings)
+        setting_names(frame, settings)
         if settings
         else titles.str.replace(r"[ _-]*seed[ _=-]?\d+", "", regex=True)
     )
@@ -222,14 +280,16 @@ def _runs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]]:
             )
         )
     notes.append(msg("Runs with the same settings count as repeats of one model."))
-    return frame[units + metrics + costs].assign(**{MODEL: labels})[~repeats].reset_index(drop=True), notes
+    runs = frame[units + metrics + costs].assign(**{MODEL: labels})[~repeats].reset_index(drop=True)
+    return runs.assign(run=runs.groupby([MODEL, *units], dropna=False).cumcount() + 1), notes
 
 
-def _settings(frame: pd.DataFrame, columns: list[str]) -> "pd.Series[str]":
+def setting_names(frame: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str]":
+    """Each row's settings as one name, such as "depth=3, rate=0.1"."""
     keys = [re.sub(r"^(params\.|param_)", "", name) for name in columns]
     rows = zip(*(frame[name].tolist() for name in columns), strict=True)
-    if len(columns) == 1 and kind(frame[columns[0]]) is Kind.TEXT:
-        return frame[columns[0]].fillna("—")
+    if all(kind(frame[name]) is Kind.TEXT for name in columns):
+        return pd.Series([", ".join(map(str, filter(pd.notna, row))) or "—" for row in rows], frame.index)
     texts = [
         ", ".join(
             f"{key}={label_text(value)}" for key, value in zip(keys, row, strict=True) if pd.notna(value)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.columns import Kind, as_floats, is_identifier, kind, name_words
+from stats_core.columns import Kind, as_floats, is_identifier, kind
 from stats_core.inference import Floats
-from stats_core.messages import Message, msg
-from stats_core.models import names
+from stats_core.messages import InputError, Message, msg
+from stats_core.roles import Guess, truth_column
 
 MOST_CLASSES = 30
 MOST_CATEGORIES = 20
@@ -31,8 +31,8 @@ def is_classification(target: pd.Series) -> bool:
     )
 
 
-def guess_target(frame: pd.DataFrame) -> str | None:
-    """A column named like a target, else a first or last column of classes, else the last that will do."""
+def guess_target(frame: pd.DataFrame) -> Guess[str]:
+    """A column named as the target. Failing that, a first or last column of classes is only the likeliest."""
     head = frame.iloc[:: len(frame) // 5000 + 1]
 
     def will_do(name: str) -> bool:
@@ -43,10 +43,15 @@ def guess_target(frame: pd.DataFrame) -> str | None:
         )
 
     columns = list(frame.columns)
-    outcomes = name_words("survived churn churned species diagnosis quality price default fraud")
-    named = names.named(columns, ("target", "label", "y", "outcome", *outcomes, *names.TRUTH))
-    ends = [name for name in columns[-1:] + columns[:1] if kind(head[name]) is Kind.TEXT]
-    return next(filter(will_do, [*named, *ends, *reversed(columns)]), None)
+    ends = [name for name in columns[-1:] + columns[:1] if head[name].nunique() <= MOST_CLASSES]
+    binary = [
+        name for name in columns[:300] if kind(head[name]) is not Kind.TEXT and head[name].nunique() == 2
+    ]
+    if not (usable := list(filter(will_do, dict.fromkeys([*ends, *binary[:1], *reversed(columns)])))):
+        raise InputError(
+            msg("No column could be predicted, as each is an ID, a time, free text or constant.")
+        )
+    return truth_column(frame, usable)
 
 
 def guess_group(frame: pd.DataFrame) -> str | None:

@@ -14,21 +14,18 @@ from stats_core.models.accuracy import check_lengths, compare_right
 from stats_core.models.confusion import FEW_CLASSES, compare_tables, joint_table
 from stats_core.models.encoding import check_labels, encode, label_text
 from stats_core.models.results import Design, Leaderboard, check_models, with_others
+from stats_core.roles import positive_class
 
 MOST_CLASSES = 1000
 ROWS_SHOWN = 1000
-_POSITIVE = ("1", "true", "yes", "y", "positive", "pos", "malignant", "spam", "fraud", "có")
-_NEGATIVE = ("0", "-1", "false", "no", "n", "negative", "neg", "benign", "ham", "normal", "không")
 
 
-def positive_class(classes: Sequence[str], counts: Sequence[int], chosen: object = None) -> int:
-    """Which of two classes is the one to find: the one chosen, else 1 or "yes", else the rarer."""
-    if chosen is not None:
-        if label_text(chosen) not in classes:
-            raise InputError(msg("No example has the class “{label}”.", label=label_text(chosen)))
-        return classes.index(label_text(chosen))
-    names = [name.lower() for name in classes]
-    return min((1, 0), key=lambda at: (names[at] not in _POSITIVE, names[at] in _NEGATIVE, counts[at]))
+def positive_at(truth: ArrayLike, classes: Sequence[str], chosen: object = None) -> int:
+    """Where among two `classes` the positive one is: the one chosen, or else the likelier."""
+    label = label_text(positive_class(pd.Series(truth)).value if chosen is None else chosen)
+    if label not in classes:
+        raise InputError(msg("No example has the class “{label}”.", label=label))
+    return classes.index(label)
 
 
 def compare_predictions(
@@ -55,7 +52,7 @@ def compare_predictions(
     size = len(sizes)
     # Labels that are never the truth, and blanks, share one last class.
     merged = {name: np.where((each < 0) | (each > size), size, each) for name, each in predicted.items()}
-    found = positive_class(classes[:2], sizes.tolist(), positive) if size == 2 else None
+    found = positive_at(y_true, classes[:2], positive) if size == 2 else None
     if 1 < size <= (FEW_CLASSES if metric == "accuracy" else MOST_CLASSES):
         boards |= compare_tables(truth, merged, sizes, found, confidence, rng)
 

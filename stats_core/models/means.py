@@ -9,7 +9,7 @@ import numpy as np
 
 from stats_core.inference import Floats, critical_value, t_test, welch
 from stats_core.models.encoding import Codes
-from stats_core.models.results import Comparison, Method, clipped, unbounded
+from stats_core.models.results import Method, ModelComparison, clipped, unbounded
 from stats_core.results import Estimate
 
 NOISE = 1e-12
@@ -114,14 +114,14 @@ def paired_gaps(a: Floats, b: Floats, size: float) -> Floats:
     return gaps
 
 
-def without_spread(gap: float, rows: int, method: Method) -> Comparison:
+def without_spread(gap: float, rows: int, method: Method) -> ModelComparison:
     """One row, or the same gap on every row: there is no variation to measure the gap against."""
     if rows < 2:
-        return Comparison(unbounded(gap), None, Method.NONE)
-    return Comparison(unbounded(gap), None if gap else 1.0, method, constant=True)
+        return ModelComparison(unbounded(gap), None, Method.NONE)
+    return ModelComparison(unbounded(gap), None if gap else 1.0, method, constant=True)
 
 
-def paired_t(a: Sample, b: Sample, confidence: float) -> Comparison:
+def paired_t(a: Sample, b: Sample, confidence: float) -> ModelComparison:
     size, rows = max(a.size, b.size), a.dependence
     gaps = Moments((paired_gaps(a.values[at], b.values[at], size) for at in blocks(a.n)), size, rows)
     if gaps.varies:
@@ -137,7 +137,7 @@ def paired_t(a: Sample, b: Sample, confidence: float) -> Comparison:
     return replace(found, above=gaps.above, level=a.n - gaps.above - gaps.below, below=gaps.below)
 
 
-def welch_t(a: Sample, b: Sample, confidence: float) -> Comparison:
+def welch_t(a: Sample, b: Sample, confidence: float) -> ModelComparison:
     size, fewest = max(a.size, b.size), min(a.n, b.n)
     gap = a.mean * (a.size / size) - b.mean * (b.size / size)
     gap *= abs(gap) > NOISE
@@ -162,12 +162,12 @@ def tested(
     method: Method,
     confidence: float,
     reach: float = math.inf,
-) -> Comparison:
+) -> ModelComparison:
     """The right and the naive test, each from a variance and its degrees of freedom, within ±`reach`."""
     (interval, p), (usual, usual_p) = (
         t_test(gap, math.sqrt(variance), df, confidence) for variance, df in (right, naive)
     )
-    return Comparison(
+    return ModelComparison(
         clipped(interval, -reach, reach),
         p,
         method,

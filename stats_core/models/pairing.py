@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from stats_core.inference import Floats
-from stats_core.messages import InputError, Message, msg
+from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models.encoding import Codes, label_text
 from stats_core.models.layout import Layout
 from stats_core.models.results import Design, check_models
-from stats_core.models.scores import as_numbers, complete_rows
+from stats_core.models.scores import as_numbers
 
 MOST_CELLS = 50_000_000
 
@@ -23,7 +23,9 @@ def side_by_side(
         numbered = frame.set_axis(frame.index + 1) if frame.index.dtype.kind == "i" else frame
         return numbered[list(layout.columns)], numbered[extras]
     which, labels = (
-        pd.factorize(frame[layout.model]) if layout.model else (np.zeros(len(frame), np.intp), pd.Index([""]))
+        pd.factorize(frame[str(layout.model)])
+        if layout.model
+        else (np.zeros(len(frame), np.intp), pd.Index([""]))
     )
     models = [label_text(each) for each in labels.tolist()]
     check_models(models)
@@ -53,19 +55,23 @@ def side_by_side(
                 column=keys[-1],
             )
         )
+    shared = np.asarray((repeats.reshape(len(models), -1) > 0).all(axis=0))
+    if keys and not shared.all():
+        if not shared.any():
+            raise InputError(msg("No row has a value for every model, so there is nothing to compare."))
+        notes.append(unmatched(int((~shared).sum()), keys[0]))
+        return side_by_side(frame[shared[units]], layout, [])
     if layout.design != Design.LABELS:
         averaged = [_means(cells, as_numbers(frame[name], name), len(repeats)) for name in layout.columns]
         names = models if layout.model else list(layout.columns)
         return pd.DataFrame(np.reshape(averaged, (len(names), -1)).T, index, names), about
     if not layout.model:
         return frame[list(layout.columns)].set_axis(index), about
-    rows = np.full((len(models), len(first)), -1)
+    rows = np.empty((len(models), len(first)), np.intp)
     rows[which, units] = np.arange(len(frame))
-    shared = np.asarray((rows >= 0).all(axis=0))
-    notes += complete_rows(pd.DataFrame(np.where(shared, 0, np.nan)))[1]
     column = frame[layout.columns[0]]
-    predicted = {name: column.iloc[each[shared]].array for name, each in zip(models, rows, strict=True)}
-    return pd.DataFrame(predicted, index[shared]), about[shared]
+    predicted = {name: column.iloc[each].array for name, each in zip(models, rows, strict=True)}
+    return pd.DataFrame(predicted, index), about
 
 
 def _units(frame: pd.DataFrame, layout: Layout, keys: list[str], models: Codes) -> tuple[Codes, Codes]:
@@ -84,12 +90,7 @@ def _units(frame: pd.DataFrame, layout: Layout, keys: list[str], models: Codes) 
     for name in {layout.truth, "doc_hash"} & set(frame.columns) if layout.design.has_truth or keys else ():
         codes = pd.factorize(frame[name])[0]
         if (codes != codes[first][units]).any():
-            raise InputError(
-                msg(
-                    "“{column}” differs between rows for the same example, so the models cannot be paired.",
-                    column=name,
-                )
-            )
+            raise mismatch(str(name))
     return units, first
 
 
@@ -98,3 +99,19 @@ def _means(cells: Codes, values: Floats, size: int) -> Floats:
     counts = np.bincount(cells, present, size)
     totals = np.bincount(cells, np.where(present, values, 0), size)
     return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+
+def unmatched(n: int, column: str) -> Message:
+    return plural(
+        "{n} value of “{column}” was left out because not every model has it.",
+        "{n} values of “{column}” were left out because not every model has them.",
+        n=n,
+        column=column,
+    )
+
+
+def mismatch(column: str) -> InputError:
+    text = msg(
+        "“{column}” differs between rows for the same example, so the models cannot be paired.", column=column
+    )
+    return InputError(text)

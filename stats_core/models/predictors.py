@@ -1,74 +1,132 @@
-"""Telling from their values which columns hold the truth, and which predict it."""
+"""Telling from their values which column holds the truth, and which columns predict it."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, has_words, kind, numeric_columns
+from stats_core.columns import Kind, has_words, kind
+from stats_core.messages import Message, msg
 from stats_core.models import names
-from stats_core.models.encoding import encode, respelled
+from stats_core.models.encoding import encode, is_label, is_probability, label_text, respelled
 from stats_core.models.results import MOST_MODELS, Design
+from stats_core.models.survey import Survey
+from stats_core.roles import Guess, positive_class, truth_column, truth_rank
+from stats_core.roles.direction import metric_word
 
-PROBE_ROWS = 5000
+FEATURE = msg("not like a prediction of the truth")
+_BOUNDS = ("lower", "upper", "lo", "hi", "low", "high", "min", "max")
 
 
-def is_label(column: pd.Series) -> bool:
-    if column.dtype.kind != "f":
-        return True
-    head = as_floats(column)[:PROBE_ROWS]
-    return not (np.floor(head) < head).any()
+@dataclass
+class Candidates:
+    """The columns that are `sure` to be models', those that may be, and why the rest are not."""
+
+    sure: list[str] = field(default_factory=list)
+    likely: list[str] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)
+    left_out: dict[str, Message] = field(default_factory=dict)
+
+    @property
+    def possible(self) -> list[str]:
+        return [*self.sure, *self.likely, *self.doubtful]
+
+    def guess(self, why: Message | None = None) -> Guess[Any]:
+        if not (self.likely or self.doubtful):
+            return Guess(tuple(self.sure), "evidence")
+        first = [*self.sure, *self.likely] or self.doubtful
+        return Guess(tuple(first[:MOST_MODELS]), "open", tuple(self.possible), why)
+
+
+def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
+    """The column of true values, or `None` for a table of ready-made scores."""
+    sample = survey.sample
+    keys = {*survey.ids, *survey.named((*names.ROW_ROLES, *names.CLUSTER))}
+    usable = [name for name in sample.columns if name not in keys or truth_rank(name)]
+    usable = [name for name in usable if kind(sample[name]) is not Kind.TIME]
+    predicted = [name for name in usable if names.mentions(name, names.PREDICTION) and not metric_word(name)]
+    marked = any(metric_word(name) for name in survey.numbers)
+    # A log that has already marked each answer is read by its marks, unless a column is plainly a prediction.
+    if not usable or (marked and not predicted and not needed and not _has_labels(survey, usable)):
+        return Guess(None, "evidence")
+    named = truth_column(survey.table.whole.frame, usable)
+    if truth_rank(named.value) and (needed or predicted or read_predictions(survey, named.value)[1].possible):
+        fitting = [
+            n for n in usable if truth_rank(n) and any(_predicts(sample[n], sample[p]) for p in predicted)
+        ]
+        return Guess(fitting[0], "evidence") if len(fitting) == 1 else named
+    others = [name for name in usable if not names.suggests_model(name) and not metric_word(name)]
+    models = predicted or [name for name in usable if name not in others]
+    backed = [n for n in others[:MOST_MODELS] if any(_predicts(sample[n], sample[p]) for p in models[:5])]
+    if len(backed) == 1 and (predicted or _alone_two_valued(survey, backed[0], usable)):
+        return Guess(backed[0], "evidence")
+    # Scores on the same questions or data sets resemble each other too, as a truth and its predictions do.
+    scored_on = (*names.QUESTION, *names.DATASET, *names.FOLD * (len(sample) <= 100), *names.RUN)
+    odd_one = backed == others == usable[:1] and set(survey.named(scored_on)) <= set(survey.named(["id"]))
+    likely = [*(backed if predicted or odd_one else []), *_like_truth(survey, usable)]
+    if likely or predicted or needed:
+        first, *rest = dict.fromkeys([*likely, *others, *usable])
+        return Guess(first, "open", tuple(rest))
+    return Guess(None, "evidence")
+
+
+def _has_labels(survey: Survey, usable: Sequence[str]) -> bool:
+    """Whether a named truth has a model's labels beside it, and not only marks."""
+    truths = [name for name in usable if truth_rank(name)]
+    models = [n for n in usable if names.suggests_model(n) and not metric_word(n) and n not in truths]
+    return any(shares_labels(survey.sample[a], survey.sample[b]) for a in truths[:1] for b in models)
+
+
+def _alone_two_valued(survey: Survey, name: str, usable: Sequence[str]) -> bool:
+    return [each for each in usable if survey.sample[each].nunique() == 2] == [name]
+
+
+def _like_truth(survey: Survey, usable: Sequence[str]) -> list[str]:
+    """The first of several columns with the same text labels, or a yes/no column that numbers predict."""
+    sample = survey.sample
+    texts = list(filter(survey.is_text, usable))[:MOST_MODELS]
+    shared = [
+        a for at, a in enumerate(texts) if any(shares_labels(sample[a], sample[b]) for b in texts[at + 1 :])
+    ]
+    graded = [name for name in survey.numbers if sample[name].nunique() > 2][:5]
+    binary = [
+        name
+        for name in usable[:MOST_MODELS]
+        if sample[name].nunique() == 2 and not names.named([name], (*names.MODEL, *names.VARIANT))
+        if len(sample) >= 30 and any(abs(skill(sample[name], sample[each])) > 0.3 for each in graded)
+    ]
+    return [*shared[:1], *binary]
+
+
+def _predicts(truth: pd.Series, column: pd.Series) -> bool:
+    if truth.name == column.name or len(truth) < 3:
+        return False
+    if is_label(truth) and shares_labels(truth, column):
+        return skill(truth, column) > _chance(truth)
+    if truth.nunique() == 2:
+        return is_probability(column) and abs(skill(truth, column)) > _chance(truth)
+    return _miss(truth, column) < 1
 
 
 def shares_labels(truth: pd.Series, column: pd.Series) -> bool:
+    """Whether a column holds the truth's labels. A model may also abstain, or answer something else."""
     present = truth.notna() & column.notna()
-    if not (present.any() and is_label(column)) or kind(column) is Kind.TIME:
+    if not (present.any() and is_label(column) and is_label(truth)) or kind(column) is Kind.TIME:
         return False
     (actual, guessed), _ = encode([truth[present], respelled(truth, column)[present]])
-    many = kind(truth) is Kind.NUMBER and actual.max() > 20
-    return bool(np.mean(guessed <= actual.max()) > 0.8 and np.mean(actual == guessed) >= 0.2 * many)
+    known = guessed <= actual.max()
+    if kind(column) is Kind.TEXT:
+        return bool(known.mean() > 0.3 and len(np.unique(guessed[known])) > min(actual.max() - 1, 0))
+    if actual.max() > 20:  # so many whole numbers are classes only if they are often hit exactly
+        return bool(np.mean(actual == guessed) >= 0.2)
+    return bool(known.mean() > 0.5 and len(np.unique(guessed[~known])) <= max(actual.max(), 1))
 
 
-def prediction_columns(
-    sample: pd.DataFrame, truth: str, columns: list[str], classes: list[str], *, forced: bool
-) -> dict[Design, list[str]]:
-    """The columns that could be predicted labels, scores for one class, or predicted numbers."""
-    actual = sample[truth]
-    labels = [name for name in columns if classes and shares_labels(actual, sample[name])]
-    numbers = numeric_columns(sample[columns])
-    rest = [name for name in numbers if name not in labels and not _restates(actual, sample[name])]
-    if forced:
-        return {Design.LABELS: labels, Design.SCORES: rest, Design.ERRORS: numbers}
-    # Beside a predicted label, a column named after a class holds the same model's probability for it.
-    endings = tuple(f"_{each}" for each in classes if labels)
-    rest = [name for name in rest if not f"_{name}".endswith(endings)]
-    near = {name: _miss(actual, sample[name]) for name in numbers if rest and len(classes) != 2}
-    tracks = any(miss < 1 or names.mentions(name, names.PREDICTION) for name, miss in near.items())
-    return {
-        Design.LABELS: labels,
-        Design.SCORES: rest if len(classes) == 2 else [],
-        Design.ERRORS: [name for name, miss in near.items() if tracks and miss < 3],
-    }
-
-
-def binary_features(sample: pd.DataFrame, truth: str, columns: list[str]) -> list[str]:
-    """The two-valued columns that describe the examples, although their values could pass for predictions.
-
-    A bad model is still a model, so one that is named like a model stays, however little it knows.
-    """
-    binary = [name for name in columns if sample[name].nunique() == 2]
-    # Beside "is_spam", "is_spam_v2" is somebody's answer to the same question.
-    flags = [name for name in binary if names.is_flag(name) and not has_words(name, truth)]
-    unnamed = [name for name in binary if not names.suggests_model(name) and not has_words(name, truth)]
-    if not unnamed or len(sample) < 30:
-        return flags
-    skills = {name: _skill(sample[truth], sample[name]) for name in columns}
-    least = max(2 / math.sqrt(len(sample)), max(skills.values()) / 3)
-    return [name for name in binary if name in flags or (name in unnamed and skills[name] < least)]
-
-
-def _skill(truth: pd.Series, column: pd.Series) -> float:
-    """From 0 for chance to 1: Cohen's kappa for labels, and a rank correlation for scores."""
+def skill(truth: pd.Series, column: pd.Series, positive: object = None) -> float:
+    """From 0 for chance to 1: Cohen's kappa for labels, and twice the AUC less 1 for scores."""
     present = truth.notna() & column.notna()
     truth, column = truth[present], column[present]
     if min(truth.nunique(), column.nunique()) < 2:
@@ -77,57 +135,194 @@ def _skill(truth: pd.Series, column: pd.Series) -> float:
         (actual, guessed), classes = encode([truth, respelled(truth, column)])
         shares = [np.bincount(each, minlength=len(classes)) / len(each) for each in (actual, guessed)]
         return float(1 - np.mean(actual != guessed) / (1 - shares[0] @ shares[1]))
-    return abs(column.rank().corr(truth == truth.iloc[0])) if truth.nunique() == 2 else 0
+    if truth.nunique() != 2 or kind(column) in (Kind.TEXT, Kind.TIME):
+        return 0
+    yes, ranks = truth == (truth.iloc[0] if positive is None else positive), column.rank()
+    return float(2 * (ranks[yes].mean() - ranks[~yes].mean()) / len(ranks))
 
 
-def unnamed_truth(sample: pd.DataFrame, columns: list[str], numbers: list[str]) -> str | None:
-    """The only two-valued column beside predictions, or the first of several with the same text labels."""
-    texts = [name for name in columns if kind(sample[name]) is Kind.TEXT][:MOST_MODELS]
-    if len(texts) > 1 and shares_labels(sample[texts[0]], sample[texts[1]]):
-        return texts[0]
-    if len(columns) > MOST_MODELS or len(sample) < 10:
-        return None
-    binary = [name for name in columns if sample[name].nunique() == 2]
-    predicted = [name for name in numbers if names.mentions(name, names.PREDICTION)]
-    others = [name for name in columns if name not in predicted]
-    if predicted and len(others) == 1:
-        return others[0]
-    outcomes = [name for name in binary if name in others and names.mentions(name, names.OUTCOME)]
-    if len(outcomes) == 1 and len(binary) > 1:
-        return outcomes[0]
-    graded = any(sample[name].nunique() > 2 for name in numbers)
-    if len(binary) == 1 and binary[0] in numbers and graded and not names.is_bare_metric(binary[0]):
-        return binary[0]
-    return None
-
-
-def _restates(truth: pd.Series, column: pd.Series) -> bool:
-    """Whether a column of a few grades fixes the truth, as the scale that the truth was cut from does."""
-    return (
-        len(column) >= 30
-        and column.nunique() <= 10
-        and is_label(column)
-        and truth.groupby(column).nunique().max() == 1
-    )
+def _chance(truth: pd.Series) -> float:
+    return min(2 / math.sqrt(len(truth)), 0.3)
 
 
 def _miss(truth: pd.Series, column: pd.Series) -> float:
     """A column's typical distance from the truth, over that of always guessing the middle."""
-    if kind(truth) is not Kind.NUMBER:
+    if kind(truth) is not Kind.NUMBER or kind(column) is not Kind.NUMBER:
         return np.inf
     constant = float((truth - truth.quantile(0.5, "lower")).abs().quantile(0.75, "higher"))
-    return float((truth - column).abs().quantile(0.75, "higher")) / (constant or np.inf)
+    return float((truth - column).abs().quantile(0.75, "higher")) / (constant or float(truth.std()) or np.inf)
 
 
-def without_complements(sample: pd.DataFrame, columns: tuple[str, ...], negative: str) -> tuple[str, ...]:
-    """Leave out a column named for the negative class when it is one minus another: they are one model."""
-    return tuple(
-        name
-        for name in columns
-        if not (
-            f"_{name}".endswith(f"_{negative}")
-            and any(
-                sample[name].add(sample[other]).between(0.999, 1.001).all() for other in columns[:MOST_MODELS]
-            )
-        )
+def read_predictions(
+    survey: Survey, truth: str, besides: Sequence[str] = (), wanted: Design | None = None
+) -> tuple[Design, Candidates]:
+    """Whether the models give labels, scores or numbers, and which columns are theirs."""
+    sample, found = survey.sample, Candidates()
+    actual = sample[truth] if truth in sample else pd.Series(np.nan, sample.index)
+    keys = (*survey.ids, *survey.named((*names.ROW_ROLES, *names.CLUSTER)))
+    columns = [name for name in sample.columns if name not in (truth, *besides, *keys)]
+    for name in columns:
+        if truth_rank(name) and not names.suggests_model(name) and _restates(actual, sample[name]):
+            found.left_out[name] = msg("another form of the truth")
+        elif metric_word(name) and name in survey.numbers:
+            found.left_out[name] = msg("a mark or an error, not a prediction")
+    columns = [name for name in columns if name not in found.left_out]
+    labels = [name for name in columns if shares_labels(actual, sample[name])]
+    numbers = [name for name in columns if name in survey.numbers and name not in labels]
+    design = wanted or _design(sample, actual, labels, numbers)
+    if design == Design.ERRORS:
+        _sort_numbers(found, sample, actual, [name for name in columns if name in survey.numbers])
+    else:
+        _sort_classifiers(found, sample, actual, labels, numbers, design)
+    unread = [n for n in columns if names.suggests_model(n) and n not in (*labels, *numbers)]
+    found.left_out |= dict.fromkeys(unread, msg("its labels are not the truth’s"))
+    return design, found
+
+
+def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers: list[str]) -> Design:
+    if actual.nunique() != 2:
+        near = [name for name in numbers if _miss(actual, sample[name]) < 1 and names.suggests_model(name)]
+        numeric = kind(actual) is Kind.NUMBER and len(near) >= len(labels)
+        return Design.ERRORS if numeric else Design.LABELS
+    models = [name for name in labels if names.suggests_model(name)]
+    if not models and not any(map(names.suggests_model, numbers)):
+        skilled = [n for n in labels if skill(actual, sample[n]) > _chance(actual) and not _is_flag(n)]
+        models = skilled if numbers else labels
+    scored = [name for name in numbers if is_probability(sample[name]) and sample[name].min() < 0.5]
+    covered = all(any(_restates(sample[name], sample[each], cut=True) for each in scored) for name in models)
+    return (
+        Design.LABELS
+        if models and not (covered and len(_one_each(sample, scored)) > len(models))
+        else Design.SCORES
     )
+
+
+def _sort_classifiers(
+    found: Candidates,
+    sample: pd.DataFrame,
+    actual: pd.Series,
+    labels: list[str],
+    numbers: list[str],
+    design: Design,
+) -> None:
+    graded = _scores(found, sample, actual, labels, numbers, design)
+    columns = [
+        name for name in sample.columns if name in graded or (name in labels and design == Design.LABELS)
+    ]
+    if design == Design.SCORES:
+        found.left_out |= dict.fromkeys(labels, msg("labels, not scores"))
+    skills = {name: abs(skill(actual, sample[name])) for name in columns}
+    plain = [n for n in columns if names.suggests_model(n) or has_words(n, "score", str(actual.name))]
+    plain = [n for n in plain if n in labels or design == Design.SCORES or skills[n] > _chance(actual)]
+    plain = [n for n in plain if names.suggests_model(n) or n in labels or is_probability(sample[n])]
+    least = max(_chance(actual), max(skills.values(), default=0) / 3)
+    shaped = [n for n in columns if (n in labels and not _is_flag(n)) or is_probability(sample[n])]
+    # Among evident features, a column that only looks like a prediction may be one more of them.
+    featured = any(n not in plain and (n not in shaped or skills[n] < least) for n in columns)
+    featured |= any(n not in graded and not is_probability(sample[n]) for n in numbers) and not plain
+    predicted = any(names.mentions(name, names.PREDICTION) for name in plain)
+    for name in columns:
+        many_classes = name in labels and kind(sample[name]) is Kind.TEXT and actual.nunique() > 2
+        if name in plain or many_classes or (name in shaped and skills[name] >= least and not featured):
+            found.sure.append(name)
+        elif plain and skills[name] < 2 / 3 * max(skills[each] for each in plain):
+            if name in shaped and len(plain) < 2 and not predicted:
+                found.doubtful.append(name)
+            else:
+                found.left_out[name] = FEATURE
+        else:
+            (found.likely if skills[name] >= least and not _is_flag(name) else found.doubtful).append(name)
+
+
+def _scores(
+    found: Candidates,
+    sample: pd.DataFrame,
+    actual: pd.Series,
+    labels: list[str],
+    numbers: list[str],
+    design: Design,
+) -> list[str]:
+    """The columns of numbers that could be some further model's scores for one of two classes."""
+    if actual.nunique() != 2 and design == Design.LABELS:
+        found.left_out |= dict.fromkeys(numbers, msg("numbers, not labels"))
+        return []
+    kept = _one_each(sample, numbers, str(label_text(positive_class(actual).value)) if actual.count() else "")
+    for name in numbers:
+        column = sample[name]
+        if name not in kept:
+            found.left_out[name] = msg("the other class’s probability")
+        elif len(column) >= 30 and column.nunique() <= 10 and _restates(actual, column):
+            found.left_out[name] = msg("another form of the truth")
+        elif (
+            design == Design.LABELS
+            and is_probability(column)
+            and (column.min() >= 0.5 or any(_restates(sample[each], column, cut=True) for each in labels))
+        ):
+            found.left_out[name] = msg("the probability behind a column of labels")
+        elif design == Design.LABELS and not is_probability(column):
+            found.left_out[name] = msg("numbers, not labels")
+    return [name for name in numbers if name not in found.left_out]
+
+
+def _one_each(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
+    """Two probabilities that add up to one are one model. The positive class's, or the later, is kept."""
+    kept: list[str] = []
+    for name in sorted(columns, key=lambda name: (not has_words(name, positive), -columns.index(name))):
+        others = kept[:MOST_MODELS] if is_probability(sample[name]) else []
+        if not any(sample[name].add(sample[each]).dropna().between(0.99, 1.01).all() for each in others):
+            kept.append(name)
+    return [name for name in columns if name in kept]
+
+
+def _restates(labels: pd.Series, column: pd.Series, *, cut: bool = False) -> bool:
+    """Whether a column fixes the labels: value by value, or with `cut`, by one threshold."""
+    if not cut:
+        return bool(labels.groupby(column).nunique().max() == 1)
+    ranges = column.groupby(labels).agg(["min", "max"]).sort_values(["min", "max"])
+    return len(ranges) == 2 and bool(ranges["max"].iloc[0] <= ranges["min"].iloc[1])
+
+
+def _is_flag(name: str) -> bool:
+    """Whether a name asks a question about an example: "is_member", "has_card" or "promo_flag"."""
+    return names.mentions(name, ("is", "has", "was", "flag", "có", "là"))
+
+
+def _sort_numbers(found: Candidates, sample: pd.DataFrame, actual: pd.Series, columns: list[str]) -> None:
+    misses = {name: _miss(actual, sample[name]) for name in columns}
+    for name in columns:
+        above = float((sample[name] > actual).mean()) if misses[name] < np.inf else 0.5
+        if has_words(name, *_BOUNDS) and abs(above - 0.5) > 0.15:
+            found.left_out[name] = msg("a bound of a prediction interval")
+        elif (
+            sample[name].nunique() == 2 < actual.nunique() and not names.suggests_model(name)
+        ) or not misses[name] < (30 if names.suggests_model(name) else 3):
+            found.left_out[name] = FEATURE
+    near = [name for name in columns if name not in found.left_out]
+    plain = [name for name in near if names.suggests_model(name)]
+    predicted = any(names.mentions(name, names.PREDICTION) for name in plain)
+    featured = predicted or FEATURE in found.left_out.values() or not any(misses[name] < 1 for name in near)
+    for name in near:
+        if name in plain or not featured:
+            found.sure.append(name)
+        elif predicted and misses[name] >= 1:
+            found.left_out[name] = FEATURE
+        else:
+            (found.likely if misses[name] < 1 and not predicted else found.doubtful).append(name)
+
+
+def guess_positive(survey: Survey, truth: str, columns: Sequence[str]) -> Guess[Any]:
+    """The class that the scores are for. Scores that run against it put it in doubt."""
+    sample, named = survey.sample, positive_class(survey.table.whole.frame[truth])
+    scored = [name for name in columns if name in survey.numbers and not is_label(sample[name])]
+    if not scored or truth not in sample or not named.rivals:
+        return named
+    other = named.rivals[0]
+    skills = [skill(sample[truth], sample[name], named.value) for name in scored[:MOST_MODELS]]
+    against = np.median(skills) < -max(_chance(sample[truth]), 0.2)
+    likelier, rival = (other, named.value) if against else (named.value, other)
+    if all(
+        has_words(name, label_text(likelier)) and not has_words(name, label_text(rival)) for name in scored
+    ):
+        return Guess(likelier, "evidence", (rival,))
+    why = msg("The scores are higher for “{label}”.", label=label_text(likelier))
+    return named if named.settled and not against else Guess(likelier, "open", (rival,), why)

@@ -11,7 +11,7 @@ from scipy import special
 
 from stats_core.inference import Floats, critical_value, tail
 from stats_core.models.means import Sample, paired_gaps, paired_t, without_spread
-from stats_core.models.results import Comparison, Friedman, Method
+from stats_core.models.results import Friedman, Method, ModelComparison
 from stats_core.results import Estimate
 
 MOST_DATASETS = 500
@@ -43,17 +43,12 @@ def friedman(scores: pd.DataFrame, *, higher_is_better: bool = True, confidence:
 @cache
 def nemenyi_q(models: int, confidence: float = 0.95) -> float:
     """The quantile of the range of so many standard normals, over √2."""
-    x, step = np.linspace(-9, 9, 721, retstep=True)
-    density = np.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-    low, high = 0.0, 12.0
-    for _ in range(45):
-        width = (low + high) / 2
-        covered = models * step * density @ (special.ndtr(x + width) - special.ndtr(x)) ** (models - 1)
-        low, high = (width, high) if covered < confidence else (low, width)
-    return high / math.sqrt(2)
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.ppf(confidence, models, math.inf)) / math.sqrt(2)
 
 
-def wilcoxon(a: Sample, b: Sample, confidence: float) -> Comparison:
+def wilcoxon(a: Sample, b: Sample, confidence: float) -> ModelComparison:
     """The signed-rank test without the ties, and the Hodges–Lehmann interval that inverts it."""
     usual, test = paired_t(a, b, confidence), _SignedRanks(a, b)
     counts: dict[str, Any] = {"above": usual.above, "level": usual.level, "below": usual.below}
@@ -68,7 +63,7 @@ def wilcoxon(a: Sample, b: Sample, confidence: float) -> Comparison:
     ends = (averages[cut], averages[-1 - cut]) if cut >= 0 else (-math.inf, math.inf)
     gap = Estimate(float(middle), *map(float, ends)).scaled(max(a.size, b.size))
     error = (gap.high - gap.low) / (2 * critical_value(confidence)) if cut >= 0 else usual.standard_error
-    found = Comparison(gap, test.p_value(), Method.WILCOXON, standard_error=error, **counts)
+    found = ModelComparison(gap, test.p_value(), Method.WILCOXON, standard_error=error, **counts)
     return found if usual.constant else replace(found, naive=usual.difference, naive_p_value=usual.p_value)
 
 

@@ -13,7 +13,7 @@ from scipy import special
 
 from stats_core.inference import Floats, critical_value, holm
 from stats_core.messages import InputError, Message, msg
-from stats_core.results import Estimate
+from stats_core.results import Comparison, Conclusion, Estimate, conclude
 
 MOST_MODELS = 60
 MOST_DOTS = 300
@@ -64,18 +64,15 @@ class Outcome(StrEnum):
     UNTESTED = "untested"
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, kw_only=True)
+class ModelComparison(Comparison):
     """One model minus another. `naive` is what the test that people usually reach for would give.
 
     `above`, `level` and `below` count the rows on which the first model's score is higher, equal and lower.
     `published_p_value` is Nadeau and Bengio's, where the test made is the more cautious one.
     """
 
-    difference: Estimate
-    p_value: float | None
-    method: Method
-    p_adjusted: float | None = None
+    method: Method = field(kw_only=False)
     standard_error: float | None = None
     naive: Estimate | None = None
     naive_p_value: float | None = None
@@ -85,7 +82,7 @@ class Comparison:
     constant: bool = False
     published_p_value: float | None = None
 
-    def scaled(self, factor: float) -> "Comparison":
+    def scaled(self, factor: float) -> "ModelComparison":
         return replace(
             self,
             difference=self.difference.scaled(factor),
@@ -93,12 +90,8 @@ class Comparison:
             naive=self.naive and self.naive.scaled(factor),
         )
 
-    def reversed(self) -> "Comparison":
+    def reversed(self) -> "ModelComparison":
         return replace(self.scaled(-1), above=self.below, below=self.above)
-
-    @property
-    def deciding_p_value(self) -> float | None:
-        return self.p_value if self.p_adjusted is None else self.p_adjusted
 
     def supported(self, confidence: float) -> Estimate:
         """The interval that a verdict rests on: it reaches zero unless the (adjusted) test rejects zero."""
@@ -159,7 +152,7 @@ class Leaderboard:
     confidence: float
     ranking: tuple[str, ...]
     scores: dict[str, Estimate]
-    against_best: dict[str, Comparison]
+    against_best: dict[str, ModelComparison]
     tied_with_best: tuple[str, ...]
     span: float | None = None
     folds: float | None = None
@@ -174,10 +167,10 @@ class Leaderboard:
     curves: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
     confusion: Callable[[str], pd.DataFrame] | None = field(default=None, repr=False)
     disagreements: Callable[[str, str], pd.DataFrame] | None = field(default=None, repr=False)
-    _pair: Callable[[str, str], Comparison] = field(repr=False)
+    _pair: Callable[[str, str], ModelComparison] = field(repr=False)
     _differ: Callable[[str, str], bool] = field(repr=False)
 
-    def pair(self, a: str, b: str) -> Comparison:
+    def pair(self, a: str, b: str) -> ModelComparison:
         """The comparison a − b."""
         for name in (a, b):
             if name not in self.scores:
@@ -198,16 +191,14 @@ class Leaderboard:
             return Decision(Outcome.UNTESTED, a, None, None, None, margin, None, self)
         comparison = self.pair(a, b)
         gap, needed = comparison.supported(self.confidence), None
-        if 0 not in gap:
-            outcome = Outcome.BETTER if (gap.value > 0) == self.higher_is_better else Outcome.WORSE
-        elif comparison.constant:
+        found = conclude(gap, higher_is_better=self.higher_is_better, margin=margin)
+        if comparison.constant:
             outcome = Outcome.CONSTANT_GAP
         elif comparison.p_value is None:
             outcome = Outcome.UNTESTED
-        elif -margin < gap.low and gap.high < margin:
-            outcome = Outcome.SAME
         else:
-            outcome, needed = Outcome.UNCLEAR, self._needed(comparison, margin)
+            outcome = Outcome(found)
+            needed = self._needed(comparison, margin) if found == Conclusion.UNCLEAR else None
         return Decision(outcome, a, b, comparison, gap, margin, needed, self)
 
     def by(self, metric: str) -> "Leaderboard":
@@ -240,7 +231,7 @@ class Leaderboard:
         """A margin in the metric's units: points of a bounded metric, else a share of the best score."""
         return percent / 100 * (self.span or abs(self.scores[self.ranking[0]].value))
 
-    def _needed(self, comparison: Comparison, margin: float) -> int | None:
+    def _needed(self, comparison: ModelComparison, margin: float) -> int | None:
         gap, error = max(abs(comparison.difference.value), margin), comparison.standard_error
         if not (gap and error and comparison.p_value) or error > gap * 1e6:
             return None
@@ -257,7 +248,7 @@ class Decision:
     outcome: Outcome
     a: str
     b: str | None
-    comparison: Comparison | None
+    comparison: ModelComparison | None
     gap: Estimate | None
     margin: float
     needed: int | None
@@ -282,7 +273,7 @@ def check_models(names: Sequence[object]) -> None:
 
 def rank(
     scores: Mapping[str, Estimate],
-    test: Callable[[str, str], Comparison],
+    test: Callable[[str, str], ModelComparison],
     *,
     design: Design,
     metric: str,
@@ -310,7 +301,7 @@ def rank(
     floor = min(min(p_values.values(), default=0) * len(every_pair), 1) if not friedman else 0
     adjusted = dict(zip(p_values, np.maximum(holm(list(p_values.values())), floor).tolist(), strict=True))
 
-    def pair(a: str, b: str) -> Comparison:
+    def pair(a: str, b: str) -> ModelComparison:
         first, second = sorted((a, b), key=ranking.index)
         found = test(first, second)
         if found.p_value is not None and len(every_pair) > 1:

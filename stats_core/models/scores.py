@@ -34,7 +34,7 @@ def compare_scores(
     *,
     design: str,
     folds: float | None = None,
-    published: bool = True,
+    published: bool = False,
     higher_is_better: bool = True,
     clusters: ArrayLike | None = None,
     metric: str = "score",
@@ -42,8 +42,8 @@ def compare_scores(
 ) -> Leaderboard:
     """Compare the columns of `frame`, one for each model. `design` says what a row is.
 
-    `folds` is the k of k-fold cross-validation, however often it was repeated. Folds get Nadeau and
-    Bengio's test as `published`, or else the one that counts repeats once, which keeps its error rate.
+    `folds` is the k of k-fold cross-validation, however often it was repeated. Repeats count once, which
+    keeps the error rate; `published` counts them as more data, as Nadeau and Bengio do.
     `clusters` labels paired rows that belong together, such as questions about one passage.
     """
     if design not in DESIGNS:

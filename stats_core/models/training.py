@@ -14,8 +14,10 @@ from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, Message, msg
 from stats_core.models import features as choosing
 from stats_core.models.crossval import split_seed
-from stats_core.models.results import Leaderboard, with_others
+from stats_core.models.results import Decision, Leaderboard, Outcome, with_others
 from stats_core.models.scores import compare_scores, left_out_note
+from stats_core.roles import Role, Understanding
+from stats_core.tables import Table
 
 BASELINE = "baseline"
 LEARNERS = ("linear", "tree", "forest", "boosting", "neighbours")
@@ -23,6 +25,13 @@ DEFAULT_LEARNERS = ("linear", "forest", "boosting")
 SPLITS = ("shuffled", "grouped", "time")
 FEWEST_ROWS = 20
 MOST_FOLDS = 10
+TARGET = Role(
+    name="target",
+    label=msg("Target"),
+    help=msg("The column that the models learn to predict."),
+    question=msg("Which column should the models predict?"),
+    says=msg("Predicting “{value}”."),
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,10 @@ CLASSROOM_LIMITS = Limits(rows=2000, cells=40_000, columns=60, fits=5)
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """`leaks` give the target away; `left_out` maps each unused column to the reason."""
+    """`leaks` give the target away; `left_out` maps each unused column to the reason.
+
+    `decision` is set by `judged`.
+    """
 
     leaderboard: Leaderboard
     target: str
@@ -52,6 +64,25 @@ class Trained:
     left_out: dict[str, Message]
     split: str
     repeats: int
+    decision: Decision | None = None
+
+    def judged(self, metric: str | None = None, *, margin: float = 1) -> "Trained":
+        """The same models by a metric, with a decision. `margin` is in points, or percent of the best score.
+
+        It is about the top two, or about the best model and the baseline if no model beats that.
+        """
+        board = self.leaderboard.by(metric or self.leaderboard.metric)
+        best, within = next(name for name in board.ranking if name != BASELINE), board.margin(margin)
+        learned = board.decide(best, BASELINE, margin=within)
+        decision = board.decide(margin=within) if learned.outcome == Outcome.BETTER else learned
+        return replace(self, leaderboard=board, decision=decision)
+
+
+def understand_training(data: Table | pd.DataFrame, **given: Any) -> Understanding:
+    """Which column `train_and_compare` should predict."""
+    found = Understanding([TARGET], data, given)
+    found.settle(TARGET, lambda: choosing.guess_target(found.table.whole.frame))
+    return found
 
 
 def train_and_compare(

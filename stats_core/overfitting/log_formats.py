@@ -42,19 +42,21 @@ def _catboost(frame: pd.DataFrame) -> pd.DataFrame:
         with suppress(TypeError, ValueError):
             lists = frame[name].dropna().map(json.loads)
             metrics = pd.DataFrame(lists.tolist(), lists.index, dtype=float)
-            labels = [f"{name}_{at + 1}" for at in metrics.columns] if metrics.shape[1] > 1 else [name]
+            labels = (
+                [f"{name}_{at + 1}" for at in range(metrics.shape[1])] if metrics.shape[1] > 1 else [name]
+            )
             frame = frame.drop(columns=name).join(metrics.set_axis(labels, axis=1))
     return frame
 
 
 def _one_column_a_metric(frame: pd.DataFrame) -> pd.DataFrame:
     """MLflow and TensorBoard save a row for each value, with the metric's name beside it."""
-    key = find_column(frame, "key", "metric", "tag", "metric name", exact=True)
-    value = find_column(frame, "value", exact=True)
-    step = find_column(frame, "step", "epoch", exact=True)
+    key = find_column(frame.columns, "key", "metric", "tag", "metric name", exact=True)
+    value = find_column(frame.columns, "value", exact=True)
+    step = find_column(frame.columns, "step", "epoch", exact=True)
     if not (key and value and step) or frame[key].nunique() > _MOST_CURVES:
         return frame
-    place = [*filter(None, [find_column(frame, "run", "run id", "run uuid", exact=True)]), step]
+    place = [*filter(None, [find_column(frame.columns, "run", "run id", "run uuid", exact=True)]), step]
     again = frame.groupby([*place, key], dropna=False).cumcount()
     levels: list[Any] = [*place, again, key]
     wide = frame.set_index(levels)[value].unstack(sort=False).droplevel(-1)

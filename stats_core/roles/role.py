@@ -82,7 +82,7 @@ class OpenQuestions(InputError):
                 "{question} Set “{option}” to one of {candidates}.",
                 question=each.text,
                 option=each.option,
-                candidates=[repr(candidate) for candidate in each.candidates],
+                candidates=[repr(str(one) if isinstance(one, str) else one) for one in each.candidates],
             )
             for each in questions
         ]

@@ -12,7 +12,6 @@ def test_it_opens_on_the_lesson_and_a_link_can_change_the_design():
         "“Model A” is better"
         in visit.go("models", **{"lesson-row": "paired", "lesson-better": "lower"}).verdict
     )
-    assert "right" in visit.set(k=20, resamples=100_000, confidence=99, small=10).verdict
 
 
 def test_the_metric_and_the_pair_can_be_chosen():
@@ -21,14 +20,18 @@ def test_the_metric_and_the_pair_can_be_chosen():
     assert "lower is better" in visit.text
 
 
-def test_logs_are_joined_and_a_guess_can_be_overruled(data):
-    visit = Visit("models").upload(*sorted((data / "models").glob("lmeval_*")))
-    assert "whether “base” is better than “tuned”" in visit.verdict
-    assert "only one model" in visit.set(join=[]).verdict
-    assert "“2” is better than “1”" in visit.upload(data / "models/sleep.csv").verdict
-    assert "Cannot tell yet" in visit.set(row="independent").verdict
-    assert "“wfns” is better than “s100b”" in visit.upload(data / "models/aSAH.csv").verdict
-    assert "“ndka”" in visit.set(positive="Good").verdict
+def test_files_are_joined_only_on_request(data):
+    base, tuned = sorted((data / "models").glob("lmeval_*"))
+    visit = Visit("models").upload(base, tuned)
+    assert "only one model" in visit.verdict
+    assert "whether “base” is better than “tuned”" in visit.set(join=[base.name]).verdict
+
+
+def test_what_is_open_is_asked_and_can_be_changed(data):
+    visit = Visit("models").upload(data / "models/sleep.csv")
+    assert set(visit.questions) == {"model", "design", "goal"}
+    assert "“2” is better than “1”" in visit.confirm(design="paired").verdict
+    assert "Cannot tell yet" in visit.set(design="independent").verdict
 
 
 def test_typed_numbers_at_their_limits():
@@ -45,7 +48,7 @@ def test_training_points_out_a_leak_and_is_smaller_in_a_classroom(monkeypatch):
     visit.go("models", view="train", learners="linear")
     assert "“refund” gives the target away" in visit.text
     assert "2,000 of the 3,000 rows" in visit.text
-    assert "Do nothing" in visit.verdict
+    assert "Baseline" in visit.verdict
 
 
 def test_choosing_the_loss_of_a_long_file_makes_lower_better():
@@ -57,9 +60,10 @@ def test_choosing_the_loss_of_a_long_file_makes_lower_better():
     )
     visit = Visit("models").upload(("long.csv", f"model,fold,metric,value\n{rows}".encode()))
     assert "“A” is better" in visit.verdict
-    assert "“A” is better" in visit.set(only="loss").verdict
+    assert "“A” is better" in visit.set(subset="loss").verdict
 
 
-def test_a_table_of_features_is_pointed_to_training(data):
-    assert "If they are features" in Visit("models").upload(data / "models/aSAH.csv").text
-    assert "If they are features" not in Visit("models", example="scores").text
+def test_a_table_of_features_is_asked_about(data):
+    visit = Visit("models").upload(data / "models/aSAH.csv")
+    assert "If these are features" in visit.text
+    assert "“wfns” is better than “s100b”" in visit.confirm(columns=["wfns", "s100b", "ndka"]).verdict

@@ -12,15 +12,17 @@ from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, unfolded
 from signal_or_noise.reports.models import compare, training
 from stats_core import InputError, Table, models
-from tests.support import NOT_A_NUMBER, check_report, dataset
+from stats_core.models.training import understand_training
+from tests.support import NOT_A_NUMBER, answered, check_report, dataset
 
 RNG = np.random.default_rng(0)
 X = RNG.random(30)
 
 
 def report(*sources, pair=(), margin=1, **known):
-    results = compare.gather(sources)
-    return compare.compare(results, compare.guess(results, **known), pair, margin)
+    return compare.compare(
+        sources, answered(lambda **given: compare.understand(sources, **given), **known), pair, margin
+    )
 
 
 def table(frame):
@@ -54,8 +56,9 @@ def test_the_other_views_can_be_reproduced():
     assert "Cannot tell yet" in check_report(compare.typed(87.3, 88.1, 1000))
     assert "“B” is better than “A” by 0.8 points" in check_report(compare.typed(87.3, 88.1, 1000, 8))
     data, options = training.EXAMPLES[1].dataset, {"learners": ["linear"], "limits": models.CLASSROOM_LIMITS}
-    made = training.training(data, training.train(data, "target", options), options)
-    assert "“Linear model” is better than “Do nothing”" in check_report(made)
+    made = training.training(data, training.train(data, "target", options), options, "mae", 3)
+    assert made.result.decision.leaderboard.metric == "mae"
+    assert "“Linear model” is better than “Baseline”" in check_report(made)
 
 
 @pytest.mark.parametrize(
@@ -138,5 +141,5 @@ def test_awkward_tables_give_a_report_or_a_sentence(name):
                 assert chart.figure(Style()).data
     with contextlib.suppress(InputError):
         options = {"learners": ["linear"], "folds": 2, "limits": models.CLASSROOM_LIMITS}
-        trained = training.train(data, training.guess(data)[0] or data.frame.columns[0], options)
+        trained = training.train(data, understand_training(data.table)["target"], options)
         assert not NOT_A_NUMBER.search(report_text(training.training(data, trained, options), voice("en")))

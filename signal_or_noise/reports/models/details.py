@@ -10,7 +10,8 @@ from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.numbers import p_value
 from stats_core import Estimate
 from stats_core.messages import msg
-from stats_core.models import ROWS_SHOWN, Decision, WithinDatasets
+from stats_core.models import Decision, WithinDatasets
+from stats_core.models.labels import ROWS_SHOWN
 
 
 def details(decision: Decision, words: Words) -> list[Block]:
@@ -19,7 +20,6 @@ def details(decision: Decision, words: Words) -> list[Block]:
     blocks: list[Block] = []
     if board.within and board.within.tested and b:
         blocks += _within(board.within, a, b, words)
-    blocks += [Note(note) for note in board.notes]
     if board.others:
         blocks.append(
             _metrics(pair, words) if b is None else Folded(msg("Other metrics"), [_metrics(pair, words)])
@@ -101,7 +101,7 @@ def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]
         "name": Column(msg("Data set")),
         "gap": Column(words.heading(msg("Difference"))),
         "p": Column(msg("p, corrected")),
-        "naive": Column(msg("p, mistaken test")),
+        "naive": Column(msg("p, naive test")),
     }
     text = msg(
         "Within single data sets, the corrected test finds {right} differences among {tested} pairs of "

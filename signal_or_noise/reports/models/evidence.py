@@ -13,8 +13,9 @@ from signal_or_noise.reports.models.method import NAIVE_TESTS, TESTS
 from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.numbers import p_value
 from stats_core import Estimate
-from stats_core.messages import Message, msg
-from stats_core.models import MOST_DOTS, Comparison, Decision, Design, Friedman, Method
+from stats_core.messages import msg, sentences
+from stats_core.models import Decision, Design, Friedman, Method, ModelComparison
+from stats_core.models.results import MOST_DOTS
 
 
 def evidence(decision: Decision, words: Words) -> list[Block]:
@@ -29,7 +30,7 @@ def evidence(decision: Decision, words: Words) -> list[Block]:
         gap = _gap(decision, b, comparison, words)
         blocks = [ranking, gap] if many or board.design == Design.INDEPENDENT else [gap]
         blocks += _naive_note(comparison, board.confidence)
-        folded.append(Folded(msg("The test in numbers"), _tests(comparison, words)))
+        folded.append(Folded(msg("Test statistics"), _tests(comparison, words)))
     table = _table(words)
     if board.design == Design.SINGLE:
         blocks.append(table)
@@ -38,29 +39,28 @@ def evidence(decision: Decision, words: Words) -> list[Block]:
     return [*blocks, *details.details(decision, words), *folded]
 
 
-def _gap(decision: Decision, b: str, comparison: Comparison, words: Words) -> Chart:
+def _gap(decision: Decision, b: str, comparison: ModelComparison, words: Words) -> Chart:
     board = decision.leaderboard
-    rows = [Row(msg("The right test"), (decision.gap or comparison.difference).scaled(words.factor))]
+    rows = [Row(msg("Correct test"), (decision.gap or comparison.difference).scaled(words.factor))]
     if comparison.naive:
-        rows.append(Row(msg("The mistaken test"), comparison.naive.scaled(words.factor), ORANGE))
+        rows.append(Row(msg("Naive test"), comparison.naive.scaled(words.factor), ORANGE))
     elif comparison.method == Method.TWO_RATES:
         rows = [Row(msg("Difference"), rows[0].estimate)]
     gaps = board.gaps(decision.a, b)
-    caption = [msg("A bar that crosses zero means that either model could be ahead.")]
+    caption = [
+        msg(
+            "Bars are 95% confidence intervals. One that crosses zero means that either model could be ahead."
+        )
+    ]
     caption += [msg("The grey band is the margin.")] * bool(decision.margin)
     caption += [msg("Each dot is one row.")] * (gaps is not None)
-    axis = msg("{metric}, {direction}", metric=words.heading(msg("Gap")), direction=words.direction)
+    axis = msg("{metric}, {direction}", metric=words.heading(msg("Difference")), direction=words.direction)
     dots = {} if gaps is None else {0: gaps * words.factor}
     return Chart(
         msg("{a} minus {b}", a=words.quoted(decision.a), b=words.quoted(b)),
         partial(figures.dotted_forest, rows, dots, axis, margin=decision.margin * words.factor),
-        _joined(caption),
+        sentences(*caption),
     )
-
-
-def _joined(sentences: list[Message]) -> Message:
-    first, *rest = sentences
-    return msg("{sentence} {next}", sentence=first, next=_joined(rest)) if rest else first
 
 
 def _leaderboard(words: Words) -> Chart:
@@ -82,9 +82,7 @@ def _leaderboard(words: Words) -> Chart:
             dots[at] = board.values[name].dropna().to_numpy() * words.factor
     metric = msg("{title} (%)", title=words.metric) if words.percent else words.metric
     axis = msg("{metric}, {direction}", metric=metric, direction=words.direction)
-    caption = msg(
-        "★ has the best score, and ≈ cannot be told from it. Bars can overlap even when the gap is real."
-    )
+    caption = msg("★ is the best, and ≈ is not significantly worse. Bars are 95% confidence intervals.")
     return Chart(
         msg("Leaderboard") if len(rows) > 1 else msg("The score and its interval"),
         partial(figures.dotted_forest, rows, dots, axis, reference=None),
@@ -100,14 +98,14 @@ def _ranks(friedman: Friedman, words: Words) -> Chart:
         msg("How the models rank across data sets"),
         partial(figures.critical_difference, labels, ranks, cliques, friedman.critical_difference),
         msg(
-            "Orange bars join models that cannot be told apart, tested pair by pair. The grey ruler, "
-            "{ruler:.2f} ranks long, is a rougher guide: mean ranks further apart than that differ.",
+            "Orange bars join models that do not differ significantly. The grey ruler is Nemenyi’s critical "
+            "difference, {ruler:.2f} ranks.",
             ruler=friedman.critical_difference,
         ),
     )
 
 
-def _naive_note(comparison: Comparison, confidence: float) -> list[Block]:
+def _naive_note(comparison: ModelComparison, confidence: float) -> list[Block]:
     notes: list[Block] = []
     real = 0 not in comparison.supported(confidence)
     if comparison.naive_p_value is not None:
@@ -170,10 +168,10 @@ def _naive_note(comparison: Comparison, confidence: float) -> list[Block]:
     return notes
 
 
-def _tests(comparison: Comparison, words: Words) -> list[Block]:
+def _tests(comparison: ModelComparison, words: Words) -> list[Block]:
     tests = [(TESTS[comparison.method], comparison.difference, comparison.p_value, comparison.p_adjusted)]
     if comparison.naive:
-        tests.append((msg("The mistaken test"), comparison.naive, comparison.naive_p_value, None))
+        tests.append((msg("Naive test"), comparison.naive, comparison.naive_p_value, None))
     frame = pd.DataFrame(
         [
             (test, words.gap_with_interval(gap), p_value(p), p_value(adjusted))
@@ -187,7 +185,7 @@ def _tests(comparison: Comparison, words: Words) -> list[Block]:
         "p": Column(msg("p-value")),
     }
     if comparison.p_adjusted is not None:
-        columns["adjusted"] = Column(msg("p, allowing for all models"))
+        columns["adjusted"] = Column(msg("Adjusted p-value"))
     tally = msg(
         "The first model’s number is higher on {above} rows, the same on {level} and lower on {below}.",
         above=comparison.above,
@@ -227,9 +225,7 @@ def _table(words: Words) -> Grid:
             record |= {
                 "gap": words.gap_with_interval(against.supported(board.confidence)),
                 "p": p_value(against.deciding_p_value),
-                "standing": msg("cannot be told from the best")
-                if name in board.tied_with_best
-                else msg("worse"),
+                "standing": msg("not significantly worse") if name in board.tied_with_best else msg("worse"),
             }
         records.append(record | {"rank": board.friedman.mean_ranks[name] if board.friedman else None})
     columns = {"model": Column(msg("Model")), "score": Column(words.metric)}
@@ -238,5 +234,6 @@ def _table(words: Words) -> Grid:
     if board.against_best:
         columns["gap"] = Column(words.heading(msg("Against the best")))
     if board.design != Design.SINGLE:
-        columns |= {"p": Column(msg("p, allowing for all models")), "standing": Column(msg("Standing"))}
+        title = msg("Adjusted p-value") if len(board.ranking) > 2 else msg("p-value")
+        columns |= {"p": Column(title), "standing": Column(msg("Standing"))}
     return Grid(msg("Ranking"), pd.DataFrame(records), columns)

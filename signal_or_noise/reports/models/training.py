@@ -12,8 +12,9 @@ from signal_or_noise.reports.models.compare import MARGIN, report
 from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.snippets import snippet
 from stats_core import models
-from stats_core.messages import Message, msg, plural
-from stats_core.models import BASELINE, Outcome, Trained
+from stats_core.messages import msg, plural
+from stats_core.models import Trained
+from stats_core.models.training import BASELINE
 
 EXAMPLES = [
     Example("wine", msg("scikit-learn: wines"), models.wine_example),
@@ -26,27 +27,12 @@ LEARNERS = {
     "boosting": msg("Boosting"),
     "neighbours": msg("Nearest neighbours"),
 }
-TITLES = {BASELINE: msg("Do nothing"), **LEARNERS}
+TITLES = {BASELINE: msg("Baseline"), **LEARNERS}
 SPLITS = {
     "shuffled": msg("At random"),
     "grouped": msg("Keeping groups together"),
     "time": msg("In time order"),
 }
-
-
-def guess(data: Dataset) -> tuple[str | None, str | None]:
-    """The likely target, and an ID whose rows belong together."""
-    return models.guess_target(data.frame), models.guess_group(data.frame)
-
-
-def reading(target: str, split: str, by: str | None) -> Message:
-    if split == "shuffled":
-        return msg("Predicting “{target}”, with the rows split at random.", target=target)
-    if by is None:
-        return msg("Predicting “{target}”, always from earlier rows.", target=target)
-    if split == "time":
-        return msg("Predicting “{target}”, always from rows with an earlier “{by}”.", target=target, by=by)
-    return msg("Predicting “{target}”, with rows of the same “{by}” kept together.", target=target, by=by)
 
 
 def train(data: Dataset, target: str, options: Mapping[str, Any], **running: Any) -> Trained:
@@ -60,12 +46,12 @@ def training(
     metric: str | None = None,
     margin: float = MARGIN,
 ) -> Report:
-    board = trained.leaderboard.by(metric or trained.leaderboard.metric)
-    words, within = Words(board, TITLES), board.margin(margin)
+    trained = trained.judged(metric, margin=margin)
+    board, decision = trained.leaderboard, trained.decision
+    assert decision is not None
+    words = Words(board, TITLES)
     best = next(name for name in board.ranking if name != BASELINE)
-    learned = board.decide(best, BASELINE, margin=within)
-    # Which model is best matters only once one of them beats doing nothing.
-    decision = board.decide(margin=within) if learned.outcome == Outcome.BETTER else learned
+    learned = board.decide(best, BASELINE)
     written = {
         name: Source(f"models.{value!r}") if isinstance(value, models.Limits) else value
         for name, value in options.items()
@@ -74,8 +60,9 @@ def training(
         decision,
         words,
         settings=[
-            (msg("Predict"), trained.target),
+            (msg("Target"), trained.target),
             (msg("Split the rows"), SPLITS[trained.split]),
+            *([(msg("Group or time column"), options["by"])] if options.get("by") else []),
             (msg("Rows"), trained.rows),
             (msg("Columns used"), trained.features),
         ],
@@ -83,9 +70,9 @@ def training(
         result=trained,
         snippet=snippet(
             table=data.code,
-            result=call("models.train_and_compare", Source("table.frame"), trained.target, **written),
+            trained=call("models.train_and_compare", Source("table.frame"), trained.target, **written),
+            result=call("trained.judged", board.metric, margin=margin),
         ),
-        question=msg("Which kind of model will predict “{column}” best?", column=trained.target),
     )
     first, *rest = made.blocks
     if decision.b != BASELINE and learned.gap:
@@ -94,15 +81,15 @@ def training(
             0,
             Note(
                 msg(
-                    "{model} beats doing nothing: the difference is {gap}.",
+                    "{model} beats the baseline: the difference is {gap}.",
                     model=words.quoted(best),
                     gap=gain,
                 )
             ),
         )
     how = msg(
-        "Every model gets the same folds. Blanks are filled, numbers scaled and categories spread inside "
-        "each fold, from its training rows only. “Do nothing” always answers with the commonest class or "
+        "Every model gets the same folds. Blanks are filled, numbers scaled and categories encoded inside "
+        "each fold, from its training rows only. The baseline always answers with the commonest class or "
         "the mean. Nothing is tuned."
     )
     return replace(

@@ -4,9 +4,8 @@ import math
 
 from signal_or_noise.reports.blocks import KeyFigure, Verdict
 from signal_or_noise.reports.models.wording import Words, rows
-from signal_or_noise.reports.numbers import between
 from stats_core import Estimate
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, Number, msg, plural, sentences
 from stats_core.models import Decision, Design, Outcome
 
 
@@ -24,11 +23,6 @@ def verdict(decision: Decision, words: Words) -> Verdict:
             if board.friedman:
                 said["gap"] = msg("{gap} on a typical data set", gap=said["gap"])
             detail = _leaders(words)
-            if size.high < decision.margin:
-                detail = msg(
-                    "The gap is real, but smaller than your margin of {margin}.",
-                    margin=words.exact(decision.margin),
-                )
             if decision.outcome == Outcome.BETTER:
                 return Verdict(
                     msg("{a} is better than {b} by {gap} (between {low} and {high}).", **said), "good", detail
@@ -44,7 +38,9 @@ def verdict(decision: Decision, words: Words) -> Verdict:
                 margin=words.exact(decision.margin),
                 gap=words.gap_in_words(decision.gap),
             )
-            return Verdict(text, "neutral", msg("Choose between them on cost, speed or simplicity."))
+            real = 0 not in decision.gap and msg("The gap is real, but smaller than your margin.")
+            advice = msg("Choose between them on cost, speed or simplicity.")
+            return Verdict(text, "neutral", sentences(real or None, advice))
         case Outcome.CONSTANT_GAP if not lead.value:
             text = msg("{a} and {b} have exactly the same results.", a=a, b=b)
             return Verdict(
@@ -113,14 +109,15 @@ def _more(decision: Decision, words: Words) -> Message | None:
     gap = words.amount(Number(size, ".2g" if size < 10 else ",.0f"))
     if board.design == Design.FOLDS:
         return msg(
-            "Settling a gap of {gap} would take about {times} times as much data. More folds add little.",
+            "Detecting a difference of {gap} would take about {times} times as much data. "
+            "More folds add little.",
             gap=gap,
             times=Number(max(needed / board.n, 1.1), ",.0f" if needed > 3 * board.n else ".1f"),
         )
     step = 10 ** max(len(str(needed)) - 2, 0)
     total = math.ceil(needed / step) * step
     return msg(
-        "Settling a gap of {gap} would take about {total}, which is {more} more than now.",
+        "Detecting a difference of {gap} would take about {total}, which is {more} more than now.",
         gap=gap,
         total=rows(board.design, total),
         more=total - board.n,
@@ -135,8 +132,8 @@ def _leaders(words: Words) -> Message | None:
     if not board.tied_with_best:
         return msg("{best} is ahead of every other model.", best=best)
     return plural(
-        "{n} model cannot be told from the best, {best}.",
-        "{n} models cannot be told from the best, {best}.",
+        "{n} model is not significantly worse than the best, {best}.",
+        "{n} models are not significantly worse than the best, {best}.",
         n=len(board.tied_with_best),
         best=best,
     )
@@ -149,16 +146,12 @@ def key_figures(decision: Decision, words: Words) -> list[KeyFigure]:
         KeyFigure(msg("“{name}”", name=words.label(name)), words.score(name), words.interval(name))
         for name in models
     ]
-    if (gap := decision.gap) and math.isfinite(gap.high):
-        interval = between(gap.scaled(words.factor), signed=True)
-        title = msg("Typical difference") if board.friedman else msg("Difference")
-        figures.append(KeyFigure(title, words.amount(words.gap(gap, signed=True).value), interval))
     if board.majority is not None and decision.b is None:
         figures.append(
-            KeyFigure(msg("Always the commonest class"), Number(board.majority, ".1%"), msg("Accuracy"))
+            KeyFigure(msg("Majority-class baseline"), Number(board.majority, ".1%"), msg("Accuracy"))
         )
     if len(board.ranking) > 2 and board.design != Design.SINGLE:
         among = msg("of the other {n}", n=len(board.ranking) - 1)
-        figures.append(KeyFigure(msg("May equal the best"), len(board.tied_with_best), among))
+        figures.append(KeyFigure(msg("Tied with the best"), len(board.tied_with_best), among))
     about = msg("{direction}, {rows}", direction=words.direction, rows=rows(board.design, board.n))
-    return [*figures, KeyFigure(msg("Judged by"), words.metric, about)]
+    return [*figures, KeyFigure(msg("Metric"), words.metric, about)]

@@ -6,34 +6,14 @@ from dataclasses import dataclass, field
 from signal_or_noise.reports.numbers import Rounded, between, rounded, with_interval
 from stats_core import Estimate
 from stats_core.messages import Message, Number, format_number, msg, plural
-from stats_core.models import Design, Leaderboard, is_rate
+from stats_core.models import Design, Leaderboard
+from stats_core.models.inputs import METRIC_NAMES
+from stats_core.models.names import is_rate
+from stats_core.roles import direction
 
 LONGEST_LABEL = 44
 
-DESIGNS = {
-    Design.LABELS: msg("an example, with labels"),
-    Design.SCORES: msg("an example, with scores"),
-    Design.ERRORS: msg("an example, with numbers"),
-    Design.PAIRED: msg("a question or test set"),
-    Design.FOLDS: msg("a cross-validation fold"),
-    Design.DATASETS: msg("a data set"),
-    Design.INDEPENDENT: msg("an independent run"),
-    Design.SINGLE: msg("a model’s only run"),
-}
-METRICS = {
-    "accuracy": msg("Accuracy"),
-    "f1": msg("F1"),
-    "precision": msg("Precision"),
-    "recall": msg("Recall"),
-    "balanced_accuracy": msg("Balanced accuracy"),
-    "mcc": msg("MCC"),
-    "auc": msg("AUC"),
-    "log_loss": msg("Log loss"),
-    "brier": msg("Brier score"),
-    "mae": msg("Mean error (MAE)"),
-    "rmse": msg("RMSE"),
-    "score": msg("Score"),
-}
+METRICS = {**METRIC_NAMES, "score": msg("Score")}
 DIRECTIONS = {True: msg("higher is better"), False: msg("lower is better")}
 
 
@@ -74,7 +54,13 @@ class Words:
 
     @property
     def metric(self) -> Message | str:
-        return METRICS.get(self.board.metric, self.board.metric)
+        name = METRICS.get(self.board.metric, self.board.metric)
+        negated = self.board.higher_is_better and all(each.value < 0 for each in self.board.scores.values())
+        return (
+            msg("Negative {metric}", metric=name)
+            if negated and direction(self.board.metric).value == "lower"
+            else name
+        )
 
     @property
     def direction(self) -> Message:

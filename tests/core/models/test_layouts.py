@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import stats
 
 from stats_core import InputError, Table, models, read_table
+from tests.support import answered
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(2, size=40)
@@ -19,6 +20,10 @@ PETS = np.array(["cat", "dog"])
 def analyzed(tables, **known):
     frame = models.tidy(tables).frame
     return models.analyze(frame, models.guess(frame, **known))
+
+
+def asked(frame, **known):
+    return [each.option for each in models.understand(pd.DataFrame(frame), **known).questions]
 
 
 def of_frame(frame, **known):
@@ -137,16 +142,22 @@ def test_seeds_are_averaged_before_ranking(load):
 
 
 @pytest.mark.parametrize(
-    ("name", "design", "ranking"),
+    ("name", "answers", "design", "ranking"),
     [
-        ("aSAH.csv", "scores", ("wfns", "s100b", "ndka")),
-        ("sleep.csv", "paired", ("2", "1")),
-        ("synthetic_autorank_case.csv", "paired", ("C", "B", "A")),
-        ("demsar2006_table6.csv", "datasets", ("C4.5+m+cf", "C4.5+m", "C4.5+cf", "C4.5")),
+        (
+            "aSAH.csv",
+            {"columns": ["wfns", "s100b", "ndka"], "positive": "Poor"},
+            "scores",
+            ("wfns", "s100b", "ndka"),
+        ),
+        ("sleep.csv", {"model": "group", "design": "paired", "goal": "higher"}, "paired", ("2", "1")),
+        ("synthetic_autorank_case.csv", {"design": "paired", "goal": "higher"}, "paired", ("C", "B", "A")),
+        ("demsar2006_table6.csv", {"goal": "higher"}, "datasets", ("C4.5+m+cf", "C4.5+m", "C4.5+cf", "C4.5")),
     ],
 )
-def test_the_other_real_files(load, name, design, ranking):
-    board, _ = load(name)
+def test_the_real_files_that_leave_something_open(data, load, name, answers, design, ranking):
+    assert asked(read_table(data / "models" / name).frame) == list(answers)
+    board, _ = load(name, **answers)
     assert (board.design, board.ranking) == (design, ranking)
 
 
@@ -159,7 +170,7 @@ SHAPES = {
     "labels": ({"id": range(40), "y_true": Y, "a": Y[::-1], "b": Y}, "labels", 40),
     "text labels with no named truth": ({"kind": PETS[Y], "a": PETS[Y[::-1]], "b": PETS[Y]}, "labels", 40),
     "yes and no": ({"label": Y == 1, "a": Y[::-1] == 1, "b": Y}, "labels", 40),
-    "scores with no named truth": ({"churned": Y, "a": NOISE[0], "b": NOISE[1]}, "scores", 40),
+    "scores with no named truth": ({"churned": Y, "a": NOISE[0] + Y, "b": NOISE[1] + Y}, "scores", 40),
     "whole-number targets": (
         {"actual": TWENTY * 9, "a": TWENTY * 9 + NOISE[0], "b": TWENTY * 9 - NOISE[1]},
         "errors",
@@ -194,18 +205,29 @@ SHAPES = {
     "uneven runs": ({"a": NOISE[0, :8], "b": [*NOISE[1, :6], np.nan, np.nan]}, "independent", 6),
     "one run each": ({"model": ["a", "b"], "accuracy": [0.9, 0.8], "f1": [0.7, 0.6]}, "single", 1),
 }
+OPEN = {
+    "text labels with no named truth": ["truth"],
+    "right or wrong": ["goal"],
+    "wide folds": ["goal"],
+    "five unnamed rows": ["design", "goal"],
+    "folds side by side": ["goal"],
+    "benchmarks side by side": ["columns", "design", "goal"],
+    "uneven runs": ["design", "goal"],
+    "scores with no named truth": ["truth"],
+}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_design_is_guessed(shape):
+def test_the_likeliest_answers_give_the_design(shape):
     frame, design, n = SHAPES[shape]
-    board = of_frame(frame)
+    assert asked(frame) == OPEN.get(shape, [])
+    board = of_frame(frame, **answered(models.understand, pd.DataFrame(frame)).arguments)
     assert (board.design, board.n, sorted(board.ranking)) == (design, n, ["a", "b"])
 
 
 def test_the_direction_follows_the_name():
-    for name, higher in {"val_loss": False, "RMSE": False, "neg_log_loss": True, "top1_acc": True}.items():
-        assert of_frame(long(**{name: NOISE[0]})).higher_is_better == higher
+    for name, higher in {"val_loss": False, "RMSE": False, "top1_acc": True}.items():
+        assert of_frame(long(seed=TWENTY, **{name: NOISE[0]})).higher_is_better == higher
     board = of_frame({"run": range(40), "loss_a": NOISE[0], "loss_b": NOISE[1] + 1, "lr": NOISE[2]})
     assert board.ranking == ("loss_a", "loss_b")
 
@@ -279,19 +301,12 @@ def test_a_large_search_keeps_its_best_sixty_and_drops_failed_fits():
     assert (len(board.ranking), board.ranking[0], board.n) == (60, "C=99", 3)
 
 
-def test_an_id_alone_does_not_make_a_table_results():
-    with pytest.raises(InputError, match="Train and compare"):
-        of_frame({"id": range(40), "area": 100 + NOISE[0], "rooms": 3 + NOISE[1]})
-
-
-def test_tables_of_measurements_are_not_results():
-    for frame in (
-        models.wine_example(),
-        models.diabetes_example(),
-        models.wine_example().drop(columns="target"),
-    ):
+def test_tables_of_measurements_get_no_verdict():
+    wine = models.wine_example()
+    sizes = pd.DataFrame({"id": range(40), "area": 100 + NOISE[0], "rooms": 3 + NOISE[1]})
+    for frame in (sizes, wine, models.diabetes_example(), wine.drop(columns="target")):
         assert not models.suits(frame)
-        with pytest.raises(InputError, match="Train and compare"):
+        with pytest.raises(InputError, match=r"Train and compare|Which column"):
             of_frame(frame)
     assert all(
         models.suits(each()) for each in (models.lesson_example, models.folds_example, models.runs_example)

@@ -53,7 +53,8 @@ def test_a_table_of_repeated_folds_counts_the_repeats_once():
     found = models.analyze(frame, models.guess(frame)).pair("forest", "SVM")
     assert numbers(found)[1:] == approx(stats.t.interval(0.95, 99, gaps.mean(), error))
     assert found.p_value == approx(2 * stats.t.sf(gaps.mean() / error, 99))
-    plain = models.compare_scores(frame, design="folds", folds=10).pair("forest", "SVM")
+    assert models.compare_scores(frame, design="folds", folds=10).pair("forest", "SVM") == found
+    plain = models.compare_scores(frame, design="folds", folds=10, published=True).pair("forest", "SVM")
     assert (plain.standard_error, plain.p_value) == approx((published, found.published_p_value))
     once = [models.compare_scores(frame[:10], design="folds", published=each) for each in (True, False)]
     assert once[0].pair("forest", "SVM") == once[1].pair("forest", "SVM")

@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from stats_core import InputError, models
+from stats_core.models.features import guess_group
 
 
 def train(frame, target="y", learners=("linear",), **options):
@@ -56,7 +57,7 @@ def test_groups_stay_together():
     people = pd.DataFrame(rng.normal(size=(60, 4)), columns=list("abcy")).assign(patient_id=range(60))
     visits = people.loc[people.index.repeat(6)].reset_index(drop=True)
     visits[list("abc")] += rng.normal(0, 0.1, (360, 3))
-    assert models.guess_group(visits) == "patient_id"
+    assert guess_group(visits) == "patient_id"
     splits = [
         train(visits, learners=["neighbours"], split=each, by="patient_id")
         for each in ("shuffled", "grouped")

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from stats_core import InputError, bootstrap_ci, kfold_cv, models, read_table
+from tests.support import answered
 
 RANDOM = np.random.default_rng(0)
 TRUTH = RANDOM.integers(0, 2, 100)
@@ -19,7 +20,7 @@ LONG = {"model": ["A"] * 10 + ["B"] * 10, "fold": [*range(5)] * 4}
 
 def board(columns, **known):
     frame = read_table(pd.DataFrame(columns).to_csv(index=False).encode(), name="results.csv").frame
-    return models.analyze(frame, models.guess(frame, **known))
+    return models.analyze(frame, **answered(models.understand, frame, **known).arguments)
 
 
 def test_bootstrap_reads_labels_as_the_comparison_does():
@@ -119,7 +120,7 @@ def test_a_prediction_spelled_unlike_the_truth_is_compared_with_a_note(usual, ot
 
 def test_a_prediction_with_foreign_labels_is_named_as_left_out():
     found = board({"y_true": TRUTH, "pred_a": GOOD, "pred_b": POOR, "pred_c": np.take(["cat", "dog"], GOOD)})
-    assert "other labels than the truth: pred_c" in str(found.notes[0])
+    assert "pred_c (its labels are not the truth’s)" in str(found.notes[0])
 
 
 FACT = np.random.default_rng(1).integers(0, 2, 100)
@@ -138,7 +139,7 @@ FACT = np.random.default_rng(1).integers(0, 2, 100)
 def test_a_binary_feature_is_left_out_with_a_note(columns, ranking):
     found = board(columns)
     assert found.ranking == ranking
-    assert str(found.notes[0]).endswith(f"not predictions: {list(columns)[1]}.")
+    assert str(found.notes[0]).startswith(f"Not used: {list(columns)[1]} (")
 
 
 @pytest.mark.parametrize("name", ["baseline", "B", "v2", "pred_old", "is_fraud_again"])
@@ -148,8 +149,8 @@ def test_a_model_that_knows_nothing_is_still_a_model(name):
 
 def test_features_alone_are_no_models_unless_chosen():
     columns = {"label": TRUTH, "smoker": FACT}
-    with pytest.raises(InputError, match="Train and compare"):
-        board(columns)
+    with pytest.raises(InputError, match="Which columns hold"):
+        models.analyze(pd.DataFrame(columns))
     frame = pd.DataFrame(columns)
     chosen = models.analyze(frame, models.guess(frame, columns=("smoker",)))
     assert (chosen.ranking, chosen.notes) == (("smoker",), ())

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from stats_core import OpenQuestions, overfitting, read_table
+from stats_core.overfitting.log_formats import log_table
 from tests.support import check_renaming, command
 
 RUN = overfitting.log_example()
@@ -32,7 +33,7 @@ def test_the_cases(cases, name, given, verdict, best):
     table = read_table(cases / name)
     result = overfitting.analyze(table, **given)
     assert (result.verdict, result.best_epoch) == (verdict, best)
-    check_renaming(table.frame, answer, (verdict, best))
+    check_renaming(log_table(table).frame, answer, (verdict, best))
 
 
 def answer(frame, _):

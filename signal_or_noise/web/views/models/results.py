@@ -1,23 +1,30 @@
 """Compare the results in a table."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from streamlit.delta_generator import DeltaGenerator
+
 from signal_or_noise.datasets import Dataset
+from signal_or_noise.reports.blocks import Report
 from signal_or_noise.reports.models import compare
-from signal_or_noise.reports.models.wording import DESIGNS, DIRECTIONS, METRICS
-from signal_or_noise.web import controls, uploads
+from signal_or_noise.web import controls, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from stats_core import models
 from stats_core.messages import msg
-from stats_core.models import Design, Layout, Leaderboard
+from stats_core.models import Leaderboard
+from stats_core.models.roles import leaderboard
+from stats_core.roles import Understanding
+
+# The roles that an example keeps in its link, under these names.
+LINKED = {"design": "row", "metric": "metric", "goal": "better", "folds": "folds", "published": "published"}
 
 
 def margin() -> float:
     return controls.number(
         "margin",
-        msg("Gap too small to matter"),
+        msg("Smallest difference that matters"),
         compare.MARGIN,
         0.0,
         50.0,
@@ -32,127 +39,55 @@ def margin() -> float:
 def show(page: Page) -> None:
     with page.controls:
         data = uploads.pick(compare.EXAMPLES)
-        results = compute(compare.gather, [data, *_joined(data)])
-    layout = _layout(page, data, results)
-    with page.controls:
-        layout, board = (_metric if layout.design.has_truth else _direction)(data, results, layout)
+        sources = [data, *_joined(data)]
+    visible, pairing = page.controls.container(), page.controls.container()
+    places = dict.fromkeys(("metric", "goal", "subset"), visible)
+    settings = _linked(data, places, page.more) if data.is_example else {}
+    arguments = roles.read(page, models.understand, sources, places=places, **settings).arguments
+    ranking = compute(_analyzed, sources, arguments)[1].ranking
     pair: list[str] = []
-    if len(board.ranking) > 1:
-        with page.controls if len(board.ranking) > 2 else page.more:
-            pair.append(controls.choice("a", msg("Compare"), board.ranking, about=results.data))
-            others = [name for name in board.ranking if name != pair[0]]
-            pair.append(controls.choice("b", msg("With"), others, about=results.data))
+    if len(ranking) > 1:
+        with pairing if len(ranking) > 2 else page.more:
+            pair.append(controls.choice("a", msg("Compare"), ranking, about=sources))
+            others = [name for name in ranking if name != pair[0]]
+            pair.append(controls.choice("b", msg("With"), others, about=sources))
     with page.more:
         within = margin()
-    page.show(compute(compare.compare, results, layout, pair, within, board))
+    page.show(compute(_report, sources, *compute(_analyzed, sources, arguments), pair, within))
 
 
 def _joined(data: Dataset) -> list[Dataset]:
-    """The other models' logs, when each file holds one model."""
-    files = {} if data.is_example else {each.key: each for each in uploads.uploaded() if each.key != data.key}
+    """Other models' files, which are joined only when they are chosen."""
+    files = (
+        {} if data.is_example else {each.name: each for each in uploads.uploaded() if each.key != data.key}
+    )
     if not files:
         return []
-    alike = [
-        key
-        for key, each in files.items()
-        if len(each.frame.columns.intersection(data.frame.columns)) >= 0.8 * data.frame.shape[1]
-        and compute(compare.is_one_model, data)
-    ]
-    names = {key: each.name for key, each in files.items()}
-    return [
-        files[key] for key in controls.choices("join", msg("Other models’ files"), names, alike, about=data)
-    ]
+    hint = msg("With one file for each model, add the others here.")
+    chosen = controls.choices("join", msg("Compare with other files"), list(files), help=hint, about=data)
+    return [files[name] for name in chosen]
 
 
-def _own(name: str, data: Dataset, results: compare.Results) -> tuple[str, Dataset | None]:
-    """A control's name and what it is about. Each example keeps its own settings in the link."""
-    code = next((each.code for each in compare.EXAMPLES if data.is_example and each.title == data.name), None)
-    return (f"{code}-{name}", None) if code else (name, results.data)
+def _linked(data: Dataset, places: Mapping[str, DeltaGenerator], fold: DeltaGenerator) -> dict[str, Any]:
+    code = next(each.code for each in compare.EXAMPLES if each.title == data.name)
+    settings: dict[str, Any] = {}
+    for role, name in LINKED.items():
+        found = compute(compare.understand, [data], **settings)
+        if (answer := found.answers.get(role)) and len(answer.among) > 1:
+            options = {each: answer.role.worded(each) for each in answer.among}
+            with places.get(role, fold):
+                settings[role] = controls.choice(
+                    f"{code}-{name}", answer.role.label, options, answer.guess.value, help=answer.role.help
+                )
+    return settings
 
 
-def _layout(page: Page, data: Dataset, results: compare.Results) -> Layout:
-    table, known = results.data, dict[str, Any]()
-    columns = list(table.frame.columns)
-    layout = compute(compare.guess, results)
-
-    def settle(field: str, value: object) -> Layout:
-        """Guess the rest again when the visitor overrules a guess."""
-        if value == getattr(layout, field):
-            return layout
-        known[field] = value
-        return compute(compare.guess, results, **known)
-
-    with page.reading(unsure=not layout.sure):
-        if layout.only:
-            column = layout.only[0]
-            title = msg("Rows whose “{column}” is", column=column)
-            layout = settle("only", (column, controls.choice("only", title, layout.options, about=table)))
-        name, about = _own("row", data, results)
-        layout = settle(
-            "design", controls.choice(name, msg("One row is"), DESIGNS, layout.design, about=about)
-        )
-        title = msg("Column that names the model")
-        layout = settle("model", controls.optional_column("model", title, columns, layout.model, about=table))
-        if layout.design.has_truth and columns:
-            layout = settle(
-                "truth", controls.choice("truth", msg("True values"), columns, layout.truth, about=table)
-            )
-        if layout.model:
-            guessed = next(iter(layout.columns), None)
-            value = controls.optional_column("value", msg("Column of results"), columns, guessed, about=table)
-            layout = settle("columns", (value,) if value else ())
-        else:
-            listed = layout.columns if len(layout.columns) <= 200 else ()
-            layout = settle(
-                "columns", controls.choices("columns", msg("Models"), columns, listed, about=table)
-            )
-        layout = replace(layout, **_details(layout, data, results))
-    page.read_as(compare.reading(layout))
-    return layout
+def _analyzed(sources: Sequence[Dataset], arguments: Mapping[str, Any]) -> tuple[Understanding, Leaderboard]:
+    found = compare.understand(sources, **arguments)
+    return found, leaderboard(found)
 
 
-def _details(layout: Layout, data: Dataset, results: compare.Results) -> dict[str, Any]:
-    table, chosen = results.data, dict[str, Any]()
-    rest = [name for name in table.frame.columns if name not in (layout.model, *layout.columns)]
-    if layout.design.is_paired and (layout.model or layout.keys):
-        chosen["keys"] = controls.choices("keys", msg("Rows are matched on"), rest, layout.keys, about=table)
-    if layout.classes:
-        chosen["positive"] = controls.choice(
-            "positive", msg("Positive class"), layout.classes, layout.positive, about=table
-        )
-    if layout.folds:
-        name, about = _own("folds", data, results)
-        hint = msg("The k of k-fold: 10 for ten repeats of 10-fold. Files rarely say.")
-        chosen["folds"] = controls.number(
-            name, msg("Folds in one repeat"), layout.folds, 2, 10**7, help=hint, about=about
-        )
-        name, about = _own("published", data, results)
-        hint = msg("Nadeau and Bengio’s test as published. It finds more differences, false ones included.")
-        chosen["published"] = controls.toggle(name, msg("Count repeats as more data"), help=hint, about=about)
-    if layout.design in (Design.PAIRED, Design.ERRORS):
-        chosen["cluster"] = controls.optional_column(
-            "cluster", msg("Cluster"), rest, layout.cluster, about=table
-        )
-    return chosen
-
-
-def _metric(data: Dataset, results: compare.Results, layout: Layout) -> tuple[Layout, Leaderboard]:
-    board = compute(compare.analyze, results, layout)
-    ready = (board.metric, *board.others)
-    # With very many classes, the other metrics of labels are worked out only when they are asked for.
-    codes = models.METRICS[layout.design] if layout.design == Design.LABELS else ready
-    name, about = _own("metric", data, results)
-    metric = controls.choice(name, msg("Judged by"), {code: METRICS[code] for code in codes}, about=about)
-    layout = replace(layout, metric=metric)
-    if metric in ready:
-        return layout, compute(Leaderboard.by, board, metric)
-    return layout, compute(compare.analyze, results, layout)
-
-
-def _direction(data: Dataset, results: compare.Results, layout: Layout) -> tuple[Layout, Leaderboard]:
-    name, about = _own("better", data, results)
-    directions = {"higher": DIRECTIONS[True], "lower": DIRECTIONS[False]}
-    guessed = "higher" if layout.higher_is_better else "lower"
-    chosen = controls.choice(name, msg("Goal"), directions, guessed, about=about)
-    layout = replace(layout, higher_is_better=chosen == "higher")
-    return layout, compute(compare.analyze, results, layout)
+def _report(
+    sources: Sequence[Dataset], found: Understanding, board: Leaderboard, pair: Sequence[str], within: float
+) -> Report:
+    return compare.compare(sources, found, pair, within, board)

@@ -5,31 +5,36 @@ from typing import Any
 import streamlit as st
 
 from signal_or_noise import classroom
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.models import training
 from signal_or_noise.reports.models.wording import METRICS
-from signal_or_noise.web import controls, uploads, worker
+from signal_or_noise.web import controls, roles, uploads, worker
 from signal_or_noise.web.cache import compute, compute_heavy
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.models.results import margin
 from signal_or_noise.web.visitor import label
-from stats_core import InputError, models
+from stats_core import models
 from stats_core.columns import Kind, columns_of
 from stats_core.messages import msg
+from stats_core.models.features import guess_group
+from stats_core.models.training import DEFAULT_LEARNERS, understand_training
+
+
+def _group(data: Dataset) -> str | None:
+    return guess_group(data.frame)
 
 
 def show(page: Page) -> None:
     with page.controls:
         data = uploads.pick(training.EXAMPLES, name="table")
-        columns = list(data.frame.columns)
-        guessed, group = compute(training.guess, data)
-        target = controls.optional_column("target", msg("Predict"), columns, guessed, about=data)
-        learners = controls.choices("learners", msg("Models"), training.LEARNERS, models.DEFAULT_LEARNERS)
-    if target is None:
-        raise InputError(msg("Choose the column to predict."))
+        place = st.container()
+        learners = controls.choices("learners", msg("Models"), training.LEARNERS, DEFAULT_LEARNERS)
+    target = roles.read(page, understand_training, data, places={"target": place})["target"]
+    columns, group = list(data.frame.columns), compute(_group, data)
     others = [name for name in columns if name != target]
     group = group if group in others else None
     options: dict[str, Any] = {"learners": sorted(learners)}
-    with page.reading():
+    with page.more:
         split = "grouped" if group else "shuffled"
         options["split"] = controls.choice("split", msg("Split the rows"), training.SPLITS, split, about=data)
         if options["split"] != "shuffled":
@@ -39,10 +44,8 @@ def show(page: Page) -> None:
                 "by", msg("Group or time column"), others, start, about=data
             )
         options["drop"] = controls.choices("drop", msg("Leave out"), others, about=data)
-    page.read_as(training.reading(target, options["split"], options.get("by")))
-    with page.more:
         options["folds"] = controls.number("folds", msg("Folds"), 5, 2, 10, slider=True)
-        options["keep_leaks"] = controls.toggle("leaks", msg("Keep columns that give the target away"))
+        options["keep_leaks"] = controls.toggle("leaks", msg("Keep columns that leak the target"))
         within = margin()
     if classroom.is_open():
         options["limits"] = models.CLASSROOM_LIMITS
@@ -57,5 +60,5 @@ def show(page: Page) -> None:
     with page.more:
         board = trained.leaderboard
         metrics = {code: METRICS[code] for code in (board.metric, *board.others)}
-        metric = controls.choice("measure", msg("Judged by"), metrics, board.metric, about=data)
+        metric = controls.choice("measure", msg("Metric"), metrics, board.metric, about=data)
     page.show(compute(training.training, data, trained, options, metric, within))

@@ -1,0 +1,116 @@
+"""The inputs of a model comparison, each declared once."""
+
+from dataclasses import replace
+
+from stats_core import roles
+from stats_core.messages import msg
+from stats_core.models.results import Design
+from stats_core.roles import GOAL, MISSING, POSITIVE, Role
+
+DESIGNS = {
+    Design.LABELS: msg("an example, with predicted labels"),
+    Design.SCORES: msg("an example, with probabilities or scores"),
+    Design.ERRORS: msg("an example, with predicted numbers"),
+    Design.PAIRED: msg("a question or test set"),
+    Design.FOLDS: msg("a cross-validation fold"),
+    Design.DATASETS: msg("a data set"),
+    Design.INDEPENDENT: msg("an independent run"),
+    Design.SINGLE: msg("a model’s only run"),
+}
+METRIC_NAMES = {
+    "accuracy": msg("Accuracy"),
+    "f1": msg("F1"),
+    "precision": msg("Precision"),
+    "recall": msg("Recall"),
+    "balanced_accuracy": msg("Balanced accuracy"),
+    "mcc": msg("MCC"),
+    "auc": msg("AUC"),
+    "log_loss": msg("Log loss"),
+    "brier": msg("Brier score"),
+    "mae": msg("MAE"),
+    "rmse": msg("RMSE"),
+}
+
+SUBSET_COLUMN = Role(
+    name="subset_column",
+    label=msg("Subset column"),
+    help=msg("A column whose values must not be pooled, such as train and test."),
+    optional=True,
+)
+SUBSET = Role(
+    name="subset",
+    label=msg("Subset"),
+    help=msg("The value of the subset column whose rows are compared. None takes all rows."),
+    column=False,
+    optional=True,
+)
+TRUTH = replace(roles.TRUTH, optional=True)
+MODEL = Role(
+    name="model",
+    flag="--model-column",
+    label=msg("Model name column"),
+    help=msg("The column that names the model. Several together name a setting."),
+    question=msg("Which columns name the model? Choose none if each model has a column of its own."),
+    says=msg("Models are named by {value}."),
+    many=True,
+)
+DESIGN = Role(
+    name="design",
+    label=msg("Each result is for"),
+    help=msg("What the models were scored on. It decides the statistical test."),
+    question=msg("What is each result for?"),
+    says=msg("Each result is for {value}."),
+    choices=DESIGNS,
+)
+COLUMNS = Role(
+    name="columns",
+    flag="--column",
+    label=msg("Result columns"),
+    help=msg("The columns of the models’ scores or predictions."),
+    question=msg("Which columns hold the models’ scores or predictions?"),
+    says=msg("Results: {value}."),
+    many=True,
+)
+METRIC = Role(
+    name="metric",
+    label=msg("Metric"),
+    help=msg("For predictions: accuracy, f1, auc, log_loss, mae, rmse and so on. For scores, their column."),
+    question=msg("Which metric should the models be judged by?"),
+    says=msg("Metric: {value}."),
+)
+PREDICTION_METRIC = replace(METRIC, choices=METRIC_NAMES, says=None)
+KEYS = Role(
+    name="keys",
+    flag="--key",
+    label=msg("Match rows on"),
+    help=msg("The columns that say which example, fold or data set a row is about."),
+    says=msg("Rows are matched on {value}."),
+    many=True,
+)
+FOLDS = Role(
+    name="folds",
+    label=msg("Folds in one repeat"),
+    help=msg("The k of k-fold cross-validation: 10 for ten repeats of 10-fold."),
+    question=msg("How many folds were there in one repeat of the cross-validation?"),
+    says=msg("Read as {value}-fold."),
+    column=False,
+)
+PUBLISHED = Role(
+    name="published",
+    label=msg("Repeats of the folds"),
+    help=msg("Nadeau and Bengio’s test as published finds more differences, false ones included."),
+    choices={False: msg("Count once"), True: msg("Count as more data")},
+    switches={"--published": True},
+)
+CLUSTER = Role(
+    name="cluster",
+    label=msg("Cluster"),
+    help=msg("A column whose equal values mark related rows, such as questions about one passage."),
+    question=msg("Does a column mark related rows, such as questions about one passage?"),
+    says=msg("Rows are clustered by “{value}”."),
+    optional=True,
+)
+ROLES = (
+    *(DESIGN, COLUMNS, MODEL, KEYS, TRUTH, POSITIVE, METRIC, GOAL),
+    *(FOLDS, PUBLISHED, CLUSTER, SUBSET_COLUMN, SUBSET, MISSING),
+)

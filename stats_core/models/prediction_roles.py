@@ -1,0 +1,110 @@
+"""The roles of a table of true values and predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from stats_core.columns import Kind, columns_of, numeric_columns
+from stats_core.models import names, predictors, score_columns
+from stats_core.models import survey as labelling
+from stats_core.models.encoding import is_label, label_text
+from stats_core.models.inputs import (
+    CLUSTER,
+    DESIGN,
+    KEYS,
+    MODEL,
+    PREDICTION_METRIC,
+)
+from stats_core.models.layout import METRICS
+from stats_core.models.predictors import Candidates
+from stats_core.models.results import Design
+from stats_core.models.settling import other_columns, settle_columns
+from stats_core.models.survey import Survey
+from stats_core.roles import (
+    POSITIVE,
+    Guess,
+    Understanding,
+    time_column,
+)
+
+
+def settle_predictions(found: Understanding, survey: Survey, truth: str, wanted: Design | None) -> None:
+    design, candidates = predictors.read_predictions(survey, truth, (), wanted)
+    results = [truth, *candidates.possible]
+    model = found.settle(MODEL, lambda: _stacked_models(survey, truth, results), other_columns(found, truth))
+    if model:
+        design, candidates = predictors.read_predictions(survey, truth, model, wanted)
+        if len(rivals := candidates.sure or candidates.possible) > 1:
+            candidates = Candidates(rivals[:1], [], rivals[1:], candidates.left_out)
+    if (chosen := found.given.get("columns")) and not wanted:
+        listed = [chosen] if isinstance(chosen, str) else chosen
+        rest_of_table = [name for name in survey.sample.columns if name not in listed]
+        design = predictors.read_predictions(survey, truth, rest_of_table, None)[0]
+    found.settle(DESIGN, Guess(design, "evidence"))
+    columns = settle_columns(found, candidates, other_columns(found, truth, *model))
+    among = other_columns(found, truth, *model, *columns)
+    if model or "keys" in found.given:
+        found.settle(
+            KEYS, lambda: Guess(_example_keys(survey, model, [*results, *columns]), "evidence"), among
+        )
+    metrics = _possible_metrics(survey, design, columns)
+    metric = found.settle(PREDICTION_METRIC, Guess(metrics[0], "evidence"), metrics)
+    if design == Design.ERRORS:
+        found.settle(CLUSTER, lambda: _time_or_cluster(found, survey, columns), among)
+    else:
+        graded = not all(is_label(survey.frame[name]) for name in columns)
+        matters = design == Design.SCORES or graded or metric in ("f1", "precision", "recall")
+        _settle_positive(found, survey, matters=matters)
+
+
+def _settle_positive(found: Understanding, survey: Survey, *, matters: bool) -> None:
+    """Accuracy is the same whichever class is positive, so then the likelier one serves the other metrics."""
+    if len(classes := found.table.whole.frame[found["truth"]].dropna().unique().tolist()) != 2:
+        return
+    if (chosen := found.given.get("positive")) is not None:
+        spelled = {label_text(each): each for each in classes}
+        found.given = {**found.given, "positive": spelled.get(label_text(chosen), chosen)}
+    positive = predictors.guess_positive(survey, found["truth"], found["columns"])
+    if matters:
+        found.settle(POSITIVE, positive, classes)
+    else:
+        found.settle(replace(POSITIVE, says=None), replace(positive, basis="evidence"), classes)
+
+
+def _stacked_models(survey: Survey, truth: str, results: Sequence[str]) -> Guess[Any]:
+    """Beside the truth, a column names the models only if the same examples come once under each."""
+    guessed = labelling.model_columns(survey, results, wide=False, each_row=False)
+    if guessed.settled:
+        return guessed
+    for name in guessed.rivals[:8]:
+        sums = pd.util.hash_pandas_object(survey.frame[truth], index=False).groupby(survey.frame[name])
+        if sums.size().min() >= 10 and sums.sum().nunique() == 1:
+            return Guess((name,), "open", (name,))
+    return Guess((), "evidence")
+
+
+def _example_keys(survey: Survey, model: Sequence[str], results: Sequence[str]) -> tuple[str, ...]:
+    named = score_columns.questions_in(survey, model)
+    if named and not survey.repeats([*model, *named]):
+        return named
+    return labelling.pairing_keys(survey, model, results) or named
+
+
+def _possible_metrics(survey: Survey, design: Design, columns: Sequence[str]) -> tuple[str, ...]:
+    if design != Design.SCORES:
+        return METRICS[design]
+    scores = survey.frame[list(columns)].select_dtypes("number")
+    lows, highs = scores.min(), scores.max()
+    if (lows >= 0).all() and (highs <= 1).all():
+        return METRICS[design]
+    return ("auc", "accuracy") if (lows < 0).all() and (highs > 0).all() else ("auc",)
+
+
+def _time_or_cluster(found: Understanding, survey: Survey, columns: Sequence[str]) -> Guess[str | None]:
+    """Forecast errors linger, so a column of times makes clusters."""
+    time = time_column(found.table, besides=[found["truth"], *numeric_columns(survey.frame)])
+    if time.value in columns_of(survey.sample, Kind.TIME) and survey.varies(time.value):
+        return time
+    return Guess(next(iter(survey.named(names.CLUSTER)), None), "evidence")

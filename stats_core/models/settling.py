@@ -1,0 +1,67 @@
+"""What the readings of predictions and of ready-made scores share."""
+
+from collections.abc import Iterable, Mapping
+
+from stats_core.messages import InputError, Message, msg
+from stats_core.models import score_columns
+from stats_core.models.inputs import (
+    COLUMNS,
+)
+from stats_core.models.layout import Layout
+from stats_core.models.predictors import Candidates
+from stats_core.models.results import Design
+from stats_core.models.survey import Survey
+from stats_core.roles import (
+    Understanding,
+)
+
+NO_MODELS = msg(
+    "No column looks like a model’s scores or predictions. Choose the columns, "
+    "or use “Train and compare” to fit models to this table."
+)
+_AS_THEY_ARE = ("keys", "truth", "positive", "folds", "cluster", "published", "missing")
+
+
+def layout_of(found: Understanding) -> Layout:
+    design, model, subset = Design(found["design"]), found["model"], found.get("subset")
+    columns = found.get("columns") or (found["metric"],)
+    return Layout(
+        design,
+        columns,
+        model=model[0] if len(model) == 1 else model or None,
+        metric=found["metric"]
+        if design.has_truth
+        else score_columns.metric_name(rows_of(found), columns, subset),
+        higher_is_better=found.get("goal") != "lower",
+        only=None if subset is None else (found["subset_column"], subset),
+        **{name: found[name] for name in _AS_THEY_ARE if name in found.answers},
+    )
+
+
+def rows_of(found: Understanding) -> Survey:
+    frame, subset = found.table.frame, found.get("subset")
+    return Survey(found.table, frame if subset is None else frame[frame[found["subset_column"]] == subset])
+
+
+def settle_columns(found: Understanding, candidates: Candidates, among: Iterable[str]) -> tuple[str, ...]:
+    why = msg("If these are features and not predictions, use “Train and compare” instead.")
+    if not (candidates.possible or "columns" in found.given):
+        raise InputError(NO_MODELS)
+    guessed = candidates.guess(why if found.get("truth") else None)
+    columns: tuple[str, ...] = found.settle(COLUMNS, guessed, list(among))
+    if not columns:
+        raise InputError(NO_MODELS)
+    unchosen = dict.fromkeys(candidates.possible, msg("not chosen"))
+    _leave_out(
+        found, {name: why for name, why in (unchosen | candidates.left_out).items() if name not in columns}
+    )
+    return columns
+
+
+def _leave_out(found: Understanding, reasons: Mapping[str, Message]) -> None:
+    for reason in {why.template: why for why in reasons.values()}.values():
+        found.leave_out([name for name, why in reasons.items() if why.template == reason.template], reason)
+
+
+def other_columns(found: Understanding, *taken: str) -> list[str]:
+    return [name for name in found.table.frame.columns if name not in taken]

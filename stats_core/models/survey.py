@@ -1,0 +1,201 @@
+"""The columns that label the rows of a table of results: which model, and on what it was scored."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from stats_core.columns import Kind, kind, numeric_columns
+from stats_core.models import names
+from stats_core.models.encoding import is_label
+from stats_core.models.results import MOST_MODELS
+from stats_core.roles import Guess, identifiers
+from stats_core.roles.direction import metric_word
+from stats_core.tables import Table
+
+PROBE_ROWS = 5000
+_MOST_TRIED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The rows of a `table` that are compared. Values are judged on a `sample` spread over them."""
+
+    table: Table
+    frame: pd.DataFrame
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        spread = self.frame.iloc[:: max(len(self.frame) // PROBE_ROWS, 1) | 1]
+        return spread.loc[:, spread.notna().any()]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [name for name in identifiers(self.table) if name in self.sample]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The columns that could label rows: they vary, and hold text, times or whole numbers."""
+        return [name for name, column in self.sample.items() if is_label(column) and self.varies(name)]  # type: ignore[misc]
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The columns that could hold results, as a count of the rows, folds or seeds cannot."""
+        every = numeric_columns(self.sample, yes_no=True)
+        keys = names.named(every, (*names.ROW_ROLES, *names.CLUSTER))
+        return [n for n in every if n not in self.ids and not (n in keys and is_label(self.sample[n]))]
+
+    def varies(self, name: Any) -> bool:
+        column = self.frame[name]
+        return any(part.nunique() > 1 for part in (column.iloc[:100], self.sample[name], column))
+
+    def named(self, role: Sequence[str]) -> tuple[str, ...]:
+        return tuple(names.named(self.labels, role))
+
+    def is_text(self, name: str) -> bool:
+        return kind(self.sample[name]) is Kind.TEXT
+
+    def distinct(self, name: str) -> int:
+        """Exact where there are few values, which is where it matters."""
+        seen = self.sample[name].nunique()
+        return seen if seen > 1000 else self.frame[name].nunique()
+
+    def repeats(self, columns: Sequence[str]) -> int:
+        """How many rows are alike in these columns to an earlier one."""
+        return int(self.frame.duplicated(list(columns)).sum()) if columns else len(self.frame) - 1
+
+    def is_structure(self, name: str) -> bool:
+        """Whether whole numbers count something: each comes equally often, and again or in a run."""
+        if name not in self.labels or self.distinct(name) > PROBE_ROWS / 5 or self.is_text(name):
+            return False
+        counts = self.frame[name].value_counts().sort_index()
+        if kind(self.frame[name]) is not Kind.NUMBER or set(counts.index) <= {0, 1} or metric_word(name):
+            return False
+        in_a_run = counts.index[-1] - counts.index[0] == len(counts) - 1 > 1
+        return counts.nunique() == 1 and bool(counts.iloc[0] > 1 or in_a_run)
+
+    def spells_models(self, name: str) -> bool:
+        """Whether a column's labels are themselves names of models, such as "Random Forest"."""
+        labels = self.sample[name].dropna().unique()[:MOST_MODELS] if self.is_text(name) else []
+        short = [label for label in map(str, labels) if len(label) < 80]
+        return sum(map(names.names_family, short)) > len(labels) / 3
+
+
+def model_columns(survey: Survey, besides: Collection[str], *, wide: bool, each_row: bool) -> Guess[Any]:
+    """The columns that name the model. In a `wide` table several columns could be models themselves.
+
+    With `each_row`, every row is known to be a model of its own, so its settings complete its name.
+    """
+    keys = {name for role in (names.ROW_ROLES, names.CLUSTER) for name in survey.named(role)}
+    free = [
+        name for name in survey.labels if name not in besides and kind(survey.sample[name]) is not Kind.TIME
+    ]
+    known = names.named(free, names.MODEL)
+    free = [name for name in free if name not in keys or survey.spells_models(name)]
+    known = known or [name for name in free if survey.spells_models(name)][:1]
+    results = names.metrics(survey.numbers)
+    settings = [
+        name
+        for name in survey.sample.columns
+        if name not in (*besides, *keys, *survey.ids, *results) and not names.is_cost(name)
+        if survey.varies(name) and (survey.is_text(name) or survey.distinct(name) < len(survey.frame))
+    ]
+    if known:
+        return Guess(_telling_apart(survey, [*known, *settings[:_MOST_TRIED] * each_row]), "evidence")
+    free = [name for name in free if name not in survey.ids and name not in results]
+    free = [name for name in free if survey.is_text(name) or survey.is_structure(name)]
+    if keys and not survey.repeats(sorted(keys)):
+        return Guess((), "evidence")
+    if wide:
+        # Names of rows and of columns that both say nothing could be models either way round.
+        rows = [name for name in free[:1] if survey.is_text(name) and not survey.repeats([name])]
+        unsure = rows and len(survey.frame) <= 200 and not any(map(names.suggests_model, survey.numbers))
+        return Guess((), "open" if unsure and not results else "evidence", tuple(rows))
+    if results and not keys and len(settings) > 1 and len(survey.frame) <= 1000:
+        grid = _telling_apart(survey, settings)
+        if not survey.repeats(grid) and not any(map(survey.is_text, grid)):
+            return Guess(grid, "open", tuple(settings))
+    free = [name for name in free if survey.distinct(name) <= max(MOST_MODELS, 200 * survey.is_text(name))]
+    free.sort(key=lambda name: (not names.named([name], names.VARIANT), not survey.is_text(name)))
+    if not free:
+        return Guess((), "evidence")
+    alone = len(free) == 1 and results and names.named(free, names.VARIANT)
+    return Guess((free[0],), "evidence" if alone else "open", tuple(free))
+
+
+def _telling_apart(survey: Survey, columns: Sequence[str]) -> tuple[str, ...]:
+    """The first column, and each later one that tells more rows apart."""
+    chosen = [columns[0]]
+    for name in columns[1:_MOST_TRIED]:
+        if survey.repeats([*chosen, name]) < survey.repeats(chosen):
+            chosen.append(name)
+    return tuple(chosen)
+
+
+def pairing_keys(survey: Survey, model: Sequence[str], besides: Collection[str]) -> tuple[str, ...]:
+    """One or two columns whose values come once for each model, as a file's name or a date does."""
+    free = [name for name in survey.labels if name not in (*model, *besides)]
+    # A row number pairs rows by their order, which is the last resort anyway.
+    free.sort(
+        key=lambda name: (not names.named([name], names.QUESTION), name in numeric_columns(survey.sample))
+    )
+    tried = [(name,) for name in free[:_MOST_TRIED]]
+    for keys in [*tried, *combinations(free[: _MOST_TRIED // 2], 2)]:
+        if not survey.repeats([*model, *keys]) and survey.repeats(keys) >= len(survey.frame) / 4:
+            return keys
+    return ()
+
+
+def selector(survey: Survey) -> tuple[str, list[Any]] | None:
+    """A column whose values must not be pooled, such as train and test, and its values, likeliest first."""
+    for name in filter(survey.is_text, survey.labels):
+        if survey.distinct(name) > 30:
+            continue
+        values = survey.frame[name].dropna().unique().tolist()
+        texts = {str(value): value for value in values}
+        trained = names.named(texts, names.TRAINING)
+        if name == "filter" and "doc_id" in survey.frame:  # lm-eval logs each question once for each filter
+            return name, values
+        if trained and len(values) <= 4:
+            return name, sorted(values, key=lambda each: (each in trained, "test" not in str(each).lower()))
+        measures = names.named([name], ("metric", "measure")) or (
+            sum(map(names.is_bare_metric, texts)) > len(texts) / 2
+        )
+        others = [each for each in survey.labels if each != name]
+        # Data sets that have one metric each are all wanted.
+        if measures and (not others or survey.repeats(others)):
+            return name, [texts[text] for text in dict.fromkeys([*names.metrics(texts), *texts])]
+    return None
+
+
+def splitter(survey: Survey, place: Sequence[str], besides: Collection[str]) -> str | None:
+    """A column that explains why one model has several results for the same thing."""
+    if not (repeats := survey.repeats(place)):
+        return None
+    left = {
+        name: survey.repeats([*place, name])
+        for name in survey.labels
+        if name not in (*place, *besides, *survey.ids)
+        if (survey.is_text(name) or survey.is_structure(name)) and survey.distinct(name) <= 50
+        if survey.distinct(name) <= len(survey.frame) / 2
+    }
+    best = min(left, key=left.__getitem__, default=None)
+    return best if best and left[best] < 0.9 * repeats else None
+
+
+def cluster_column(survey: Survey, keys: Sequence[str], besides: Collection[str]) -> Guess[str | None]:
+    """Many small groups of questions may be related, as those about one passage are."""
+    if named := survey.named(names.CLUSTER):
+        return Guess(named[0], "evidence")
+    units = len(survey.frame) - survey.repeats(keys) if keys else len(survey.frame)
+    groups = [
+        name
+        for name in survey.labels
+        if name not in (*keys, *besides) and max(20, units / 20) <= survey.distinct(name) <= units / 2
+        if survey.is_structure(name) or name in survey.ids
+        if not keys or survey.repeats([*keys, name]) == survey.repeats(keys)
+    ]
+    return Guess(groups[0], "open", tuple(groups)) if groups else Guess(None, "evidence")

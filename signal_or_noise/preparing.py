@@ -1,24 +1,50 @@
 """Datasets that were prepared, with the Python that prepares them again."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from signal_or_noise.datasets import Dataset, Source, call
 from stats_core import Table, prepare
 
 
-def with_steps(
-    data: Dataset, steps: Sequence[prepare.Step], others: Sequence[Dataset] = (), table: Table | None = None
+def with_steps(data: Dataset, steps: Sequence[prepare.Step], others: Sequence[Dataset] = ()) -> Dataset:
+    """Take a dataset through steps, which may name the `others`."""
+    needed = {name for step in steps for name in step.others} - {data.name}
+    used = [data, *(each for each in others if each.name in needed)]
+    return described(used, steps, run(used, steps)) if steps else data
+
+
+def as_dataset(found: prepare.Preparation, datasets: Sequence[Dataset]) -> Dataset:
+    """The outcome of what was proposed for these datasets."""
+    table = found.prepared
+    if not found.steps:
+        return datasets[0] if table is datasets[0].table else replace(datasets[0], table=table)
+    return described(datasets, found.steps, table, found.start)
+
+
+def run(datasets: Sequence[Dataset], steps: Sequence[prepare.Step]) -> Table:
+    return prepare.apply({str(each.name): each.table for each in datasets}, steps)
+
+
+def described(
+    datasets: Sequence[Dataset],
+    steps: Sequence[prepare.Step],
+    table: Table | Callable[[], Table],
+    start: str | None = None,
 ) -> Dataset:
-    """Take a dataset through steps, which may name the `others`. `table` is the outcome, if it is known."""
-    if not steps:
-        return data
-    needed = {name for step in steps for name in step.others}
-    used = [data, *(each for each in others if each.name in needed and each.name != data.name)]
-    table = table or prepare.apply({str(each.name): each.table for each in used}, steps)
-    codes = {str(each.name): Source(each.code) for each in used}
-    code = call("prepare.apply", codes if len(used) > 1 else Source(data.code), list(steps))
-    digest = hashlib.sha1(repr(steps).encode()).hexdigest()
-    key = "+".join([*(each.key for each in used), digest])
-    whole_key = "+".join([*(each.whole_key or each.key for each in used), digest])
-    return Dataset(data.name, table, code, key, data.is_example, whole_key)
+    """`table` with its code and its keys. It goes by the name of the file that the steps begin with."""
+    main = next((each for each in datasets if each.name == start), datasets[0])
+    codes = {str(each.name): Source(each.code) for each in datasets}
+    options = {"start": start} if start else {}
+    code = call("prepare.apply", codes if len(codes) > 1 else Source(main.code), list(steps), **options)
+    digest = hashlib.sha1(repr((steps, start)).encode()).hexdigest()
+    return Dataset(
+        main.name,
+        table,
+        code,
+        key="+".join([*(each.key for each in datasets), digest]),
+        is_example=all(each.is_example for each in datasets),
+        whole_key="+".join([*(each.whole_key or each.key for each in datasets), digest]),
+        origin=main.source_key,
+    )

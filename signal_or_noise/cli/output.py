@@ -30,21 +30,50 @@ class Outcome(NamedTuple):
     failed: bool = False
 
 
-def load(path: str) -> "Dataset":
-    """Read and filter a file with the running command's `reading_options`."""
-    from signal_or_noise.datasets import Source, call, file_dataset
+def load(*paths: str) -> "Dataset":
+    """One table from the files, by the running command's `reading_options` and `preparing_options`.
+
+    A filter applies to each file that has its column, or else to the table that they make.
+    """
+    meta = click.get_current_context().meta
+    options = dict(meta.get("reading", {}))
+    filters, later = options.pop("where", ()), []
+    datasets = [_read(path, options, among_others=len(paths) > 1) for path in dict.fromkeys(paths)]
+    for text in filters:
+        fitting = [each for each in datasets if _can_filter(each, text)]
+        datasets = [_filtered(each, text) if each in fitting else each for each in datasets]
+        later += [] if fitting else [text]
+    data = meta["prepare"](datasets) if "prepare" in meta else datasets[0]
+    return functools.reduce(_filtered, later, data)
+
+
+def _read(path: str, options: dict[str, Any], *, among_others: bool) -> "Dataset":
+    from signal_or_noise.datasets import file_dataset
     from stats_core import read_table
+
+    if among_others and "types" in options:
+        columns = read_table(path, **options | {"types": None}).frame.columns
+        options = options | {"types": {name: to for name, to in options["types"].items() if name in columns}}
+    return file_dataset(path, read_table(path, **options), options)
+
+
+def _can_filter(data: "Dataset", text: str) -> bool:
     from stats_core.tables.filters import parse_condition
 
-    options = dict(click.get_current_context().meta.get("reading", {}))
-    filters = options.pop("where", ())
-    whole = data = file_dataset(path, read_table(path, **options), options)
-    for text in filters:
-        column, conditions = parse_condition(text, whole.frame.columns)
-        step = f".{call('where', column, **conditions)}"
-        table, code = data.table.where(column, **conditions), Source(data.code + step)
-        data = replace(data, table=table, code=code, key=data.key + step, whole_key=whole.key)
-    return data
+    try:
+        return parse_condition(text, data.frame.columns)[0] in data.frame
+    except InputError:
+        return False
+
+
+def _filtered(data: "Dataset", text: str) -> "Dataset":
+    from signal_or_noise.datasets import Source, call
+    from stats_core.tables.filters import parse_condition
+
+    column, conditions = parse_condition(text, data.frame.columns)
+    step = f".{call('where', column, **conditions)}"
+    table, code = data.table.where(column, **conditions), Source(data.code + step)
+    return replace(data, table=table, code=code, key=data.key + step, whole_key=data.whole_key or data.key)
 
 
 def reporting(analysis: Callable[..., Outcome]) -> Callable[..., None]:

@@ -16,27 +16,27 @@ from stats_core.roles import OpenQuestions, Question, Role, as_text
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def role_options(roles: Sequence[Role]) -> Callable[[F], F]:
-    """Give a command an option for each role. `given()` then holds those that were used."""
+def role_options(roles: Sequence[Role], *, into: str = "roles") -> Callable[[F], F]:
+    """Give a command an option for each role. `given(into)` then holds those that were used."""
 
     def decorate(command: F) -> F:
         for role in reversed([each for each in roles if not each.of_file]):
             for switch, value in reversed(list(role.switches.items())):
-                store = partial(_store_switch, role, value)
+                store = partial(_store_switch, into, role, value)
                 text = f"{role.label}: {role.worded(value)}."
                 command = click.option(switch, is_flag=True, expose_value=False, callback=store, help=text)(
                     command
                 )
             if role.option not in role.switches:
-                command = _option(role)(command)
+                command = _option(role, into)(command)
         return command
 
     return decorate
 
 
-def given() -> dict[str, Any]:
+def given(held_in: str = "roles") -> dict[str, Any]:
     """The running command's roles, as keywords for the topic's `understand`."""
-    roles: dict[str, Any] = click.get_current_context().meta.setdefault("roles", {})
+    roles: dict[str, Any] = click.get_current_context().meta.setdefault(held_in, {})
     return roles
 
 
@@ -63,7 +63,7 @@ def questions_json(asked: OpenQuestions, voice: Voice) -> str:
     return json.dumps(document, indent=2, allow_nan=False)
 
 
-def _option(role: Role) -> Callable[[F], F]:
+def _option(role: Role, into: str) -> Callable[[F], F]:
     hints = " '' for none." * role.optional + " Repeatable." * role.many
     kind = "COLUMN" if role.names_column else "|".join(map(as_text, role.choices)) or "VALUE"
     return click.option(
@@ -71,19 +71,21 @@ def _option(role: Role) -> Callable[[F], F]:
         multiple=role.many,
         metavar=kind,
         expose_value=False,
-        callback=partial(_store, role),
+        callback=partial(_store, into, role),
         help=f"{role.help}{hints}",
     )
 
 
-def _store(role: Role, context: click.Context, _: click.Parameter, value: object) -> None:
+def _store(into: str, role: Role, context: click.Context, _: click.Parameter, value: object) -> None:
     if value is not None and value != ():
-        context.meta.setdefault("roles", {})[role.name] = None if role.optional and value == "" else value
+        context.meta.setdefault(into, {})[role.name] = None if role.optional and value == "" else value
 
 
-def _store_switch(role: Role, value: object, context: click.Context, _: click.Parameter, on: bool) -> None:
+def _store_switch(
+    into: str, role: Role, value: object, context: click.Context, _: click.Parameter, on: bool
+) -> None:
     if on:
-        context.meta.setdefault("roles", {})[role.name] = value
+        context.meta.setdefault(into, {})[role.name] = value
 
 
 def _answer(role: Role, value: object) -> str:

@@ -57,13 +57,15 @@ def read(
             line = msg("Your answers for {files} are used again, as the columns are the same.", files=earlier)
             with st.container(width="content"):
                 draw.caption(line)
-            st.button(label(msg("Start afresh")), type="tertiary", on_click=interview.start_again)
+            title, key = label(msg("Start afresh")), interview.key("afresh")
+            st.button(title, key, type="tertiary", on_click=interview.start_again)
     if found.questions:
         page.read_as(msg("How the columns are read"))
         with page.answer:
             _ask(interview, found)
         raise AwaitingAnswers
-    page.read_as(found.read_as)
+    if found.read_as.template:
+        page.read_as(found.read_as)
     return found
 
 

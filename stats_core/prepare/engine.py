@@ -90,6 +90,8 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     return replace(
         Table(pd.DataFrame(columns, copy=False), units=units, reading=table.reading),
         notes=(*(note for note in told["notes"] if not (stale and "sheet" in note.values)), line),
+        # A code that the user has called real must not be asked about again.
+        codes=() if all(each.codes == () for each in sources) else None,
         doubts=told["doubts"],
         filters=told["filters"],
         steps=(*told["steps"], line),

@@ -150,7 +150,7 @@ class EventMetrics(Step):
         unused = [
             (n[_EARLY], msg("{n} before assignment")),
             (n[_LATE], msg("{n} after the window")),
-            (different - n[_MATCHED], msg("{n} from users who were never assigned")),
+            (different - n[_MATCHED], msg("{n} from users who are not among the assignments")),
             (n[_MATCHED] - n[_COUNTED] - n[_EARLY] - n[_LATE], msg("{n} with no time")),
             (rows - different, msg("{n} that repeat another row")),
         ]

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, has_words, is_row_number, kind
+from stats_core.columns import Kind, columns_of, has_words, is_row_number, kind, may_identify
 from stats_core.messages import InputError, msg
 from stats_core.prepare import event_roles, roles, signs
 from stats_core.prepare.combining import Join, Stack, spelling
@@ -34,7 +34,9 @@ def combine(found: Preparation) -> None:
         found.tables, first = _sheets(table), str(table.reading.sheet)
     relation = Relations(found.tables, found.topic)
     guess = relation.guess(of_sheets=of_sheets)
-    if found.settle(roles.COMBINE, guess) == "none" or found.questions:
+    ways = [way for way in roles.COMBINE.choices if way != "events" or found.topic == "ab"]
+    guess = replace(guess, rivals=tuple(way for way in guess.rivals if way in ways))
+    if found.settle(roles.COMBINE, guess, ways) == "none" or found.questions:
         found.leave_out([] if of_sheets else list(found.tables)[1:], msg("the tables were not combined"))
         return
     how = found["combine"]
@@ -62,6 +64,14 @@ def stands_alone(table: Table) -> bool:
     frame = table.whole.frame
     has_outcome = any(map(signs.is_outcome, signs.measures(frame)))
     return bool(signs.group_columns(frame)) and (has_outcome or not signs.id_columns(frame))
+
+
+def may_go_together(own: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether two tables are worth reading to find out, by the names of their columns alone."""
+    has_ids = all(
+        any(signs.names_people(name) or may_identify(name) for name in each) for each in (own, theirs)
+    )
+    return has_ids or not set(map(spelling, own)).isdisjoint(map(spelling, theirs))
 
 
 def companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ...]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from stats_core.messages import msg
@@ -123,6 +122,12 @@ ROLES = (
     *(COMBINE, MAIN_TABLE, ID, OTHER_ID, RESHAPE, RESHAPE_COLUMNS),
     *(GROUP_COLUMNS, EVENT_COLUMN, START_EVENT, ASSIGNED_AT, EVENT_TIME, SUMS, WITHIN),
 )
+ROLES_BY_TOPIC: dict[Topic, tuple[Role, ...]] = {
+    "ab": ROLES,
+    "latency": (RESHAPE, RESHAPE_COLUMNS),
+    "models": (RESHAPE, RESHAPE_COLUMNS),
+    "explore": (COMBINE, MAIN_TABLE, ID, OTHER_ID),
+}
 
 
 class Preparation(Understanding):
@@ -146,7 +151,7 @@ class Preparation(Understanding):
         self._done = len(self.steps)
         return self.table
 
-    @cached_property
+    @property
     def prepared(self) -> Table:
         self.require()
         table = apply({"": self.table, **self.tables}, self.steps[self._done :])

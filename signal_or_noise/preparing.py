@@ -1,18 +1,24 @@
 """Datasets that were prepared, with the Python that prepares them again."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from signal_or_noise.datasets import Dataset, Source, call
 from stats_core import Table, prepare
 
 
-def with_steps(data: Dataset, steps: Sequence[prepare.Step], others: Sequence[Dataset] = ()) -> Dataset:
-    """Take a dataset through steps, which may name the `others`."""
+def with_steps(
+    data: Dataset, steps: Sequence[prepare.Step], others: Sequence[Dataset] = (), table: Table | None = None
+) -> Dataset:
+    """Take a dataset through steps, which may name the `others`. A given `table` saves running them."""
+    if not steps:
+        return data
     needed = {name for step in steps for name in step.others} - {data.name}
     used = [data, *(each for each in others if each.name in needed)]
-    return described(used, steps, run(used, steps)) if steps else data
+    return _described(
+        used, steps, table or prepare.apply({str(each.name): each.table for each in used}, steps)
+    )
 
 
 def as_dataset(found: prepare.Preparation, datasets: Sequence[Dataset]) -> Dataset:
@@ -20,17 +26,13 @@ def as_dataset(found: prepare.Preparation, datasets: Sequence[Dataset]) -> Datas
     table = found.prepared
     if not found.steps:
         return datasets[0] if table is datasets[0].table else replace(datasets[0], table=table)
-    return described(datasets, found.steps, table, found.start)
+    return _described(datasets, found.steps, table, found.start)
 
 
-def run(datasets: Sequence[Dataset], steps: Sequence[prepare.Step]) -> Table:
-    return prepare.apply({str(each.name): each.table for each in datasets}, steps)
-
-
-def described(
+def _described(
     datasets: Sequence[Dataset],
     steps: Sequence[prepare.Step],
-    table: Table | Callable[[], Table],
+    table: Table,
     start: str | None = None,
 ) -> Dataset:
     """`table` with its code and its keys. It goes by the name of the file that the steps begin with."""

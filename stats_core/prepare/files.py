@@ -116,7 +116,7 @@ class Relations:
 
     @cached_property
     def main(self) -> Guess[str]:
-        """For an experiment, the list of assignments. Otherwise the table that the others are looked up for."""
+        """For an experiment, the list of assignments. Otherwise the table whose IDs repeat, or the first."""
         names = sorted(self.tables, key=lambda name: -len(self.alike(name)))
         kinds = [name for at, name in enumerate(names) if not set(names[:at]) & set(self.alike(name))]
         if self.topic != "ab" or len(kinds) == 1:
@@ -272,7 +272,7 @@ def _stack(found: Preparation, names: Sequence[str], of_sheets: bool) -> Stack:
 
 
 def _own_labels(tables: Mapping[str, Table]) -> list[str]:
-    """Each table's value in a column that is the same all down it and tells it from the others."""
+    """Each table's value in a column that is the same all down it and differs between them."""
     frames = [signs.sample(table.whole.frame) for table in tables.values()]
     for name in columns_of(frames[0], Kind.TEXT):
         values = [frame[name].unique().tolist() if name in frame else [] for frame in frames]
@@ -282,7 +282,7 @@ def _own_labels(tables: Mapping[str, Table]) -> list[str]:
 
 
 def _reads_as_groups(tables: Mapping[str, Table], among: Sequence[str] = ()) -> bool:
-    """Whether the tables are named, outside or in, like an experiment's groups. Another may be the control."""
+    """Whether the tables are named like an experiment's groups. The control may be `among` others."""
     labels = signs.short_names(list(tables))
     variants = (
         all(map(signs.is_variant, labels)) and bool(among) and signs.are_groups(signs.short_names(among))

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,12 +11,13 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.text import cells, rows_left_out
 from signal_or_noise.figures.style import CONFIG, Style
 from signal_or_noise.language import voice
 from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import Chart, Grid, Report, exported, holds_numbers, unfolded
-from stats_core.messages import Voice, msg
+from stats_core.messages import Message, Voice, msg
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_ROWS = 500
@@ -69,7 +72,24 @@ def pieces(language: str) -> Any:
     )
 
 
+@dataclass(frozen=True)
+class Chapter:
+    """A report within a document, under its own `title`, with when it was made and the user's `note`."""
+
+    report: Report
+    title: object
+    provenance: Message | None = None
+    note: str = ""
+
+
 def report_html(report: Report, language: str) -> str:
+    return collection_html(report.title, [Chapter(report, report.title)], language)
+
+
+def collection_html(
+    title: object, chapters: Sequence[Chapter], language: str, lead: Grid | None = None
+) -> str:
+    """One file for any number of reports. Several start with their verdicts, and with the `lead`."""
     from plotly.io import to_html
     from plotly.offline import get_plotlyjs
 
@@ -79,11 +99,15 @@ def report_html(report: Report, language: str) -> str:
             to_html(parts, CONFIG, auto_play=False, include_plotlyjs=False, full_html=False, validate=False)
         )
 
-    blocks = exported(report)
-    has_charts = any(isinstance(block, Chart) for block in unfolded(blocks))
+    has_charts = any(
+        isinstance(block, Chart) for each in chapters for block in unfolded(exported(each.report))
+    )
     return _environment.get_template("report.html").render(
-        report=report,
-        blocks=blocks,
+        title=title,
+        chapters=chapters,
+        lead=lead,
+        exported=exported,
+        stem=lambda block, report: file_stem(block.title, voice(language), report),
         language=language,
         say=voice(language).say,
         pieces=pieces(language),

@@ -14,6 +14,7 @@ from stats_core.messages import Message, Number, msg
 from stats_core.roles import Understanding
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
+EXAMPLE_MARK = msg("Example data, not yours")
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ class Report:
     @property
     def mark(self) -> Message | None:
         """What every output puts in the verdict's own box."""
-        return msg("Example data, not yours") if self.on_example else None
+        return EXAMPLE_MARK if self.on_example else None
 
     @property
     def left_out(self) -> list[Message]:

@@ -29,6 +29,7 @@ DESTINATIONS = {
     for each in (
         Destination("home", msg("Home"), "home"),
         Destination("data", msg("Data"), "table"),
+        Destination("saved", msg("Saved"), "bookmark"),
         Destination(
             "latency",
             msg("Latency distribution"),
@@ -83,7 +84,7 @@ def current() -> st.Page:
     return st.navigation(list(pages.values()), position="hidden")
 
 
-def link_to(code: str, text: Message, **settings: str) -> None:
+def link_to(code: str, text: Message | str, **settings: str) -> None:
     """A link to another page, optionally with some of its settings."""
     destination = DESTINATIONS[code]
     icon = f":material/{destination.icon}:"

@@ -1,16 +1,11 @@
 """What every page is like: the answer first, the controls beside the chart, and the rest folded away."""
 
-from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from signal_or_noise.export.document import HEADINGS, report_html
-from signal_or_noise.export.names import file_stem
-from signal_or_noise.export.text import report_markdown
-from signal_or_noise.language import voice
 from signal_or_noise.reports.blocks import Chart, Grid, Report, Verdict
-from signal_or_noise.web import controls, draw, filters, uploads
+from signal_or_noise.web import controls, draw, filters, keeping, uploads
 from signal_or_noise.web.visitor import label, style
 from stats_core.messages import Message, msg, sentences
 
@@ -19,7 +14,8 @@ class Page:
     """Fill `top` with the view buttons and `controls` with three or four widgets, then call `show`."""
 
     def __init__(self, title: Message) -> None:
-        st.container(key="title").title(label(title), anchor=False)
+        self._heading = st.container(key="title", horizontal=True, vertical_alignment="center")
+        self._heading.title(label(title), anchor=False)
         self.top = st.container()
         self.answer = st.container(key="answer")
         self._reading = st.container()
@@ -70,24 +66,14 @@ class Page:
             draw.blocks(report.blocks[lead : lead + 1], "main", report)
         with self.below:
             draw.blocks(report.blocks[lead + 1 :], "below", report)
-            if not style().presenter:
-                _take_away(report)
+        if not style().presenter:
+            with self.below.expander(label(msg("Method and settings")), key="method"):
+                draw.html("account", report)
+            with self._heading:
+                keeping.save_form(report)
+                keeping.export_menu(report)
 
 
 def _fold_in_row(title: Message, key: str, *, opened: bool = False) -> DeltaGenerator:
-    """A small fold that takes a row of its own when open. A keyboard cannot get into Streamlit's popover."""
+    """A small fold that takes a row of its own when open."""
     return st.expander(label(title), expanded=opened, key=f"in-row-{key}", type="compact")
-
-
-def _take_away(report: Report) -> None:
-    language = style().language
-    with st.expander(label(msg("Method and settings")), key="method"):
-        draw.html("account", report)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        name = f"{file_stem(report.title, voice(language), report)}.html"
-        draw.download(msg("Download the report"), name, partial(report_html, report, language), key="report")
-        with _fold_in_row(msg("Copy as Markdown"), "markdown"):
-            draw.code(report_markdown(report, voice(language)), "markdown")
-        if report.snippet:
-            with _fold_in_row(HEADINGS["python"], "python"):
-                draw.code(report.snippet, "python")

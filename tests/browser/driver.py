@@ -124,6 +124,16 @@ class Tab:
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
+    def download(self, button, folder):
+        """Click a button, in the Export menu if it is not in sight, and give the path of its file."""
+        found = self.page.get_by_role("button", name=button).first
+        if not found.is_visible():
+            self.page.locator("summary", has_text="Export").click()
+        with self.page.expect_download() as started:
+            found.click()
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
+
     def settle(self):
         for _ in range(2):
             self.page.wait_for_timeout(250)

@@ -22,13 +22,6 @@ def hostile_file(tmp_path):
     return tmp_path / "hostile.csv"
 
 
-def download(tab, button, folder):
-    with tab.page.expect_download() as started:
-        tab.page.get_by_role("button", name=button).first.click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
-
-
 def test_an_upload_stays_on_every_page_and_stays_text(tab, server, hostile_file):
     tab.open().upload(hostile_file)
     for title in TITLES:
@@ -64,7 +57,7 @@ def test_page_report_snippet_and_command_agree(tab, data, tmp_path, monkeypatch,
     monkeypatch.chdir(path.parent)
     tab.open(page).upload(path)
     answer = tab.page.locator(".sn-answer, .sn-value").all_inner_texts()
-    tab.page.goto(download(tab, "Download the report", tmp_path).as_uri())
+    tab.page.goto(tab.download("Download the report", tmp_path).as_uri())
     tab.page.locator(".main-svg").first.wait_for()
     assert tab.page.locator(".sn-answer, .sn-value").all_inner_texts() == answer
     printed = command(*subcommand.split(), path.name).output
@@ -148,7 +141,8 @@ def test_folded_controls_keep_their_values_and_take_the_keyboard(tab, tmp_path):
 def test_the_keyboard_copies_the_markdown(tab):
     tab.context.grant_permissions(["clipboard-read"])
     answer = tab.open("overfitting").page.locator(".sn-answer").inner_text()
-    tab.page.locator("summary", has_text="Copy as Markdown").press("Enter")
+    tab.page.locator("summary", has_text="Export").press("Enter")
+    tab.settle().page.locator("summary", has_text="Copy as Markdown").last.press("Enter")
     tab.settle().page.keyboard.press("Tab")
     tab.page.keyboard.press("Enter")
     assert tab.page.evaluate("navigator.clipboard.readText()").startswith(f"**{answer}**\n\n")

@@ -1,0 +1,98 @@
+"""Keeping an answer: the Save form and the Export menu."""
+
+from functools import partial
+
+import streamlit as st
+
+from signal_or_noise.export.document import HEADINGS, report_html
+from signal_or_noise.export.names import file_stem
+from signal_or_noise.export.text import report_markdown
+from signal_or_noise.language import voice
+from signal_or_noise.reports.blocks import Report
+from signal_or_noise.web import draw, file_box, links, uploads
+from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.web.visitor import label, say, style, workspace
+from signal_or_noise.workspace import findings
+from stats_core.messages import InputError, msg
+
+LONGEST_TITLE, LONGEST_NOTE = 200, 5000
+
+
+def other_pages(page: str) -> set[str]:
+    """Those whose choices have no bearing on this page's answer."""
+    return DESTINATIONS.keys() - {page, "data"}
+
+
+def save_form(report: Report) -> None:
+    fold = st.expander(
+        label(msg("Save")), key="menu-save", type="compact", on_change="rerun", icon=":material/bookmark:"
+    )
+    if not fold.open:
+        return
+    names = list(dict.fromkeys(each.name for each in report.sources))
+    usual = say(msg("{label}: {value}", label=report.title, value=names) if names else report.title)[
+        :LONGEST_TITLE
+    ]
+    with fold:
+        with st.form("save", border=False):
+            title = st.text_input(
+                label(msg("Title")), max_chars=LONGEST_TITLE, key="save_title", placeholder=usual
+            )
+            note = st.text_area(label(msg("Your note")), max_chars=LONGEST_NOTE, key="save_note", height=68)
+            plan = (
+                _plan_answered()
+                if report.log_entry and report.log_entry.planned and report.log_entry.outcome
+                else None
+            )
+            sent = st.form_submit_button(label(msg("Save this finding")), type="primary")
+        if sent:
+            _save(report, title.strip() or usual, note.strip(), plan)
+        draw.caption(file_box.where_kept())
+
+
+def _plan_answered() -> str | None:
+    plans = {each.key: each.title for each in findings.listed(workspace().store) if each.is_plan}
+    if not plans:
+        return None
+    shown = {"": say(msg("None"))} | plans
+    awaiting = workspace().get("current", "plan")
+    at = list(shown).index(awaiting) if awaiting in plans else 0
+    title = label(msg("The saved plan that this is the result of"))
+    return st.selectbox(title, list(shown), at, shown.__getitem__, key=f"save_plan_{awaiting}") or None
+
+
+def _save(report: Report, title: str, note: str, plan: str | None) -> None:
+    uploads.mark_link(answered=True)
+    link, space = links.current(), workspace()
+    settings = {name: text for name, text in link.parameters().items() if name not in links.EVERY_PAGE}
+    others = other_pages(link.page)
+    try:
+        saved = findings.save(
+            space,
+            report,
+            title=title,
+            note=note,
+            page=link.page,
+            link=settings,
+            other_pages=others,
+            plan=plan,
+        )
+    except InputError as error:
+        draw.note(msg("This finding was not saved. {reason}", reason=error.message), "bad")
+        return
+    if saved.is_plan:
+        space.put("current", "plan", saved.key)
+    draw.note(msg("Saved as “{title}”.", title=title), "good")
+    link_to("saved", msg("See your saved findings"))
+
+
+def export_menu(report: Report) -> None:
+    language = style().language
+    with st.expander(label(msg("Export")), key="menu-export", type="compact", icon=":material/download:"):
+        name = f"{file_stem(report.title, voice(language), report)}.html"
+        draw.download(msg("Download the report"), name, partial(report_html, report, language), key="report")
+        with st.expander(label(msg("Copy as Markdown")), key="markdown", type="compact"):
+            draw.code(report_markdown(report, voice(language)), "markdown")
+        if report.snippet:
+            with st.expander(label(HEADINGS["python"]), key="python", type="compact"):
+                draw.code(report.snippet, "python")

@@ -224,3 +224,12 @@ class Visit:
         bodies = [element.proto.body for element in self.app.main.get("html")]
         box = next(body for body in bodies if body.lstrip().startswith('<div class="sn-verdict'))
         return visible_text(re.sub(r'<small class="sn-mark">.*?</small>', "", box))
+
+
+def harmful_test(name="checkout.csv"):
+    """An experiment as an upload, in which the treatment converts 20% against the control's 30%."""
+    rows = [
+        f"{n},{('control', 'treatment')[n % 2]},{('VN', 'TH', 'SG')[n % 3]},{int(n // 2 % 10 < 3 - n % 2)}"
+        for n in range(3000)
+    ]
+    return name, "\n".join(["user_id,variant,country,converted", *rows]).encode()

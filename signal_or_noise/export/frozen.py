@@ -14,6 +14,7 @@ from signal_or_noise.export.text import rows_left_out
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
 from signal_or_noise.language import verbatim, voice
+from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import (
     Block,
     Chart,
@@ -92,8 +93,9 @@ def _frozen(blocks: Sequence[Block], language: str) -> Iterator[list[Any]]:
 
 def _cells(column: pd.Series, spec: str, language: str) -> list[Any]:
     """Words, or for a column of numbers each one with its format."""
+    say = voice(language).say
     if not holds_numbers(column):
-        return [voice(language).say(cell, spec) for cell in column]
+        return [{"bars": cell.heights} if isinstance(cell, Bars) else say(cell, spec) for cell in column]
 
     def number(cell: Any) -> list[Any] | None:
         usual = spec or ("," if isinstance(cell, Integral) else "")
@@ -110,10 +112,7 @@ def _thawed(block: list[Any]) -> Block:
         case ["chart", title, caption, figure]:
             return Chart(verbatim(title), lambda _: Figure(**figure), _if_any(caption))
         case ["grid", title, caption, columns]:
-            cells = {
-                str(at): [Number(*cell) if isinstance(cell, list) else cell for cell in column]
-                for at, (_, column) in enumerate(columns)
-            }
+            cells = {str(at): list(map(_cell, column)) for at, (_, column) in enumerate(columns)}
             headings = {str(at): Column(heading) for at, (heading, _) in enumerate(columns)}
             return Grid(verbatim(title), pd.DataFrame(cells, dtype=object), headings, _if_any(caption))
         case ["code", title, text, language]:
@@ -122,6 +121,12 @@ def _thawed(block: list[Any]) -> Block:
             return Folded(verbatim(title), [_thawed(each) for each in inner])
     _, text, tone = block
     return Note(verbatim(text), tone)
+
+
+def _cell(cell: Any) -> object:
+    if isinstance(cell, dict):
+        return Bars(tuple(cell["bars"]))
+    return Number(*cell) if isinstance(cell, list) else cell
 
 
 def _if_any(text: str) -> Message | None:

@@ -1,4 +1,4 @@
-"""One of a person's files, with the overrides and the filter that they gave it."""
+"""One of a person's files, with the overrides, the steps and the filter that they gave it."""
 
 import logging
 import threading
@@ -12,13 +12,14 @@ import pandas as pd
 
 from signal_or_noise.datasets import Dataset, Source, call
 from signal_or_noise.language import in_every_language, reworded
+from signal_or_noise.preparing import with_steps
 from signal_or_noise.web import cache, jobs
 from signal_or_noise.web.visitor import style
 from signal_or_noise.workspace import budget, snapshots
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.footprint import footprint
 from signal_or_noise.workspace.spaces import Workspace, workspace_of
-from stats_core import InputError, Table, read_table
+from stats_core import InputError, Table, prepare, read_table
 from stats_core.messages import Message, msg
 from stats_core.tables import Limits
 from stats_core.tables.codes import MissingCode
@@ -35,8 +36,8 @@ Filter = Mapping[str, Mapping[str, Any]]
 class DataFile:
     """A handle on what the workspace holds, made afresh for each drawing of a page.
 
-    Only settings that work are kept, so a bad one never loses data: `problem` and `filter_problem` say why
-    one was not taken. Tables are read when first used, and again if they were dropped to make room.
+    Only settings that work are kept, so a bad one never loses data: `problem`, `steps_problem` and
+    `filter_problem` say why one was not taken. Tables are read on first use, and again once dropped.
     `path` is how a script names the file. An example brings its `content` with it.
     """
 
@@ -53,6 +54,7 @@ class DataFile:
         self._reading: dict[str, Any] = workspace.get("readings", key, {})
         refused = self._reading.get("refused")
         self.problem: Message | None = refused and reworded(refused, style().language)
+        self.steps_problem: Message | None = None
         self.filter_problem: Message | None = None
 
     @property
@@ -82,12 +84,21 @@ class DataFile:
         return int(self._reading.get("filter_resets", 0))
 
     @property
+    def steps(self) -> tuple[prepare.Step, ...]:
+        """What is done to the table after it is read and before it is filtered."""
+        return prepare.from_json(self._reading.get("steps", ()))
+
+    @property
+    def as_read(self) -> Dataset | None:
+        return None if self.options is None else self._as_read(self.options)
+
+    @property
     def unfiltered(self) -> Dataset | None:
-        return None if self.options is None else self._dataset(self.options, {})
+        return None if self.options is None else self._prepared(self.options, self.steps)
 
     @property
     def dataset(self) -> Dataset | None:
-        return None if self.options is None else self._dataset(self.options, self.filter)
+        return (whole := self.unfiltered) and self._filtered(whole, self.filter)
 
     def about(self, *settings: object) -> Dataset:
         """What a control is about if it should have one value for this file and these settings."""
@@ -95,31 +106,27 @@ class DataFile:
 
     def read(self, options: Options) -> None:
         """Read the file with these options, and keep them if that works."""
-        if options == self.options:
-            return
-        try:
-            frame = self._dataset(options, {}).frame
-        except InputError as error:
-            self.problem = error.message
-            if self.options is None:
-                self._keep(refused=in_every_language(error.message))
-            return
-        wanted, self.problem = self.filter, None
-        fits = not wanted or self._unfit(options, wanted) is None
-        changes = {"options": options, "columns": list(frame.columns), "filter": wanted if fits else {}}
-        self._keep(**changes, large=frame.size > cache.LARGE_CELLS, refused=None)
+        if options != self.options:
+            self.problem = self._adopt(options, self.steps)
+            if self.problem and self.options is None:
+                self._keep(refused=in_every_language(self.problem))
+
+    def set_steps(self, steps: Sequence[prepare.Step]) -> None:
+        """Take the table through these steps, and keep them if that works."""
+        if tuple(steps) != self.steps and self.options is not None:
+            self.steps_problem = self._adopt(self.options, steps)
 
     def settle_codes(self, codes: Sequence[MissingCode], missing: Collection[float]) -> None:
         """Of these doubtful codes, count the `missing` as blank and the rest as real, on every page."""
-        options, whole = dict(self.options or {}), self.unfiltered
+        options, whole = dict(self.options or {}), self.as_read
         blank = [*(whole.table.blanked if whole else ()), *(each for each in codes if each.code in missing)]
         columns = dict.fromkeys(each.column for each in codes)
         settled = {name: [each.code for each in blank if each.column == name] for name in columns}
         self.read(options | {"placeholders": options.get("placeholders", {}) | settled})
 
     def keep_rows(self, wanted: Filter) -> None:
-        if wanted != self.filter and self.options is not None:
-            self.filter_problem = self._unfit(self.options, wanted)
+        if wanted != self.filter and (whole := self.unfiltered):
+            self.filter_problem = _unfit(lambda: self._filtered(whole, wanted))
             if not self.filter_problem:
                 self._keep(filter=wanted)
 
@@ -131,40 +138,73 @@ class DataFile:
             self._reading = self.workspace.get("readings", self.key, {}) | changes
             self.workspace.put("readings", self.key, self._reading)
 
-    def _unfit(self, options: Options, wanted: Filter) -> Message | None:
-        try:
-            self._dataset(options, wanted).table  # noqa: B018
-        except InputError as error:
-            return error.message
+    def _adopt(self, options: Options, steps: Sequence[prepare.Step]) -> Message | None:
+        if problem := _unfit(lambda: self._prepared(options, steps)):
+            return problem
+        whole, wanted = self._prepared(options, steps), self.filter
+        self._keep(
+            options=options,
+            steps=prepare.to_json(steps),
+            filter={} if _unfit(lambda: self._filtered(whole, wanted)) else wanted,
+            columns=list(whole.frame.columns),
+            large=max(whole.frame.size, self._as_read(options).frame.size) > cache.LARGE_CELLS,
+            refused=None,
+        )
         return None
 
-    def _dataset(self, options: Options, wanted: Filter) -> Dataset:
+    def _as_read(self, options: Options) -> Dataset:
         code = call("read_table", self.path, **options)
-        whole = self._lazily(code, partial(self._parse, options))
+        return self._lazily(code, f"{self.key}:{code}", partial(self._parse, options))
+
+    def _prepared(
+        self, options: Options, steps: Sequence[prepare.Step], chain: tuple[str, ...] = ()
+    ) -> Dataset:
+        """Other files come in as prepared, unless their own steps lead back along the `chain` to this one."""
+        read = self._as_read(options)
+        if not steps:
+            return read
+        needed, chain = {name for step in steps for name in step.others}, (*chain, self.key)
+        others = [
+            each._prepared(each.options, () if each.key in chain else each.steps, chain)
+            for each in (files_in(self.workspace).values() if needed and not self.is_example else ())
+            if each.name in needed and each.options is not None
+        ]
+        named = with_steps(read, steps, others, table=Table(pd.DataFrame()))  # for its code and key alone
+        return self._lazily(named.code, named.key, lambda: with_steps(read, steps, others).table)
+
+    def _filtered(self, whole: Dataset, wanted: Filter) -> Dataset:
         if not wanted:
             return whole
-        steps = (call("where", column, **conditions) for column, conditions in wanted.items())
-        return self._lazily(Source(".".join([code, *steps])), partial(_filtered, whole, wanted), whole.key)
+        calls = "".join(f".{call('where', column, **conditions)}" for column, conditions in wanted.items())
+        return self._lazily(
+            whole.code + calls, whole.key + calls, partial(_rows_of, whole, wanted), whole.key
+        )
 
-    def _lazily(self, code: Source, make: Callable[[], Table], whole_key: str = "") -> Dataset:
-        key, large = f"{self.key}:{code}", self._reading.get("large", False)
+    def _lazily(self, code: str, key: str, make: Callable[[], Table], whole_key: str = "") -> Dataset:
+        large = self._reading.get("large", False)
         person = None if self.is_example else self.workspace.person
         table = partial(cache.load, key, make, person=person, large=large, doing=msg("Reading the file…"))
         # Everyone shares an example's results, which must not lead back to one person's workspace.
         given = table() if self.is_example else table
-        return Dataset(self.name, given, code, key, self.is_example, whole_key, origin=self.key)
+        return Dataset(self.name, given, Source(code), key, self.is_example, whole_key, self.key)
 
     def _parse(self, options: Options) -> Table:
+        if self._example:
+            return _read(self._example(), options, Limits())
         table = self._restored_or_read(options)
-        # The file's own cells come from the store when asked for, so the table need not hold its bytes.
-        cells = partial(_own_cells, self.workspace.person, self.key, options)
-        return table if self.is_example else replace(table, read_cells=cells)
+        # The file's own cells and sheets come from the store when asked for, so the table holds no bytes.
+        again = partial(_read_again, self.workspace.person, self.key)
+        alike = {name: value for name, value in options.items() if name not in ("types", "placeholders")}
+        sheets = partial(again, **alike) if table.reading.sheets[1:] and "sheet" not in options else None
+        return replace(table, read_cells=lambda: again(**options).cells(), read_sheet=sheets)
 
     def _restored_or_read(self, options: Options) -> Table:
         store, person = self.workspace.store, self.workspace.person
         if store.folder and (table := snapshots.load(store, self.key, options)):
             return table
-        table = replace(_read(self.content, options, budget.reading_limits(person)), read_cells=None)
+        table = replace(
+            _read(self.content, options, budget.reading_limits(person)), read_cells=None, read_sheet=None
+        )
         size, most = sum(footprint(table).values()), budget.of(person).memory
         if size > most:
             problem = msg(
@@ -180,6 +220,11 @@ class DataFile:
         return table
 
 
+def files_in(workspace: Workspace) -> dict[str, DataFile]:
+    held = workspace.items("files").items()
+    return {key: DataFile(workspace, key, each["name"], each["path"]) for key, each in held}
+
+
 def _read(content: bytes, options: Options, limits: Limits) -> Table:
     try:
         with suppress(InputError):  # a refusal is repeated below, against the real limits
@@ -193,11 +238,20 @@ def _read(content: bytes, options: Options, limits: Limits) -> Table:
         raise InputError(msg("The file could not be read as a table.")) from error
 
 
-def _own_cells(person: Person, key: str, options: Options) -> pd.DataFrame:
-    return read_table(workspace_of(person).content("files", key) or b"", **options).cells()
+def _read_again(person: Person, key: str, **options: Any) -> Table:
+    content = workspace_of(person).content("files", key) or b""
+    return read_table(content, limits=budget.reading_limits(person), **options)
 
 
-def _filtered(whole: Dataset, wanted: Filter) -> Table:
+def _unfit(dataset: Callable[[], Dataset]) -> Message | None:
+    try:
+        dataset().table  # noqa: B018
+    except InputError as error:
+        return error.message
+    return None
+
+
+def _rows_of(whole: Dataset, wanted: Filter) -> Table:
     table = whole.table
     for column, conditions in wanted.items():
         table = table.where(column, **conditions)

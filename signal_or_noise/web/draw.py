@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -92,9 +93,8 @@ def _block(block: Block, place: str, report: Report | None) -> None:
             html("title", block.title)
             code(block.text, block.language)
         case Download():
-            download(
-                block.label, block.file_name, lambda: frame_file(block.make(), block.file_name), key=place
-            )
+            name = f"{_stem(Path(block.file_name).stem, report)}{Path(block.file_name).suffix}"
+            download(block.label, name, lambda: frame_file(block.make(), name), key=place)
         case Folded():
             key = f"fold/{place.partition('/')[0]}/{block.title}"
             with (fold := st.expander(label(block.title), key=key, on_change="rerun")):

@@ -1,6 +1,5 @@
 """What every page is like: the answer first, the controls beside the chart, and the rest folded away."""
 
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 

@@ -126,7 +126,10 @@ def _stylesheet(look: Style) -> str:
 
 @cache
 def _scripts() -> str:
-    scripts = [TEMPLATES / "png.js", *(ASSETS / f"{name}.js" for name in ("copy", "fetch", "menus", "numbers"))]
+    scripts = [
+        TEMPLATES / "png.js",
+        *(ASSETS / f"{name}.js" for name in ("copy", "fetch", "menus", "numbers")),
+    ]
     return f"<script>{''.join(script.read_text('utf-8') for script in scripts)}</script>"
 
 

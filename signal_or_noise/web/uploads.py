@@ -15,7 +15,7 @@ from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset, Example
 from signal_or_noise.export.spreadsheet import frame_csv
 from signal_or_noise.web import controls, draw, links
-from signal_or_noise.web.data_file import DataFile
+from signal_or_noise.web.data_file import DataFile, files_in
 from signal_or_noise.web.navigation import link_to
 from signal_or_noise.web.visitor import workspace
 from signal_or_noise.workspace import budget, room
@@ -42,10 +42,7 @@ def _tab() -> _Tab:
 
 def files() -> dict[str, DataFile]:
     """The person's files by key, oldest first, including those that could not be read."""
-    space = workspace()
-    return {
-        key: DataFile(space, key, each["name"], each["path"]) for key, each in space.items("files").items()
-    }
+    return files_in(workspace())
 
 
 def uploaded() -> list[Dataset]:
@@ -107,7 +104,15 @@ def keep(path: str, content: bytes) -> DataFile:
 
 def remove(key: str) -> None:
     """Delete a file, with its settings and all that was computed from it."""
-    space, link = workspace(), links.current()
+    space, link, held = workspace(), links.current(), files()
+    for each in held.values():
+        if each.key != key and key in held and any(held[key].name in step.others for step in each.steps):
+            needed = msg(
+                "“{file}” is prepared with “{other}”. Undo that step first.",
+                file=each.name,
+                other=held[key].name,
+            )
+            raise InputError(needed)
     space.delete_mentions(key)
     results.forget(space.person)
     link.file = None if link.file == key else link.file

@@ -14,10 +14,7 @@ TIMES = ("times.csv", "\n".join(["host;latency_ms;size;day", *LINES]).encode())
 
 
 def loaded(visit):
-    files = visit.workspace.items("files").items()
-    return [
-        data_file.DataFile(visit.workspace, key, each["name"], each["path"]).dataset for key, each in files
-    ]
+    return [file.dataset for file in data_file.files_in(visit.workspace).values()]
 
 
 def test_it_opens_on_an_example_whose_reading_can_be_changed():

@@ -14,7 +14,9 @@ from starlette.websockets import WebSocketClose
 from signal_or_noise.site_files import SITE
 from signal_or_noise.web import internals
 from signal_or_noise.web.admission import Admission
+from signal_or_noise.web.compression import CompressedScripts
 from signal_or_noise.web.cookies import Cookies
+from signal_or_noise.web.lesson import routes as room
 
 POLICY = (
     "default-src 'self' data: blob:; "
@@ -55,8 +57,13 @@ async def _deep_link(_: Request) -> Response:
     )
 
 
-MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(Cookies), Middleware(Admission)]
-ROUTES = [
+MIDDLEWARE = [
+    Middleware(SameOriginOnly),
+    Middleware(CompressedScripts),
+    Middleware(Cookies),
+    Middleware(Admission),
+]
+ROUTES = room.ROUTES + [
     Route(f"/{script.stem}", _deep_link) for script in (SITE / "pages").glob("*.py") if internals.index_page()
 ]
 # The script's folder goes first on `sys.path`, so it has a folder to itself.

@@ -1,5 +1,6 @@
 """The current scene as a link and a QR code, for a room to follow."""
 
+from functools import lru_cache
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -22,18 +23,37 @@ def show_code() -> None:
     st.dialog(label(msg("Open this scene on your phone")), width="medium")(_code)()
 
 
-def _code() -> None:
+def page_address() -> str:
+    return st.context.url or f"{classroom.address() or 'http://127.0.0.1'}/{links.current().page}"
+
+
+@lru_cache(16)
+def qr_picture(link: str) -> str:
     import segno
 
-    here = st.context.url or classroom.address() or "http://127.0.0.1"
-    # The projector's large type would not suit the phones that follow it.
-    link = f"{here}?{urlencode(links.current().parameters(parked=False) | {'present': '0'})}"
-    picture = segno.make(link, error="l", micro=False).svg_inline(omitsize=True, light="#fff", border=3)
-    with st.container(horizontal_alignment="center"):
-        st.image(picture, width=380)
-    draw.code(link, None)
-    if urlsplit(here).hostname in ("127.0.0.1", "localhost") and not classroom.is_open():
+    return str(segno.make(link, error="l", micro=False).png_data_uri(scale=12, border=3))
+
+
+def warn_if_local() -> None:
+    if urlsplit(page_address()).hostname in ("127.0.0.1", "localhost") and not classroom.is_open():
         problem = msg(
             "Only this computer can open this link. Start the app with --classroom to let a room in."
         )
         draw.note(problem, "caution")
+
+
+def _code() -> None:
+    # The projector's large type would not suit the phones that follow it.
+    link = f"{page_address()}?{urlencode(links.current().parameters(parked=False) | {'present': '0'})}"
+    if links.current().file:
+        draw.note(
+            msg(
+                "This scene uses your own file, which does not travel with the link. Phones will be asked "
+                "for a file. To share the scene itself, choose an example."
+            ),
+            "caution",
+        )
+    with st.container(horizontal_alignment="center"):
+        st.image(qr_picture(link), width=380)
+    draw.code(link, None)
+    warn_if_local()

@@ -1,17 +1,18 @@
-"""Two scenes for a class: what pure noise looks like, and how little one r says about a shape."""
+"""Correlation: near-copies, what pure noise looks like, and how little one r says about a shape."""
 
 from functools import partial
 
 import pandas as pd
 
 from signal_or_noise.datasets import Source, call
+from signal_or_noise.figures import lesson as charts
 from signal_or_noise.figures.correlation.matrix import heatmap, noise_histogram
 from signal_or_noise.figures.correlation.pair import panels
-from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, KeyFigure, Note, Report, Verdict
-from signal_or_noise.reports.correlation import wording
+from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Note, Report, Verdict
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import Estimate, correlation
+from stats_core.correlation.examples import PureNoise
 from stats_core.messages import Number, msg, plural
 
 SHAPES = {
@@ -24,50 +25,80 @@ SHAPES = {
 }
 
 
+def near_copies(blur: float) -> Report:
+    frame = correlation.lesson_example(blur)
+    found, spare = correlation.correlate(frame), correlation.redundancy(frame)
+    r = Number(found.r["feature_0"]["feature_2"], ".3f")
+    answer = (
+        msg("feature_0 and feature_2 are near-copies (r = {r}). Keep one and drop the other.", r=r)
+        if spare.drop
+        else msg("feature_0 and feature_2 have r = {r}. Each adds enough of its own to keep both.", r=r)
+    )
+    why = msg(
+        "The variance inflation factor (VIF) of feature_2 is {vif:,.1f}. Above 10, a model cannot tell the "
+        "two columns’ effects apart.",
+        vif=spare.vif["feature_2"],
+    )
+    return Report(
+        title=msg("Near-copies"),
+        verdict=Verdict(answer, detail=why),
+        blocks=[Chart(msg("The correlation of every pair"), partial(heatmap, found))],
+        method=[
+            msg("The 100 rows are simulated: four normal features, with feature_2 = 2 × feature_0 + noise.")
+        ],
+        settings=[(msg("Noise in feature_2"), blur)],
+        result=spare,
+        snippet=snippet(result=call("correlation.redundancy", call("correlation.lesson_example", blur))),
+    )
+
+
+def scatter_plots(report: Report) -> Chart:
+    [(_, blur)] = report.settings
+    frame = correlation.lesson_example(float(str(blur)))
+    return Chart(msg("feature_0 against each other column"), partial(charts.against_first, frame))
+
+
+def plain_heatmap(report: Report) -> Chart:
+    assert isinstance(report.result, PureNoise)
+    title = msg("Pure noise, as a plain heatmap shows it")
+    return Chart(title, partial(heatmap, report.result.correlations, fade=False))
+
+
 def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1) -> Report:
     noise = correlation.pure_noise(rows, columns, skewed=skewed, rng=draw)
     found = noise.correlations
     strongest, survivors = Number(found.ranking.judged.r[0], ".2f"), int(found.ranking.real.sum())
     text = plural(
-        "Nothing here is related, yet the strongest pair has r = {r}, and {n} pair passes the usual test.",
-        "Nothing here is related, yet the strongest pair has r = {r}, and {n} pairs pass the usual test.",
+        "Nothing here is related, yet the strongest pair has r = {r}, and {n} pair has p below 0.05.",
+        "Nothing here is related, yet the strongest pair has r = {r}, and {n} pairs have p below 0.05.",
         n=noise.passing,
         r=strongest,
     )
     detail = (
         msg(
-            "Allowing for the number of pairs tried leaves {n}. About one draw in twenty is this unlucky.",
+            "Correcting for the number of pairs tried leaves {n}. About one draw in twenty is this unlucky.",
             n=survivors,
         )
         if survivors
-        else msg("Allowing for the number of pairs tried, as this page does, leaves none.")
+        else msg("Correcting for the number of pairs tried leaves none.")
     )
-    raw, faded = msg("Pure noise, as a plain heatmap shows it"), msg("The same noise, as this page shows it")
+    faded = msg("The same noise, as the correlation page shows it")
     return Report(
         title=msg("What pure noise looks like"),
         verdict=Verdict(text, detail=detail),
-        figures=[
-            KeyFigure(msg("Pairs tried"), len(found.pairs)),
-            KeyFigure(msg("Pass the usual test"), noise.passing, msg("r beyond ±{r:.2g}", r=noise.threshold)),
-            KeyFigure(msg("Pairs that stand out from noise"), survivors),
-        ],
         blocks=[
             Chart(msg("The correlations that chance gives"), partial(noise_histogram, noise)),
             Note(
                 msg(
-                    "A common mistake is to scan a heatmap and report the pairs with p below 0.05. "
-                    "One pair in twenty passes by luck, so more columns bring more false findings."
-                )
+                    "A common mistake: scanning a heatmap and reporting every pair with p below 0.05. One "
+                    "pair in twenty passes by luck."
+                ),
+                "caution",
             ),
-            Folded(raw, [Chart(raw, partial(heatmap, found, fade=False))]),
             Folded(faded, [Chart(faded, partial(heatmap, found))]),
         ],
         method=[
-            msg(
-                "Every value is drawn at random, with no regard to any other. The "
-                "usual test is the t test of r."
-            ),
-            wording.SCREENING,
+            msg("Every value is drawn at random, on its own. The p-values are those of the t-test of r."),
         ],
         settings=[
             (msg("Rows"), rows),
@@ -77,11 +108,6 @@ def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1
         ],
         result=noise,
         snippet=snippet(result=call("correlation.pure_noise", rows, columns, skewed=skewed, rng=draw)),
-        question=msg(
-            "In {rows} rows of {columns} unrelated columns, how strong will the strongest r be?",
-            rows=rows,
-            columns=columns,
-        ),
     )
 
 
@@ -106,7 +132,7 @@ def shapes_report(r: float) -> Report:
                 msg("The figures behind each shape"),
                 table,
                 {"group": Column(msg("Shape")), "r": Column(msg("r"))},
-                msg("The range is widest where r depends on one point."),
+                msg("The confidence interval is widest where r depends on one point."),
             ),
         ],
         method=[
@@ -121,5 +147,4 @@ def shapes_report(r: float) -> Report:
             shapes=call("correlation.same_r", r),
             result=call("correlation.examine", Source("shapes"), "x", "y", by="shape"),
         ),
-        question=msg("Sketch a cloud of points with r = {r:.2f}. Could it look any other way?", r=r),
     )

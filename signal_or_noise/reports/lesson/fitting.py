@@ -1,4 +1,4 @@
-"""Bias and variance: the lesson's three degrees, and the two mistakes that hide the U."""
+"""Bias and variance: the lesson's three degrees, the two mistakes that hide the U, and the U itself."""
 
 from functools import partial
 from typing import Any
@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 
 from signal_or_noise.datasets import call
+from signal_or_noise.figures import lesson as charts
 from signal_or_noise.figures import overfitting as figures
 from signal_or_noise.reports.blocks import Chart, Column, Grid, KeyFigure, Report, Verdict
-from signal_or_noise.reports.overfitting.degrees import VALIDATING
+from signal_or_noise.reports.overfitting import degrees, ideas
 from signal_or_noise.reports.overfitting.wording import FITTING, SIMULATED, error
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
 from stats_core.messages import msg
-from stats_core.overfitting import LESSON_DEGREES
+from stats_core.overfitting import LESSON_DEGREES, DegreeCurve, Scene
 
 MISTAKES = {
     "none": msg("None"),
@@ -51,9 +52,9 @@ def three_degrees(mistake: str = "none") -> Report:
         verdict=Verdict(answer, "neutral" if mistake == "none" else "caution", detail),
         figures=[
             KeyFigure(
-                msg("Degree {degree}: cross-validation error", degree=degree),
+                msg("Degree {degree}", degree=degree),
                 error(curve.cv_mse[degree]),
-                msg("training {error}", error=error(curve.train_mse[degree])),
+                msg("cross-validation error"),
             )
             for degree in LESSON_DEGREES
         ],
@@ -65,11 +66,25 @@ def three_degrees(mistake: str = "none") -> Report:
             ),
             Grid(msg("Cross-validation error under two common mistakes"), table, columns),
         ],
-        method=[SIMULATED, FITTING, VALIDATING],
+        method=[SIMULATED, FITTING, degrees.VALIDATING],
         settings=[(msg("Mistake"), MISTAKES[mistake])],
         result=curve,
         snippet=snippet(result=call("overfitting.lesson_curve", **_options(mistake))),
     )
+
+
+def one_fit(degree: int, points: int, noise: float, sample: int) -> Report:
+    return degrees.simulated(Scene(points, round(noise, 6)), sample, degree)
+
+
+def many_fits(degree: int, points: int, noise: float) -> Report:
+    return ideas.bias_and_variance(Scene(points, round(noise, 6)), 8, degree, 100)
+
+
+def training_error(report: Report) -> Chart:
+    assert isinstance(report.result, DegreeCurve)
+    draw = partial(charts.curves, report.result.train_mse.to_frame(), msg("Degree"), msg("Squared error"))
+    return Chart(msg("The error on the points that were fitted"), draw)
 
 
 def _options(mistake: str) -> dict[str, Any]:

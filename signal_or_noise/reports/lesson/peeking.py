@@ -1,25 +1,23 @@
-"""What looking at a test every day does to its false alarms."""
+"""What looking at a test every day does to its false positives."""
 
 from functools import partial
 
+import pandas as pd
+
 from signal_or_noise.datasets import call
+from signal_or_noise.figures import lesson as charts
 from signal_or_noise.figures.ab import false_alarms, wandering
-from signal_or_noise.reports.ab import words
-from signal_or_noise.reports.blocks import Chart, KeyFigure, Report, Verdict
-from signal_or_noise.reports.numbers import between, rounded
+from signal_or_noise.reports.blocks import Chart, Report, Verdict
 from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
 from stats_core.ab.peeking import DAILY_USERS, RATE
-from stats_core.messages import Number, msg
+from stats_core.messages import msg
+
+BOUNDARIES = {"obrien_fleming": msg("O’Brien–Fleming"), "pocock": msg("Pocock")}
 
 
 def peeking_report(days: int, tests: int, spending: str, seed: int) -> Report:
     result = ab.simulate_peeking(days, tests, spending=spending, rng=seed)
-    habits = {
-        msg("Peeking every day"): result.peeking,
-        msg("Looking once, at the end"): result.at_end,
-        msg("Peeking with the boundary"): result.with_boundary,
-    }
     return Report(
         title=msg("What peeking does"),
         verdict=Verdict(
@@ -30,40 +28,43 @@ def peeking_report(days: int, tests: int, spending: str, seed: int) -> Report:
                 share=result.peeking.value,
             ),
             "caution",
-            msg("Each look is another chance for noise. A boundary raises the bar to pay for the looks."),
-        ),
-        figures=[
-            *(
-                KeyFigure(name, rounded(each, percent=True).value, between(each, percent=True))
-                for name, each in habits.items()
+            msg(
+                "Checking only at the end gives {once:.1%}. A sequential boundary, which asks for stronger "
+                "evidence early on, gives {bounded:.1%}.",
+                once=result.at_end.value,
+                bounded=result.with_boundary.value,
             ),
-            KeyFigure(msg("Daily peeking, in theory"), Number(result.expected, ".1%")),
-        ],
+        ),
         blocks=[
-            Chart(msg("False alarms pile up with every look"), partial(false_alarms, result)),
+            Chart(msg("False positives pile up with every check"), partial(false_alarms, result)),
             Chart(
                 msg("{count} of the tests, day by day", count=len(result.paths)),
                 partial(wandering, result),
-                msg("A test that crosses the usual bar mostly wanders back. Few reach the boundary."),
+                msg("A test that turns significant mostly wanders back. Few reach the boundary."),
             ),
         ],
         method=[
             msg(
                 "Each simulated A/A test gives both groups {users} users a day, who convert at {rate:.0%}. "
-                "The boundary is Lan and DeMets’s, and the theory is a numerical integral over all paths.",
+                "The boundary is Lan and DeMets’s, and theory gives {expected:.1%} for daily checks.",
+                expected=result.expected,
                 users=DAILY_USERS,
                 rate=RATE,
             )
         ],
         settings=[
-            (msg("Looks"), days),
-            (msg("False-alarm rate"), words.percent(result.alpha)),
-            (msg("Early-stopping rule"), words.SPENDING[spending]),
+            (msg("Days"), days),
+            (msg("Sequential boundary"), BOUNDARIES[spending]),
             (msg("Random seed"), seed),
         ],
         result=result,
         snippet=snippet(result=call("ab.simulate_peeking", days, tests, spending=spending, rng=seed)),
-        question=msg(
-            "Both groups see the same page, and you check every day. How often will you find a “winner”?"
-        ),
     )
+
+
+def a_few_tests(report: Report) -> Chart:
+    result = report.result
+    assert isinstance(result, ab.Peeking)
+    paths = pd.DataFrame(result.paths[:3].T, index=range(1, result.days + 1))
+    draw = partial(charts.curves, paths, msg("Day"), msg("z-score"), limit=result.critical)
+    return Chart(msg("Three such tests, day by day"), draw)

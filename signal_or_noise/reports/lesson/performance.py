@@ -1,43 +1,31 @@
-"""The lesson's last part: one model's cross-validated accuracy, and its bootstrap interval."""
+"""Estimating performance: one model's cross-validated accuracy, and its bootstrap interval."""
 
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from signal_or_noise.datasets import call
+from signal_or_noise.figures import lesson as charts
 from signal_or_noise.figures import models as figures
 from signal_or_noise.figures.forest import Row
-from signal_or_noise.reports.blocks import Chart, KeyFigure, Note, Report, Verdict
-from signal_or_noise.reports.numbers import between, rounded
+from signal_or_noise.reports.blocks import Chart, Folded, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.numbers import rounded
 from signal_or_noise.reports.snippets import snippet
 from stats_core import models
 from stats_core.messages import Number, msg
+from stats_core.models.crossval import CrossValidated
 
 HIGH_ACCURACY = 0.98
+_ACCURACY = msg("Accuracy (%)")
 
 
-def kfold(k: int = 5, resamples: int = 1000, confidence: float = 0.95, small: int = 50) -> Report:
+def kfold(k: int = 5, resamples: int = 1000, confidence: int = 95, small: int = 50) -> Report:
     """`small` is the size of the test set on which the plain bootstrap is shown to fail."""
-    result = models.lesson_kfold(k, resamples, confidence)
+    result = models.lesson_kfold(k, resamples, confidence / 100)
     value, low, high = rounded(result.accuracy, percent=True)
-    chances = models.bootstrap_coverage(small, [HIGH_ACCURACY, *np.linspace(0.7, 0.995, 119)], confidence)
-    held, curve = chances.iloc[0], chances.iloc[1:]
+    failing = plain_bootstrap(small, confidence)
     rows = [Row(msg("All folds"), result.accuracy.scaled(100))]
-    axis = msg(
-        "{metric}, {direction}",
-        metric=msg("{title} (%)", title=msg("Accuracy")),
-        direction=msg("higher is better"),
-    )
-    mistake = msg(
-        "A common mistake: the plain percentile bootstrap. With {n} examples and {accuracy:.0%} accuracy, "
-        "its “{level:.0%}” interval holds the truth {plain:.0%} of the time, and it shrinks to a point when "
-        "every prediction is right. The interval on this page holds it {ours:.0%} of the time.",
-        n=small,
-        accuracy=HIGH_ACCURACY,
-        level=confidence,
-        plain=held["percentile"],
-        ours=held["ours"],
-    )
     return Report(
         title=msg("One model’s accuracy"),
         verdict=Verdict(
@@ -55,28 +43,26 @@ def kfold(k: int = 5, resamples: int = 1000, confidence: float = 0.95, small: in
             ),
         ),
         figures=[
-            KeyFigure(msg("Mean of {k} folds", k=k), Number(result.mean, ".1%"), msg("higher is better")),
-            KeyFigure(msg("Standard deviation of the folds"), msg("{gap:.1f} points", gap=100 * result.std)),
-            KeyFigure(msg("{level:.0%} interval", level=confidence), between(result.accuracy, percent=True)),
-            KeyFigure(msg("Examples"), result.n, msg("scikit-learn’s breast cancer data")),
+            KeyFigure(
+                msg("Mean of {k} folds", k=k),
+                Number(result.mean, ".1%"),
+                msg("standard deviation {std:.1%}", std=result.std),
+            )
         ],
         blocks=[
             Chart(
                 msg("Accuracy on each fold, and overall"),
-                partial(figures.dotted_forest, rows, {0: 100 * np.array(result.folds)}, axis, reference=None),
+                partial(
+                    figures.dotted_forest, rows, {0: 100 * np.array(result.folds)}, _ACCURACY, reference=None
+                ),
                 msg("Each pale dot is one fold. The bar is the interval for all the examples together."),
             ),
-            Note(mistake, "caution"),
-            Chart(
-                msg("How often the interval holds the truth, with {n} examples", n=small),
-                partial(figures.coverage, curve, confidence),
-                msg("The dotted line is what the interval promises."),
-            ),
+            Folded(failing.title, [Note(failing.verdict.text), *failing.blocks]),
         ],
         method=[
             msg(
-                "Logistic regression on scaled columns is tested on stratified folds, shuffled with seed 42. "
-                "The standard deviation divides by k − 1."
+                "Logistic regression on scikit-learn’s breast cancer data is tested on stratified folds, "
+                "shuffled with seed 42. The standard deviation divides by k − 1."
             ),
             msg(
                 "The bootstrap reweights the right and the wrong answers, with one more that is right or "
@@ -86,9 +72,58 @@ def kfold(k: int = 5, resamples: int = 1000, confidence: float = 0.95, small: in
         settings=[
             (msg("Folds"), k),
             (msg("Resamples"), resamples),
-            (msg("Confidence"), Number(confidence, ".0%")),
+            (msg("Confidence"), Number(confidence / 100, ".0%")),
         ],
         result=result,
-        snippet=snippet(result=call("models.lesson_kfold", k=k, n_bootstrap=resamples, ci=confidence)),
-        question=msg("The folds average {mean:.1%}. How far off could that be?", mean=result.mean),
+        snippet=snippet(result=call("models.lesson_kfold", k=k, n_bootstrap=resamples, ci=confidence / 100)),
     )
+
+
+def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
+    level = confidence / 100
+    held = models.bootstrap_coverage(small, [HIGH_ACCURACY], level)
+    curve = models.bootstrap_coverage(small, np.linspace(0.7, 0.995, 119), level)
+    answer = msg(
+        "With {n} examples and {accuracy:.0%} accuracy, the percentile bootstrap’s “{level:.0%}” interval "
+        "holds the truth {plain:.0%} of the time.",
+        n=small,
+        accuracy=HIGH_ACCURACY,
+        level=level,
+        plain=held["percentile"].iloc[0],
+    )
+    detail = msg(
+        "When every prediction is right, it shrinks to a point. This app’s interval holds the truth "
+        "{ours:.0%} of the time.",
+        ours=held["ours"].iloc[0],
+    )
+    return Report(
+        title=msg("Where the bootstrap fails"),
+        verdict=Verdict(answer, "caution", detail),
+        blocks=[
+            Chart(
+                msg("How often the interval holds the truth, with {n} examples", n=small),
+                partial(figures.coverage, curve, level),
+                msg("The dotted line is what the interval promises."),
+            )
+        ],
+        method=[msg("The coverage is exact: a sum over every possible number of right answers.")],
+        settings=[(msg("Examples"), small), (msg("Confidence"), Number(level, ".0%"))],
+        result=held,
+        snippet=snippet(result=call("models.bootstrap_coverage", small, [HIGH_ACCURACY], level)),
+    )
+
+
+def fold_scores(report: Report) -> Chart:
+    assert isinstance(report.result, CrossValidated)
+    rows = {msg("Folds"): 100 * np.array(report.result.folds)}
+    title = msg("Each dot is one fold. Together they hold {n} examples.", n=report.result.n)
+    return Chart(title, partial(charts.dot_rows, rows, _ACCURACY))
+
+
+def mistakes_in_a_test_set(report: Report) -> Chart:
+    from scipy import stats
+
+    examples = int(str(report.settings[0][1]))
+    chances = pd.Series(stats.binom.pmf(range(examples + 1), examples, 1 - HIGH_ACCURACY))
+    draw = partial(charts.bars, chances[chances > 0.01].to_dict(), msg("Wrong predictions"), msg("Test sets"))
+    return Chart(msg("How many predictions such a model gets wrong"), draw)

@@ -1,0 +1,1 @@
+"""The lesson as data, and the room that follows it. No Streamlit."""

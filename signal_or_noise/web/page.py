@@ -21,6 +21,7 @@ class Page:
         self.remarks = st.container()
         self.main, self.controls = st.columns([5, 2], gap="medium")
         self.below = st.container()
+        self._columns: DeltaGenerator | None = None
         self._more: DeltaGenerator | None = None
         st.session_state["answer_place"] = self.answer
 
@@ -36,9 +37,12 @@ class Page:
 
         Follow it with `read_as`, which words the outcome in one line.
         """
-        with self._reading.container(horizontal=True, vertical_alignment="center", gap="small"):
-            self._line = st.container(width="content")
-            return _fold_in_row(msg("Change"), f"reading-{unsure}", opened=unsure).container(key="columns")
+        if self._columns is None:
+            with self._reading.container(horizontal=True, vertical_alignment="center", gap="small"):
+                self._line = st.container(width="content")
+                fold = _fold_in_row(msg("Change"), f"reading-{unsure}", opened=unsure)
+                self._columns = fold.container(key="columns")
+        return self._columns
 
     def read_as(self, line: Message) -> None:
         with self._line:

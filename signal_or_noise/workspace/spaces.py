@@ -8,7 +8,7 @@ from typing import Any
 from signal_or_noise.workspace import settings
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.store import Store, StoreError
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 
 # An upload that no page has taken by then was abandoned, and goes with its session.
 _ARRIVAL_SECONDS = 300
@@ -50,7 +50,7 @@ class Workspace:
             self._unsaved = self._unsaved or Store()
             self._unsaved.put(section, key, value, content)
             problem = msg("Your latest work is not saved, and lasts until the app stops.")
-            self.notify(msg("{problem} {reason}", problem=problem, reason=error.message))
+            self.notify(sentences(problem, error.message))
         else:
             if self._unsaved:
                 self._unsaved.delete(section, key)

@@ -1,38 +1,64 @@
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.latency import reported, source, wording
+from signal_or_noise.reports.latency.compare import compare
 from signal_or_noise.reports.latency.describe import describe
 from signal_or_noise.reports.latency.groups import groups
 from signal_or_noise.reports.latency.outliers import with_outliers
 from signal_or_noise.reports.latency.target import target
 from signal_or_noise.reports.latency.timeline import timeline
-from signal_or_noise.web import controls, uploads
+from signal_or_noise.web import controls, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
-from signal_or_noise.web.views.latency import compare, reading
-from stats_core.latency import PERCENTILES
+from stats_core import latency
 from stats_core.latency.examples import MOST_OUTLIERS
+from stats_core.latency.sample import PERCENTILES
 from stats_core.messages import msg
 
 VIEWS = {
     "describe": msg("Distribution"),
     "time": msg("Over time"),
     "groups": msg("By endpoint"),
-    "target": msg("Target"),
+    "target": msg("Target (SLO)"),
     "compare": msg("Before and after"),
 }
-EXAMPLES = {"describe": [source.LESSON, source.LOAD_TEST], "time": [source.COLD_START]}
+EXAMPLES = {
+    "describe": [source.LESSON, source.LOAD_TEST],
+    "time": [source.COLD_START],
+    "compare": [source.RELEASE],
+}
+
+
+def log_control() -> bool:
+    return controls.toggle("log", msg("Log scale"))
+
+
+def options_controls(page: Page, requests: source.Log, *, over_time: bool = False) -> source.Options:
+    """The warm-up stays with its files, and its box is in sight whenever the page suggests one."""
+    about, warmup, skip = None if requests.used[0].is_example else requests.used, 0.0, 0
+    slow_start = compute(source.starts_slowly, requests)
+    with page.controls if over_time or slow_start else page.more:
+        if all(run.clock is not None for run in requests.whole):
+            warmup = controls.number(
+                "warmup", msg("Leave out the first seconds"), 0.0, 0.0, 1e7, step=5.0, about=about
+            )
+        elif all(run.in_order for run in requests.whole):
+            skip = controls.number(
+                "skip", msg("Leave out the first requests"), 0, 0, 10**9, step=10, about=about
+            )
+    with page.more:
+        return source.Options(controls.choice("rule", msg("Percentile rule"), wording.RULES), warmup, skip)
 
 
 def show_distribution(page: Page, requests: source.Log) -> None:
-    is_lesson = requests.data.key == source.LESSON.dataset.key
+    is_lesson = requests.files[0].key == source.LESSON.dataset.key
     with page.controls:
         outliers = (
             controls.number("outliers", msg("Add outliers"), 0, 0, MOST_OUTLIERS, slider=True)
             if is_lesson
             else 0
         )
-        log = reading.log_control()
-    options = reading.options_controls(page, [requests])
+        log = log_control()
+    options = options_controls(page, requests)
     if is_lesson:
         page.show(compute(with_outliers, requests, options, outliers, log=log))
     else:
@@ -41,8 +67,8 @@ def show_distribution(page: Page, requests: source.Log) -> None:
 
 def show_time(page: Page, requests: source.Log) -> None:
     with page.controls:
-        log = reading.log_control()
-    options = reading.options_controls(page, [requests], over_time=True)
+        log = log_control()
+    options = options_controls(page, requests, over_time=True)
     page.show(compute(timeline, requests, options, log=log))
 
 
@@ -51,7 +77,7 @@ def show_groups(page: Page, requests: source.Log) -> None:
         percentile = controls.choice(
             "rank", msg("Rank by"), {p: wording.percentile_name(p) for p in PERCENTILES}, 95
         )
-    options = reading.options_controls(page, [requests])
+    options = options_controls(page, requests)
     page.show(compute(groups, requests, options, percentile))
 
 
@@ -60,41 +86,55 @@ def show_target(page: Page, requests: source.Log) -> None:
         share = controls.number(
             "share", msg("Share of requests (%)"), source.DEFAULT_PERCENT, 2.0, 99.9999, step=0.5
         )
-        title = msg("Within (ms)") if requests.whole[0].unit else msg("Within (in the file’s own unit)")
+        title = msg("Within (ms)") if requests.found["unit"] else msg("Within (in the file’s own unit)")
         limit = controls.number("limit", title, 300.0, 0.0, 1e15, step=10.0)
-    options = reading.options_controls(page, [requests])
+    options = options_controls(page, requests)
     with page.more:
-        log = reading.log_control()
+        log = log_control()
     page.show(compute(target, requests, options, limit, share, log=log))
 
 
-def show_summaries(page: Page, data: Dataset) -> None:
+def show_comparison(page: Page, requests: source.Log) -> None:
     with page.controls:
-        report = compute(reported.reported, data, log=reading.log_control())
-    page.show(report)
+        hint = msg("A change smaller than this does not matter to you.")
+        margin = controls.number(
+            "margin", msg("Margin (%)"), source.DEFAULT_MARGIN, 0.0, 100.0, step=1.0, help=hint
+        )
+    options = options_controls(page, requests)
+    with page.more:
+        log = log_control()
+    page.show(compute(compare, requests, options, margin, log=log))
 
 
-def show_one_file(page: Page, view: str) -> None:
+def pick_files(page: Page, view: str) -> list[Dataset]:
+    files, ways = uploads.uploaded(), {"files": msg("Files"), "groups": msg("Versions in one file")}
     with page.controls:
-        data = uploads.pick(EXAMPLES.get(view, [source.LOAD_TEST]))
-    if view != "target" and compute(source.holds_summaries, data):
-        show_summaries(page, data)
-        return
-    with page.controls:
-        chosen = reading.group_control(data) if view == "groups" else {}
-    with page.reading(unsure=reading.unsure(data)):
-        chosen |= reading.layout_controls(data, group=view != "groups")
-    requests = compute(source.log_of, data, chosen)
-    named = msg("{label}: {value}", label=data.name, value=requests.line)
-    page.read_as(named if len(uploads.uploaded()) > 1 else requests.line)
-    views = {"describe": show_distribution, "time": show_time, "groups": show_groups, "target": show_target}
-    views[view](page, requests)
+        if (
+            view == "compare"
+            and len(files) > 1
+            and controls.choice("sides", msg("Compare"), ways, about=files) == "files"
+        ):
+            return files
+        return [uploads.pick(EXAMPLES.get(view, [source.LOAD_TEST]))]
 
 
 page = Page(wording.TITLE)
 with page.top:
     view = controls.view(VIEWS)
-if view == "compare":
-    compare.show(page)
+files = pick_files(page, view)
+beside_chart = {"groups": ["group"], "compare": ["before", "after"]}.get(view, [])
+places = dict.fromkeys(beside_chart, page.controls)
+found = roles.read(page, latency.understand, files if len(files) > 1 else files[0], places=places, view=view)
+if isinstance(found, latency.LatencyUnderstanding) and found.sides:
+    shows = {
+        "describe": show_distribution,
+        "time": show_time,
+        "groups": show_groups,
+        "target": show_target,
+        "compare": show_comparison,
+    }
+    shows[view](page, compute(source.Log, found, files))
 else:
-    show_one_file(page, view)
+    with page.controls:
+        log = log_control()
+    page.show(compute(reported.reported, files[0], log=log))

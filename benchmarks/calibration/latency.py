@@ -11,7 +11,7 @@ from scipy import special
 from benchmarks.calibration.study import Study, Trial
 from stats_core import latency
 from stats_core.inference import wilson
-from stats_core.latency import Requests, Standing, Verdict
+from stats_core.latency import Requests, TargetVerdict, Verdict
 
 MOVED = (Verdict.SLOWER, Verdict.FASTER, Verdict.FAILING)
 PLAIN = "independent order statistics"
@@ -148,6 +148,15 @@ def several_runs(before, after, rng):
     )
 
 
+def few_runs(before, after, rng):
+    old, new = ([SHORT.draw(rng) * rng.lognormal(0, 0.05) for _ in range(count)] for count in (before, after))
+    return Trial(
+        latency.compare(old, new).regressed,
+        latency.compare(old[0], new[0]).regressed,
+        found=latency.compare(old, [1.24 * run for run in new]).regressed,
+    )
+
+
 def error_rate(world, rate, rng):
     values = world.draw(rng)
     bad = values > world.quantile(1 - rate)
@@ -158,10 +167,10 @@ def error_rate(world, rate, rng):
 def target(world, p, rng):
     values, limit = world.draw(rng), world.quantile(p / 100)
     return Trial(
-        latency.check_target(values, limit, p).verdict is not Standing.UNCLEAR,
-        latency.check_target(unordered(values), limit, p).verdict is not Standing.UNCLEAR,
+        latency.check_target(values, limit, p).verdict is not TargetVerdict.UNCLEAR,
+        latency.check_target(unordered(values), limit, p).verdict is not TargetVerdict.UNCLEAR,
         found=latency.check_target(values, world.quantile(1 - 3 * (1 - p / 100)), p).verdict
-        is Standing.MISSED,
+        is TargetVerdict.MISSED,
     )
 
 
@@ -182,6 +191,35 @@ def slowest(rng, count=10):
         return latency.by_group(Requests(times, labels=codes, names=range(count))).clear
 
     return Trial(clear(1), found=clear(1.4))
+
+
+def failing(rng, n, rate, spell=1, outage=0.0, depth=1.0):
+    """Three endpoints at 40 requests a second. Failures come in spells of geometric length."""
+    bad = np.zeros(n, bool)
+    for start in rng.integers(n, size=rng.poisson(n * rate / spell)):
+        bad[start : start + rng.geometric(1 / spell)] = True
+    down = int(outage * n)
+    start = rng.integers(n - down + 1)
+    bad[start : start + down] |= rng.random(down) < depth
+    labels, names = rng.choice(3, n, p=[0.7, 0.25, 0.05]), ["/a", "/b", "/c"]
+    return Requests(rng.lognormal(3, 0.5, n), "ms", bad, None, np.arange(n) / 40, labels, names)
+
+
+def outage(n, rate, spell, length, depth, rng):
+    old, new = (failing(rng, n, rate, spell) for _ in range(2))
+    return Trial(
+        latency.compare(old, new).regressed,
+        found=latency.compare(old, failing(rng, n, rate, spell, length, depth)).regressed,
+    )
+
+
+def outage_target(n, rate, spell, length, depth, rng):
+    def missed(run):
+        return latency.check_target(run, 1e6, 100 * (1 - rate)).verdict is TargetVerdict.MISSED
+
+    return Trial(
+        missed(failing(rng, n, rate, spell)), found=missed(failing(rng, n, rate, spell, length, depth))
+    )
 
 
 def covers(name, world, trial, *, limit=0.93, usual=PLAIN, **more):
@@ -277,6 +315,38 @@ STUDIES = [
             runs=300,
         )
         for before, after in ((3, 3), (5, 1))
+    ),
+    *(
+        alarms(
+            "A regression",
+            f"{before} runs against {after}, which differ by 5%",
+            partial(few_runs, before, after),
+            usual="one run on each side",
+            effect="24% slower",
+            runs=400,
+        )
+        for before, after in ((2, 1), (2, 2), (3, 2))
+    ),
+    *(
+        alarms(
+            name,
+            f"{rate:.1%} fail {f'in spells of about {spell}' if spell > 1 else 'at random'}, {n:,} requests",
+            partial(trial, n, rate, spell, length, depth),
+            effect=f"{depth:.0%} fail for {length:.0%} of the run",
+            runs=400,
+            quick_runs=40 if (n, spell) == (2000, 10) else 0,
+        )
+        for name, trial in (("A regression", outage), ("Target missed, on the line", outage_target))
+        for n, rate, spell, length, depth in (
+            (12_000, 0.003, 1, 0.02, 1),
+            (12_000, 0.01, 1, 0.15, 0.3),
+            (12_000, 0.1, 1, 0.15, 1),
+            (12_000, 0.01, 20, 0.15, 1),
+            (12_000, 0.02, 50, 0.15, 1),
+            (2000, 0.02, 10, 0.15, 1),
+            (2000, 0.02, 20, 0.15, 1),
+            (300, 0.02, 3, 0.15, 1),
+        )
     ),
     covers("Error rate", "1% at random, 2,000 requests", partial(error_rate, SHORT, 0.01), usual="Wilson"),
     covers(

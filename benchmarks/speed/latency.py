@@ -12,8 +12,9 @@ from signal_or_noise.reports.latency.groups import groups
 from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.timeline import timeline
 from stats_core import Table, latency
+from stats_core.latency.sample import PERCENTILES
 
-SHARES = [p / 100 for p in latency.PERCENTILES]
+SHARES = [p / 100 for p in PERCENTILES]
 MOST_CHART_BYTES = 1_000_000
 
 
@@ -105,10 +106,9 @@ def three_views(size):
     data = Dataset("log.csv", Table(request_log(size)), "read_table('log.csv')", "log")
 
     def draw():
-        log = Log(data)
-        blocks = [
-            block for view in (describe, groups, timeline) for block in unfolded(view(log, Options()).blocks)
-        ]
+        views = {"describe": describe, "groups": groups, "time": timeline}
+        reports = [report(Log.of(data, view=view), Options()) for view, report in views.items()]
+        blocks = [block for report in reports for block in unfolded(report.blocks)]
         sent = sum(len(block.figure(Style()).to_json()) for block in blocks if isinstance(block, Chart))
         if sent > MOST_CHART_BYTES:
             raise RuntimeError(f"The charts hold {sent:,} bytes.")

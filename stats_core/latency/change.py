@@ -7,8 +7,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from stats_core.inference import critical_value, welch
-from stats_core.results import Estimate
+from stats_core.inference import critical_value
+from stats_core.results import Comparison, Conclusion, Estimate, conclude
+
+FEWEST_RUNS = 6  # on both sides together, to measure how much runs differ
 
 
 class Verdict(StrEnum):
@@ -21,23 +23,41 @@ class Verdict(StrEnum):
     FAILING = "failing"
 
 
-@dataclass(frozen=True)
-class Change:
-    """`difference` is after − before. `relative` is that over before (0.1 is +10%), if before is positive."""
+_VERDICTS = {
+    Conclusion.WORSE: Verdict.SLOWER,
+    Conclusion.BETTER: Verdict.FASTER,
+    Conclusion.SAME: Verdict.SAME,
+    Conclusion.UNCLEAR: Verdict.UNCLEAR,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change(Comparison):
+    """`difference` is after − before, and `relative` is that over before, if before is positive."""
 
     before: float
     after: float
-    difference: Estimate
-    relative: Estimate | None
     verdict: Verdict
 
 
-def change(before: Sequence[Estimate], after: Sequence[Estimate], confidence: float, margin: float) -> Change:
+def change(
+    before: Sequence[Estimate],
+    after: Sequence[Estimate],
+    confidence: float,
+    margin: float,
+    *,
+    rates: bool = False,
+) -> Change:
     """Compare one estimate from each run, by recovering variances from their bounds (Zou and Donner 2008).
 
     The two intervals solve the same equation, so they always agree on whether there was a change.
+    Error `rates` are too often zero to have a spread from run to run.
     """
-    old, new = _across_runs(before, after, confidence)
+    measurable = len(before) + len(after) >= FEWEST_RUNS and not rates
+    if measurable and all(run.value > 0 for run in (*before, *after)):
+        old, new = _across_runs(before, after, confidence)
+    else:
+        old, new = _spanning(before, after), _spanning(after, before)
     gap = new.value - old.value
     difference = Estimate(
         gap,
@@ -50,22 +70,11 @@ def change(before: Sequence[Estimate], after: Sequence[Estimate], confidence: fl
         low, high = _lowest_ratio(new, old) - 1, 1 / inverse - 1 if inverse else math.inf
         low = low if math.isfinite(difference.low) else -math.inf
         relative = Estimate(point, min(low, point), max(high, point))
-    return Change(old.value, new.value, difference, relative, _judge(difference, relative, margin))
-
-
-def _judge(difference: Estimate, relative: Estimate | None, margin: float) -> Verdict:
-    if difference.low == difference.high == 0 or (
-        relative and -margin <= relative.low <= relative.high <= margin
-    ):
-        return Verdict.SAME
-    # Asking the whole interval to clear the margin would miss most real regressions; asking nothing of it
-    # would let a noisy tail turn a harmless change into an alarm.
-    small = relative and (
-        abs(relative.value) < margin or min(abs(relative.low), abs(relative.high)) < margin / 2
+    gap_of, allowed = (relative, margin) if relative else (difference, 0)
+    verdict = _VERDICTS[conclude(gap_of, higher_is_better=False, margin=allowed, beyond_margin=True)]
+    return Change(
+        difference, None, "MOVER", relative=relative, before=old.value, after=new.value, verdict=verdict
     )
-    if 0 in difference or small:
-        return Verdict.UNCLEAR
-    return Verdict.SLOWER if difference.value > 0 else Verdict.FASTER
 
 
 def _lowest_ratio(top: Estimate, bottom: Estimate) -> float:
@@ -83,24 +92,28 @@ def _lowest_ratio(top: Estimate, bottom: Estimate) -> float:
     return top.value / bottom.value * room / (1 + math.hypot(down, up * math.sqrt(room)))
 
 
+def _spanning(runs: Sequence[Estimate], others: Sequence[Estimate]) -> Estimate:
+    """The mean of a few runs, in an interval that holds every run's own. One run varies as the `others` do."""
+    low, high = min(run.low for run in runs), max(run.high for run in runs)
+    values = [run.value for run in others]
+    if len(runs) == 1 and min(values) > 0 and low > 0:
+        factor = math.sqrt(max(values) / min(values))
+        low, high = low / factor, high * factor
+    return Estimate(min(max(math.fsum(run.value / len(runs) for run in runs), low), high), low, high)
+
+
 def _across_runs(before: Sequence[Estimate], after: Sequence[Estimate], confidence: float) -> list[Estimate]:
-    """Each side's mean over its runs, with Welch's interval, but never narrower than the runs' own allow."""
-    sides = (before, after)
-    if len(before) == len(after) == 1:
-        return [before[0], after[0]]
-    scale = max(abs(run.value) for side in sides for run in side) or 1
-    values = [np.array([run.value for run in side]) / scale for side in sides]
-    # A side with one run is taken to vary from run to run as the other does.
-    most = max(values, key=len)
-    variances = [float((each if each.size > 1 else most).var(ddof=1)) / each.size for each in values]
-    df = float(most.size - 1)
-    if min(len(before), len(after)) > 1 and sum(variances):
-        df = welch(variances[0], len(before) - 1, variances[1], len(after) - 1)[1]
+    """Each side's mean over its runs, with Student's interval on the logarithms, which stays above zero.
+
+    It is never narrower than the runs' own intervals allow.
+    """
+    sides, df = (before, after), len(before) + len(after) - 2
+    squares = sum(float(np.log([run.value for run in side]).var()) * len(side) for side in sides)
     means = []
-    for side, variance in zip(sides, variances, strict=True):
+    for side in sides:
         mean = math.fsum(run.value / len(side) for run in side)
-        reach = critical_value(confidence, df) * math.sqrt(variance) * scale
+        factor = math.exp(min(critical_value(confidence, df) * math.sqrt(squares / df / len(side)), 700))
         down = math.hypot(*(run.value - run.low for run in side)) / len(side)
         up = math.hypot(*(run.high - run.value for run in side)) / len(side)
-        means.append(Estimate(mean, mean - max(reach, down), mean + max(reach, up)))
+        means.append(Estimate(mean, min(mean / factor, mean - down), max(mean * factor, mean + up)))
     return means

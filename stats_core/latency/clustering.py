@@ -14,7 +14,7 @@ BATCHES = 20
 FEWEST_TO_BATCH = 2 * BATCHES
 
 
-class Clustering(NamedTuple):
+class DesignEffect(NamedTuple):
     """For each part, the variance of a count over what independence would give, and the degrees of freedom
     of the batches that measured it. They are infinite for a part that is taken as independent.
     """
@@ -27,17 +27,17 @@ class Clustering(NamedTuple):
         t_over_z = special.stdtrit(self.df, tail(confidence)) / special.ndtri(tail(confidence))
         return np.where(np.isinf(self.df), 1.0, np.maximum(1.0, self.ratio * t_over_z**2))
 
-    def unless(self, where: Flags, other: "Clustering") -> "Clustering":
-        return Clustering(np.where(where, other.ratio, self.ratio), np.where(where, other.df, self.df))
+    def unless(self, where: Flags, other: "DesignEffect") -> "DesignEffect":
+        return DesignEffect(np.where(where, other.ratio, self.ratio), np.where(where, other.df, self.df))
 
-    def at_least(self, other: "Clustering", where: Flags | bool = True) -> "Clustering":
+    def at_least(self, other: "DesignEffect", where: Flags | bool = True) -> "DesignEffect":
         return self.unless(where & (other.ratio > self.ratio), other)
 
 
-INDEPENDENT = Clustering(np.ones(1), np.full(1, np.inf))
+INDEPENDENT = DesignEffect(np.ones(1), np.full(1, np.inf))
 
 
-def sticky(flags: Flags, cuts: Counts) -> Flags:
+def runs_test(flags: Flags, cuts: Counts) -> Flags:
     """Whether neighbours agree more often than chance allows (the runs test, one-sided at 1%)."""
     n, switched = np.diff(cuts), np.append(False, flags[1:] != flags[:-1])[: flags.size]
     switched[cuts[:-1][n > 0]] = False  # a part's first request has no neighbour before it
@@ -56,15 +56,15 @@ def batch_hits(flags: Flags, edges: Counts) -> Counts:
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # in parts that are too short, or all alike
-def clustering(hits: Counts, edges: Counts, suspected: Flags) -> Clustering:
+def clustering(hits: Counts, edges: Counts, suspected: Flags) -> DesignEffect:
     """Measure it by batch means. Unless it is `suspected`, the batches must show it (a chi-square test)."""
     n = edges[:, -1] - edges[:, 0]
     rate = hits.sum(axis=-1) / n
 
-    def measure(hits: Counts, sizes: Counts) -> Clustering:
+    def measure(hits: Counts, sizes: Counts) -> DesignEffect:
         spread = ((hits - sizes * rate[..., None]) ** 2 / sizes).sum(axis=-1) / (rate * (1 - rate))
         df = np.full(rate.shape, hits.shape[-1] - 1.0)
-        return Clustering(spread / df, df)
+        return DesignEffect(spread / df, df)
 
     found = measure(hits, np.diff(edges))
     level = np.where(np.minimum(rate, 1 - rate) * n >= BATCHES, 0.05, 0.001)  # too eager on sparse counts
@@ -77,13 +77,13 @@ def clustering(hits: Counts, edges: Counts, suspected: Flags) -> Clustering:
 
 
 @dataclass(frozen=True, eq=False)
-class Share:
+class Proportion:
     """So many requests out of so many, in each part. `unseen` is clustering that luck may have spared it."""
 
     hits: Counts | Floats
     n: Counts
-    clustering: Clustering = INDEPENDENT
-    unseen: Clustering = INDEPENDENT
+    clustering: DesignEffect = INDEPENDENT
+    unseen: DesignEffect = INDEPENDENT
 
     def estimates(self, confidence: float = 0.95) -> list[Estimate]:
         """Clopper and Pearson's interval on the effective counts (Korn and Graubard 1998)."""

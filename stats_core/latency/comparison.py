@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from stats_core.inference import tail
 from stats_core.latency.change import Change, Verdict, change
+from stats_core.latency.outages import Outage, new_outages
 from stats_core.latency.requests import Requests, Split, as_requests
 from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, requests_needed
 from stats_core.messages import InputError, msg
@@ -20,6 +21,8 @@ Runs: TypeAlias = ArrayLike | Requests | Sequence[ArrayLike | Requests]
 
 SAME_UP_TO = 95
 MIX_SHIFT = 0.1
+HARMLESS_RISE = 0.01  # in the error rate
+STALL = 3  # times the p99 before
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Changes:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BeforeAfter:
     """`changes` and `relative` hold each percentile's own interval. Those in `overall` and `groups` are
     wider, so that all of them hold at once, and the verdict rests on them.
 
@@ -40,6 +43,8 @@ class Comparison:
     percentile that it rests on most. If it is unclear, `needed` is roughly how many requests a side would
     settle it. `mix_shift` is the share of requests that moved between groups, where that is large.
     `unmatched` groups are on one side only, and `ungrouped` requests are in groups too rare to be listed.
+    `outages` are those after, where before had nothing like them. With `failures_unclear`, the error rate
+    may have risen, so the verdict is never "same" or "faster".
     """
 
     verdict: Verdict
@@ -55,9 +60,11 @@ class Comparison:
     unmatched: tuple[str, ...]
     ungrouped: int
     lead: tuple[str | None, float] | None
-    looks: int
+    tests: int
     needed: int | None
     mix_shift: float | None
+    outages: tuple[Outage, ...]
+    failures_unclear: bool
 
 
 class _Figures(NamedTuple):
@@ -70,8 +77,11 @@ class _Figures(NamedTuple):
 
 def compare(
     before: Runs, after: Runs, *, margin: float = 0.05, rule: str = "k6", confidence: float = 0.95
-) -> Comparison:
-    """Compare two runs, or two lists of runs, in the first one's unit. A change under `margin` is none."""
+) -> BeforeAfter:
+    """Compare two runs, or two lists of runs, in the first one's unit.
+
+    `margin` is the relative change that does not matter, and `rule` is as in `summarize`.
+    """
     if not 0 <= margin < math.inf:
         raise InputError(msg("The margin must be zero or more."))
     old, new = in_one_unit(before, after)
@@ -79,8 +89,8 @@ def compare(
     counted = all(run.bad is not None for run in runs)
     names = [{name for run in side if run.grouped for name in run.grouped.names} for side in (old, new)]
     shared = _shared_groups(runs, names[0] & names[1]) if len(names[0] | names[1]) > 1 else {}
-    looks = _looks([max(run.total - run.failed for run in runs)], PERCENTILES, counted)
-    group_looks = _looks(shared.values(), KEY_PERCENTILES, counted)
+    tests = _count_tests([max(run.total - run.failed for run in runs)], PERCENTILES, counted)
+    group_tests = _count_tests(shared.values(), KEY_PERCENTILES, counted)
     # Bonferroni. With groups, half the chance of a false alarm goes to the whole and half to its parts.
     chance = 2 * tail(confidence) / (2 if shared else 1)
 
@@ -94,19 +104,20 @@ def compare(
         }
         return {name: _changes(a, b, level, margin) for name, (a, b) in pairs.items() if a and b}
 
-    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - chance / looks).values()
+    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - chance / tests).values()
     (single,) = changes([run.whole for run in runs], PERCENTILES, confidence).values()
     groups = (
-        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - chance / group_looks) if shared else {}
+        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - chance / group_tests) if shared else {}
     )
     speed, lead = _speed(overall, groups)
-    failing = any(
-        each.errors and each.errors.verdict is Verdict.SLOWER for each in (overall, *groups.values())
-    )
-    return Comparison(
-        verdict=Verdict.FAILING if failing else speed,
+    slowest = overall.percentiles[99].before if overall.percentiles else 0
+    outages = new_outages(old, new, STALL * slowest or math.inf)
+    doubt = _may_fail_more(overall.errors) if overall.errors else any(run.failed for run in new)
+    verdict = _verdict(speed, [overall, *groups.values()], outages, doubt)
+    return BeforeAfter(
+        verdict=verdict,
         speed=speed,
-        regressed=failing or speed is Verdict.SLOWER,
+        regressed=verdict in (Verdict.FAILING, Verdict.SLOWER),
         unit=old[0].unit,
         margin=margin,
         runs=(len(old), len(new)),
@@ -117,9 +128,11 @@ def compare(
         unmatched=tuple(sorted(names[0] ^ names[1])) if all(names) and max(map(len, names)) > 1 else (),
         ungrouped=sum(run.ungrouped for run in runs),
         lead=lead,
-        looks=looks + group_looks,
-        needed=_needed(overall, margin, 1 - chance / looks) if speed is Verdict.UNCLEAR else None,
+        tests=tests + group_tests,
+        needed=_needed(overall, margin, 1 - chance / tests) if speed is Verdict.UNCLEAR else None,
         mix_shift=_mix_shift(overall, groups),
+        outages=outages,
+        failures_unclear=doubt and verdict is not Verdict.FAILING,
     )
 
 
@@ -150,7 +163,7 @@ def _shared_groups(runs: list[Requests], names: set[str]) -> dict[str, int]:
     return most
 
 
-def _looks(successes: Iterable[int], percentiles: Sequence[float], counted: bool) -> int:
+def _count_tests(successes: Iterable[int], percentiles: Sequence[float], counted: bool) -> int:
     """How many figures could raise an alarm. A percentile with no upper bound on either side cannot."""
     needs = [requests_needed(p) for p in percentiles]
     return sum(max(1, counted + sum(most >= needed for needed in needs)) for most in successes)
@@ -176,8 +189,24 @@ def _changes(old: list[_Figures], new: list[_Figures], confidence: float, margin
         for p in (before[0] if before and after else ())
     }
     rates = [[run.errors for run in side if run.errors] for side in (old, new)]
-    errors = change(rates[0], rates[1], confidence, margin) if all(rates) else None
+    errors = change(rates[0], rates[1], confidence, margin, rates=True) if all(rates) else None
     return Changes((sum(run.total for run in old), sum(run.total for run in new)), moved, errors)
+
+
+def _may_fail_more(errors: Change) -> bool:
+    rise = errors.difference
+    harmless = errors.verdict is Verdict.SAME or (rise.low <= 0 and rise.high <= HARMLESS_RISE)
+    return rise.value > 0 and not harmless
+
+
+def _verdict(speed: Verdict, scopes: list[Changes], outages: Sequence[Outage], doubt: bool) -> Verdict:
+    """More failures come first, then any slowdown. Good news waits until failures are ruled out."""
+    rose = any(each.errors and each.errors.verdict is Verdict.SLOWER for each in scopes)
+    if rose or any(2 * each.failed > each.hit for each in outages):
+        return Verdict.FAILING
+    if outages or speed is Verdict.SLOWER:
+        return Verdict.SLOWER
+    return Verdict.UNCLEAR if doubt else speed
 
 
 def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple[str | None, float] | None]:

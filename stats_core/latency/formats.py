@@ -1,12 +1,19 @@
 """The raw files of load-testing tools, described as data."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, kind
+from stats_core.latency.parts import Flags
 from stats_core.latency.units import epoch_unit
+
+# What JMeter's TransactionController writes as the message of a row that sums other rows.
+_TRANSACTION = r"^Number of samples in transaction : (\d+)"
+_SUB_RESULT = re.compile(r"(.+)-\d+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +22,8 @@ class Format:
 
     `durations` are in `unit`. The first of `groups`, and the first set of `outcomes`, that the file has are
     used. In a long file, `metric` is the column that says what each row measures, and `only` keeps the
-    rows with these cells.
+    rows with these cells. The column `phase` marks the rows of the set-up and the tear-down, `message` those
+    of transactions, and `sides` tells apart the things that the tool was run to compare.
     """
 
     name: str
@@ -27,11 +35,14 @@ class Format:
     outcomes: tuple[tuple[str, ...], ...] = ()
     metric: str | None = None
     only: Mapping[str, str] = field(default_factory=dict)
+    phase: str | None = None
+    message: str | None = None
+    sides: str | None = None
 
 
+K6_REQUESTS = ("http_req_duration", "grpc_req_duration")
 K6_TIMINGS = (
-    "http_req_duration",
-    "grpc_req_duration",
+    *K6_REQUESTS,
     "ws_session_duration",
     "http_req_waiting",
     "http_req_blocked",
@@ -52,6 +63,8 @@ FORMATS = (
         time="timeStamp",
         groups=("label",),
         outcomes=(("success",), ("responseCode",)),
+        phase="threadName",
+        message="responseMessage",
     ),
     Format(
         name="JMeter",
@@ -61,6 +74,8 @@ FORMATS = (
         time="ts",
         groups=("lb",),
         outcomes=(("s",), ("rc",)),
+        phase="tn",
+        message="rm",
     ),
     Format(
         name="k6",
@@ -71,6 +86,7 @@ FORMATS = (
         groups=("name", "url"),
         outcomes=(("expected_response",), ("status",)),
         metric="metric_name",
+        phase="group",
     ),
     Format(
         name="k6",
@@ -82,6 +98,7 @@ FORMATS = (
         outcomes=(("data.tags.expected_response",), ("data.tags.status",)),
         metric="metric",
         only={"type": "Point"},
+        phase="data.tags.group",
     ),
     Format(
         name="hey",
@@ -90,6 +107,22 @@ FORMATS = (
         unit="s",
         time="offset",
         outcomes=(("status-code",),),
+    ),
+    Format(
+        name="oha",
+        marks=("request-start", "DNS+dialup"),
+        durations=("request-duration", "DNS", "DNS+dialup", "Response-delay"),
+        unit="s",
+        time="request-start",
+        outcomes=(("status",),),
+    ),
+    Format(
+        name="hyperfine",
+        marks=("command",),
+        durations=("times",),
+        unit="s",
+        outcomes=(("exit_codes",),),
+        sides="command",
     ),
     Format(
         name="vegeta",
@@ -124,6 +157,8 @@ _JMETER_UNNAMED = Format(
     time="Column 1",
     groups=("Column 3",),
     outcomes=(("Column 8",),),
+    phase="Column 6",
+    message="Column 5",
 )
 _VEGETA_UNNAMED = Format(
     name="vegeta",
@@ -140,7 +175,8 @@ def recognise(frame: pd.DataFrame) -> Format | None:
     """The tool that wrote a table, if its columns give it away."""
 
     def fits(candidate: Format) -> bool:
-        return all(name in frame.columns for name in (candidate.durations[0], *candidate.marks))
+        named = all(name in frame.columns for name in (candidate.durations[0], *candidate.marks))
+        return named and not (candidate.sides and kind(frame[candidate.durations[0]]) is Kind.TEXT)
 
     # Without a header the names say nothing, so the cells must.
     if fits(_JMETER_UNNAMED) and _is_clock(frame["Column 1"]) and kind(frame["Column 8"]) is Kind.YES_NO:
@@ -151,6 +187,39 @@ def recognise(frame: pd.DataFrame) -> Format | None:
         if (codes.between(100, 599) | codes.eq(0)).all() and set(sizes) == {Kind.NUMBER}:
             return _VEGETA_UNNAMED if _in_nanoseconds(frame["Column 1"]) else None
     return next(filter(fits, FORMATS), None)
+
+
+def other_rows(frame: pd.DataFrame, tool: Format) -> dict[str, Flags]:
+    """The rows that are not requests of the load, by kind: "setup", "parts" and "transactions"."""
+    found = {}
+    if tool.phase in frame.columns and kind(frame[tool.phase]) is Kind.TEXT:
+        found["setup"] = _matching(
+            frame[tool.phase], r"::(?:setup|teardown)(?:$|::)|(?:setUp|tearDown) Thread"
+        )
+    if tool.name == "JMeter" and tool.groups[0] in frame.columns:
+        labels = frame[tool.groups[0]]
+        names = set(map(str, labels.unique()))
+        # JMeter calls the redirects and embedded resources of "Home" "Home-0", "Home-1" and so on.
+        parents = {name: match[1] for name in names if (match := _SUB_RESULT.fullmatch(name))}
+        parts = [name for name, parent in parents.items() if {parent, f"{parent}-0"} <= names]
+        found["parts"] = labels.isin(parts).to_numpy() if parts else np.zeros(len(frame), bool)
+        if tool.message in frame.columns:
+            found["transactions"] = _transactions(frame[tool.message], labels, found["parts"])
+    return {name: rows for name, rows in found.items() if rows.any() and not rows.all()}
+
+
+def _matching(column: pd.Series, pattern: str) -> Flags:
+    matches = [cell for cell in column.dropna().unique() if re.match(pattern, str(cell))]
+    return column.isin(matches).to_numpy() if matches else np.zeros(len(column), bool)
+
+
+def _transactions(messages: pd.Series, labels: pd.Series, parts: Flags) -> Flags:
+    """None, where the requests that they sum were not saved: the transactions then stand for them."""
+    rows = _matching(messages, _TRANSACTION) & ~parts
+    if not rows.any():
+        return rows
+    summed = messages[rows].str.extract(_TRANSACTION, expand=False).astype(float).groupby(labels[rows]).sum()
+    return rows & bool(np.count_nonzero(~rows & ~parts) >= 0.9 * summed.max())
 
 
 def _is_clock(column: pd.Series) -> bool:

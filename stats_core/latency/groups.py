@@ -11,6 +11,8 @@ from stats_core.latency.requests import Requests, Split
 from stats_core.latency.sample import PERCENTILES
 from stats_core.messages import InputError, msg
 
+FEWEST_FAILURES = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
@@ -54,6 +56,21 @@ def by_group(
         change(rest, ranks[0], strict, 0).verdict is Verdict.SLOWER for rest in ranks[1:]
     )
     return Breakdown(table, percentile, requests.unit, clear, requests.ungrouped)
+
+
+def failing_groups(requests: Requests) -> dict[str, float]:
+    """The error rates of the groups that fail far more often than the rest do, worst first."""
+    if requests.labels is None or requests.bad is None or requests.failed < FEWEST_FAILURES:
+        return {}
+    weights = None if requests.counts is None else requests.counts[requests.bad]
+    totals = np.bincount(requests.labels, requests.counts)
+    failed = np.bincount(requests.labels[requests.bad], weights, totals.size)
+    rates = failed / np.maximum(totals, 1)
+    usual = (failed[rates < 0.5].sum() - failed * (rates < 0.5) + 1) / (
+        totals[rates < 0.5].sum() - totals * (rates < 0.5) + 1
+    )
+    apart = np.flatnonzero((failed >= FEWEST_FAILURES) & (rates >= np.maximum(5 * usual, 0.05)))
+    return {str(requests.names[at]): float(rates[at]) for at in apart[np.argsort(-rates[apart])][:3].tolist()}
 
 
 def group_intervals(requests: Requests, *, rule: str = "k6") -> pd.DataFrame:

@@ -1,12 +1,16 @@
 """Which requests failed, from a success flag, a status code or an error message."""
 
 from collections.abc import Iterable
+from http import HTTPStatus
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, as_floats, find_column, has_words, kind, name_words
 from stats_core.latency.parts import Flags
+from stats_core.messages import msg
+from stats_core.roles import Guess
 
 _FLAGS = (
     *("success", "is success", "successful", "succeeded", "ok", "is ok", "passed", "expected response"),
@@ -30,16 +34,53 @@ _COMPANY = frozenset({"http", "response", "resp", "res", "request", "return", "e
 _ERRORS = ("error", "errors", "err", "failed", "failure", "exception", "timed out", "lỗi")
 _GOOD = frozenset(
     {"ok", "success", "successful", "succeeded", "pass", "passed", "completed", "done", "unset", "thành công"}
+    | {"up", "healthy", "online"}
 )
 _BAD = frozenset(
     {"ko", "error", "fail", "failed", "failure", "timeout", "timed out", "timed_out", "lỗi", "thất bại"}
+    | {"down", "offline", "unavailable", "exceeded", "refused", "denied", "internal", "exception", "lost"}
 )
 _LAST_GRPC_CODE = 16
+_HTTP_CODES = {0, *HTTPStatus}
+_FEW_VALUES = 12
+_PROBE_ROWS = 2000
 _NOTHING = frozenset({"", "-", "none", "null", "nil", "n/a"})
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
-def guess_outcome(frame: pd.DataFrame, *, counted: bool = False) -> tuple[str, ...]:
+def guess_outcome(
+    frame: pd.DataFrame, others: list[str], *, counted: bool, strange: bool
+) -> Guess[tuple[str, ...]]:
+    """The columns that mark failures. It is open where only a name, or only the values, say so.
+
+    `others` are the columns with no role yet. In a `strange` table, whose durations had no telling name
+    either, any column of two values may mark failures.
+    """
+    if named := _named(frame[others], counted):
+        return Guess(named, "evidence")
+    spaced = frame.iloc[:: len(frame) // _PROBE_ROWS + 1]
+    few = [name for name in others if spaced[name].nunique() <= _FEW_VALUES]
+    likely = [name for name in few if _may_mark_failures(frame[name])]
+    possible = [name for name in few if strange and _is_flag(frame[name])]
+    if not (likely or possible):
+        return Guess((), "evidence")
+    rivals: Any = tuple(likely + possible)
+    return Guess(tuple(likely[:1]), "open", rivals, msg("Choose none if the file does not record failures."))
+
+
+def _may_mark_failures(column: pd.Series) -> bool:
+    values = column.drop_duplicates().dropna()
+    if len(values) < 2:
+        return False
+    if kind(column) is Kind.NUMBER and 200 in set(values) and set(values) <= _HTTP_CODES:
+        return bool((values >= 400).any() or (values == 0).any())
+    if find_column([str(column.name)], "status", "state", "outcome", "trạng thái", exact=True):
+        return True
+    cells = _Cells(values)
+    return kind(column) is Kind.TEXT and bool(cells.say(_GOOD).any() and cells.mention(_BAD).any())
+
+
+def _named(frame: pd.DataFrame, counted: bool) -> tuple[str, ...]:
     """A success flag has the last word. Otherwise a request fails by its status or by its error.
 
     A count of errors is the last resort, and none where rows are `counted`: it is then a part of the row.
@@ -70,25 +111,31 @@ def counts_errors(column: pd.Series) -> bool:
     return not (column.is_monotonic_increasing and column.nunique() > 2)
 
 
-def has_bare_codes(column: pd.Series) -> bool:
-    """Whether a column holds small numbers, and its name does not say which of them is a success."""
-    named = has_words(column.name, *_FLAGS, *_ERRORS, "timeout", "grpc", "exit", "http", "response")
-    if named or kind(column) is not Kind.NUMBER or column.head(1000).max() > _LAST_GRPC_CODE:
+def is_coded(column: pd.Series) -> bool:
+    """Whether a column holds a few codes or words of which its name does not say which are successes."""
+    if has_words(column.name, *_ERRORS, "timeout") or kind(column) is Kind.YES_NO:
         return False
-    return bool(0 <= column.min() <= column.max() <= _LAST_GRPC_CODE) if column.count() else False
+    if kind(column) is Kind.NUMBER:
+        named = has_words(column.name, *_FLAGS, "grpc", "exit", "http", "response")
+        small = not named and not column.head(1000).max() > _LAST_GRPC_CODE and column.count()
+        return bool(small and -1 <= column.min() <= column.max() <= _LAST_GRPC_CODE)
+    cells = _Cells(values := column.drop_duplicates().dropna())
+    known = cells.say(_GOOD) | cells.mention(_BAD) | np.isfinite(cells.numbers)
+    return len(values) <= _FEW_VALUES and not known.all()
 
 
-def guess_success(column: pd.Series, others: list[pd.Series]) -> int | None:
-    """The success among bare codes. Between 0 and 1, only `others` that mark failures can decide."""
-    codes = as_floats(column)
-    seen = set(pd.unique(codes[np.isfinite(codes)]).tolist())
-    if not seen <= {0, 1}:
-        return 0 if 0 in seen and all(code % 1 == 0 for code in seen) else None  # as in gRPC
-    if not others:
-        return None
-    failing = seen & set(pd.unique(codes[np.any([failures(each) for each in others], axis=0)]).tolist())
-    fine = {0, 1} - failing if failing else seen
-    return int(fine.pop()) if len(fine) == 1 else None
+def guess_success(column: pd.Series, others: list[pd.Series]) -> Guess[tuple[Any, ...]]:
+    """The successes of a coded column. Between 0 and 1, only `others` that mark failures can decide."""
+    seen = column.value_counts().index.tolist()
+    if kind(column) is Kind.NUMBER and 0 in seen and max(seen) > 1:
+        return Guess((0,), "evidence")  # as in gRPC
+    if others:
+        failing = set(column[np.any([failures(each) for each in others], axis=0)].dropna())
+        fine = tuple(value for value in seen if value not in failing)
+        if len(fine) == 1 or (fine and kind(column) is Kind.TEXT and failing):
+            return Guess(fine, "evidence")
+    fine = tuple(np.array(seen, object)[~_Cells(pd.Series(seen)).mention(_BAD)])
+    return Guess(fine if kind(column) is Kind.TEXT else fine[:1], "open", tuple(seen))
 
 
 def failures(column: pd.Series, *, names_errors: bool = False) -> Flags:
@@ -129,6 +176,11 @@ class _Cells:
             return np.zeros_like(self.blank)
         return np.append(self._words.isin(list(words)), False)[self._codes]
 
+    def mention(self, words: Iterable[str]) -> Flags:
+        if self._words is None:
+            return np.zeros_like(self.blank)
+        return np.array([*(has_words(cell, *words) for cell in self._words), False])[self._codes]
+
     def between(self, low: float, high: float) -> Flags:
         return (low <= self.numbers) & (self.numbers <= high)
 
@@ -146,14 +198,14 @@ def _is_flag(column: pd.Series) -> bool:
 
 def _is_status(column: pd.Series) -> bool:
     """An order's "shipped" or a cache's "miss" is no outcome."""
-    head = column.head(1000).dropna()
+    head = column.iloc[:: len(column) // _PROBE_ROWS + 1].dropna()
     if head.empty:
         return False
     if kind(column) is Kind.YES_NO:
         return find_column([str(column.name)], *_STATUSES, exact=True) is not None
     plain = find_column([str(column.name)], "status", "status code", "trạng thái", exact=True)
-    if plain and has_bare_codes(column):  # 1, 2 and 3 are the stages of something
-        return column.max() <= 1 or guess_success(column, []) is not None
+    if plain and kind(column) is Kind.NUMBER and is_coded(column):  # 1, 2 and 3 may be stages
+        return bool(column.max() <= 1 or column.min() == 0)
     cells = _Cells(head)
     coded = cells.between(0, 255) if has_words(column.name, "grpc", "exit") else cells.between(100, 599)
     return bool((coded | cells.say(_GOOD | _BAD)).mean() >= 0.3)

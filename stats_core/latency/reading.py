@@ -10,45 +10,45 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.columns import Kind, as_floats, kind, require_columns
+from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import generator
 from stats_core.latency.clustering import FEWEST_TO_BATCH
-from stats_core.latency.layout import Layout, layout_of
+from stats_core.latency.formats import Format, other_rows
+from stats_core.latency.layout import Layout
 from stats_core.latency.outcomes import counts_errors, failures
 from stats_core.latency.parts import Counts, Flags
-from stats_core.latency.reported import is_summary
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import is_sorted
 from stats_core.latency.units import NANOSECONDS, convert, epoch_unit, named_unit
 from stats_core.messages import NO_VALUE, InputError, Message, msg, plural
+from stats_core.roles import as_text
 from stats_core.tables import Table
 from stats_core.threads import on_threads
 
 MOST_REQUESTS = 10**12
 ENDLESS = 1e306  # some tools write the largest float for "never finished"
-MOST_PARTS = 50
+_LEFT_OUT = {
+    "setup": plural(
+        "{n} request of the test’s setup or teardown is left out.",
+        "{n} requests of the test’s setup or teardown are left out.",
+        n=0,
+    ),
+    "parts": plural(
+        "{n} sub-result (a redirect or an embedded resource) is left out, as its parent’s time includes it.",
+        "{n} sub-results (redirects and embedded resources) are left out, as their parents’ times include them.",
+        n=0,
+    ),
+    "transactions": plural(
+        "{n} transaction row is left out, as it adds up requests that are counted.",
+        "{n} transaction rows are left out, as they add up requests that are counted.",
+        n=0,
+    ),
+}
 
 
-def from_table(table: Table, **chosen: Any) -> Requests:
-    """Find the requests in a table. `chosen` overrides fields of its `Layout`, such as `column` or `unit`."""
-    if is_summary(table):
-        raise InputError(
-            msg("This file holds summaries, not single requests. Export one row for each request instead.")
-        )
-    layout = layout_of(table, **chosen)
-    if layout.column is None:
-        raise InputError(
-            msg("No column looks like a duration. Choose the one that holds the response times.")
-        )
-    if layout.coded and layout.success is None:
-        raise InputError(
-            msg(
-                "Nothing says which code in “{column}” means success: some programs write 0 and others 1. "
-                "Set “success” to the right one.",
-                column=layout.coded,
-            )
-        )
-    frame, column = _rows(table.frame, layout), layout.column
+def read_requests(table: Table, layout: Layout) -> Requests:
+    """The one pass over the rows. All the statistics work on its result."""
+    (frame, left_out), column = _rows(table.frame, layout), layout.column
     # Telling the endpoints apart takes as long as all the rest.
     jobs: list[Callable[[], Any]] = [
         lambda: _read(frame, layout, column),
@@ -56,35 +56,32 @@ def from_table(table: Table, **chosen: Any) -> Requests:
     ]
     (requests, rows), (labels, names) = on_threads(operator.call, jobs, rows=len(frame))
     ordered: Requests = dataclasses.replace(requests, labels=labels, names=names).take(rows)
-    return dataclasses.replace(ordered, notes=(*ordered.notes, *_hidden_failures(ordered)))
+    return dataclasses.replace(ordered, notes=(*left_out, *ordered.notes, *_hidden_failures(ordered)))
 
 
-def runs_from_table(table: Table, run: str, **chosen: Any) -> list[Requests]:
-    """The requests of each run, for a table whose column `run` tells several runs apart."""
-    chosen["success"] = layout_of(table, **chosen).success  # a run with no failures cannot show it
-    return [from_table(table.where(run, one_of=[name]), **chosen) for name in values_of(table, run)]
+def metric_rows(frame: pd.DataFrame, tool: Format, metric: str) -> Flags:
+    wanted = {tool.metric: metric, **tool.only}
+    rows: Flags = np.all([frame[name] == value for name, value in wanted.items()], axis=0)
+    return rows
 
 
-def values_of(table: Table, column: str) -> list[Any]:
-    """The values that split a table into sides or runs, as first seen."""
-    require_columns(table.frame, column)
-    cells = table.frame[column].drop_duplicates().dropna()
-    if not 0 < len(cells) <= MOST_PARTS:
-        raise InputError(
-            msg(
-                "The column “{column}” must have 1 to {most} different values.",
-                column=column,
-                most=MOST_PARTS,
-            )
-        )
-    return (cells.astype(str) if kind(cells) is Kind.TIME else cells).tolist()
+def untimed_rows(times: NDArray[np.float64]) -> Flags:
+    """Blank and negative durations, and zeros that stand apart. Times that run 0, 1, 2 are merely rounded."""
+    untimed = ~(times > 0)
+    if untimed.any() and (untimed.all() or times[~untimed].min() <= _step(times[~untimed])):
+        return ~(times >= 0)
+    return untimed
+
+
+def _step(times: NDArray[np.float64]) -> float:
+    return 2 * float(np.diff(np.unique(times[:1000])).min(initial=np.inf)) if times.size > 20 else np.inf
 
 
 def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, Counts | slice]:
     """Every row as the file has it, and the usable rows in order of arrival."""
     times = _durations(frame, column, layout.start, layout.unit)
     counts = _counts(frame[layout.count]) if layout.count else None
-    bad = _failures(frame, layout)
+    bad = untimed_rows(times) if layout.untimed == "failed" else _failures(frame, layout)
     clock, step = moments(frame, layout)
     if clock is not None:
         clock = clock - clock.min()
@@ -121,16 +118,22 @@ def _labels(column: pd.Series) -> tuple[Counts, Any]:
     return merged.astype(np.min_scalar_type(len(distinct)))[codes], distinct.array
 
 
-def _rows(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """In a long file, only the rows of one metric."""
-    if not ((tool := layout.format) and tool.metric):
-        return frame
-    if layout.metric not in layout.metrics:
-        raise InputError(msg("Choose which metric to read. This file has {metrics}.", metrics=layout.metrics))
-    wanted = {tool.metric: layout.metric, **tool.only}
-    keep = np.all([frame[name] == value for name, value in wanted.items()], axis=0)
+def _rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Message]]:
+    """The rows that are the tool's requests, and what was left out."""
+    if not (tool := layout.format):
+        return frame, []
     used = (layout.column, layout.start, layout.time, layout.group, layout.count, *layout.outcome)
-    return frame.loc[keep, [name for name in dict.fromkeys(used) if name]]
+    marks = (tool.phase, tool.message, *tool.groups)
+    names = [name for name in dict.fromkeys((*used, *marks)) if name in frame.columns]
+    frame = frame.loc[metric_rows(frame, tool, layout.metric), names] if layout.metric else frame[names]
+    other = {} if layout.samples == "all" else other_rows(frame, tool)
+    if layout.samples == "transactions" and "transactions" in other:
+        return frame[other["transactions"]], [msg("Only the transaction rows are counted.")]
+    keep = ~np.any(list(other.values()), axis=0)
+    if not keep.any() or not other:
+        return frame, []
+    counted = {name: {"n": int(rows.sum())} for name, rows in other.items()}
+    return frame[keep], [dataclasses.replace(_LEFT_OUT[name], values=n) for name, n in counted.items()]
 
 
 def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | None) -> NDArray[np.float64]:
@@ -152,12 +155,20 @@ def _failures(frame: pd.DataFrame, layout: Layout) -> Flags | None:
     # In a file without a header, only its place says that a second outcome column holds error messages.
     second = layout.format.outcomes[0][1:] if layout.format and layout.format.outcomes else ()
     marks = [
-        as_floats(frame[name]) != layout.success
+        ~_among(frame[name], layout.success)
         if name == layout.coded
         else failures(frame[name], names_errors=name in second)
         for name in layout.outcome
     ]
     return reduce(operator.or_, marks) if marks else None
+
+
+def _among(column: pd.Series, values: tuple[Any, ...]) -> Flags:
+    """A code may be a number in one file and text in another, beside words."""
+    wanted = set(map(as_text, values))
+    return column.isin(
+        [cell for cell in column.dropna().unique().tolist() if as_text(cell) in wanted]
+    ).to_numpy()
 
 
 def _counts(column: pd.Series) -> Counts:
@@ -195,12 +206,6 @@ def moments(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64] | 
 
 
 def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Message]:
-    if layout.coded:
-        yield msg(
-            "In “{column}”, {code} is taken as a success and every other code as a failure.",
-            column=layout.coded,
-            code=layout.success,
-        )
     for name in () if layout.format else layout.outcome:
         if counts_errors(frame[name]):
             yield msg(
@@ -213,8 +218,11 @@ def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Messa
             "{n} rows have a blank, negative or infinite duration and are left out.",
             n=left_out,
         )
-    if layout.format and layout.format.name == "hey":
-        yield msg("hey writes no row for a request that got no answer, so the error rate may be too low.")
+    if layout.format and layout.format.name in ("hey", "oha"):
+        yield msg(
+            "{tool} writes no row for a request that got no answer, so the error rate may be too low.",
+            tool=layout.format.name,
+        )
 
 
 def _hidden_failures(requests: Requests) -> Iterator[Message]:
@@ -222,16 +230,15 @@ def _hidden_failures(requests: Requests) -> Iterator[Message]:
     times = requests.times
     if requests.bad is not None or requests.counts is not None or times.size < 20:
         return
-    longest, positive = times.max(), times[times > 0]
+    longest = times.max()
     piled, near = (int(np.count_nonzero(times >= share * longest)) for share in (0.99, 0.8))
     if max(5, times.size / 200, 0.8 * near) <= piled < times.size / 2:
         yield msg(
             "{n} requests pile up at the longest time. They may be timeouts, but no column says so.", n=piled
         )
-    # Whole-number durations that start at 0, 1, 2 are merely rounded.
-    if 0 < positive.size < times.size and positive.min() != 1:
+    if zeros := int(np.count_nonzero(untimed_rows(times))):
         yield plural(
             "{n} request took no time at all. It may be a failure, but no column says so.",
             "{n} requests took no time at all. They may be failures, but no column says so.",
-            n=times.size - positive.size,
+            n=zeros,
         )

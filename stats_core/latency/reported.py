@@ -1,27 +1,32 @@
 """Files that hold summaries. They are shown as reported, and never averaged or taken as requests."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, columns_of, find_column, has_words, numeric_columns
-from stats_core.latency.clustering import Share
+from stats_core.columns import (
+    Kind,
+    as_floats,
+    columns_of,
+    find_column,
+    has_words,
+    name_words,
+    numeric_columns,
+)
+from stats_core.latency.clustering import Proportion
 from stats_core.latency.formats import recognise
-from stats_core.latency.layout import LATENCY_WORDS, duration_column
+from stats_core.latency.guessing import LATENCY_WORDS, durations_named
 from stats_core.latency.sample import PERCENTILES
+from stats_core.latency.summaries import ToolSummary, percentile_in, tool_summary
 from stats_core.latency.units import epoch_unit, named_unit
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
+from stats_core.roles import as_table, is_total
 from stats_core.tables import Table
 
-_PERCENTILE = re.compile(
-    r"^([\d.]+) ?%(?: line)?$|(?<![a-z])p\(?(\d+(?:[._]\d+)?)|([\d.]+)th[ _]?(?:pct|percentile)",
-    re.IGNORECASE,
-)
-_USUAL = {50, 66, 75, 80, 90, 95, 98, 99, 99.5, 99.9, 99.99, 100}
 _AVERAGES = ("average", "avg", "mean")
+_SUMS = ("total", "sum", "min", "max", "std", "stddev")
 # The tools whose summaries are in milliseconds, by a column that gives each away.
 _TOOLS = {"Failures/s": "Locust", "# Samples": "JMeter", "#Samples": "JMeter", "Time in ms": "ApacheBench"}
 
@@ -36,7 +41,7 @@ class Reported:
 
     tool: str | None
     unit: str | None
-    rows: pd.DataFrame = field(repr=False)
+    rows: pd.DataFrame
     percentiles: dict[float, float] = field(default_factory=dict)
     n: int | None = None
     failed: int | None = None
@@ -45,44 +50,78 @@ class Reported:
     max: float | None = None
 
 
-def is_summary(table: Table) -> bool:
+def is_summary(table: Table | pd.DataFrame) -> bool:
+    """Whether each row sums up many requests."""
+    table = as_table(table)
     if recognise(table.frame):
         return False
-    if len(_percentile_columns(table.frame)) > 1 or _curve_columns(table.frame):
+    if tool_summary(table) or len(_percentile_columns(table.frame)) > 1 or _curve_columns(table.frame):
         return True
-    column = duration_column(table)
-    return column is not None and (_percentile(column) is not None or has_words(column, *_AVERAGES))
+    named = durations_named(table)
+    summed = [name for name in named if percentile_in(name) is not None or has_words(name, *_AVERAGES)]
+    # "mean_itl_ms" beside "latency_ms" is a figure of one request.
+    return bool(summed) and (
+        named[0] in summed or all(has_words(n, *_SUMS) for n in named if n not in summed)
+    )
 
 
 def suits(frame: pd.DataFrame) -> bool:
     """Whether a table looks like a load test or a request log. It reads only the first rows."""
     table = Table(frame.head(1000))
-    if recognise(table.frame) or any(name in frame.columns for name in (*_TOOLS, "1/(1-Percentile)")):
+    if (
+        recognise(table.frame)
+        or tool_summary(table)
+        or any(name in frame for name in (*_TOOLS, "1/(1-Percentile)"))
+    ):
         return True
-    column = duration_column(table)
-    return column is not None and (
-        has_words(column, *LATENCY_WORDS) or named_unit(column) in ("ns", "us", "ms")
+    return any(
+        has_words(name, *LATENCY_WORDS) or named_unit(name) in ("ns", "us", "ms")
+        for name in durations_named(table)[:1]
     )
 
 
-def reported(table: Table) -> Reported:
-    """Read a summary by Locust, HdrHistogram or JMeter, or any table with a column for each percentile."""
+def reported(table: Table | pd.DataFrame) -> Reported:
+    """Read a tool's summary, or any table with a column for each percentile or one of averages."""
+    table = as_table(table)
     frame = table.frame
     if not is_summary(table) or frame.empty:
         raise InputError(msg("This table holds no summaries."))
     tool = next((tool for name, tool in _TOOLS.items() if name in frame.columns), None)
     if curve := _curve_columns(frame):
         return _curve(frame, *curve, tool)
+    tool, unit, rows, whole = tool_summary(table) or _any_summary(table, tool)
+    whole = whole.dropna()
+    n, failed = (
+        int(whole[name]) if 0 <= whole.get(name, -1) < 1e15 else None for name in ("requests", "failed")
+    )
+    counted = n and failed is not None and failed <= n
+    return Reported(
+        tool,
+        unit,
+        rows.reset_index(drop=True),
+        {p: float(whole[name]) for name in whole.index if (p := percentile_in(name))},
+        n,
+        failed,
+        Proportion(np.array([failed]), np.array([n])).estimates()[0] if counted else None,
+        *(float(whole[name]) if name in whole else None for name in ("mean", "max")),
+    )
+
+
+def _any_summary(table: Table, tool: str | None) -> ToolSummary:
+    frame = table.frame if table.totals is None else pd.concat([table.frame, table.totals], ignore_index=True)
     numbers, percentiles = numeric_columns(frame), _percentile_columns(frame)
-    timings = [name for name in numbers if not has_words(name, "size", "bytes", "total")]
+    # An average or a maximum may be of anything, so one that is named as a duration goes first.
+    timings = [*durations_named(table), *(name for name in numbers if len(name_words(name)) == 1)]
+    timings = [name for name in timings if name in numbers and not has_words(name, "total")]
     clocks = columns_of(frame, Kind.TIME) + [name for name in numbers if epoch_unit(frame[name]) == "s"]
     texts = columns_of(frame, Kind.TEXT)
     sources = {
         "time": next(iter(clocks), None),
         "name": find_column(texts, "name", "label", "endpoint", "route", "path") or next(iter(texts), None),
-        "requests": find_column(numbers, "request count", "samples")
+        "requests": find_column(numbers, "request count", "samples", "total requests")
         or find_column(numbers, "requests", "count", exact=True),
-        "failed": find_column(numbers, "failure count", "error count"),
+        "failed": find_column(numbers, "failure count", "error count")
+        or find_column(numbers, "errors", "failures", "failed", "failed requests", exact=True),
         "mean": find_column(timings, *_AVERAGES),
         **{f"p{p:g}": name for p, name in sorted(percentiles.items())},
         "max": find_column(timings, "max"),
@@ -93,43 +132,24 @@ def reported(table: Table) -> Reported:
     named = (
         named_unit(table.units.get(name, name)) for name in (*percentiles.values(), sources["mean"]) if name
     )
-    unit = "ms" if tool else next(filter(None, named), None)
-    totals = rows[rows["name"].str.lower().isin(["aggregated", "total"])] if "name" in rows else rows[:0]
-    whole = rows if len(rows) == 1 else totals
-    if "time" in rows:
+    totals = rows[rows["name"].map(is_total).astype(bool)] if "name" in rows else rows[:0]
+    whole = rows if len(rows) == 1 else totals if len(totals) == 1 else rows[:0]
+    if "time" in rows and len(rows) > 1:
         # Each row covers its own window. Only Locust's counts run on from the start.
         rows = totals if len(totals) else rows
         whole = rows.tail(1).filter(["requests", "failed"]) if tool == "Locust" else rows[:0]
-    last = whole.iloc[-1].dropna() if len(whole) else pd.Series()
-    n, failed = (
-        int(last[name]) if 0 <= last.get(name, -1) < 1e15 else None for name in ("requests", "failed")
-    )
-    return Reported(
-        tool,
-        unit,
-        rows.reset_index(drop=True),
-        {p: float(last[f"p{p:g}"]) for p in sorted(percentiles) if f"p{p:g}" in last},
-        n,
-        failed,
-        Share(np.array([failed]), np.array([n])).estimates()[0]
-        if n and failed is not None and failed <= n
-        else None,
-        *(float(last[name]) if name in last else None for name in ("mean", "max")),
-    )
-
-
-def _percentile(name: str) -> float | None:
-    match = _PERCENTILE.search(name)
-    if not match:
-        return 50 if has_words(name, "median") else None
-    digits = next(filter(None, match.groups())).replace("_", ".")
-    return next((p for p in _USUAL if digits in (f"{p:g}", f"{p:g}".replace(".", ""))), None)
+    unit = "ms" if tool else next(filter(None, named), None)
+    return ToolSummary(tool, unit, rows, whole.iloc[-1] if len(whole) else pd.Series())
 
 
 def _percentile_columns(frame: pd.DataFrame) -> dict[float, str]:
     """A column called "50%" wins over a median."""
-    names = sorted(numeric_columns(frame), key=lambda name: not has_words(name, "median"))
-    return {p: name for name in names if (p := _percentile(name)) is not None}
+    names = [name for name in numeric_columns(frame) if percentile_in(name)]
+    # Of several measures, each with its percentiles, the one that is best named as a duration.
+    order = durations_named(Table(frame[names]))[::-1] if len(names) > 1 else []
+    names.sort(key=lambda name: order.index(name) if name in order else -1)
+    names.sort(key=lambda name: not has_words(name, "median"))
+    return {p: name for name in names if (p := percentile_in(name)) is not None}
 
 
 def _curve_columns(frame: pd.DataFrame) -> tuple[str, str] | None:

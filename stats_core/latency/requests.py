@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from stats_core.inference import floats
-from stats_core.latency.clustering import Share, batch_edges, batch_hits, clustering, sticky
+from stats_core.latency.clustering import Proportion, batch_edges, batch_hits, clustering, runs_test
 from stats_core.latency.layout import Layout
 from stats_core.latency.parts import Counts, Flags, counted, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
@@ -42,7 +42,7 @@ class Split:
         return np.zeros_like(self.totals) if self.bad is None else self._count(self.bad)
 
     @cached_property
-    def failures(self) -> Share | None:
+    def failures(self) -> Proportion | None:
         return None if self.bad is None else self.share(self.bad)
 
     @cached_property
@@ -55,12 +55,12 @@ class Split:
         counts = None if self.counts is None else self.counts[good]
         return Sample(self.times[good], counts, cuts, in_order=self.in_order)
 
-    def share(self, marked: Flags) -> Share:
+    def share(self, marked: Flags) -> Proportion:
         if self.counts is not None or not self.in_order:
-            return Share(self._count(marked), self.totals)
+            return Proportion(self._count(marked), self.totals)
         edges = batch_edges(self.cuts)
-        spells = clustering(batch_hits(marked, edges), edges, sticky(marked, self.cuts))
-        return Share(self._count(marked), self.totals, spells)
+        spells = clustering(batch_hits(marked, edges), edges, runs_test(marked, self.cuts))
+        return Proportion(self._count(marked), self.totals, spells)
 
     def _count(self, marked: Flags) -> Counts:
         if self.counts is None:

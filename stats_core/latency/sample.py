@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from stats_core.inference import Floats, tail
-from stats_core.latency.clustering import Clustering, batch_edges, batch_hits, clustering, sticky
+from stats_core.latency.clustering import DesignEffect, batch_edges, batch_hits, clustering, runs_test
 from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
 from stats_core.latency.ranking import Ranking
 from stats_core.messages import InputError, msg
@@ -53,7 +53,7 @@ class Sample:
         self.ranking = Ranking(values, counts, cuts)
         self._edges = batch_edges(cuts)
         self._hits: dict[float, Counts] = {}
-        self._clustering: dict[tuple[float, ...], Clustering] = {}
+        self._clustering: dict[tuple[float, ...], DesignEffect] = {}
 
     @cached_property
     def lowest(self) -> Floats:
@@ -91,16 +91,16 @@ class Sample:
         between: Floats = below + (above - below) * (position % 1)
         return between
 
-    def clustering(self, ps: tuple[float, ...]) -> Clustering:
+    def clustering(self, ps: tuple[float, ...]) -> DesignEffect:
         """Given any sign of it, the larger of that at a percentile and that in a tail three times as wide.
 
         A run that was spared the long spells has both a low percentile and little clustering to show there.
         """
         if not self.in_order:
-            return Clustering(np.ones((len(ps), 1)), np.full((len(ps), 1), np.inf))
+            return DesignEffect(np.ones((len(ps), 1)), np.full((len(ps), 1), np.inf))
         if ps not in self._clustering:
             found = self._clustering_at(ps)
-            if (signs := self._sticky | np.isfinite(found.df)).any():
+            if (signs := self._autocorrelated | np.isfinite(found.df)).any():
                 wider = [max(50, 100 - 3 * (100 - p)) if signs[at].any() else p for at, p in enumerate(ps)]
                 found = found.at_least(self._clustering_at(wider), signs)
             self._clustering[ps] = found
@@ -139,13 +139,13 @@ class Sample:
         return float(max(self.highest.max(), -self.lowest.min()))
 
     @cached_property
-    def _sticky(self) -> Flags:
+    def _autocorrelated(self) -> Flags:
         (slower,) = self._slower_than([50])
         self._hits[50] = batch_hits(slower, self._edges)
-        return sticky(slower, self.cuts)
+        return runs_test(slower, self.cuts)
 
-    def _clustering_at(self, ps: Sequence[float]) -> Clustering:
-        suspected = self._sticky
+    def _clustering_at(self, ps: Sequence[float]) -> DesignEffect:
+        suspected = self._autocorrelated
         if new := sorted(set(ps) - set(self._hits)):
             hits = [batch_hits(slower, self._edges) for slower in self._slower_than(new)]
             self._hits.update(zip(new, hits, strict=True))

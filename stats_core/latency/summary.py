@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from numpy.typing import ArrayLike
 
+from stats_core.latency.outages import Outage, find_outages, share_beside_outages
 from stats_core.latency.requests import Requests, as_requests
 from stats_core.latency.sample import PERCENTILES, requests_needed
 from stats_core.results import Estimate
@@ -28,7 +29,7 @@ class Summary:
     """The `n` successful requests. One request has no `std` or `variance`.
 
     `effective_n` is how many independent requests they are worth at each percentile. `needed` says how many
-    it takes for each percentile whose interval is still open.
+    it takes for each percentile whose interval is still open. `outages` are long stretches of failures.
     """
 
     n: int
@@ -47,6 +48,7 @@ class Summary:
     needed: dict[float, int]
     failed: int
     error_rate: Estimate | None
+    outages: tuple[Outage, ...]
 
     @property
     def population_std(self) -> float | None:
@@ -65,7 +67,8 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
     lower, upper = sample.percentiles((25, 75), rule)[:, 0].tolist()
     inflation = sample.clustering(PERCENTILES).inflation(confidence)
     worth = dict(zip(PERCENTILES, inflation[:, 0].tolist(), strict=True))
-    mean, std, failures = sample.means.item(), sample.std, requests.whole.failures
+    mean, std, outages = sample.means.item(), sample.std, find_outages(requests)
+    failures = None if requests.bad is None else share_beside_outages(requests, requests.bad, outages)
     return Summary(
         n=sample.n,
         unit=requests.unit,
@@ -87,6 +90,7 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
         },
         failed=requests.failed,
         error_rate=failures.estimates(confidence)[0] if failures else None,
+        outages=outages,
     )
 
 

@@ -8,7 +8,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stats_core.latency.clustering import Clustering, Share
+from stats_core.latency.clustering import DesignEffect, Proportion
+from stats_core.latency.outages import Outage, find_outages, share_beside_outages
 from stats_core.latency.requests import Requests, as_requests
 from stats_core.latency.units import check_unit, convert
 from stats_core.messages import InputError, msg
@@ -17,7 +18,7 @@ from stats_core.results import Estimate
 MOST_GROWTH = 1000
 
 
-class Standing(StrEnum):
+class TargetVerdict(StrEnum):
     MET = "met"
     MISSED = "missed"
     UNCLEAR = "unclear"
@@ -28,10 +29,11 @@ class TargetCheck:
     """`over` is the share of all `n` requests that were `slow` or `failed`; `allowed` is its budget.
 
     `limit` is in the requests' `unit`. When the verdict is unclear, `needed` is about how many requests
-    would settle it at the same share, or `None` if the share sits on the line.
+    would settle it at the same share, or `None` if the share sits on the line. `outages` are the long
+    stretches that broke the target; a run that they take over its budget has missed it.
     """
 
-    verdict: Standing
+    verdict: TargetVerdict
     limit: float
     unit: str | None
     percent: float
@@ -41,6 +43,7 @@ class TargetCheck:
     slow: int
     failed: int
     needed: int | None
+    outages: tuple[Outage, ...]
 
 
 def check_target(
@@ -66,23 +69,34 @@ def check_target(
         limit = convert(limit, unit, requests.unit)
     late = requests.times > limit
     broken = late if requests.bad is None else late | requests.bad
-    share = requests.whole.share(broken)
-    # A run spared its long spells has few requests over the limit, and too few to show that they cluster.
-    if (sample := requests.sample) and limit < 2 * sample.highest.item():
-        share = replace(share, unseen=Clustering(*(each[0] for each in sample.clustering((percent,)))))
-    allowed = round(1 - percent / 100, 12)
+    outages = find_outages(requests, broken)
+    share, allowed = requests.whole.share(broken), round(1 - percent / 100, 12)
+    if outages and share.hits[0] > allowed * requests.total:
+        share = share_beside_outages(requests, broken, outages)
+    elif (sample := requests.sample) and limit < 2 * sample.highest.item():
+        # A run spared its long spells has few requests over the limit, and too few to show that they cluster.
+        share = replace(share, unseen=DesignEffect(*(each[0] for each in sample.clustering((percent,)))))
     over = share.estimates(confidence)[0]
-    verdict = (
-        Standing.UNCLEAR if allowed in over else Standing.MET if over.high < allowed else Standing.MISSED
-    )
-    needed = _needed(share, allowed, confidence) if verdict is Standing.UNCLEAR else None
+    verdict = TargetVerdict.MET if over.high < allowed else TargetVerdict.MISSED
+    verdict = TargetVerdict.UNCLEAR if allowed in over else verdict
+    needed = _needed(share, allowed, confidence) if verdict is TargetVerdict.UNCLEAR else None
     slow = int(share.hits[0]) - requests.failed
     return TargetCheck(
-        verdict, limit, requests.unit, percent, allowed, over, requests.total, slow, requests.failed, needed
+        verdict,
+        limit,
+        requests.unit,
+        percent,
+        allowed,
+        over,
+        requests.total,
+        slow,
+        requests.failed,
+        needed,
+        outages,
     )
 
 
-def _needed(share: Share, allowed: float, confidence: float) -> int | None:
+def _needed(share: Proportion, allowed: float, confidence: float) -> int | None:
     def settles(n: int) -> bool:
         grown = replace(share, hits=share.hits * (n / share.n), n=np.array([n]))
         return allowed not in grown.estimates(confidence)[0]

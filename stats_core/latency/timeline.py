@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from stats_core.inference import Floats
-from stats_core.latency.comparison import Comparison, compare
+from stats_core.latency.comparison import BeforeAfter, compare
+from stats_core.latency.outages import Outage, find_outages
 from stats_core.latency.requests import Requests, Split
 from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import InputError, msg
@@ -40,7 +41,8 @@ class Timeline:
     by_clock: bool
     unit: str | None
     warmup: Warmup | None
-    drift: Comparison
+    drift: BeforeAfter
+    outages: tuple[Outage, ...]
     intervals: dict[float, list[Estimate]] = field(repr=False)
 
 
@@ -62,7 +64,9 @@ def over_time(requests: Requests, *, margin: float = 0.05, rule: str = "k6") -> 
         plain.take(slice(rows // 2)), plain.take(slice(rows // 2, None)), margin=margin, rule=rule
     )
     by_clock, warmup = _has_clock(requests), find_warmup(requests)
-    return Timeline(pd.DataFrame(windows), by_clock, requests.unit, warmup, drift, intervals)
+    return Timeline(
+        pd.DataFrame(windows), by_clock, requests.unit, warmup, drift, find_outages(requests), intervals
+    )
 
 
 def find_warmup(requests: Requests) -> Warmup | None:

@@ -30,7 +30,12 @@ def saved(folder, name, **columns):
 
 
 def in_memory(key, **columns):
-    return Log(Dataset(key, Table(pd.DataFrame(columns)), "table", key))
+    return Dataset(key, Table(pd.DataFrame(columns)), "table", key)
+
+
+def pair(before, after):
+    names = {"before": [each.name for each in before], "after": [each.name for each in after]}
+    return Log.of(*before, *after, **names)
 
 
 def charts(report):
@@ -38,7 +43,7 @@ def charts(report):
 
 
 def test_the_lesson_shows_its_statistics_and_its_mistake():
-    text = check_report(with_outliers(Log(LESSON.dataset), PLAIN, 0))
+    text = check_report(with_outliers(Log.of(LESSON.dataset), PLAIN, 0))
     for words in (
         "Median 20.3 ms",
         "Mean 22.9 ms",
@@ -51,7 +56,7 @@ def test_the_lesson_shows_its_statistics_and_its_mistake():
 
 
 def test_outliers_move_the_mean_in_words_and_while_dragged():
-    report = with_outliers(Log(LESSON.dataset), PLAIN, 10, log=True)
+    report = with_outliers(Log.of(LESSON.dataset), PLAIN, 10, log=True)
     text = check_report(report)
     assert "mean from 22.9 ms to 32.6 ms, and the median only from 20.3 ms to 20.4 ms" in text
     assert "timeouts" not in text
@@ -59,46 +64,50 @@ def test_outliers_move_the_mean_in_words_and_while_dragged():
 
 
 def test_a_warmup_is_suggested_and_then_named_as_left_out():
-    log = Log(COLD_START.dataset)
+    log = Log.of(COLD_START.dataset, view="time")
     assert "the first 30 s look like a warm-up" in check_report(timeline(log, PLAIN))
-    assert "The first 30 s look like a warm-up" in check_report(describe(log, PLAIN))
+    assert "The first 30 s look like a warm-up" in check_report(describe(Log.of(COLD_START.dataset), PLAIN))
     trimmed = check_report(timeline(log, Options("jmeter", warmup=40), log=True))
     assert "Left out as warm-up: the first 40 s" in trimmed and "look like" not in trimmed
 
 
 def test_groups_name_the_slowest():
-    assert "“/checkout” is the slowest" in check_report(groups(Log(LOAD_TEST.dataset), PLAIN))
+    assert "“/checkout” is the slowest" in check_report(
+        groups(Log.of(LOAD_TEST.dataset, view="groups"), PLAIN)
+    )
 
 
 @pytest.mark.parametrize(("limit", "words"), [(400, "Target met"), (200, "Target missed")])
 def test_targets(limit, words):
-    assert words in check_report(target(Log(LOAD_TEST.dataset), PLAIN, limit, 99))
+    assert words in check_report(target(Log.of(LOAD_TEST.dataset, view="target"), PLAIN, limit, 99))
 
 
 def test_a_run_over_budget_is_never_called_met(tmp_path):
-    log = Log(saved(tmp_path, "run.csv", latency_ms=[5] * 96 + [1502] * 6))
+    log = Log.of(saved(tmp_path, "run.csv", latency_ms=[5] * 96 + [1502] * 6), view="target")
     assert "Not met in this run, but cannot tell yet if that is chance: 5.9%" in check_report(
         target(log, PLAIN, 1500, 95)
     )
 
 
 def test_two_versions_in_one_table():
-    before, after = ([Log(RELEASE.dataset, part=("version", name))] for name in ("v1", "v2"))
-    text = check_report(compare(before, after, PLAIN, 5))
+    log = Log.of(RELEASE.dataset, view="compare")
+    text = check_report(compare(log, PLAIN, 5))
     assert (
         "It is slower" in text and "shows in /search" in text and "One run on each side cannot show" in text
     )
     assert "p99.9 (ms) 343 387" in text and "Failures (%) 0.34 " in text
-    assert "It is faster" in str(compare(after, before, PLAIN, 5).verdict.text)
-    assert "the same within 50%" in str(compare(before, after, PLAIN, 50).verdict.text)
+    assert "It is faster" in str(
+        compare(Log.of(RELEASE.dataset, by="version", before="v2"), PLAIN, 5).verdict.text
+    )
+    assert "the same within 50%" in str(compare(log, PLAIN, 50).verdict.text)
     with pytest.raises(InputError, match="chosen twice"):
-        compare(before, before, PLAIN, 5)
+        Log.of(RELEASE.dataset, by="version", before="v1", after="v1")
 
 
-def test_several_runs_in_files_and_in_a_column(tmp_path):
-    runs = Log(saved(tmp_path, "a.csv", latency_ns=TIMES * 1e6, run=np.arange(400) // 100), run="run")
-    files = [Log(saved(tmp_path, f"{at}.csv", latency_s=RNG.permutation(TIMES) / 500)) for at in range(2)]
-    text = check_report(compare([runs], files, Options(skip=5), 5))
+def test_several_runs_from_files_in_other_units(tmp_path):
+    runs = [saved(tmp_path, f"a{at}.csv", latency_ns=RNG.permutation(TIMES) * 1e6) for at in range(4)]
+    files = [saved(tmp_path, f"{at}.csv", latency_s=RNG.permutation(TIMES) / 500) for at in range(2)]
+    text = check_report(compare(pair(runs, files), Options("nearest", skip=5), 7))
     assert "It is slower" in text and "Runs before: 4. Runs after: 2." in text
 
 
@@ -115,18 +124,16 @@ def test_real_summaries(data, name, words):
 
 
 def test_real_failures_lead_the_headline(data):
-    k6 = Log(dataset(data / "latency/k6_loopback.csv"))
-    assert str(k6.line) == "Read as k6: http_req_duration in ms, 1,000 requests, 91 failed"
+    k6 = Log.of(dataset(data / "latency/k6_loopback.csv"))
+    assert str(k6.found.read_as).startswith("Read as k6: http_req_duration in ms.")
     assert str(describe(k6, PLAIN).verdict.text).startswith("9.1% (7.4% to 11.1%) of requests failed")
-    before, after = (
-        [Log(dataset(data / f"latency/llmperf_{host}_70b.json"))] for host in ("anyscale", "lepton")
-    )
-    assert "More requests fail: 86.7%" in check_report(compare(before, after, PLAIN, 5))
+    before, after = ([dataset(data / f"latency/llmperf_{host}_70b.json")] for host in ("anyscale", "lepton"))
+    assert "86.7%" in check_report(compare(pair(before, after), PLAIN, 5))
 
 
 def test_hostile_names_stay_text(tmp_path):
     name, label = "<b>'latency\" **ms**", "=1+1<img src=x>"
-    log = Log(saved(tmp_path, "odd.csv", **{name: TIMES, "route": [label, "[a](b)"] * 200}))
+    log = Log.of(saved(tmp_path, "odd.csv", **{name: TIMES, "route": [label, "[a](b)"] * 200}), view="groups")
     report = groups(log, PLAIN)
     text = check_report(report)
     assert name in text and label in text
@@ -155,17 +162,17 @@ AWKWARD = {
 def test_awkward_tables_get_an_answer_or_one_sentence(name):
     rows = len(AWKWARD[name]["latency_ms"])
     route = pd.Series(["/a", "/b", None] * rows, dtype="str")[:rows]
-    log, twin = (in_memory(key, **AWKWARD[name], route=route) for key in ("one", "two"))
+    file, twin = (in_memory(key, **AWKWARD[name], route=route) for key in ("one", "two"))
     usual = in_memory("usual", latency_ms=TIMES, status=200)
     views = [
-        lambda: describe(log, PLAIN),
-        lambda: describe(log, PLAIN, log=True),
-        lambda: timeline(log, PLAIN),
-        lambda: groups(log, PLAIN),
-        lambda: target(log, PLAIN, 0, 99.9999, log=True),
-        lambda: compare([log], [twin], PLAIN, 0),
-        lambda: compare([log, twin], [usual], PLAIN, 100, log=True),
-        lambda: compare([usual], [log], PLAIN, 5),
+        lambda: describe(Log.of(file), PLAIN),
+        lambda: describe(Log.of(file), PLAIN, log=True),
+        lambda: timeline(Log.of(file), PLAIN),
+        lambda: groups(Log.of(file), PLAIN),
+        lambda: target(Log.of(file), PLAIN, 0, 99.9999, log=True),
+        lambda: compare(pair([file], [twin]), PLAIN, 0),
+        lambda: compare(pair([file, twin], [usual]), PLAIN, 100, log=True),
+        lambda: compare(pair([usual], [file]), PLAIN, 5),
     ]
     answers = 0
     for view in views:
@@ -183,7 +190,7 @@ def test_awkward_tables_get_an_answer_or_one_sentence(name):
 def test_charts_do_not_grow_with_the_file():
     rows = 300_000
     log = in_memory("big", latency_ms=RNG.lognormal(3, 0.5, rows), route=(np.arange(rows) % 200).astype(str))
-    figures = [figure for view in (describe, groups, timeline) for figure in charts(view(log, PLAIN))]
+    figures = [figure for view in (describe, groups, timeline) for figure in charts(view(Log.of(log), PLAIN))]
     assert sum(len(figure.to_json()) for figure in figures) < 100_000
 
 
@@ -192,7 +199,7 @@ def test_the_percentile_in_the_verdict_is_a_key_figure(low, high, quoted):
     shares = np.random.default_rng(0).random((2, 50_000))
     before, after = np.digitize(shares, [0.85, 0.93, 0.998]) * 100.0 + 100
     after[(low < shares[1]) & (shares[1] < high)] *= 1.4
-    report = compare([in_memory("a", latency_ms=before)], [in_memory("b", latency_ms=after)], PLAIN, 5)
+    report = compare(pair([in_memory("a", latency_ms=before)], [in_memory("b", latency_ms=after)]), PLAIN, 5)
     assert f"slower: {quoted} went" in str(report.verdict.text)
     assert f"Change in {quoted}" in [str(each.label) for each in report.figures]
 
@@ -206,8 +213,8 @@ def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
         at = list(grid.columns).index(column)
         return [len(row[at].partition(".")[2]) for row in cells(grid, voice("en"), 100)]
 
-    assert decimals(groups(log, PLAIN), "p50") == [0, 2]
-    assert set(decimals(timeline(log, PLAIN), "p95")) == {0}
+    assert decimals(groups(Log.of(log), PLAIN), "p50") == [0, 2]
+    assert set(decimals(timeline(Log.of(log), PLAIN), "p95")) == {0}
 
 
 def test_a_verdict_on_one_group_has_its_own_key_figure():
@@ -216,7 +223,7 @@ def test_a_verdict_on_one_group_has_its_own_key_figure():
     before, after = (
         [in_memory(str(at), latency_ms=times[at], route=np.where(rare, "/rare", "/main"))] for at in range(2)
     )
-    report = compare(before, after, PLAIN, 5)
+    report = compare(pair(before, after), PLAIN, 5)
     assert str(report.verdict.text).startswith("“/rare” is slower: p50")
     assert str(report.figures[0].label) == "Change in p50, /rare"
     assert "/rare" not in str(report.verdict.detail)
@@ -224,4 +231,6 @@ def test_a_verdict_on_one_group_has_its_own_key_figure():
 
 def test_a_share_is_not_rounded_onto_its_own_bound():
     log = in_memory("log", latency_ms=np.where(np.arange(100_000) % 250, 10.0, 500.0))
-    assert "0.40% (0.36% to 0.44%)" in str(target(log, PLAIN, 300, 99).verdict.text)  # SciPy's binomtest
+    assert "0.40% (0.36% to 0.44%)" in str(
+        target(Log.of(log), PLAIN, 300, 99).verdict.text
+    )  # SciPy's binomtest

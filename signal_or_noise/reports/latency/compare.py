@@ -1,27 +1,29 @@
 """Did it get slower?"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from signal_or_noise.datasets import Source, call
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report
 from signal_or_noise.reports.latency import wording
-from signal_or_noise.reports.latency.source import Log, Options, cautions
+from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.verdicts import comparison_verdict, group_verdict, relative_change, sides
 from signal_or_noise.reports.latency.wording import percent, percentile_name, titled
 from signal_or_noise.reports.numbers import between, rounded, with_interval
-from signal_or_noise.reports.snippets import snippet
 from stats_core import Estimate, latency
-from stats_core.latency import KEY_PERCENTILES, Change, Comparison
+from stats_core.latency import BeforeAfter, Change
 from stats_core.latency import Verdict as Found
-from stats_core.messages import InputError, Message, msg, plural
+from stats_core.latency.change import FEWEST_RUNS
+from stats_core.latency.comparison import in_one_unit
+from stats_core.latency.sample import KEY_PERCENTILES
+from stats_core.latency.shapes import tail_curve
+from stats_core.messages import Message, msg, plural
 
 _SPEED = {
     Found.SLOWER: msg("slower"),
@@ -33,22 +35,12 @@ _ERRORS = _SPEED | {Found.SLOWER: msg("more failures"), Found.FASTER: msg("fewer
 _COLOURS = {Found.SLOWER: RED, Found.FASTER: GREEN, Found.SAME: BLUE, Found.UNCLEAR: GREY}
 
 
-def compare(
-    before: Sequence[Log], after: Sequence[Log], options: Options, margin: float, *, log: bool = False
-) -> Report:
-    """Each side is one or more logs of runs. `margin` is in percent."""
-    if not (before and after):
-        raise InputError(msg("Choose at least one file for before and one for after."))
-    logs = [*before, *after]
-    if len({(each.data.key, each.part) for each in logs}) < len(logs):
-        raise InputError(
-            msg("The same requests are chosen twice. Choose different ones for before and after.")
-        )
-    old, new = ([run for each in side for run in each.runs(options)] for side in (before, after))
+def compare(source: Log, options: Options, margin: float, *, log: bool = False) -> Report:
+    """`margin` is in percent."""
+    (old, new), names = source.sides(options), [source.names(0), source.names(1)]
     found = latency.compare(old, new, margin=margin / 100, rule=options.rule)
-    names = [[each.name for each in side] for side in (before, after)]
-    blocks: list[Block] = [*cautions(logs, options)]
-    if gap := uncompared_failures(after, before) or uncompared_failures(before, after):
+    blocks: list[Block] = [*source.notes(options)]
+    if gap := uncompared_failures(source, 1) or uncompared_failures(source, 0):
         blocks.insert(0, Note(gap, "caution"))
     if found.overall.percentiles:
         blocks.append(_changes_chart(found))
@@ -57,48 +49,31 @@ def compare(
         blocks.append(_tails(old, new, names, options, log))
     if found.groups:
         blocks.append(_groups_table(found))
-    return Report(
+    return source.report(
+        options,
+        {"margin": found.margin},
         title=msg("Latency before and after"),
         verdict=comparison_verdict(found, *names),
         figures=list(_figures(found)),
         blocks=blocks,
         method=[wording.PERCENTILE_METHOD, *_method(found)],
-        settings=[
-            *((msg("Before, {name}", name=each.name), each.line) for each in before),
-            *((msg("After, {name}", name=each.name), each.line) for each in after),
-            (msg("Margin"), percent(found.margin)),
-            *options.settings,
-        ],
-        sources=list({each.data.key: each.data for each in logs}.values()),
+        settings=[(msg("Margin"), percent(found.margin))],
         result=found,
-        snippet=snippet(
-            before=_code(before, options),
-            after=_code(after, options),
-            result=call(
-                "latency.compare", Source("before"), Source("after"), margin=found.margin, **options.keywords
-            ),
-        ),
-        question=msg("Is it slower, faster or the same?"),
     )
 
 
-def uncompared_failures(side: Sequence[Log], other: Sequence[Log]) -> Message | None:
+def uncompared_failures(source: Log, side: int) -> Message | None:
     """A sentence, if one side holds failures and the other has no column for them."""
-    failed = sum(run.failed for each in side for run in each.whole)
-    if not failed or any(each.records_failures for each in other):
+    failed = sum(run.requests.failed for run in source.found.sides[side])
+    silent = [run.name for run in source.found.sides[1 - side] if run.requests.bad is None]
+    if not (failed and silent):
         return None
     return plural(
         "{n} request failed, but failures cannot be compared: no column marks them in {names}.",
         "{n} requests failed, but failures cannot be compared: no column marks them in {names}.",
         n=failed,
-        names=[each.name for each in other],
+        names=silent,
     )
-
-
-def _code(side: Sequence[Log], options: Options) -> str:
-    if len(side) == 1:
-        return side[0].code(options)
-    return "[\n" + "".join(f"    {'*' * bool(each.run)}{each.code(options)},\n" for each in side) + "]"
 
 
 def _bounded(change: Change) -> bool:
@@ -112,7 +87,7 @@ def _label(change: Change, words: dict[Found, Message]) -> Message:
     return words[change.verdict]
 
 
-def _figures(found: Comparison) -> Iterator[KeyFigure]:
+def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     """The usual percentiles. The one that the verdict quotes takes the place of its neighbour."""
     group, lead = found.lead or (None, 50)
     if group is not None and (relative := found.groups[group].percentiles[lead].relative):
@@ -129,8 +104,6 @@ def _figures(found: Comparison) -> Iterator[KeyFigure]:
             wording.rate(errors.after),
             msg("{rate} before", rate=wording.rate(errors.before)),
         )
-    if found.runs == (1, 1):
-        yield KeyFigure(msg("Runs on each side"), 1, msg("run-to-run noise unknown"))
 
 
 def _change_figure(label: Message, relative: Estimate) -> KeyFigure:
@@ -138,7 +111,7 @@ def _change_figure(label: Message, relative: Estimate) -> KeyFigure:
     return KeyFigure(label, value, between(relative, percent=True, signed=True))
 
 
-def _changes_chart(found: Comparison) -> Chart:
+def _changes_chart(found: BeforeAfter) -> Chart:
     changes = found.overall.percentiles
     relative = all(each.relative for each in changes.values())
     rows = [
@@ -159,7 +132,7 @@ def _changes_chart(found: Comparison) -> Chart:
     )
 
 
-def _changes_table(found: Comparison) -> Grid:
+def _changes_table(found: BeforeAfter) -> Grid:
     rows: list[tuple[object, ...]] = [
         (
             titled(percentile_name(p), found.unit),
@@ -185,18 +158,29 @@ def _changes_table(found: Comparison) -> Grid:
         "The interval is at 95% confidence, as {n} figure was looked at.",
         "The intervals are widened for the {n} figures that were looked at, so that all hold together at "
         "95%.",
-        n=found.looks,
+        n=found.tests,
     )
     return Grid(msg("Before and after"), pd.DataFrame(rows, columns=list(columns)), columns, caption)
 
 
-def _notes(found: Comparison) -> Iterator[Note]:
+def _notes(found: BeforeAfter) -> Iterator[Note]:
     if found.runs == (1, 1):
         yield Note(
             msg(
                 "One run on each side cannot show how much runs differ with no change at all, through the "
                 "machine, the network or the caches. Give three or more runs on each side to allow for "
                 "that."
+            ),
+            "neutral",
+        )
+    elif sum(found.runs) < FEWEST_RUNS:
+        yield Note(
+            msg(
+                "Runs before: {before}. Runs after: {after}. The intervals span these runs, which are too few "
+                "to show how much further runs would differ. That takes {fewest} in all.",
+                before=found.runs[0],
+                after=found.runs[1],
+                fewest=FEWEST_RUNS,
             ),
             "neutral",
         )
@@ -235,15 +219,15 @@ def _notes(found: Comparison) -> Iterator[Note]:
 def _tails(
     old: list[latency.Requests],
     new: list[latency.Requests],
-    names: list[list[object]],
+    names: list[list[str]],
     options: Options,
     log: bool,
 ) -> Chart:
-    sides = latency.in_one_unit(old, new)
+    sides = in_one_unit(old, new)
     samples = [[run.sample for run in side if run.sample] for side in sides]
     labels = msg("Before, {name}", name=names[0]), msg("After, {name}", name=names[1])
     curves = [
-        charts.Curve(label, latency.tail_curve(*each, rule=options.rule), colour)
+        charts.Curve(label, tail_curve(*each, rule=options.rule), colour)
         for label, each, colour in zip(labels, samples, (BLUE, ORANGE), strict=True)
     ]
     return Chart(
@@ -253,7 +237,7 @@ def _tails(
     )
 
 
-def _groups_table(found: Comparison) -> Grid:
+def _groups_table(found: BeforeAfter) -> Grid:
     rows = []
     for name, changes in found.groups.items():
         failing = changes.errors and changes.errors.verdict is Found.SLOWER
@@ -275,7 +259,7 @@ def _groups_table(found: Comparison) -> Grid:
     return Grid(msg("The change in every group"), frame, columns, sortable=True)
 
 
-def _method(found: Comparison) -> Iterator[Message]:
+def _method(found: BeforeAfter) -> Iterator[Message]:
     yield msg(
         "The interval for a change combines the two sides’ intervals (the MOVER method). All are widened by "
         "Bonferroni’s rule, so the chance of any false alarm stays under 5%. In the Python result these are "
@@ -286,8 +270,12 @@ def _method(found: Comparison) -> Iterator[Message]:
         "half of it. It is the same when its whole interval lies within the margin. Any slowdown decides "
         "the verdict, and “the same” needs p50, p90 and p95."
     )
-    if max(found.runs) > 1:
+    yield msg(
+        "An outage is a long stretch of failed or stalled requests. It is an event and not noise, so one that "
+        "the baseline did not have is a regression."
+    )
+    if sum(found.runs) >= FEWEST_RUNS:
         yield msg(
-            "With several runs, each run gives one value and the sides are compared by Welch’s t interval, "
+            "With several runs, each run gives one value and the sides are compared by Student’s t interval, "
             "which is never narrower than the runs’ own intervals allow."
         )

@@ -17,14 +17,16 @@ from signal_or_noise.reports.blocks import (
     Report,
     Verdict,
 )
-from signal_or_noise.reports.latency import wording
-from signal_or_noise.reports.latency.source import Log, Options, cautions
+from signal_or_noise.reports.latency import failures, wording
+from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.wording import exact, percentile_name, span, time_axis, timed, titled
 from signal_or_noise.reports.numbers import between, rounded, with_interval
 from stats_core import latency
 from stats_core.latency import Skew, Summary
-from stats_core.latency.sample import Sample
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.latency.roles import UNITS
+from stats_core.latency.sample import PERCENTILES, Sample
+from stats_core.latency.shapes import tail_curve
+from stats_core.messages import Message, Number, msg, plural, sentences
 
 _ADVICE = {
     Skew.RIGHT: msg("Slow requests pull the mean well above the median, so quote the median and the IQR."),
@@ -46,13 +48,15 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
     summary = latency.summarize(requests, rule=options.rule)
     sample, unit = requests.successes, summary.unit
     bins = latency.histogram(sample, log=log)
-    curve = charts.Curve(source.name, latency.tail_curve(sample, rule=options.rule))
-    return Report(
+    curve = charts.Curve(source.files[0].name, tail_curve(sample, rule=options.rule))
+    return source.report(
+        options,
+        {},
         title=wording.TITLE,
-        verdict=_verdict(summary),
+        verdict=_verdict(summary, requests),
         figures=_figures(summary),
         blocks=[
-            *cautions([source], options),
+            *source.notes(options),
             Chart(
                 msg("How long successful requests take") if summary.failed else msg("How long requests take"),
                 partial(charts.histogram, bins, summary, time_axis(unit)),
@@ -77,15 +81,11 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
                 "the width of the middle half of the requests, from p25 to p75."
             ),
         ],
-        settings=source.settings(options),
-        sources=[source.data],
         result=summary,
-        snippet=source.snippet(options, "summarize", **options.keywords),
-        question=msg("Will the mean be above or below the median?"),
     )
 
 
-def _verdict(summary: Summary) -> Verdict:
+def _verdict(summary: Summary, requests: latency.Requests) -> Verdict:
     median, p95 = (span(summary.percentiles[p], summary.unit) for p in (50, 95))
     rate, advice = summary.error_rate, _ADVICE[summary.skew]
     if rate is None:
@@ -108,7 +108,11 @@ def _verdict(summary: Summary) -> Verdict:
         median=median,
         p95=p95,
     )
-    return Verdict(text, "caution" if rate.value >= wording.NOTABLE_ERROR_RATE else "neutral", advice)
+    if summary.outages:
+        return Verdict(sentences(failures.outage(summary.outages)), "bad", text)
+    where = failures.where_it_fails(requests)
+    notable = where or rate.value >= wording.NOTABLE_ERROR_RATE
+    return Verdict(text, "caution" if notable else "neutral", where or advice)
 
 
 def _figures(summary: Summary) -> list[KeyFigure]:
@@ -125,7 +129,7 @@ def _figures(summary: Summary) -> list[KeyFigure]:
         KeyFigure(msg("Mean"), timed(shown(summary.mean), unit)),
         spread,
         KeyFigure(msg("IQR"), timed(shown(summary.iqr), unit), middle),
-        wording.percentile_figure(percentile_name(95), summary.percentiles[95], unit),
+        wording.percentile_figure(percentile_name(99), summary.percentiles[99], unit),
     ]
 
 
@@ -161,7 +165,7 @@ def _percentiles(summary: Summary) -> Grid:
     columns = {
         "p": Column(msg("Percentile")),
         "value": Column(titled(msg("Time"), summary.unit)),
-        "interval": Column(msg("95% interval")),
+        "interval": Column(msg("95% confidence interval")),
         "enough": Column(msg("Enough requests?")),
     }
     caption = msg(
@@ -185,8 +189,8 @@ def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
     elif summary.effective_n[95] < summary.n / 3:
         yield Note(
             msg(
-                "Slow requests come in spells, so for p95 these {n} requests are worth about {worth} "
-                "independent ones. The intervals allow for that.",
+                "Slow requests come in bursts (autocorrelation), so for p95 these {n} requests say as much as "
+                "about {worth} independent ones. The intervals allow for that.",
                 n=summary.n,
                 worth=wording.roughly(round(summary.effective_n[95])),
             )
@@ -195,7 +199,7 @@ def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
 
 def _statistics(summary: Summary) -> Grid:
     unit = summary.unit
-    squared = msg("Variance ({unit}²)", unit=wording.UNITS[unit]) if unit else msg("Variance")
+    squared = msg("Variance ({unit}²)", unit=UNITS[unit]) if unit else msg("Variance")
     durations = [
         (msg("Mean"), summary.mean),
         (msg("Median"), summary.median),
@@ -215,7 +219,7 @@ def _statistics(summary: Summary) -> Grid:
 
 
 def _rules(sample: Sample, unit: str | None) -> Grid:
-    ps = latency.PERCENTILES
+    ps = PERCENTILES
     rows: dict[str, object] = {"p": list(map(percentile_name, ps))}
     rows |= {rule: list(map(exact, sample.percentiles(ps, rule)[:, 0].tolist())) for rule in wording.RULES}
     return Grid(

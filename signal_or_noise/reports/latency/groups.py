@@ -7,7 +7,7 @@ import pandas as pd
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, Note, Report, Verdict
 from signal_or_noise.reports.latency import wording
-from signal_or_noise.reports.latency.source import Log, Options, cautions
+from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.wording import (
     NOTABLE_ERROR_RATE,
     percentile_name,
@@ -17,6 +17,8 @@ from signal_or_noise.reports.latency.wording import (
 )
 from signal_or_noise.reports.numbers import with_interval
 from stats_core import Estimate, latency
+from stats_core.latency.groups import group_intervals
+from stats_core.latency.sample import PERCENTILES, requests_needed
 from stats_core.messages import Message, msg, plural
 
 MOST_DRAWN = 12
@@ -28,7 +30,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
     name, unit = percentile_name(percentile), found.unit
     ranked = found.table.dropna(subset="mean")[["group", f"p{percentile:g}", "low", "high"]].head(MOST_DRAWN)
     slowest = {group: Estimate(*ends) for group, *ends in ranked.itertuples(index=False)}
-    blocks: list[Block] = [*cautions([source], options)]
+    blocks: list[Block] = [*source.notes(options)]
     if slowest:
         rows = [Row(short_label(group), estimate) for group, estimate in slowest.items()]
         blocks.append(
@@ -38,7 +40,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
                 msg("Bars are 95% intervals. One that runs off the chart has too few requests."),
             )
         )
-    blocks.append(_table(found, latency.group_intervals(requests, rule=options.rule)))
+    blocks.append(_table(found, group_intervals(requests, rule=options.rule)))
     if found.left_out:
         left_out = plural(
             "Only the {most} busiest groups are listed, which leaves out {n} request.",
@@ -47,7 +49,9 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
             most=len(found.table),
         )
         blocks.append(Note(left_out, "caution"))
-    return Report(
+    return source.report(
+        options,
+        {"percentile": percentile},
         title=msg("Latency by group"),
         verdict=_verdict(found, slowest),
         blocks=blocks,
@@ -58,11 +62,8 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
                 "it is slower than every other, with intervals widened for the number of groups."
             ),
         ],
-        settings=[(msg("Rank by"), name), *source.settings(options)],
-        sources=[source.data],
+        settings=[(msg("Rank by"), name)],
         result=found,
-        snippet=source.snippet(options, "by_group", percentile=percentile, **options.keywords),
-        question=msg("Which group is the slowest?"),
     )
 
 
@@ -99,14 +100,14 @@ def _table(found: latency.Breakdown, intervals: pd.DataFrame) -> Grid:
     columns = {"group": Column(msg("Group")), "requests": Column(msg("Requests"))}
     if "failed" in found.table:
         columns["error_rate"] = Column(msg("Failures"), ".2%")
-    columns |= {f"p{p:g}": Column(percentile_name(p)) for p in latency.PERCENTILES}
+    columns |= {f"p{p:g}": Column(percentile_name(p)) for p in PERCENTILES}
     columns |= {
         "mean": Column(msg("Mean")),
         "low": Column(msg("{p} at least", p=name)),
         "high": Column(msg("{p} at most", p=name)),
     }
     own = intervals.loc[found.table["group"]]
-    guides = {f"p{p:g}": p for p in latency.PERCENTILES} | {"mean": 50}
+    guides = {f"p{p:g}": p for p in PERCENTILES} | {"mean": 50}
     guides |= dict.fromkeys(["low", "high"], found.percentile)
     times = {column: wording.supported(found.table[column], own[p]) for column, p in guides.items()}
     return Grid(
@@ -116,9 +117,9 @@ def _table(found: latency.Breakdown, intervals: pd.DataFrame) -> Grid:
         msg(
             "A percentile is only a rough guide until its group has enough requests: {p95} for p95, "
             "{p99} for p99 and {p999} for p99.9.",
-            p95=latency.requests_needed(95),
-            p99=latency.requests_needed(99),
-            p999=latency.requests_needed(99.9),
+            p95=requests_needed(95),
+            p99=requests_needed(99),
+            p999=requests_needed(99.9),
         ),
         sortable=True,
     )

@@ -14,10 +14,8 @@ from stats_core.messages import Number, msg, plural
 
 def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = False) -> Report:
     """Describe the lesson's example, as `plain` reads it, with `outliers` very slow requests added."""
-    data = (
-        example_dataset(LESSON.title, latency.lesson_example, outliers=outliers) if outliers else plain.data
-    )
-    source = replace(plain, data=data)
+    data = example_dataset(LESSON.title, latency.lesson_example, outliers=outliers)
+    source = Log.of(data, **plain.found.given) if outliers else plain
     report = describe(source, options, log=log)
     # These outliers are known not to be timeouts.
     doubts = source.whole[0].notes
@@ -46,5 +44,4 @@ def with_outliers(plain: Log, options: Options, outliers: int, *, log: bool = Fa
         verdict=replace(report.verdict, text=lesson),
         blocks=blocks,
         settings=[*report.settings, (msg("Add outliers"), outliers)],
-        question=msg("Which will the outliers move more: the mean or the median?"),
     )

@@ -12,6 +12,8 @@ from signal_or_noise.reports.latency.wording import exact, percentile_name, time
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import latency
+from stats_core.latency.roles import UNITS
+from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import Message, msg
 
 MOST_POINTS = 1000
@@ -19,13 +21,15 @@ MOST_POINTS = 1000
 
 def reported(data: Dataset, *, log: bool = False) -> Report:
     found = latency.reported(data.table)
-    shown = {p: found.percentiles[p] for p in latency.KEY_PERCENTILES if p in found.percentiles}
+    shown = {p: found.percentiles[p] for p in KEY_PERCENTILES if p in found.percentiles}
     figures = [KeyFigure(percentile_name(p), timed(exact(value), found.unit)) for p, value in shown.items()]
     figures += [
         KeyFigure(label, n)
         for label, n in ((msg("Requests"), found.n), (msg("Failures"), found.failed))
         if n is not None
     ]
+    if not shown and found.mean is not None:
+        figures.insert(0, KeyFigure(msg("Mean"), timed(exact(found.mean), found.unit)))
     return Report(
         title=wording.TITLE,
         verdict=_verdict(found),
@@ -42,13 +46,12 @@ def reported(data: Dataset, *, log: bool = False) -> Report:
         sources=[data],
         result=found,
         snippet=snippet(result=call("latency.reported", Source(data.code))),
-        question=msg("Can the percentiles of separate rows be averaged?"),
     )
 
 
 def _line(found: latency.Reported) -> Message:
     what = (
-        msg("summaries in {unit}", unit=wording.UNITS[found.unit])
+        msg("summaries in {unit}", unit=UNITS[found.unit])
         if found.unit
         else msg("summaries with no unit given")
     )
@@ -58,21 +61,25 @@ def _line(found: latency.Reported) -> Message:
 
 
 def _verdict(found: latency.Reported) -> Verdict:
-    if {50, 95} <= set(found.percentiles):
-        median, p95 = (timed(exact(found.percentiles[p]), found.unit) for p in (50, 95))
+    tail = next((p for p in (95, 90, 99) if p in found.percentiles), None)
+    if tail and 50 in found.percentiles:
+        median, slow = (timed(exact(found.percentiles[p]), found.unit) for p in (50, tail))
         text = msg(
-            "As reported, half of the requests finish within {median}, and 95% within {p95}.",
+            "As reported, half of the requests finish within {median}, and {p}% within {slow}.",
             median=median,
-            p95=p95,
+            p=tail,
+            slow=slow,
         )
+    elif found.mean is not None:
+        text = msg("As reported, the mean is {mean}.", mean=timed(exact(found.mean), found.unit))
     else:
         text = msg("Each row is a separate summary, so the median and p95 of the whole run are unknown.")
     detail = msg("For intervals, targets and comparisons, upload a file with one row for each request.")
     if found.error_rate and found.failed:
         rate = with_interval(found.error_rate, percent=True)
         detail = (
-            msg("Locust’s percentiles count the failures too. {advice}", advice=detail)
-            if found.tool == "Locust"
+            msg("The tool’s figures count the failures too. {advice}", advice=detail)
+            if found.tool
             else detail
         )
         return Verdict(msg("{rate} of requests failed. {rest}", rate=rate, rest=text), "caution", detail)

@@ -1,6 +1,7 @@
 """Is a target such as "99% under 300 ms" met?"""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -8,12 +9,13 @@ import pandas as pd
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Report, Verdict
-from signal_or_noise.reports.latency import wording
-from signal_or_noise.reports.latency.source import Log, Options, cautions
+from signal_or_noise.reports.latency import failures, wording
+from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.wording import percent, timed
 from stats_core import latency
-from stats_core.latency import Standing, TargetCheck
-from stats_core.messages import Message, Number, msg
+from stats_core.latency import TargetCheck, TargetVerdict
+from stats_core.latency.shapes import tail_curve
+from stats_core.messages import Message, Number, msg, sentences
 
 
 def target(
@@ -22,12 +24,13 @@ def target(
     """A `limit` with no `unit` is in milliseconds, unless the file itself has no unit."""
     requests = source.requests(options)
     unit = unit or ("ms" if requests.unit else None)
+
     check = source.analyse(latency.check_target, options, limit, share, unit=unit)
     bound = timed(wording.exact(limit), unit)
     goal = msg("{share} within {limit}", share=percent(share / 100), limit=bound)
     broken = msg("Too slow or failed") if check.failed else msg("Too slow")
     blocks: list[Block] = [
-        *cautions([source], options),
+        *source.notes(options),
         Chart(
             msg("Requests that break the target"),
             partial(
@@ -42,12 +45,10 @@ def target(
                 allowed=percent(check.allowed),
             ),
         ),
-        _counts(check),
+        _counts(check, recorded=requests.bad is not None),
     ]
     if requests.sample:
-        curve = charts.Curve(
-            msg("Successful requests"), latency.tail_curve(requests.sample, rule=options.rule)
-        )
+        curve = charts.Curve(msg("Successful requests"), tail_curve(requests.sample, rule=options.rule))
         axis = wording.time_axis(requests.unit)
         blocks.append(
             Chart(
@@ -59,12 +60,24 @@ def target(
                 ),
             )
         )
-    return Report(
-        title=msg("Latency target"),
-        verdict=_verdict(check, bound),
+    verdict = _verdict(check, bound)
+    unrecorded = msg("Failures are not recorded, so only slow requests are counted.")
+    details = (
+        failures.outage(check.outages) or failures.where_it_fails(requests),
+        verdict.detail,
+        unrecorded if requests.bad is None else None,
+    )
+    return source.report(
+        options,
+        {"limit": limit, "share": share} | ({"limit_unit": unit} if unit else {}),
+        title=msg("Latency target (SLO)"),
+        verdict=replace(verdict, detail=sentences(*details) if any(details) else None),
         figures=[
-            KeyFigure(broken, *_shown(check)),
-            KeyFigure(msg("Allowed"), percent(check.allowed)),
+            KeyFigure(
+                msg("Error budget"),
+                math.floor(check.allowed * check.n + 1e-9),
+                msg("requests that may break the target"),
+            ),
             KeyFigure(msg("Over {limit}", limit=bound), check.slow, msg("of {n} in all", n=check.n)),
             *([KeyFigure(msg("Failures"), check.failed)] if requests.bad is not None else []),
         ],
@@ -77,11 +90,8 @@ def target(
             ),
             wording.SHARE_METHOD,
         ],
-        settings=[(msg("Target"), goal), *source.settings(options)],
-        sources=[source.data],
+        settings=[(msg("Target"), goal)],
         result=check,
-        snippet=source.snippet(options, "check_target", limit, share, unit=unit),
-        question=msg("Will this run meet the target?"),
     )
 
 
@@ -112,9 +122,9 @@ def _verdict(check: TargetCheck, bound: object) -> Verdict:
         if check.failed
         else msg("{over} of requests took over {limit}, and the target allows {allowed}.", **values)
     )
-    if check.verdict is Standing.MET:
+    if check.verdict is TargetVerdict.MET:
         return Verdict(msg("Target met: {fact}", fact=fact), "good")
-    if check.verdict is Standing.MISSED:
+    if check.verdict is TargetVerdict.MISSED:
         return Verdict(msg("Target missed: {fact}", fact=fact), "bad")
     more = (
         msg(
@@ -132,11 +142,11 @@ def _verdict(check: TargetCheck, bound: object) -> Verdict:
     return Verdict(text, "caution", more)
 
 
-def _counts(check: TargetCheck) -> Grid:
+def _counts(check: TargetCheck, *, recorded: bool) -> Grid:
     counts = [
         (msg("Within the limit"), check.n - check.slow - check.failed),
         (msg("Too slow"), check.slow),
-        (msg("Failures"), check.failed),
+        *([(msg("Failures"), check.failed)] if recorded else []),
     ]
     columns = {
         "kind": Column(msg("Outcome")),

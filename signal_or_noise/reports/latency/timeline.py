@@ -4,11 +4,12 @@ from functools import partial
 
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, Verdict
-from signal_or_noise.reports.latency import wording
-from signal_or_noise.reports.latency.source import Log, Options, cautions
+from signal_or_noise.reports.latency import failures, wording
+from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.verdicts import moved
 from signal_or_noise.reports.latency.wording import percent, percentile_name, titled
 from stats_core import latency
+from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import Message, msg
 
 
@@ -18,21 +19,23 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     whole = source.analyse(latency.over_time, Options(), rule=options.rule)
     windows = whole.windows
     across = msg("Seconds since the start") if whole.by_clock else msg("Requests since the start")
-    lines = {f"p{p}": windows[f"p{p}"] for p in latency.KEY_PERCENTILES}
+    lines = {f"p{p}": windows[f"p{p}"] for p in KEY_PERCENTILES}
     middles = (windows["start"] + windows["end"]) / 2
     columns = {
         "start": Column(across, ",.10g"),
         "requests": Column(msg("Requests")),
         "failed": Column(msg("Failures")),
-        **{f"p{p}": Column(titled(percentile_name(p), whole.unit)) for p in latency.KEY_PERCENTILES},
+        **{f"p{p}": Column(titled(percentile_name(p), whole.unit)) for p in KEY_PERCENTILES},
     }
     times = {f"p{p}": wording.supported(windows[f"p{p}"], each) for p, each in whole.intervals.items()}
     left_out = options.warmup if whole.by_clock else options.skip
-    return Report(
+    return source.report(
+        options,
+        {},
         title=msg("Latency over time"),
         verdict=_verdict(found, options),
         blocks=[
-            *cautions([source], options, warmup=False),
+            *source.notes(options, warmup=False),
             Chart(
                 msg("Percentiles over time"),
                 partial(
@@ -64,16 +67,14 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
             msg("The second half of the requests is compared with the first, in the same way as two runs."),
             wording.PERCENTILE_METHOD,
         ],
-        settings=source.settings(options),
-        sources=[source.data],
         result=found,
-        snippet=source.snippet(options, "over_time", **options.keywords),
-        question=msg("Is the start of the run as fast as its end?"),
     )
 
 
 def _verdict(found: latency.Timeline, options: Options) -> Verdict:
     drift, kinds = found.drift, latency.Verdict
+    if down := failures.outage(found.outages):
+        return Verdict(down, "bad")
     if found.warmup:
         length = options.through(found.warmup).left_out
         return Verdict(
@@ -89,6 +90,10 @@ def _verdict(found: latency.Timeline, options: Options) -> Verdict:
             after=wording.rate(errors.after),
         )
         return Verdict(text, "bad")
+    if drift.outages:
+        return Verdict(
+            msg("The run stalls in its second half: many requests in a row are far too slow."), "bad"
+        )
     if drift.lead is None:
         return Verdict(
             msg("Cannot tell if the run is steady: one half has no successful request."), "caution"
@@ -102,13 +107,18 @@ def _verdict(found: latency.Timeline, options: Options) -> Verdict:
         return Verdict(
             msg("The run speeds up. From its first half to its second, {change}.", change=change), "caution"
         )
-    if drift.speed is kinds.SAME:
+    if drift.verdict is kinds.SAME:
         text = msg(
             "The run is steady: its two halves agree within {margin} up to {p}.",
             margin=percent(drift.margin),
             p=percentile_name(drift.lead[1]),
         )
         return Verdict(text, "good")
+    if drift.speed is kinds.SAME:
+        return Verdict(
+            msg("Response times are steady, but cannot tell yet if more requests fail as the run goes on."),
+            "caution",
+        )
     text = msg(
         "Cannot tell yet if the run drifts by over {margin}. From its first half to its second, {change}.",
         margin=percent(drift.margin),

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from signal_or_noise.reports.blocks import Verdict
-from signal_or_noise.reports.latency import wording
+from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.wording import percent, percentile_name, timed
 from signal_or_noise.reports.numbers import rounded, with_interval
-from stats_core.latency import Change, Changes, Comparison
+from stats_core.latency import BeforeAfter, Change, Changes
 from stats_core.latency import Verdict as Found
-from stats_core.messages import Message, Number, msg
+from stats_core.messages import Message, Number, msg, sentences
 
 
-def moved(found: Comparison, changes: Changes, p: float) -> Message:
+def moved(found: BeforeAfter, changes: Changes, p: float) -> Message:
     """Such as "p95 went from 210 ms to 250 ms, a change of +19% (+12% to +26%)"."""
     change = changes.percentiles[p]
     before, after = sides(change)
@@ -36,7 +36,7 @@ def relative_change(change: Change) -> Message | None:
     return with_interval(change.relative, percent=True, signed=True) if change.relative else None
 
 
-def comparison_verdict(found: Comparison, before: list[object], after: list[object]) -> Verdict:
+def comparison_verdict(found: BeforeAfter, before: list[str], after: list[str]) -> Verdict:
     """It names the sides, because its direction is only right if they are the right way round."""
     verdict = _verdict(found)
     which = msg("Before: {before}. After: {after}.", before=before, after=after)
@@ -46,32 +46,66 @@ def comparison_verdict(found: Comparison, before: list[object], after: list[obje
     )
 
 
-def _verdict(found: Comparison) -> Verdict:
-    speed = _speed_verdict(found)
-    if found.verdict is not Found.FAILING:
-        return speed
-    scopes = [(None, found.overall), *found.groups.items()]
-    group, errors = next(
-        (name, c.errors) for name, c in scopes if c.errors and c.errors.verdict is Found.SLOWER
-    )
+def _verdict(found: BeforeAfter) -> Verdict:
+    speed, errors = _speed_verdict(found), found.overall.errors
+    among = msg("Among the successful requests: {verdict}", verdict=speed.text)
+    rates = errors and {"before": wording.rate(errors.before), "after": wording.rate(errors.after)}
+    if down := failures.outage(found.outages):
+        if found.verdict is Found.SLOWER:
+            return (
+                Verdict(speed.text, "bad", down)
+                if found.speed is Found.SLOWER
+                else Verdict(msg("It is a regression. {outage}", outage=down), "bad")
+            )
+        overall = (
+            msg("Over the whole test, {after} failed, against {before} before.", **rates) if rates else None
+        )
+        return Verdict(msg("It is a regression. {outage}", outage=down), "bad", sentences(overall, among))
+    if found.failures_unclear and found.speed in (Found.SAME, Found.FASTER):
+        text = msg("Cannot tell if more requests fail, because the baseline does not record failures.")
+        if rates:
+            text = msg("Cannot tell yet if more requests fail: {after}, against {before} before.", **rates)
+        return Verdict(text, "caution", among)
+    return _failing(found, among) if found.verdict is Found.FAILING else speed
+
+
+def _failing(found: BeforeAfter, among: Message) -> Verdict:
+    """It names the endpoint that rose most, unless they all fail more."""
+    scopes: dict[str | None, Changes] = dict([(None, found.overall), *found.groups.items()])
+    rose = {
+        name: each.errors
+        for name, each in scopes.items()
+        if each.errors and each.errors.verdict is Found.SLOWER
+    }
+    group = max(rose, key=lambda name: rose[name].difference.low)
+    if (
+        None in rose
+        and rose[group].difference.low < 1.5 * rose[None].difference.value
+        and len(rose) > len(found.groups)
+    ):
+        group = None
+    errors, others = rose[group], [name for name in rose if name not in (None, group)]
+    also = msg("Failures also rose in {groups}.", groups=others) if group and others else None
     values = {
         "before": wording.rate(errors.before),
         "after": wording.rate(errors.after),
         "change": with_interval(errors.difference.scaled(100), signed=True),
     }
     text = (
-        msg("More requests fail: {after}, up from {before}, a change of {change} points.", **values)
+        msg(
+            "More requests fail: {after}, up from {before}, a change of {change} percentage points.", **values
+        )
         if group is None
         else msg(
-            "More requests fail in “{group}”: {after}, up from {before}, a change of {change} points.",
+            "More requests fail in “{group}”: {after}, up from {before}, a change of {change} percentage points.",
             group=group,
             **values,
         )
     )
-    return Verdict(text, "bad", msg("Among the successful requests: {verdict}", verdict=speed.text))
+    return Verdict(text, "bad", sentences(also, among))
 
 
-def _speed_verdict(found: Comparison) -> Verdict:
+def _speed_verdict(found: BeforeAfter) -> Verdict:
     if found.lead is None:
         return Verdict(msg("Cannot tell if it is slower: one side has no successful request."), "caution")
     group, p = found.lead
@@ -126,7 +160,7 @@ def _speed_verdict(found: Comparison) -> Verdict:
     return Verdict(text, "caution", more)
 
 
-def _where(found: Comparison) -> Message | None:
+def _where(found: BeforeAfter) -> Message | None:
     """The groups that moved, or the percentiles that went the other way."""
     slower, faster = (
         [name for name, each in found.groups.items() if group_verdict(each) is kind]

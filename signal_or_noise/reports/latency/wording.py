@@ -7,12 +7,12 @@ from typing import Any
 from signal_or_noise.reports.blocks import KeyFigure
 from signal_or_noise.reports.numbers import between, rounded
 from stats_core import Estimate
+from stats_core.latency.roles import UNITS
 from stats_core.messages import Message, Number, msg
 
 NOTABLE_ERROR_RATE = 0.01
 
 TITLE = msg("Latency distribution")
-UNITS = {"ns": msg("ns"), "us": msg("µs"), "ms": msg("ms"), "s": msg("s")}
 RULES = {"k6": msg("k6 (linear)"), "jmeter": msg("JMeter (n + 1)"), "nearest": msg("Nearest rank")}
 
 PERCENTILE_METHOD = msg(

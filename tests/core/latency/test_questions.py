@@ -9,8 +9,9 @@ from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from stats_core import Estimate, InputError, Table, latency
-from stats_core.latency import Requests, Standing, Verdict
+from stats_core.latency import Requests, TargetVerdict, Verdict
 from stats_core.latency.change import change
+from stats_core.latency.groups import group_intervals
 
 durations = st.lists(st.floats(0.001, 1e6) | st.integers(0, 5).map(float), min_size=1, max_size=120)
 
@@ -31,19 +32,19 @@ def test_a_target_is_counted_and_not_interpolated():
     values = [5] * 96 + [1502] * 6
     check = latency.check_target(values, 1500, 95)
     assert latency.summarize(values).percentiles[95].value == pytest.approx(1427, abs=0.5)
-    assert (check.over.value, check.verdict) == (6 / 102, Standing.UNCLEAR)
-    assert latency.check_target(np.repeat(values, 100), 1500, 95).verdict is Standing.MISSED
+    assert (check.over.value, check.verdict) == (6 / 102, TargetVerdict.UNCLEAR)
+    assert latency.check_target(np.repeat(values, 100), 1500, 95).verdict is TargetVerdict.MISSED
 
 
 def test_quick_failures_count_against_a_target():
     check = latency.check_target(Requests(lognormal(1000), bad=np.arange(1000) % 20 == 0), 1e6)
-    assert (check.verdict, check.slow, check.failed) == (Standing.MISSED, 0, 50)
+    assert (check.verdict, check.slow, check.failed) == (TargetVerdict.MISSED, 0, 50)
 
 
 def test_a_clean_run_meets_a_target_only_when_long_enough():
     short = latency.check_target(lognormal(100), 1e6)
-    assert (short.verdict, short.needed) == (Standing.UNCLEAR, 368)
-    assert latency.check_target(lognormal(368), 1e6).verdict is Standing.MET
+    assert (short.verdict, short.needed) == (TargetVerdict.UNCLEAR, 368)
+    assert latency.check_target(lognormal(368), 1e6).verdict is TargetVerdict.MET
 
 
 def test_a_limit_is_converted_and_a_request_on_it_is_within():
@@ -181,7 +182,7 @@ def test_groups_worked_on_together_match_each_group_alone():
     assert found.table.iloc[-1][["group", "failed"]].tolist() == ["b", 30]
     for _, row in found.table[:-1].iterrows():
         alone = latency.summarize(requests.take(codes == "abcdef".index(row["group"])))
-        assert latency.group_intervals(requests).loc[row["group"]].to_dict() == alone.percentiles
+        assert group_intervals(requests).loc[row["group"]].to_dict() == alone.percentiles
         assert (row["mean"], row["error_high"]) == pytest.approx((alone.mean, alone.error_rate.high))
 
 

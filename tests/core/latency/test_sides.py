@@ -18,14 +18,13 @@ def log(side, times):
         ("before", "after", MORNING),
         ("Trước", "Sau", MORNING),
         ("old build", "new build", MORNING - pd.Timedelta(days=1)),
-        ("main", "fix-cache", MORNING),
+        ("main", "fix-cache", EVENING),
         ("prod", "canary", MORNING),
         ("v1.9", "v1.10", MORNING),
-        ("v9", "v10", MORNING - pd.Timedelta(days=1)),
+        ("v9", "v10", MORNING),
         ("2024-12-31", "2025-01-02", MORNING),
         ("Variant A", "Variant B", MORNING),
-        (99, 100, MORNING),
-        (False, True, MORNING),
+        ("off", "on", MORNING),
         ("f3a9c1", "0b77de", EVENING),
         (1.9, 1.10, EVENING),
     ],
@@ -41,19 +40,49 @@ def test_sides_that_ran_together_under_plain_names_have_no_known_direction(step)
     assert latency.order_of(Table(rows), "side") == (["east", "west"], False)
 
 
+def files(**times):
+    return {f"{name}.csv": log("", moments) for name, moments in times.items()}
+
+
 @pytest.mark.parametrize(
-    ("first", "second", "order"),
+    ("tables", "before", "after"),
     [
-        (("after.csv", MORNING), ("before.csv", MORNING), [1, 0]),
-        (("run10.csv", MORNING), ("run9.csv", MORNING), [1, 0]),
-        (("k6-run10.csv", MORNING), ("k6-run9.csv", MORNING), [1, 0]),
-        (("01-02-2025.csv", EVENING), ("31-01-2025.csv", MORNING), [1, 0]),
-        (("31-01-2025.csv", MORNING), ("01-02-2025.csv", MORNING), [0, 1]),
-        (("results.csv", EVENING), ("results.csv", MORNING), [1, 0]),
-        (("cached.csv", EVENING), ("plain.csv", MORNING), [1, 0]),
-        (("plain.csv", MORNING), ("cached.csv", MORNING), [0, 1]),
-        (("plain.csv", MORNING), ("cached.csv", range(10)), [0, 1]),
+        (files(after=MORNING, before=MORNING), "before", "after"),
+        (files(**{"load_01-10": EVENING, "load_30-09": MORNING}), "load_30-09", "load_01-10"),
+        (files(run9=EVENING, run10=MORNING), "run10", "run9"),
+        (files(cached=EVENING, plain=MORNING), "plain", "cached"),
+        (
+            files(**{f"{side}_{at}": MORNING for side in ("after", "before") for at in (1, 2, 3)}),
+            "before_1 before_2 before_3",
+            "after_1 after_2 after_3",
+        ),
+        (files(run1_new=MORNING, run2_new=MORNING, run1_old=MORNING), "run1_old", "run1_new run2_new"),
     ],
 )
-def test_files(first, second, order):
-    assert latency.order_of_files([(name, Table(log("", times))) for name, times in (first, second)]) == order
+def test_files_are_put_on_their_sides(tables, before, after):
+    found = latency.understand(tables).require()
+    assert [" ".join(found[side]).replace(".csv", "") for side in ("before", "after")] == [before, after]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        files(plain=MORNING, cached=MORNING),
+        files(plain=MORNING, cached=range(10)),
+        files(v1=EVENING, v2=MORNING),
+        files(v1=MORNING, v2=MORNING, v3=MORNING),
+    ],
+)
+def test_files_in_no_sure_order_are_asked_about(tables):
+    assert latency.understand(tables).questions[0].option == "before"
+    first, *_, last = tables
+    assert latency.analyze(tables, before=first, after=last).runs == (1, 1)
+
+
+def test_a_filter_on_one_of_two_files_is_asked_about_and_shown():
+    old, new = (Table(latency.load_test_example(rng=seed)) for seed in (1, 2))
+    tables = {"old": old, "new": new.where("endpoint", one_of=["/checkout"])}
+    assert [each.option for each in latency.understand(tables).questions] == ["filters"]
+    assert not latency.analyze(tables, filters="ignore").regressed
+    assert "/checkout" in " ".join(map(str, latency.understand(tables, filters="keep").left_out))
+    assert not latency.understand(tables | {"old": old.where("endpoint", one_of=["/checkout"])}).questions

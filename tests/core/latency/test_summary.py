@@ -8,8 +8,10 @@ from scipy import stats
 
 from stats_core import InputError, latency
 from stats_core.latency import Requests, Skew
-from stats_core.latency.clustering import Share
+from stats_core.latency.clustering import Proportion
 from stats_core.latency.ranking import Ranking
+from stats_core.latency.sample import RULES
+from stats_core.latency.shapes import tail_curve
 
 durations = st.lists(st.floats(0, 1e6) | st.integers(0, 5).map(float), min_size=1, max_size=200)
 
@@ -124,7 +126,7 @@ def test_the_simulated_queue_has_the_mean_that_theory_gives():
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 10), (3, 255), (91, 1000), (10, 10)])
 def test_a_share_matches_scipys_exact_interval(hits, n):
-    (found,) = Share(np.array([hits]), np.array([n])).estimates()
+    (found,) = Proportion(np.array([hits]), np.array([n])).estimates()
     assert (found.low, found.high) == pytest.approx(tuple(stats.binomtest(hits, n).proportion_ci()))
 
 
@@ -159,7 +161,7 @@ def test_the_shape_decides_the_summary(values, skew):
     assert latency.summarize(values).skew is skew
 
 
-@given(durations, st.sampled_from(list(latency.RULES)))
+@given(durations, st.sampled_from(list(RULES)))
 def test_intervals_hold_their_estimates_in_rising_order(values, rule):
     found = list(latency.summarize(values, rule=rule).percentiles.values())
     assert all(each.low <= each.value <= each.high for each in found)
@@ -209,7 +211,7 @@ def test_a_histogram_matches_numpy_and_stays_bounded():
 
 def test_the_tail_curve_agrees_with_the_summary():
     requests = Requests(latency.queue(5000))
-    curve = latency.tail_curve(requests.successes).set_index("p")
+    curve = tail_curve(requests.successes).set_index("p")
     assert curve.loc[95].to_dict() == vars(latency.summarize(requests).percentiles[95])
 
 

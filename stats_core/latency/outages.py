@@ -1,0 +1,157 @@
+"""Outages: stretches in which the service was down. They are events, so no interval is widened over them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stats_core.latency.clustering import Proportion
+from stats_core.latency.parts import Counts, Flags
+from stats_core.latency.requests import Requests
+
+# Marks at most this many requests apart are one spell: first for a partial outage, then for a full one.
+GAPS = (30, 3)
+SHORTEST_SPELL = 5
+FEWEST_HIT = 20
+MANY_HIT = 100
+LARGE_SHARE = 0.05
+TIMES_A_SPELL = 8
+TIMES_THE_REST = 4
+MOST_GROUPS = 10
+
+
+@dataclass(frozen=True)
+class Outage:
+    """In a stretch of `n` requests, `hit` failed or stalled, and `failed` of those failed.
+
+    It runs from the run's request `first` to `last`, counting from 0. With a clock, it begins at `start` seconds and lasts
+    `seconds`. It is `ongoing` if the run ends in it. `group` names the one endpoint that it hit, if so.
+    """
+
+    first: int
+    last: int
+    n: int
+    hit: int
+    failed: int
+    start: float | None
+    seconds: float | None
+    ongoing: bool
+    group: str | None = None
+    run: int = 0
+
+
+def find_outages(requests: Requests, marked: Flags | None = None, *, run: int = 0) -> tuple[Outage, ...]:
+    """The outages among the failures, or among the `marked` requests, largest first."""
+    marked = requests.bad if marked is None else marked
+    if marked is None or not requests.in_order or np.count_nonzero(marked) < FEWEST_HIT:
+        return ()
+    places = np.flatnonzero(marked)
+    found = [_outage(requests, each, None, run) for each in _stretches(places, marked.size)]
+    if not found and requests.labels is not None and len(requests.names) > 1:
+        # A quiet endpoint's failures lie far apart among all the requests.
+        hits = np.bincount(requests.labels[places])
+        for label in np.argsort(-hits)[: min(MOST_GROUPS, np.count_nonzero(hits >= FEWEST_HIT))]:
+            rows = np.flatnonzero(requests.labels == label)
+            own = _stretches(np.flatnonzero(marked[rows]), rows.size, fewest_unbroken=FEWEST_HIT)
+            found += [_outage(requests, rows[each], rows, run) for each in own]
+    return tuple(sorted(found, key=lambda each: -each.hit))
+
+
+def new_outages(before: Sequence[Requests], after: Sequence[Requests], stalled: float) -> tuple[Outage, ...]:
+    """The outages after, if they take over twice the share of requests that any long spells took before.
+
+    A request that takes longer than `stalled` counts as down.
+    """
+    failures = all(run.bad is not None for run in (*before, *after))
+
+    def down(run: Requests) -> Flags:
+        slow = run.times > stalled
+        return slow | run.bad if failures and run.bad is not None else slow
+
+    found = [each for at, run in enumerate(after) for each in find_outages(run, down(run), run=at)]
+    if not found:
+        return ()
+    usual = sum(_in_spells(run, down(run)) for run in before) / sum(run.total for run in before)
+    share = sum(each.hit for each in found) / sum(run.total for run in after)
+    return tuple(sorted(found, key=lambda each: -each.hit)) if share > 2 * usual else ()
+
+
+def share_beside_outages(requests: Requests, marked: Flags, outages: Sequence[Outage]) -> Proportion:
+    """The share of marked requests, with its noise measured outside the outages, which did happen."""
+    whole, calm = requests.whole.share(marked), np.ones(marked.size, bool)
+    if not outages:
+        return whole
+    for each in outages:
+        calm[each.first : each.last + 1] = False
+    if not calm.any():
+        return whole
+    return replace(whole, clustering=requests.take(calm).whole.share(marked[calm]).clustering)
+
+
+def _in_spells(run: Requests, marked: Flags) -> int:
+    sizes = np.diff(_spell_edges(np.flatnonzero(marked), GAPS[-1]))
+    return max(int(sizes[sizes >= 2 * SHORTEST_SPELL].sum()), sum(o.hit for o in find_outages(run, marked)))
+
+
+def _spell_edges(places: Counts, gap: int) -> Counts:
+    return np.concatenate([[0], np.flatnonzero(np.diff(places) > gap) + 1, [places.size]])
+
+
+def _stretches(places: Counts, n: int, *, fewest_unbroken: int = 0) -> list[Counts]:
+    """The marked places in each outage, given all the marked places among `n` requests."""
+    for gap in GAPS:
+        if found := list(_long_spells(places, n, gap)):
+            return [each for each in found if np.diff(_spell_edges(each, 1)).max() >= fewest_unbroken]
+    return []
+
+
+def _long_spells(places: Counts, n: int, gap: int) -> Iterator[Counts]:
+    """Spells that are large in themselves, far beyond the run's short ones, and unlike the rest of it."""
+    edges = _spell_edges(places, gap)
+    sizes = np.diff(edges)
+    large = min(MANY_HIT, max(FEWEST_HIT, LARGE_SHARE * n))
+    others = np.sort(sizes[sizes >= SHORTEST_SPELL])[:-1]
+    others = others[others < max(large, 2 * LARGE_SHARE * n)]
+    usual = float(others.mean()) if others.size else 0
+    long = np.flatnonzero(sizes >= max(large, min(TIMES_A_SPELL * usual, max(MANY_HIT, 2 * LARGE_SHARE * n))))
+    spells = [_densest(places[edges[at] : edges[at + 1]]) for at in long]
+    hit, length = sum(each.size for each in spells), sum(int(np.ptp(each)) + 1 for each in spells)
+    if spells and n - length >= FEWEST_HIT:
+        rest = (places.size - hit + 1) / (n - length)
+        yield from (
+            each
+            for each in spells
+            if each.size / (np.ptp(each) + 1) >= min(TIMES_THE_REST * rest, (1 + rest) / 2)
+        )
+
+
+def _densest(places: Counts) -> Counts:
+    """A spell without the stray marks at its ends: its stretch of most marks over half the spell's rate."""
+    score = np.arange(places.size) - places * (places.size / (np.ptp(places) + 1) / 2)
+    last = int(np.argmax(score - np.minimum.accumulate(score)))
+    return places[int(np.argmin(score[: last + 1])) : last + 1]
+
+
+def _outage(requests: Requests, places: Counts, rows: Counts | None, run: int) -> Outage:
+    """`rows` are those of the one group in which it was found."""
+    first, last, clock, group = int(places[0]), int(places[-1]), requests.clock, None
+    if requests.labels is not None and len(requests.names) > 1:
+        hits = np.bincount(requests.labels[places])
+        within = requests.labels[first : last + 1] == hits.argmax()
+        if hits.max() >= 0.9 * places.size and (rows is not None or within.mean() < 0.8):
+            group, places = str(requests.names[hits.argmax()]), places[within[places - first]]
+            rows = np.flatnonzero(requests.labels == hits.argmax())
+    rows = np.arange(requests.times.size) if rows is None else rows
+    begins, ends = np.searchsorted(rows, [first, last + 1]).tolist()
+    return Outage(
+        first=first,
+        last=last,
+        n=ends - begins,
+        hit=places.size,
+        failed=0 if requests.bad is None else int(np.count_nonzero(requests.bad[places])),
+        start=None if clock is None else float(clock[first]),
+        seconds=None if clock is None else float(clock[last] - clock[first]),
+        ongoing=rows.size - ends < (ends - begins) / places.size,
+        group=group,
+        run=run,
+    )

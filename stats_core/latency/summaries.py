@@ -1,0 +1,151 @@
+"""The summary files of load-testing tools, each brought into one shape."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stats_core.columns import Kind, has_words, kind, numeric_columns
+from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS
+from stats_core.latency.sample import PERCENTILES
+from stats_core.latency.units import named_unit
+from stats_core.messages import InputError, msg
+from stats_core.tables import Table
+
+_PERCENTILE = re.compile(
+    r"^(?:aggregate_report_)?([\d.]+) ?%(?:[ _]\S+)?$|(?<![a-z])p\(?(\d+(?:[._]\d+)?)|([\d.]+)th[ _]?(?:pct|percentile)",
+    re.IGNORECASE,
+)
+_USUAL = {50, 66, 75, 80, 90, 95, 98, 99, 99.5, 99.9, 99.99, 100}
+_K6_FIGURE = re.compile(r"metrics\.(.+?)\.(?:values\.)?(avg|med|max|count|passes|fails|p\([\d.]+\))")
+_K6_NAMES = {"avg": "mean", "med": "p50", "count": "requests"}
+
+
+class ToolSummary(NamedTuple):
+    """`rows` are as in `Reported`, and `whole` is the row for the whole run, or empty."""
+
+    tool: str | None
+    unit: str | None
+    rows: pd.DataFrame
+    whole: pd.Series
+
+
+def tool_summary(table: Table) -> ToolSummary | None:
+    if table.frame.empty:
+        return None
+    return _jmeter(table) or _k6(table.frame) or _locust(table.frame) or _jmh(table.frame)
+
+
+def percentile_in(name: str) -> float | None:
+    match = _PERCENTILE.search(name)
+    if not match:
+        return 50 if has_words(name, "median") else None
+    digits = next(filter(None, match.groups())).replace("_", ".")
+    return next((p for p in _USUAL if digits in (f"{p:g}", f"{p:g}".replace(".", ""))), None)
+
+
+def _jmeter(table: Table) -> ToolSummary | None:
+    """The Aggregate and Summary Reports. Their headings are translated, but their order is fixed."""
+    names = table.frame.columns.tolist()
+    if not 10 <= len(names) <= 14 or numeric_columns(table.frame)[:6] != names[1:7]:
+        return None
+    rates = [n for n in names[6:10] if table.units.get(n) == "%" or ("%" in n and not re.search(r"\d", n))]
+    places = {
+        6: ["min", "max", "std"],
+        7: ["p50", "p90", "min", "max"],
+        9: ["p50", "p90", "p95", "p99", "min", "max"],
+    }
+    if (
+        not rates
+        or (at := names.index(rates[0])) not in places
+        or kind(table.frame[rates[0]]) is not Kind.NUMBER
+    ):
+        return None
+    # The three percentiles are settings, and a heading says which.
+    figures = [
+        f"p{match[1]}" if role[:2] == "p9" and (match := re.search(r"(\d[\d.]*) ?%", name)) else role
+        for role, name in zip(places[at], names[3:at], strict=True)
+    ]
+    frame = pd.concat([table.frame, table.totals], ignore_index=True)
+    rows = frame.iloc[:, : at + 1].set_axis(["name", "requests", "mean", *figures, "failed"], axis=1)
+    if not rows.dropna().eval("min - 1 <= mean <= max + 1").all():
+        return None
+    rows["failed"] = (rows["failed"] * rows["requests"] / (100 if rates[0] in table.units else 1)).round()
+    rows = rows.filter(["name", "requests", "failed", "mean", *(n for n in figures if n[0] == "p"), "max"])
+    total = (
+        table.totals is not None or len(rows) == 1 or rows["requests"].iloc[-1] == rows["requests"][:-1].sum()
+    )
+    return ToolSummary("JMeter", "ms", rows, rows.iloc[-1] if total else rows[["requests", "failed"]].sum())
+
+
+def _k6(frame: pd.DataFrame) -> ToolSummary | None:
+    """`--summary-export`, or the data that `handleSummary` is given."""
+    metrics: dict[str, dict[str, float]] = {}
+    for name in numeric_columns(frame) if len(frame) == 1 else ():
+        if match := _K6_FIGURE.fullmatch(name):
+            figure = _K6_NAMES.get(match[2]) or re.sub("[()]", "", match[2])
+            metrics.setdefault(match[1], {})[figure] = frame[name].iloc[0]
+    timings = [name for known in K6_TIMINGS for name in sorted(metrics) if name.partition("{")[0] == known]
+    if not timings:
+        return None
+    rows = pd.DataFrame([{"name": name, **metrics[name]} for name in timings])
+    ps = sorted((name for name in rows if name[0] == "p"), key=lambda name: float(name[1:]))
+    rows = rows.filter(["name", "requests", "mean", *ps, "max"])
+    whole = rows.iloc[0].copy() if timings[0] in K6_REQUESTS else pd.Series()
+    if (
+        timings[0] == K6_REQUESTS[0]
+        and {"passes", "fails"} <= (failed := metrics.get("http_req_failed", {})).keys()
+    ):
+        # The metric is true for a request that failed, so its "passes" are the failures.
+        whole["requests"], whole["failed"] = failed["passes"] + failed["fails"], failed["passes"]
+    return ToolSummary("k6", "ms", rows, whole)
+
+
+def _locust(frame: pd.DataFrame) -> ToolSummary | None:
+    """`--json`, which counts each endpoint's requests by their rounded response time."""
+    if not {"name", "num_requests", "num_failures", "total_response_time"} <= set(frame.columns):
+        return None
+    found = (re.fullmatch(r"response_times\.(\d+(?:\.\d+)?)", name) for name in numeric_columns(frame))
+    buckets = dict(sorted((float(match[1]), match[0]) for match in found if match))
+    if not buckets:
+        return None
+    sums = frame[["num_requests", "num_failures", "total_response_time", *buckets.values()]].fillna(0)
+    sums = pd.concat([sums, sums.sum().to_frame().T], ignore_index=True)
+    below = sums[list(buckets.values())].to_numpy(float).cumsum(axis=1)
+    timed = np.where(below[:, -1] > 0, below[:, -1], np.nan)
+    rows = pd.DataFrame(
+        {
+            "name": [*frame["name"], "Aggregated"],
+            "requests": sums["num_requests"],
+            "failed": sums["num_failures"],
+            "mean": sums["total_response_time"] / timed,
+        }
+    )
+    for p in PERCENTILES:
+        reached = (below > np.floor(timed * p / 100)[:, None]).argmax(axis=1)
+        rows[f"p{p:g}"] = np.where(timed > 0, np.array(list(buckets))[reached], np.nan)
+    return ToolSummary("Locust", "ms", rows, rows.iloc[-1])
+
+
+def _jmh(frame: pd.DataFrame) -> ToolSummary | None:
+    """JMH's JSON or CSV. Its warm-up and measurement times are settings, and the score is the result."""
+    for name, score, unit in (
+        ("benchmark", "primaryMetric.score", "primaryMetric.scoreUnit"),
+        ("Benchmark", "Score", "Unit"),
+    ):
+        if {name, score, unit} <= set(frame.columns) and kind(frame[score]) is Kind.NUMBER:
+            units = frame[unit].astype(str).unique().tolist()
+            found = named_unit(units[0].removesuffix("/op")) if len(units) == 1 else None
+            if found is None:
+                raise InputError(
+                    msg(
+                        "JMH’s scores must all be times in one unit, and these are in {units}. Run it with -bm avgt.",
+                        units=units,
+                    )
+                )
+            params = [each for each in frame.columns if each.startswith(("params.", "Param: "))]
+            labels = frame[[name, *params]].apply(lambda row: " ".join(map(str, row.dropna())), axis=1)
+            rows = pd.DataFrame({"name": labels, "mean": frame[score]})
+            return ToolSummary("JMH", found, rows, rows.iloc[0] if len(rows) == 1 else pd.Series())
+    return None

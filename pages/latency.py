@@ -106,16 +106,29 @@ def show_comparison(page: Page, requests: source.Log) -> None:
     page.show(compute(compare, requests, options, margin, log=log))
 
 
+def likely_files(files: list[Dataset], current: Dataset) -> list[str]:
+    """The current file and those with its columns, or else the newest other one."""
+    columns = {each.source_key: set(uploads.files()[each.source_key].columns) for each in files}
+    key, others = current.source_key, [each for each in columns if each != current.source_key]
+    if sum(each == columns[key] for each in columns.values()) == 1 and not compute(source.suits, current):
+        key = others.pop()  # a table of something else does not displace the load tests
+    return [
+        *([each for each in others if columns[each] == columns[key]] or others[-1:] or [current.source_key]),
+        key,
+    ]
+
+
 def pick_files(page: Page, view: str) -> list[Dataset]:
-    files, ways = uploads.uploaded(), {"files": msg("Files"), "groups": msg("Versions in one file")}
+    files, current = uploads.uploaded(), uploads.current()
     with page.controls:
-        if (
-            view == "compare"
-            and len(files) > 1
-            and controls.choice("sides", msg("Compare"), ways, about=files) == "files"
-        ):
-            return files
-        return [uploads.pick(EXAMPLES.get(view, [source.LOAD_TEST]))]
+        if view != "compare" or not current or len(files) < 2:
+            return [uploads.pick(EXAMPLES.get(view, [source.LOAD_TEST]))]
+        names = {each.source_key: each.name for each in files}
+        hint = msg("Leave one file to compare two versions within it.")
+        keys = controls.choices(
+            "files", msg("Files"), names, likely_files(files, current), help=hint, about=files[0]
+        )
+        return [each for each in files if each.source_key in keys] or [current]
 
 
 page = Page(wording.TITLE)
@@ -133,7 +146,7 @@ if isinstance(found, latency.LatencyUnderstanding) and found.sides:
         "target": show_target,
         "compare": show_comparison,
     }
-    shows[view](page, compute(source.Log, found, files))
+    shows[view](page, compute(source.log_of, found, files))
 else:
     with page.controls:
         log = log_control()

@@ -24,7 +24,7 @@ from stats_core.latency.summary import Summary, summarize
 from stats_core.latency.target import TargetCheck, check_target
 from stats_core.latency.timeline import Timeline, over_time
 from stats_core.messages import InputError, Message, msg, sentences
-from stats_core.roles import Guess, Understanding, as_table, as_text, settle_missing
+from stats_core.roles import Guess, Role, Understanding, as_table, as_text, settle_missing
 from stats_core.roles.missing import missing_codes
 from stats_core.tables import Table
 
@@ -295,7 +295,7 @@ def _units(found: Understanding, before: Run, after: Run) -> tuple[str | None, s
             ("after_unit" if name == "unit" else name): value for name, value in found.given.items()
         }
 
-    def settle(role: roles.Role, run: Run, known: str | None, needed: object) -> str | None:
+    def settle(role: Role, run: Run, known: str | None, needed: object) -> str | None:
         guess = likely_unit(run.table, run.layout) if needed and not known else Guess(known, "evidence")
         question = msg("{label}: {value}", label=run.name, value=roles.UNIT.question)
         return found.settle(role, guess, question=question)

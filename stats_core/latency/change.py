@@ -93,7 +93,7 @@ def _lowest_ratio(top: Estimate, bottom: Estimate) -> float:
 
 
 def _spanning(runs: Sequence[Estimate], others: Sequence[Estimate]) -> Estimate:
-    """The mean of a few runs, in an interval that holds every run's own. One run varies as the `others` do."""
+    """The mean of a few runs, in an interval that spans their own. One run varies as the `others` do."""
     low, high = min(run.low for run in runs), max(run.high for run in runs)
     values = [run.value for run in others]
     if len(runs) == 1 and min(values) > 0 and low > 0:

@@ -24,8 +24,9 @@ MOST_GROUPS = 10
 class Outage:
     """In a stretch of `n` requests, `hit` failed or stalled, and `failed` of those failed.
 
-    It runs from the run's request `first` to `last`, counting from 0. With a clock, it begins at `start` seconds and lasts
-    `seconds`. It is `ongoing` if the run ends in it. `group` names the one endpoint that it hit, if so.
+    It runs from the run's request `first` to `last`, counting from 0.
+    With a clock, it begins at `start` seconds and lasts `seconds`.
+    It is `ongoing` if the run ends in it. `group` names the one endpoint that it hit, if so.
     """
 
     first: int
@@ -110,19 +111,21 @@ def _long_spells(places: Counts, n: int, gap: int) -> Iterator[Counts]:
     edges = _spell_edges(places, gap)
     sizes = np.diff(edges)
     large = min(MANY_HIT, max(FEWEST_HIT, LARGE_SHARE * n))
-    others = np.sort(sizes[sizes >= SHORTEST_SPELL])[:-1]
-    others = others[others < max(large, 2 * LARGE_SHARE * n)]
-    usual = float(others.mean()) if others.size else 0
-    long = np.flatnonzero(sizes >= max(large, min(TIMES_A_SPELL * usual, max(MANY_HIT, 2 * LARGE_SHARE * n))))
-    spells = [_densest(places[edges[at] : edges[at + 1]]) for at in long]
-    hit, length = sum(each.size for each in spells), sum(int(np.ptp(each)) + 1 for each in spells)
-    if spells and n - length >= FEWEST_HIT:
-        rest = (places.size - hit + 1) / (n - length)
-        yield from (
-            each
-            for each in spells
-            if each.size / (np.ptp(each) + 1) >= min(TIMES_THE_REST * rest, (1 + rest) / 2)
-        )
+    short = sizes[(sizes >= SHORTEST_SPELL) & (sizes < large)]
+    beyond = min(TIMES_A_SPELL * short.mean(), max(MANY_HIT, 2 * LARGE_SHARE * n)) if short.size else 0
+    spells = [
+        _densest(places[edges[at] : edges[at + 1]]) for at in np.flatnonzero(sizes >= max(large, beyond))
+    ]
+    if not spells:
+        return
+    lengths = [int(np.ptp(each)) + 1 for each in spells]
+    rest = (places.size - sum(map(len, spells)) + 1) / (n - sum(lengths) + 1)
+    calm = np.diff([-1, *(end for each in spells for end in each[[0, -1]]), n])[::2].max() - 1
+    for spell, length in zip(spells, lengths, strict=True):
+        rate = spell.size / length
+        # Steady failures leave short gaps by chance, so the run must also have a long calm stretch.
+        if rate >= min(TIMES_THE_REST * rest, (1 + rest) / 2) and calm * rate >= FEWEST_HIT:
+            yield spell
 
 
 def _densest(places: Counts) -> Counts:
@@ -139,7 +142,7 @@ def _outage(requests: Requests, places: Counts, rows: Counts | None, run: int) -
         hits = np.bincount(requests.labels[places])
         within = requests.labels[first : last + 1] == hits.argmax()
         if hits.max() >= 0.9 * places.size and (rows is not None or within.mean() < 0.8):
-            group, places = str(requests.names[hits.argmax()]), places[within[places - first]]
+            group, places = str(requests.names[int(hits.argmax())]), places[within[places - first]]
             rows = np.flatnonzero(requests.labels == hits.argmax())
     rows = np.arange(requests.times.size) if rows is None else rows
     begins, ends = np.searchsorted(rows, [first, last + 1]).tolist()

@@ -35,7 +35,8 @@ _LEFT_OUT = {
     ),
     "parts": plural(
         "{n} sub-result (a redirect or an embedded resource) is left out, as its parent’s time includes it.",
-        "{n} sub-results (redirects and embedded resources) are left out, as their parents’ times include them.",
+        "{n} sub-results (redirects and embedded resources) are left out, "
+        "as their parents’ times include them.",
         n=0,
     ),
     "transactions": plural(
@@ -60,7 +61,7 @@ def read_requests(table: Table, layout: Layout) -> Requests:
 
 
 def metric_rows(frame: pd.DataFrame, tool: Format, metric: str) -> Flags:
-    wanted = {tool.metric: metric, **tool.only}
+    wanted = {str(tool.metric): metric, **tool.only}
     rows: Flags = np.all([frame[name] == value for name, value in wanted.items()], axis=0)
     return rows
 

@@ -31,8 +31,9 @@ def settle_sides(
     given = {as_text(each) for each in found.given.get("after", ())}
     free = [side for side in (order.value, *order.rivals) if given.isdisjoint(map(as_text, runs[side]))]
     sure = (order.settled and len(runs) == 2) or len(free) == 1
-    # Of several, a baseline is sure by its name, but the oldest of a series need not be the one wanted.
-    first = Guess(tuple(runs[(free or [order.value])[0]]), "evidence" if sure else "open", why=order.why)
+    # Of several that only their times put in order, the last two are the likeliest pair.
+    likeliest = free[-2] if len(free) > 2 and not baseline(free).settled else (free or [order.value])[0]
+    first: Guess[Any] = Guess(tuple(runs[likeliest]), "evidence" if sure else "open", why=order.why)
     before = found.settle(roles.BEFORE, first, labels)
     rest = [
         own for side in (order.value, *order.rivals) if (own := [x for x in runs[side] if x not in before])
@@ -75,7 +76,7 @@ def values_of(table: Table, column: str) -> list[Any]:
 
 
 def _numbered_runs(names: Sequence[str]) -> dict[str, list[str]]:
-    """The two sides of files such as before_1 to before_3 and after_1 to after_3, if that is what they are."""
+    """The two sides of files such as before_1 to before_3 and after_1 to after_3, or nothing."""
     for place in (-1, 0):
         sides: dict[str, dict[int, str]] = {}
         for name in names:

@@ -14,7 +14,8 @@ from stats_core.messages import InputError, msg
 from stats_core.tables import Table
 
 _PERCENTILE = re.compile(
-    r"^(?:aggregate_report_)?([\d.]+) ?%(?:[ _]\S+)?$|(?<![a-z])p\(?(\d+(?:[._]\d+)?)|([\d.]+)th[ _]?(?:pct|percentile)",
+    r"^(?:aggregate_report_)?([\d.]+) ?%(?:[ _]\S+)?$"
+    r"|(?<![a-z])p\(?(\d+(?:[._]\d+)?)|([\d.]+)th[ _]?(?:pct|percentile)",
     re.IGNORECASE,
 )
 _USUAL = {50, 66, 75, 80, 90, 95, 98, 99, 99.5, 99.9, 99.99, 100}
@@ -69,7 +70,7 @@ def _jmeter(table: Table) -> ToolSummary | None:
     ]
     frame = pd.concat([table.frame, table.totals], ignore_index=True)
     rows = frame.iloc[:, : at + 1].set_axis(["name", "requests", "mean", *figures, "failed"], axis=1)
-    if not rows.dropna().eval("min - 1 <= mean <= max + 1").all():
+    if (rows["mean"] < rows["min"] - 1).any() or (rows["mean"] > rows["max"] + 1).any():
         return None
     rows["failed"] = (rows["failed"] * rows["requests"] / (100 if rates[0] in table.units else 1)).round()
     rows = rows.filter(["name", "requests", "failed", "mean", *(n for n in figures if n[0] == "p"), "max"])
@@ -82,15 +83,26 @@ def _jmeter(table: Table) -> ToolSummary | None:
 def _k6(frame: pd.DataFrame) -> ToolSummary | None:
     """`--summary-export`, or the data that `handleSummary` is given."""
     metrics: dict[str, dict[str, float]] = {}
-    for name in numeric_columns(frame) if len(frame) == 1 else ():
-        if match := _K6_FIGURE.fullmatch(name):
-            figure = _K6_NAMES.get(match[2]) or re.sub("[()]", "", match[2])
-            metrics.setdefault(match[1], {})[figure] = frame[name].iloc[0]
+    named = frame.iloc[:, 0] if len(frame) < 1000 else pd.Series()
+    cells = frame.iloc[0].to_dict() if len(frame) == 1 else {}
+    if named.isin(K6_TIMINGS).any() and named.is_unique:  # the reader has made a row of each metric
+        cells = {
+            f"metrics.{row[frame.columns[0]]}.{k}": v
+            for row in frame.to_dict("records")
+            for k, v in row.items()
+        }
+    for name, value in cells.items():
+        if (
+            (match := _K6_FIGURE.fullmatch(str(name)))
+            and isinstance(value, int | float)
+            and not np.isnan(value)
+        ):
+            metrics.setdefault(match[1], {})[_K6_NAMES.get(match[2]) or re.sub("[()]", "", match[2])] = value
     timings = [name for known in K6_TIMINGS for name in sorted(metrics) if name.partition("{")[0] == known]
     if not timings:
         return None
     rows = pd.DataFrame([{"name": name, **metrics[name]} for name in timings])
-    ps = sorted((name for name in rows if name[0] == "p"), key=lambda name: float(name[1:]))
+    ps = sorted((name for name in rows.columns if name[0] == "p"), key=lambda name: float(name[1:]))
     rows = rows.filter(["name", "requests", "mean", *ps, "max"])
     whole = rows.iloc[0].copy() if timings[0] in K6_REQUESTS else pd.Series()
     if (
@@ -140,7 +152,8 @@ def _jmh(frame: pd.DataFrame) -> ToolSummary | None:
             if found is None:
                 raise InputError(
                     msg(
-                        "JMH’s scores must all be times in one unit, and these are in {units}. Run it with -bm avgt.",
+                        "JMH’s scores must all be times in one unit, and these are in {units}. "
+                        "Run it with -bm avgt.",
                         units=units,
                     )
                 )

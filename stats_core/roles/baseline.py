@@ -47,7 +47,7 @@ def baseline(
     in_series = _in_series(list(texts.values()), column)
     if by_time and in_series and by_time != by_number:
         return Guess(first, "open", tuple(rest), msg("The names and the times give different orders."))
-    known = len(set(ages.values())) == 1 and bool(by_time or in_series)
+    known = by_time == [first, *rest] or (in_series and len(set(ages.values())) == 1)
     return Guess(first, "evidence" if known else "open", tuple(rest))
 
 

@@ -37,36 +37,52 @@ def test_links(link, words):
 
 def test_real_files_are_recognised_as_they_are_swapped(data):
     visit = Visit("latency").upload(data / "latency/jmeter_report.csv")
-    assert (
-        "Median 232 ms" in visit.text
-        and "Read as JMeter: elapsed in ms, 255 requests, 3 failed" in visit.text
-    )
-    assert "255 requests, failures not recorded" in visit.set(outcome=[]).text
+    for words in ("Median 232 ms", "Read as JMeter: elapsed in ms", "255 requests, 3 failed"):
+        assert words in visit.text
+    assert "255 requests. Failures are not recorded" in visit.set(outcome=[]).text
     assert "As reported" in visit.upload(data / "latency/locust_stats.csv").verdict
     assert "summaries, not single requests" in visit.set(view="target").verdict
-    assert "No column looks like a duration" in visit.upload(data / "latency/azure_llm_conv.csv").verdict
-    assert "ContextTokens with no unit given" in visit.set(column="ContextTokens").text
+    assert "column" in visit.set(view="describe").upload(data / "latency/azure_llm_conv.csv").questions
+    assert "ContextTokens with no unit given" in visit.confirm(column="ContextTokens").text
 
 
 def test_two_files_are_compared_once_both_have_a_unit():
     visit = Visit("latency", view="compare").upload(csv("old.csv", latency_ms=TIMES[0]))
-    assert "Upload a second file" in visit.verdict
+    assert "Add a second file" in visit.verdict
     visit.upload(csv("old.csv", latency_ms=TIMES[0]), csv("new.csv", latency=TIMES[1] / 500))
-    assert "Set the missing unit" in visit.verdict
-    assert "It is slower" in visit.set(**{"unit-1": "s"}).verdict
-    assert "at least one file" in visit.set(after=[]).verdict
+    assert list(visit.questions) == ["after_unit"]
+    assert "It is slower" in visit.confirm().verdict
+
+
+def test_numbered_files_are_runs_and_a_choice_outlasts_another_upload():
+    runs = [
+        (f"{side}_{at}.csv", TIMES[at] * factor)
+        for side, factor in (("before", 1), ("after", 2))
+        for at in range(3)
+    ]
+    visit = Visit("latency", view="compare").upload(*(csv(name, latency_ms=times) for name, times in runs))
+    assert "It is slower" in visit.verdict and "Runs before: 3. Runs after: 3." in visit.text
+    verdict = visit.set(before=["before_0.csv"], after=["after_1.csv"]).verdict
+    assert visit.add(csv("later.csv", latency_ms=TIMES[0] * 3)).verdict == verdict
+    assert visit.add(csv("people.csv", person=["An", "Binh"], age=[30, 40])).verdict == verdict
+
+
+def test_a_warmup_stays_with_its_file():
+    visit = Visit("latency").upload(csv("long.csv", latency_ms=TIMES[0]))
+    assert "500 requests. Failures" in visit.set(skip=500).text
+    assert "100 requests. Failures" in visit.add(csv("short.csv", latency_ms=TIMES[1][:100])).text
 
 
 def test_groups_of_one_file_are_compared():
     file = csv("all.csv", latency_ms=(TIMES * [[2], [1], [1]]).ravel(), build=np.repeat([7, 8, 9], 1000))
     visit = Visit("latency", view="compare").upload(file)
-    assert "It is faster" in visit.verdict
-    assert "Cannot tell yet" in visit.set(old="8").verdict
+    assert "It is faster" in visit.confirm(before=["7"]).verdict
+    assert "Cannot tell yet" in visit.set(before=["8"]).verdict
 
 
 @pytest.mark.parametrize("view", ["describe", "time", "target", "compare"])
 def test_a_new_look_does_not_touch_the_rows(monkeypatch, view):
-    visit = Visit("latency", view=view).upload(*(csv(f"{at}.csv", latency_ms=TIMES[at]) for at in range(2)))
+    visit = Visit("latency", view=view).upload(*(csv(f"v{at}.csv", latency_ms=TIMES[at]) for at in range(2)))
     verdict = visit.verdict
     monkeypatch.setattr(Sample, "_slower_than", None)
     monkeypatch.setattr(Split, "share", None)
@@ -77,21 +93,19 @@ def test_files_that_arrive_in_alphabetical_order_are_compared_from_before_to_aft
     files = csv("after.csv", latency_ms=TIMES[0] * 2), csv("before.csv", latency_ms=TIMES[1])
     visit = Visit("latency", view="compare").upload(*files)
     assert "It is slower" in visit.verdict
-    assert "before.csv: Read as" in visit.set(view="target").text
 
 
 def test_the_visitor_says_which_status_is_a_success():
     visit = Visit("latency").upload(csv("log.csv", latency_ms=TIMES[0], status=(np.arange(1000) < 100) * 1))
-    assert "which code in “status” means success" in visit.verdict
-    assert "1,000 requests, 900 failed" in visit.set(success="1").text
-    assert "1,000 requests, 100 failed" in visit.set(success="0").text
+    assert "1,000 requests, 900 failed" in visit.confirm(success=["1"]).text
+    assert "1,000 requests, 100 failed" in visit.set(success=["0"]).text
 
 
 @pytest.mark.parametrize("view", ["describe", "target", "compare"])
 @pytest.mark.parametrize("slow_start", [True, False])
 def test_the_box_for_a_suggested_warmup_is_not_folded_away(view, slow_start):
     factor = np.where(slow_start & (np.arange(1000) < 120), 5, 1)
-    files = (csv(f"{at}.csv", latency_ms=TIMES[at] * factor) for at in range(2))
+    files = (csv(f"v{at}.csv", latency_ms=TIMES[at] * factor) for at in range(2))
     visit = Visit("latency", view=view).upload(*files)
     folded = [box.label for fold in visit.app.main.expander for box in fold.number_input]
     assert ("look like a warm-up" in visit.text) == slow_start

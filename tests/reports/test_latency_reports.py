@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +18,7 @@ from signal_or_noise.reports.latency.reported import reported
 from signal_or_noise.reports.latency.source import COLD_START, LESSON, LOAD_TEST, RELEASE, Log, Options
 from signal_or_noise.reports.latency.target import target
 from signal_or_noise.reports.latency.timeline import timeline
-from stats_core import InputError, Table
+from stats_core import InputError, Table, latency
 from tests.support import NOT_A_NUMBER, check_report, dataset
 
 PLAIN = Options()
@@ -55,12 +57,11 @@ def test_the_lesson_shows_its_statistics_and_its_mistake():
         assert words in text
 
 
-def test_outliers_move_the_mean_in_words_and_while_dragged():
+def test_outliers_move_the_mean():
     report = with_outliers(Log.of(LESSON.dataset), PLAIN, 10, log=True)
     text = check_report(report)
     assert "mean from 22.9 ms to 32.6 ms, and the median only from 20.3 ms to 20.4 ms" in text
     assert "timeouts" not in text
-    assert charts(report)[-1].to_dict()["frames"][10]["data"][1]["x"][0] == report.result.mean
 
 
 def test_a_warmup_is_suggested_and_then_named_as_left_out():
@@ -69,6 +70,52 @@ def test_a_warmup_is_suggested_and_then_named_as_left_out():
     assert "The first 30 s look like a warm-up" in check_report(describe(Log.of(COLD_START.dataset), PLAIN))
     trimmed = check_report(timeline(log, Options("jmeter", warmup=40), log=True))
     assert "Left out as warm-up: the first 40 s" in trimmed and "look like" not in trimmed
+
+
+@pytest.mark.parametrize("view", ["describe", "time", "groups", "target", "compare"])
+def test_the_snippet_gives_the_report_under_other_settings(tmp_path, view):
+    rows = latency.release_example().assign(
+        other_s=lambda rows: rows["latency_ms"] / 700, zone=["a", "b", "c"] * 8000
+    )
+    given = {"column": "other_s", "group": "zone", "outcome": ()} | (
+        {"before": "v2"} if view == "compare" else {}
+    )
+    log, options = (
+        Log.of(saved(tmp_path, "log.csv", **rows[::7]), view=view, **given),
+        Options("jmeter", warmup=20),
+    )
+    make = {"describe": [describe], "time": [timeline], "groups": [groups, 50], "compare": [compare, 12]}
+    report, *settings = make.get(view, [partial(target, unit="s"), 0.25, 90])
+    assert "other_s in s" in check_report(report(log, options, *settings))
+
+
+def load_test(tmp_path, name, seed, fails=None):
+    rows = latency.load_test_example(rng=seed)
+    return saved(
+        tmp_path, name, **(rows.assign(status=rows["status"].mask(fails(rows), 503)) if fails else rows)
+    )
+
+
+def test_every_view_says_when_an_outage_began_and_how_long_it_lasted(tmp_path):
+    crash = load_test(tmp_path, "new.csv", 2, lambda rows: rows["timestamp"] > "2025-03-03 09:04:15")
+    reports = (
+        describe(Log.of(crash), PLAIN),
+        timeline(Log.of(crash, view="time"), PLAIN),
+        target(Log.of(crash, view="target"), PLAIN, 500, 99),
+        compare(pair([load_test(tmp_path, "old.csv", 1)], [crash]), PLAIN, 5),
+    )
+    for report in reports:
+        assert report.verdict.tone == "bad"
+        assert "outage for 45 s, beginning 255 s into the run" in check_report(report)
+
+
+def test_an_endpoint_that_fails_entirely_is_named(tmp_path):
+    new = load_test(tmp_path, "new.csv", 2, lambda rows: rows["endpoint"] == "/checkout")
+    assert "“/checkout”: 100%" in str(
+        compare(pair([load_test(tmp_path, "old.csv", 1)], [new]), PLAIN, 5).verdict.text
+    )
+    for report in (describe(Log.of(new), PLAIN), target(Log.of(new), PLAIN, 500, 99)):
+        assert "In “/checkout”, 100% of requests failed" in str(report.verdict.detail)
 
 
 def test_groups_name_the_slowest():

@@ -176,8 +176,8 @@ def _notes(found: BeforeAfter) -> Iterator[Note]:
     elif sum(found.runs) < FEWEST_RUNS:
         yield Note(
             msg(
-                "Runs before: {before}. Runs after: {after}. The intervals span these runs, which are too few "
-                "to show how much further runs would differ. That takes {fewest} in all.",
+                "Runs before: {before}. Runs after: {after}. The intervals span these runs, which are too "
+                "few to show how much further runs would differ. That takes {fewest} in all.",
                 before=found.runs[0],
                 after=found.runs[1],
                 fewest=FEWEST_RUNS,
@@ -271,8 +271,8 @@ def _method(found: BeforeAfter) -> Iterator[Message]:
         "the verdict, and “the same” needs p50, p90 and p95."
     )
     yield msg(
-        "An outage is a long stretch of failed or stalled requests. It is an event and not noise, so one that "
-        "the baseline did not have is a regression."
+        "An outage is a long stretch of failed or stalled requests. It is an event and not noise, so one "
+        "that the baseline did not have is a regression."
     )
     if sum(found.runs) >= FEWEST_RUNS:
         yield msg(

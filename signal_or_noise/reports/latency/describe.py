@@ -189,8 +189,8 @@ def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
     elif summary.effective_n[95] < summary.n / 3:
         yield Note(
             msg(
-                "Slow requests come in bursts (autocorrelation), so for p95 these {n} requests say as much as "
-                "about {worth} independent ones. The intervals allow for that.",
+                "Slow requests come in bursts (autocorrelation), so for p95 these {n} requests say as much "
+                "as about {worth} independent ones. The intervals allow for that.",
                 n=summary.n,
                 worth=wording.roughly(round(summary.effective_n[95])),
             )

@@ -73,7 +73,9 @@ def _verdict(found: latency.Reported) -> Verdict:
     elif found.mean is not None:
         text = msg("As reported, the mean is {mean}.", mean=timed(exact(found.mean), found.unit))
     else:
-        text = msg("Each row is a separate summary, so the median and p95 of the whole run are unknown.")
+        text = _slowest_row(found) or msg(
+            "Each row is a separate summary, so the median and p95 of the whole run are unknown."
+        )
     detail = msg("For intervals, targets and comparisons, upload a file with one row for each request.")
     if found.error_rate and found.failed:
         rate = with_interval(found.error_rate, percent=True)
@@ -84,6 +86,22 @@ def _verdict(found: latency.Reported) -> Verdict:
         )
         return Verdict(msg("{rate} of requests failed. {rest}", rate=rate, rest=text), "caution", detail)
     return Verdict(text, detail=detail)
+
+
+def _slowest_row(found: latency.Reported) -> Message | None:
+    rows = found.rows
+    figure = next(
+        (name for name in ("p95", "p99", "p50", "mean") if name in rows and rows[name].count()), None
+    )
+    if figure is None or "name" not in rows or not rows["name"].is_unique:
+        return None
+    slowest = rows.loc[rows[figure].idxmax()]
+    return msg(
+        "Each row is a separate summary. As reported, “{name}” has the highest {figure}: {time}.",
+        name=slowest["name"],
+        figure=msg("mean") if figure == "mean" else figure,
+        time=timed(exact(rows[figure].max()), found.unit),
+    )
 
 
 def _chart(found: latency.Reported, log: bool) -> list[Block]:

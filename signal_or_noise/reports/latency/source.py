@@ -118,7 +118,7 @@ class Log:
         return self.sides(options)[0][0]
 
     def report(self, options: Options, asked: dict[str, Any], **parts: Any) -> Report:
-        """A report on these files. `asked` holds the further keywords with which `analyze` gives its result."""
+        """A report on these files. With the further keywords in `asked`, `analyze` gives its result."""
         entries = "".join(f"    {str(each.name)!r}: {each.code},\n" for each in self.used)
         keywords = {"view": self.found.view, **asked, **options.keywords, **self.found.arguments}
         parts["settings"] = [*parts.get("settings", ()), *options.settings]
@@ -149,6 +149,17 @@ class Log:
             )
             notes.append(Note(text, "caution"))
         return notes
+
+
+def log_of(found: latency.LatencyUnderstanding, files: Sequence[Dataset]) -> Log:
+    """A `Log` that has been read, for a cache to keep."""
+    log = Log(found, files)
+    _ = log.whole
+    return log
+
+
+def suits(data: Dataset) -> bool:
+    return latency.suits(data.frame)
 
 
 def starts_slowly(log: Log) -> bool:

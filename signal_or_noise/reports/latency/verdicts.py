@@ -97,7 +97,8 @@ def _failing(found: BeforeAfter, among: Message) -> Verdict:
         )
         if group is None
         else msg(
-            "More requests fail in “{group}”: {after}, up from {before}, a change of {change} percentage points.",
+            "More requests fail in “{group}”: {after}, up from {before}, "
+            "a change of {change} percentage points.",
             group=group,
             **values,
         )

@@ -98,18 +98,28 @@ def test_the_relative_bounds_are_where_the_difference_reaches_zero():
     )
 
 
-def test_several_runs_give_scipys_welch_interval():
+def test_several_runs_give_scipys_t_interval_on_the_logarithms():
     before, after = (
         [lognormal(20_000, at) * factor for at, factor in enumerate(side)]
         for side in ((1, 1.2, 0.9), (1.1, 1.5, 1.2, 1))
     )
     found = latency.compare(before, after)
-    welch = stats.ttest_ind(np.median(after, axis=1), np.median(before, axis=1), equal_var=False)
-    assert (found.changes[50].low, found.changes[50].high) == pytest.approx(
-        tuple(welch.confidence_interval())
-    )
+    logs = [np.log(np.median(side, axis=1)) for side in (after, before)]
+    right, ours = stats.ttest_ind(*logs).confidence_interval(), found.relative[50]
+    # Ours is centred on the ratio of the means, and SciPy's on that of the geometric means.
+    assert np.log1p([ours.low, ours.high]) == pytest.approx(tuple(right), abs=0.01)
     assert (found.runs, found.verdict) == ((3, 4), Verdict.UNCLEAR)
     assert latency.compare(before[0], after[0]).verdict is Verdict.SLOWER
+
+
+@pytest.mark.parametrize("runs", [(2, 1), (1, 2), (2, 2), (3, 2), (3, 3)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_further_run_neither_hides_a_slowdown_nor_gives_an_absurd_interval(runs, seed):
+    rng = np.random.default_rng(seed)
+    before, after = ([rng.lognormal(rng.normal(3, 0.02), 0.5, 3000) for _ in range(n)] for n in runs)
+    found = latency.compare(before, [1.24 * run for run in after])
+    change = found.overall.percentiles[50].relative
+    assert found.regressed and 0 < change.low < change.high < 0.6
 
 
 def test_runs_that_happen_to_agree_do_not_give_a_point():

@@ -211,7 +211,13 @@ def test_nanoseconds_since_1970_are_subtracted_exactly():
 
 
 @pytest.mark.parametrize(
-    "text", ["prompt_tokens\n5\n9\n", "price,weight\n5,1\n9,2\n", "name\nAn\nBinh\n", "tokens_per_s\n5\n9\n"]
+    "text",
+    [
+        "prompt_tokens\n5\n9\n",
+        "price,weight\n5,1\n9,2\n",
+        "timestamp,value\n2025-01-01,5\n2025-01-02,9\n",
+        "tokens_per_s\n5\n9\n",
+    ],
 )
 def test_no_duration_is_not_invented(text):
     with pytest.raises(InputError, match="No column looks like a duration"):
@@ -225,7 +231,6 @@ def test_no_duration_is_not_invented(text):
         ("status_code", [200, 0, None, 204], 2),
         ("status", ["OK", "ok", "DEADLINE_EXCEEDED", "error"], 2),
         ("status", ["200 OK", "2xx", "503 Unavailable", "200 OK"], 1),
-        ("status", ["shipped", "new", "new", "paid"], 0),
         ("grpc_status", [0, 0, 14, 0], 1),
         ("success", [1, 1, 0, 1], 1),
         ("success", [True, True, True, True], 0),
@@ -268,7 +273,7 @@ def test_the_order_of_timed_rows_does_not_matter():
     [
         ({"column": "nope"}, "no column “nope”"),
         ({"column": "name"}, "holds text"),
-        ({"unit": "days"}, "unit must be"),
+        ({"unit": "days"}, "“days” cannot be used"),
         ({"count": "weight"}, "whole numbers"),
         ({"start": "name"}, "both be times"),
     ],

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import InputError, latency, read_table
+from stats_core import InputError, OpenQuestions, latency, read_table
+from tests.support import check_renaming
 
 TIMES = np.random.default_rng(0).lognormal(4, 0.5, 100).round(1)
 BAD = np.arange(100) % 10 == 0
@@ -86,26 +87,69 @@ def test_timedeltas_are_milliseconds_and_their_blanks_are_left_out(resolution):
 @pytest.mark.parametrize(
     ("name", "cells", "doubt"),
     [
-        ("status", BAD * 14, "0 is taken as a success"),
+        ("status", BAD * 14, "A status of 0 is a success"),
         ("error_count", BAD * 2, "above zero"),
     ],
 )
 def test_small_codes_are_outcomes_and_the_assumption_is_stated(name, cells, doubt):
     requests = read({"latency_ms": TIMES, name: cells})
     assert requests.bad.tolist() == BAD.tolist()
-    assert doubt in str(requests.notes[0])
+    found = latency.understand(table({"latency_ms": TIMES, name: cells}))
+    assert doubt in " ".join(map(str, (found.read_as, *requests.notes)))
+
+
+def test_a_running_total_is_no_outcome():
+    assert read({"latency_ms": TIMES, "error_count": BAD.cumsum()}).bad is None
 
 
 @pytest.mark.parametrize(
-    ("name", "cells"), [("status", 1 + np.arange(100) % 3), ("error_count", BAD.cumsum())]
+    ("columns", "asked", "answers", "total", "failed"),
+    [
+        ({"status": 1 + np.arange(100) % 3}, "outcome", {"outcome": None}, 100, 0),
+        ({"status": np.where(BAD, "E17", "A")}, "outcome", {"outcome": "status", "success": "A"}, 100, 10),
+        ({"status": np.where(BAD, "SLOW", "OK")}, "success", {"success": ["OK", "SLOW"]}, 100, 0),
+        ({"sc": np.where(BAD, 503, 200)}, "outcome", {"outcome": "sc"}, 100, 10),
+        ({"antwort": np.where(BAD, "timeout", "ok")}, "outcome", {"outcome": "antwort"}, 100, 10),
+        ({"n": np.where(BAD, 1000, 10)}, "count", {"count": None}, 100, 0),
+        ({"response_time_ms": TIMES[::-1]}, "column", {"column": "latency_ms"}, 100, 0),
+    ],
 )
-def test_stages_and_running_totals_are_no_outcomes(name, cells):
-    assert read({"latency_ms": TIMES, name: cells}).bad is None
+def test_what_only_a_name_or_only_the_values_suggest_is_asked(columns, asked, answers, total, failed):
+    columns = {"latency_ms": TIMES} | columns
+    assert latency.understand(table(columns)).questions[0].option == asked
+    requests = read(columns, **answers)
+    assert (requests.total, requests.failed) == (total, failed)
+
+
+def test_a_setting_is_never_taken_for_the_timings():
+    with pytest.raises(OpenQuestions):
+        read({"warmup_time_s": 2, "score": TIMES})
+
+
+@pytest.mark.parametrize("mark", [0, -1, np.nan])
+def test_a_target_asks_whether_rows_without_a_time_failed(mark):
+    pings = table({"seq": range(100), "rtt_ms": np.where(BAD, mark, TIMES)})
+    assert [each.option for each in latency.understand(pings, view="target").questions] == ["untimed"]
+    assert latency.analyze(pings, limit=1000, untimed="failed").failed == 10
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 1])
+def test_meaningless_names_give_the_same_answer_or_a_question(share):
+    def target(frame, words):
+        found = latency.analyze(frame, limit=300)
+        return found.verdict, found.n, found.slow, found.failed
+
+    def comparison(frame, words):
+        found = latency.analyze(frame, view="compare")
+        return found.verdict, found.changes
+
+    for frame, answer in ((latency.load_test_example(), target), (latency.release_example(), comparison)):
+        check_renaming(frame, answer, answer(frame, {}), seeds=range(6), columns=share, labels=share)
 
 
 @pytest.mark.parametrize("name", ["latency_ms", "value"])
 def test_a_total_beside_listed_values_counts_them(name):
-    assert read({name: [10, 20, 50, 100], "total": [500, 900, 90, 10]}).total == 1500
+    assert read({name: [10, 20, 50, 100], "total": [500, 900, 90, 10]}, column=name).total == 1500
     assert read({"latency_ms": TIMES, "total": np.arange(100) % 7}).total == 100
 
 
@@ -113,7 +157,7 @@ def test_a_total_beside_listed_values_counts_them(name):
 @pytest.mark.parametrize("failed", [BAD, ~BAD, BAD & False, BAD | True])
 def test_a_status_of_0_and_1_is_settled_by_the_user_and_never_by_the_majority(success, failed):
     columns = {"latency_ms": TIMES, "status": np.where(failed, 1 - success, success)}
-    with pytest.raises(InputError, match="which code in “status” means success"):
+    with pytest.raises(InputError, match="Which values of “status” mean success"):
         read(columns)
     assert read(columns, success=success).bad.tolist() == failed.tolist()
 

@@ -1,0 +1,151 @@
+"""Files as their tools mean them. The layouts follow the sources of JMeter, k6, Locust and oha."""
+
+import json
+
+import pytest
+
+from stats_core import InputError, latency, read_table
+from tests.support import command
+
+SUMMED = '"Number of samples in transaction : 2, number of failing samples : 0"'
+
+
+def jtl(*rows):
+    def line(at, label, ms, message="OK", thread="Users"):
+        return f"17000000{at:02}000,{ms},{label},{message},{thread} 1-1,true"
+
+    lines = [line(at, *row) for at, row in enumerate(rows)]
+    return read_table(
+        "\n".join(["timeStamp,elapsed,label,responseMessage,threadName,success", *lines]).encode()
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "samples", "durations"),
+    [
+        ([("a", 10), ("b", 20), ("Buy", 30, SUMMED)], "requests", [10, 20]),
+        ([("a", 10), ("b", 20), ("Buy", 30, SUMMED)], "transactions", [30]),
+        ([("a", 10), ("b", 20), ("Buy", 30, SUMMED)], "all", [10, 20, 30]),
+        ([("Buy", 30, SUMMED), ("Buy", 35, SUMMED), ("ping", 2)], None, [30, 35, 2]),
+        ([("Home", 30), ("Home-0", 20), ("Home-1", 9), ("Home-1-0", 4)], None, [30]),
+        ([("step-1", 30), ("step-2", 20), ("step", 9)], None, [30, 20, 9]),
+        ([("login", 900, "OK", "setUp Thread Group"), ("a", 20), ("a", 9)], None, [20, 9]),
+    ],
+)
+def test_jmeter_counts_each_request_once(rows, samples, durations):
+    requests = latency.from_table(jtl(*rows), **({"samples": samples} if samples else {}))
+    assert requests.durations.tolist() == durations
+    assert bool(requests.notes) == (len(durations) < len(rows))
+
+
+def k6(*rows):
+    lines = [
+        f"{metric},170000000{at},{ms},{ok},{group},{status}"
+        for at, (metric, ms, ok, group, status) in enumerate(rows)
+    ]
+    return read_table(
+        "\n".join(["metric_name,timestamp,metric_value,expected_response,group,status", *lines]).encode()
+    )
+
+
+def test_k6_leaves_out_setup_and_teardown():
+    groups = ["::setup", "::setup::login", "", "::setup account", "::teardown"]
+    table = k6(*(("http_req_duration", at + 1, "true", group, 200) for at, group in enumerate(groups)))
+    assert latency.from_table(table).durations.tolist() == [3, 4]
+
+
+def test_k6_grpc_succeeds_with_status_0_and_is_asked_about_beside_http():
+    calls = [("grpc_req_duration", at + 1, "", "", status) for at, status in enumerate((0, 14, 0))]
+    assert latency.from_table(k6(*calls)).durations.tolist() == [1, 3]
+    mixed = k6(*calls, ("http_req_duration", 7, "true", "", 200))
+    assert latency.understand(mixed).questions[0].candidates == ("http_req_duration", "grpc_req_duration")
+    assert latency.from_table(mixed, metric="grpc_req_duration").failed == 1
+
+
+@pytest.mark.parametrize(
+    ("heading", "total", "rates"),
+    [
+        (
+            "Label,# Samples,Average,Median,90% Line,95% Line,99% Line,Min,Max,Error %",
+            "TOTAL",
+            "10.00% 30.00% 25.00%",
+        ),
+        (
+            "Etykieta,# Próbki,Średnia,Mediana,90% linii,95% linii,99% linii,Min,Maks,% błędów",
+            "RAZEM",
+            "10% 30% 25%",
+        ),
+        (
+            "sampler_label,count,average,median,x_90%_line,x_95%_line,x_99%_line,min,max,error%",
+            "TOTAL",
+            "0.1 0.3 0.25",
+        ),
+    ],
+)
+def test_jmeters_aggregate_report_in_any_language(heading, total, rates):
+    rows = ("a,100,20,18,30,40,50,5,60", "b,300,40,35,60,70,80,9,90", f"{total},400,35,31,55,66,78,5,90")
+    lines = [
+        f"{heading},Throughput",
+        *(f"{row},{rate},1.5" for row, rate in zip(rows, rates.split(), strict=True)),
+    ]
+    found = latency.analyze(read_table("\n".join(lines).encode()))
+    assert (found.tool, found.n, found.failed) == ("JMeter", 400, 100)
+    assert found.percentiles == {50: 31, 90: 55, 95: 66, 99: 78}
+
+
+def from_json(document):
+    return read_table(json.dumps(document).encode(), name="results.json")
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda values: {"values": values}])
+def test_k6s_summary_counts_passes_as_failures(wrap):
+    metrics = {
+        "http_req_blocked": {"avg": 1, "med": 1, "p(95)": 2},
+        "http_req_duration": {"avg": 30, "med": 25, "p(95)": 80},
+        "http_req_failed": {"passes": 5, "fails": 95},
+    }
+    found = latency.analyze(from_json({"metrics": {name: wrap(each) for name, each in metrics.items()}}))
+    assert (found.percentiles, found.n, found.failed) == ({50: 25, 95: 80}, 100, 5)
+
+
+def test_locusts_histograms_are_merged():
+    entries = [
+        {
+            "name": name,
+            "num_requests": 10,
+            "num_failures": 1,
+            "total_response_time": total,
+            "response_times": times,
+        }
+        for name, total, times in (
+            ("/a", 140, {"10": 6, "20": 4}),
+            ("/b", 900, {"20": 2, "100": 7, "160": 1}),
+        )
+    ]
+    found = latency.analyze(from_json(entries))
+    assert (found.percentiles[50], found.percentiles[90], found.mean, found.failed) == (20, 100, 52, 2)
+
+
+def test_jmh_gives_its_scores_and_refuses_throughput():
+    def results(unit):
+        metric = {"score": 41.5, "scoreUnit": unit}
+        return from_json([{"benchmark": name, "warmupTime": "2 s", "primaryMetric": metric} for name in "ab"])
+
+    found = latency.analyze(results("us/op"))
+    assert (found.unit, found.rows["mean"].tolist()) == ("us", [41.5, 41.5])
+    with pytest.raises(InputError, match="ops/s"):
+        latency.analyze(results("ops/s"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("oha.csv --limit 50 --share 90", "Target missed"),
+        ("locust.json", "half of the requests finish within 39 ms"),
+        ("jmh.json", "1,890.7"),
+        ("ab_flaky.tsv --limit 300", "Failures are not recorded"),
+    ],
+)
+def test_cases(cases, arguments, words):
+    file, *options = arguments.split()
+    assert words in command("latency", cases / file, *options).output

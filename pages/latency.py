@@ -6,7 +6,7 @@ from signal_or_noise.reports.latency.groups import groups
 from signal_or_noise.reports.latency.outliers import with_outliers
 from signal_or_noise.reports.latency.target import target
 from signal_or_noise.reports.latency.timeline import timeline
-from signal_or_noise.web import controls, roles, uploads
+from signal_or_noise.web import controls, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from stats_core import latency
@@ -134,7 +134,7 @@ def pick_files(page: Page, view: str) -> list[Dataset]:
 page = Page(wording.TITLE)
 with page.top:
     view = controls.view(VIEWS)
-files = pick_files(page, view)
+files = [preparing.prepared(page, each, "latency") for each in pick_files(page, view)]
 beside_chart = {"groups": ["group"], "compare": ["before", "after"]}.get(view, [])
 places = dict.fromkeys(beside_chart, page.controls)
 found = roles.read(page, latency.understand, files if len(files) > 1 else files[0], places=places, view=view)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from signal_or_noise.cli.output import Outcome, load, reporting
+from signal_or_noise.cli.preparing import preparing_options
 from signal_or_noise.cli.roles import given, role_options
 from signal_or_noise.cli.tables import reading_options
 from stats_core.latency.roles import ROLES
@@ -40,6 +41,7 @@ LIMIT = re.compile(r"(\d+\.?\d*|\.\d+) ?(ns|us|ms|s)?")
 @click.option("--skip", default=0, metavar="N", help="Leave out the first requests of each run.")
 @click.option("--rule", type=click.Choice(["k6", "jmeter", "nearest"]), default="k6", show_default=True)
 @role_options(ROLES)
+@preparing_options("latency")
 @reading_options
 @reporting
 def command(file: str, second: str | None, fail: bool, fail_unclear: bool, **options: Any) -> Outcome:

@@ -124,7 +124,7 @@ def _long_spells(places: Counts, n: int, gap: int) -> Iterator[Counts]:
     for spell, length in zip(spells, lengths, strict=True):
         rate = spell.size / length
         # Steady failures leave short gaps by chance, so the run must also have a long calm stretch.
-        if rate >= min(TIMES_THE_REST * rest, (1 + rest) / 2) and calm * rate >= FEWEST_HIT:
+        if rate >= min(TIMES_THE_REST * rest, rest + 0.4) and calm * rate >= FEWEST_HIT:
             yield spell
 
 

@@ -143,6 +143,7 @@ def test_jmh_gives_its_scores_and_refuses_throughput():
         ("oha.csv --limit 50 --share 90", "Target missed"),
         ("locust.json", "half of the requests finish within 39 ms"),
         ("jmh.json", "1,890.7"),
+        ("hyperfine.json", "It is slower: p50 went from 1.003 s to 1.308 s"),
         ("ab_flaky.tsv --limit 300", "Failures are not recorded"),
     ],
 )

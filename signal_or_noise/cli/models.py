@@ -3,6 +3,7 @@
 import click
 
 from signal_or_noise.cli.output import Outcome, load, reporting
+from signal_or_noise.cli.preparing import preparing_options
 from signal_or_noise.cli.roles import given, role_options
 from signal_or_noise.cli.tables import reading_options
 from stats_core.messages import InputError, msg
@@ -25,6 +26,7 @@ from stats_core.models.inputs import ROLES
 @click.option(
     "--train", "target", metavar="TARGET", help="Train models to predict this column, and compare them."
 )
+@preparing_options("models")
 @reading_options
 @reporting
 def command(

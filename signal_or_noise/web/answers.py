@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.web.visitor import workspace
 
-Answers: TypeAlias = Mapping[str, str | list[str]]
+Answers: TypeAlias = Mapping[str, str | list[str] | None]
 
 
 def recall(topic: str, data: Sequence[Dataset]) -> Answers:

@@ -95,6 +95,16 @@ class _Interview:
             said = {name: answer for name, answer in said.items() if name != MISSING.name}
         answers.remember(self.topic, self.datasets, said)
 
+    def change(self, answer: Answer, picked: str | list[str]) -> None:
+        """The answers that follow this one are put by with its old value, and those of the new come back."""
+        said, name = self.said, answer.role.name
+        changes: dict[str, str | list[str] | None] = {name: picked}
+        for follower, each in self.understood(said).answers.items():
+            if name in each.role.follows and answer.guess.settled:
+                changes[f"{follower} for {_spelled(answer.role, answer.guess.value)}"] = said.get(follower)
+                changes[follower] = said.get(f"{follower} for {picked}")
+        self.remember(changes)
+
     def _tell_files(self, said: Answers) -> bool:
         """What a code means belongs to its file, unless the column was made by preparing it."""
         found = self.understood({**self.said, **said})
@@ -126,7 +136,7 @@ def _understood(
 ) -> Understanding:
     """An answer that another choice rules out is set aside, not erased, so it is back when that changes."""
     tables = data.table if isinstance(data, Dataset) else {str(each.name): each.table for each in data}
-    given = dict(said)
+    given = {name: answer for name, answer in said.items() if name.isidentifier() and answer is not None}
     while True:
         try:
             return understand(tables, **{**given, **settings})
@@ -146,8 +156,8 @@ def _control(interview: _Interview, answer: Answer) -> None:
     def changed() -> None:
         picked = st.session_state[key]
         if role.many:
-            picked = [*picked, *(each for each in interview.said.get(role.name, []) if each not in shown)]
-        interview.remember({role.name: picked})
+            picked = [*picked, *(each for each in interview.said.get(role.name) or () if each not in shown)]
+        interview.change(answer, picked)
 
     title, hint = label(role.label), label(role.help)
     shared: dict[str, Any] = {

@@ -13,6 +13,7 @@ from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import names
 from stats_core.models.encoding import is_label, label_text
 from stats_core.models.pairing import mismatch, unmatched
+from stats_core.prepare.signs import short_names
 from stats_core.roles import as_table, truth_rank
 from stats_core.roles.direction import metric_word
 from stats_core.tables import Table
@@ -63,7 +64,7 @@ def tidy(tables: Mapping[str, Table | pd.DataFrame]) -> Table:
             msg("Not used: {columns} ({reason}).", columns=unshared, reason=msg("not in every file"))
         )
     if not any(frame[name].nunique() > 1 for name in names.named(shared, names.MODEL)):
-        labels = names.short_names(list(tables))
+        labels = short_names(list(tables))
         origin = pd.Series(labels).repeat([len(each) for each in frames]).reset_index(drop=True)
         frame = frame.drop(columns=names.named(shared, names.MODEL)).assign(**{MODEL: origin})
         notes.append(msg("Each file is one model: {names}.", names=labels))

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from pathlib import PurePath
 
 from stats_core.columns import name_words
 from stats_core.roles.direction import METRIC_WORDS, PARTIAL_METRICS, metric_word
 
 MODEL = name_words(
-    "model models classifier regressor algorithm algo method system estimator learner approach architecture "
-    "arch setting llm"
+    "model classifier regressor algo system estimator learner approach architecture arch framework "
+    "setting llm"
 )
 VARIANT = name_words("variant config configuration version condition experiment name group")
 PREDICTION = name_words(
@@ -46,7 +45,7 @@ _COMPOUNDS = {
     "random state": "seed",
     "random seed": "seed",
     "mô hình": "model",
-    "thuật toán": "algorithm",
+    "thuật toán": "model",
     "dự đoán": "pred",
     "dự báo": "pred",
     "chính xác": "accuracy",
@@ -55,6 +54,8 @@ _COMPOUNDS = {
     "lần chạy": "run",
 }
 _COMPOUND = re.compile(rf"\b({'|'.join(_COMPOUNDS)})\b")
+# Most European languages share these roots: "Modèle", "Método", "Algorithmus".
+_COGNATE = re.compile(r"\b(mod[eè]l|m[eé]th?od|algorith?m)\w{0,2}\b")
 _RATES = name_words("accuracy acc em correct pass passed solved resolved success precision recall")
 
 
@@ -62,6 +63,7 @@ _RATES = name_words("accuracy acc em correct pass passed solved resolved success
 def words(name: str) -> tuple[str, ...]:
     """The words of a name, with "pass1" as "pass" and "data set" as one word."""
     text = _COMPOUND.sub(lambda found: _COMPOUNDS[found[0]], " ".join(name_words(name)))
+    text = _COGNATE.sub("model", text)
     return tuple(re.sub(r"\b(pass|top|acc|rouge|map|resnet|vgg|gpt|llama)\d+\b", r"\1", text).split())
 
 
@@ -124,19 +126,6 @@ def is_cost(name: str) -> bool:
 def is_rate(name: str) -> bool:
     """Whether a metric is usually given as a percentage."""
     return mentions(name, _RATES) or words(name)[-2:] == ("error", "rate")
-
-
-def short_names(files: Sequence[str]) -> list[str]:
-    """What tells the files apart: "gsm8k_base.jsonl" and "gsm8k_tuned.jsonl" give "base" and "tuned"."""
-    stems = [
-        file.removesuffix(".gz").removesuffix(PurePath(file.removesuffix(".gz")).suffix) for file in files
-    ]
-    parts = [re.split(r"(?<=[_/\\ ])|(?=[_/\\ ])", stem) for stem in stems]
-    for end in (0, -1):
-        while all(len(each) > 1 and each[end] == parts[0][end] for each in parts):
-            for each in parts:
-                each.pop(end)
-    return numbered(["".join(each) for each in parts])
 
 
 def numbered(names: Sequence[str]) -> list[str]:

@@ -53,7 +53,7 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
     if not usable or (marked and not predicted and not needed and not _has_labels(survey, usable)):
         return Guess(None, "evidence")
     named = truth_column(survey.table.whole.frame, usable)
-    if truth_rank(named.value) and (needed or predicted or read_predictions(survey, named.value)[1].possible):
+    if truth_rank(named.value) and (needed or predicted or _is_predicted(survey, named.value)):
         fitting = [
             n for n in usable if truth_rank(n) and any(_predicts(sample[n], sample[p]) for p in predicted)
         ]
@@ -71,6 +71,12 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
         first, *rest = dict.fromkeys([*likely, *others, *usable])
         return Guess(first, "open", tuple(rest))
     return Guess(None, "evidence")
+
+
+def _is_predicted(survey: Survey, truth: str) -> bool:
+    """A column of fractions that is only called "class" or "label" needs clear predictions beside it."""
+    found = read_predictions(survey, truth)[1]
+    return bool(found.possible if is_label(survey.sample[truth]) or truth_rank(truth) > 1 else found.sure)
 
 
 def _has_labels(survey: Survey, usable: Sequence[str]) -> bool:

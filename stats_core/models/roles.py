@@ -225,7 +225,7 @@ def _measure(found: Understanding) -> Measurement | None:
     with suppress(InputError):
         board = compare_table(found.table.frame, replace(layout_of(found), higher_is_better=True))
         (top, *_, bottom) = board.ranking * 2
-        high, low = (Number(board.scores[name].value, ".4g") for name in (top, bottom))
+        high, low = (Number(board.scores[name].value, ",.5g") for name in (top, bottom))
         text = msg(
             "The scores run from {low} for “{b}” to {high} for “{a}”.", a=top, b=bottom, high=high, low=low
         )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import SPREAD_WORDS, has_words
+from stats_core.columns import SPREAD_WORDS, has_words, name_words
 from stats_core.messages import msg
 from stats_core.models import names
 from stats_core.models.exports import known_goal
@@ -17,8 +17,9 @@ from stats_core.models.survey import Survey, pairing_keys
 from stats_core.roles import Direction, Guess, direction, is_total
 from stats_core.roles.direction import metric_word
 
-OTHER_METRIC = msg("another metric")
+OTHER_METRIC = msg("not the chosen metric")
 _NUMBERED = re.compile(r"(?:.*[ _-])?(fold|split|cv|seed|run|trial)[ _-]?\d+(?:[ _-].*)?", re.IGNORECASE)
+_TALLIES = name_words("rank ranks win wins ties losses best average avg mean median std total")
 _SCORED = (Design.PAIRED, Design.FOLDS, Design.DATASETS, Design.INDEPENDENT)
 
 
@@ -65,6 +66,24 @@ def side_by_side_scores(survey: Survey, numbers: Sequence[str]) -> Candidates:
         else:
             (found.doubtful if models else found.likely).append(name)
     return found
+
+
+def closing_tallies(survey: Survey) -> int:
+    """How many last rows are a paper's tally of the table, such as mean ranks and wins."""
+    columns = side_by_side_scores(survey, score_numbers(survey)).possible
+    titles = list(filter(survey.is_text, survey.labels))
+    if len(columns) < 2 or not titles or not 3 < len(survey.frame) <= MOST_DATASETS:
+        return 0
+    scores, k = survey.frame[columns].astype(float), len(columns)
+    named = survey.frame[titles[0]].map(lambda label: has_words(label, *_TALLIES)).to_numpy(bool)
+    ranks = np.isclose(scores.sum(axis=1), k * (k + 1) / 2, atol=0.01 * k) & scores.ge(1).all(axis=1)
+    for count in range(min(6, len(scores) - 3), 0, -1):
+        rows, last = scores[:-count], scores[-count:]
+        outside = (last.lt(rows.min()) | last.gt(rows.max())).any(axis=1)
+        central = last.sub(rows.mean()).abs().lt(rows.std() / 2).all(axis=1)
+        if ((named[-count:] & (outside | central)) | (ranks[-count:] & outside)).all():
+            return count
+    return 0
 
 
 def are_serial(columns: Sequence[str]) -> bool:

@@ -88,10 +88,13 @@ def _settle_results(found: Understanding, survey: Survey, *, in_rows: bool, sing
 
 def _without_totals(found: Understanding, survey: Survey, model: Sequence[str]) -> Survey:
     frame = found.table.frame
-    if not (totals := total_rows(frame, within=model)).any():
+    totals = total_rows(frame, within=model)
+    if not model and found.get("subset") is None and (tallies := score_columns.closing_tallies(survey)):
+        totals[-tallies:] = True
+    if not totals.any():
         return survey
     found.table = replace(found.table, frame=frame[~totals])
-    found.left_out.append(msg("Rows that average the others were left out: {n}.", n=int(totals.sum())))
+    found.left_out.append(msg("Rows that sum up the others were left out: {n}.", n=int(totals.sum())))
     return rows_of(found)
 
 

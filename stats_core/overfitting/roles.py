@@ -54,6 +54,7 @@ TRAINING = Role(
     help=msg("The same loss or metric on the training data."),
     question=msg("Which column is the same score on the training data?"),
     says=msg("Training: {value}."),
+    follows=("validation",),
     many=True,
 )
 RUN_COLUMN = Role(

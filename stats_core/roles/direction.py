@@ -22,6 +22,7 @@ GOAL = Role(
     says=msg("{value}."),
     choices={"higher": msg("Higher is better"), "lower": msg("Lower is better")},
     switches={"--higher-is-better": "higher", "--lower-is-better": "lower"},
+    follows=("metric", "subset", "validation"),
 )
 
 # Metrics of models, the likeliest headline first. The partial ones tell only one side of the story.

@@ -15,6 +15,7 @@ class Role:
     `many` takes several, and `optional` takes `None` for "there is none". `switches` are further options
     of the command that each give one value. `says` words the value, as `{value}`, in the "read as" line.
     A role that is `of_file` is also an option of `read_table`, and one answer holds for every analysis.
+    On a page, an answer belongs to the values of the roles that it `follows`, as a direction to its metric.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Role:
     flag: str = ""
     switches: Mapping[str, object] = field(default_factory=dict)
     of_file: bool = False
+    follows: tuple[str, ...] = ()
 
     @property
     def option(self) -> str:

@@ -24,6 +24,7 @@ POSITIVE = Role(
     question=msg("Which class counts as yes?"),
     says=msg("Positive class: “{value}”."),
     column=False,
+    follows=("truth",),
 )
 
 _YES = name_words("1 true t yes y positive pos present malignant spam fraud có đúng")

@@ -67,3 +67,17 @@ def test_a_table_of_features_is_asked_about(data):
     visit = Visit("models").upload(data / "models/aSAH.csv")
     assert "If these are features" in visit.text
     assert "“wfns” is better than “s100b”" in visit.confirm(columns=["wfns", "s100b", "ndka"]).verdict
+
+
+def test_a_direction_belongs_to_its_metric():
+    rows = "".join(
+        f"{model},{fold},{size + fold / 99},{size + fold**2 / 99}\n"
+        for model, size in {"A": 1, "B": 2}.items()
+        for fold in range(5)
+    )
+    visit = (
+        Visit("models").upload(("scores.csv", f"model,fold,gain,loss\n{rows}".encode())).set(metric="gain")
+    )
+    assert "“B” is ahead" in visit.confirm(goal="higher").verdict
+    assert "“A” is ahead" in visit.set(metric="loss").verdict
+    assert "“B” is ahead" in visit.set(metric="gain").verdict

@@ -50,6 +50,7 @@ def test_so_do_the_cases(cases):
         ("models_unnamed_score.csv", "--goal lower", "lightgbm", 3.822),
         ("models_text_classes.csv", "--positive approved", "model_b", 0.96),
         ("models_grid.csv", "--model-column LR --model-column Dropout", "LR=", 88.09),
+        ("models_list_cells.csv", "", "Boosting", 0.01244),
         ("models_train_and_test.csv", "", "lr", 0.835),
         ("ifeval_base.jsonl.gz ifeval_tuned.jsonl.gz", "", "tuned", 0.72),
     ],
@@ -159,3 +160,10 @@ def test_a_call_that_names_its_columns_takes_higher_as_better():
         "a",
         "b",
     )
+
+
+def test_a_papers_tally_is_no_data_set():
+    frame = pd.DataFrame(
+        {"set": [*"vwxyz", "Average rank", "Wins"], "svm": [*LOW, 2, 0], "mlp": [*HIGH, 1, 5]}
+    )
+    assert models.analyze(frame, goal="higher").n == 5

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.blocks import Report
 from signal_or_noise.reports.models import compare
-from signal_or_noise.web import controls, roles, uploads
+from signal_or_noise.web import controls, draw, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from stats_core import models
@@ -39,7 +39,8 @@ def margin() -> float:
 def show(page: Page) -> None:
     with page.controls:
         data = uploads.pick(compare.EXAMPLES)
-        sources = [data, *_joined(data)]
+        files = [data, *_joined(page, data)]
+    sources = [preparing.prepared(page, each, "models") for each in files]
     visible, pairing = page.controls.container(), page.controls.container()
     places = dict.fromkeys(("metric", "goal", "subset"), visible)
     settings = _linked(data, places, page.more) if data.is_example else {}
@@ -56,16 +57,28 @@ def show(page: Page) -> None:
     page.show(compute(_report, sources, *compute(_analyzed, sources, arguments), pair, within))
 
 
-def _joined(data: Dataset) -> list[Dataset]:
-    """Other models' files, which are joined only when they are chosen."""
-    files = (
-        {} if data.is_example else {each.name: each for each in uploads.uploaded() if each.key != data.key}
-    )
-    if not files:
+def _joined(page: Page, data: Dataset) -> list[Dataset]:
+    """Other models' files. Those with a column in common are offered, and none is joined unasked."""
+    own = uploads.file_of(data)
+    files = {
+        file.name: file
+        for key, file in reversed(uploads.files().items())
+        if own and key != own.key and set(own.columns) & set(file.columns)
+    }
+    if not (own and files):
         return []
     hint = msg("With one file for each model, add the others here.")
     chosen = controls.choices("join", msg("Compare with other files"), list(files), help=hint, about=data)
-    return [files[name] for name in chosen]
+    alike = [name for name, file in files.items() if set(file.columns) == set(own.columns)]
+    if alike and not chosen:
+        with page.remarks:
+            draw.caption(
+                msg(
+                    "Only this file is used. You can add {files} under “Compare with other files”.",
+                    files=alike,
+                )
+            )
+    return [each for name in chosen if (each := files[name].dataset)]
 
 
 def _linked(data: Dataset, places: Mapping[str, DeltaGenerator], fold: DeltaGenerator) -> dict[str, Any]:

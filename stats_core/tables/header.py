@@ -13,6 +13,7 @@ from stats_core.tables.grid import Grid, Row, is_known, is_value
 _MOST_HEADINGS = 3
 _LONGEST_UNIT = 14
 _LOOKED_AT = 5000
+_FIELD_CODE = re.compile(r"""\{["']ImportId""")  # the last heading row of a Qualtrics export
 
 
 def find_header(grid: Grid) -> tuple[int | None, int]:
@@ -117,6 +118,9 @@ def units_row(grid: Grid, start: int) -> tuple[int, list[str]] | None:
 def further_headings(grid: Grid, keep: Mask, names: list[str]) -> list[int]:
     """The rows under the header that go on with it, as the question and the field code of a survey do."""
     rows = [row for row in grid.head if keep[row.at] and not row.is_rule and not row.is_remark]
+    for count, row in enumerate(rows[:_MOST_HEADINGS], 1):
+        if all(map(_FIELD_CODE.match, row.filled)):
+            return [each.at for each in rows[:count]]
     found: list[int] = []
     for row in rows[:_MOST_HEADINGS] if len(rows) > _MOST_HEADINGS + 1 else rows[:1]:
         below = [each for each in rows if each.at > row.at]
@@ -131,12 +135,15 @@ def _is_heading(row: Row, below: list[Row], grid: Grid, unnamed: int) -> bool:
     foreign = familiar = 0
     for at, cell in enumerate(row.cells):
         later = [each.cells[at] for each in below[_MOST_HEADINGS - 1 :] or below if each.cells[at]]
-        if at in grid.typed:
-            foreign += is_known(cell) or (not cell and at == 0 and len(later) >= len(below) - _MOST_HEADINGS)
-        elif cell in later:
+        labels = len(later) >= 6 and len(set(later)) <= len(later) / 2
+        if not cell:  # such as the respondent's ID
+            foreign += at == 0 and at in grid.typed and len(later) >= len(below) - _MOST_HEADINGS
+        elif not is_known(cell) or not any(map(str.isalpha, cell)):
+            continue
+        elif mask(pc.equal(grid.judged[at].slice(row.at + 1, _LOOKED_AT), cell)).any():
             familiar += 1
-        elif is_known(cell) and len(later) >= 6 and len(set(later)) <= len(later) / 2:
-            foreign += not mask(pc.equal(grid.judged[at].slice(row.at + 1, _LOOKED_AT), cell)).any()
+        else:
+            foreign += at in grid.typed or labels
     # The choices of a question head its unnamed columns, and come again below as the answers.
     return foreign >= (2 if grid.typed else 3) and foreign > familiar - unnamed and bool(below)
 

@@ -182,3 +182,12 @@ def test_a_sheet_saved_by_libreoffice(ending, tmp_path, tmp_path_factory):
     assert frame["paid"].tolist() == [True, False, True]
     assert frame["twice"].fillna(-1).tolist() == [2401, 14, -1]
     assert table.totals["price"].tolist() == [1207.625]
+
+
+@pytest.mark.parametrize("mark", ["**", "withheld"])
+def test_first_rows_whose_figures_are_withheld_are_no_heading(mark):
+    rows = [
+        f"Region number {at} of the land,{f'{mark},{mark}' if at in (0, 1, 30) else f'{at},2.5'}"
+        for at in range(60)
+    ]
+    assert len(read_table("\n".join(["area,jobs,share", *rows]).encode()).frame) == 60

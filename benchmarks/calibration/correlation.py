@@ -173,6 +173,7 @@ STUDIES = [
             ("pearson", "normal", 100, 0, 0.93, 100),
             ("pearson", "normal", 10, 0, 0.93, 0),
             ("pearson", "log-normal (σ = 0.5)", 500, 0, 0.90, 100),
+            ("pearson", "log-normal (σ = 1)", 100, 0, 0.90, 0),
             ("pearson", "log-normal (σ = 1)", 200, 0, 0.90, 0),
             ("pearson", "five tied levels", 100, 0, 0.93, 0),
             ("pearson", "90% zeros", 500, 0, 0.90, 0),

@@ -1,9 +1,12 @@
 """`correlate`, with its intervals and p-values, against pandas' r alone; and the page's other work."""
 
+import atexit
+import sys
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import psutil
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from benchmarks.speed.race import Race
@@ -26,6 +29,22 @@ def table(rows, columns, *, missing=0.02, tied=False, categories=0):
 def against_pandas(method, columns, rows, **shape):
     frame = table(rows, columns, **shape)
     return partial(correlation.correlate, frame, method=method), partial(frame.corr, method)
+
+
+def beside_a_busy_core(rows):
+    """As on a laptop, where the browser takes a core."""
+    spinner = psutil.Popen([sys.executable, "-c", "while True: pass"])
+    atexit.register(spinner.kill)
+    spinner.suspend()
+
+    def crowded(work):
+        spinner.resume()
+        try:
+            return work()
+        finally:
+            spinner.suspend()
+
+    return tuple(partial(crowded, work) for work in against_pandas("pearson", 50, rows))
 
 
 def against_statsmodels(rows):
@@ -56,6 +75,7 @@ RACES = [
         4,
         (2000, 20_000, 2_000_000),
     ),
+    Race("The same with one core busy", beside_a_busy_core, 200_000, PANDAS, 4),
     Race("Pearson, 1,000 columns, 2% missing", partial(against_pandas, "pearson", 1000), 1000, PANDAS),
     Race(
         "Spearman, 30 columns, 2% missing",

@@ -123,9 +123,9 @@ def filtered(rows: int):
 RACES = [
     Race("Read a clean CSV, 8 columns", clean, 2_000_000, "pandas.read_csv", 1 / 1.25, (1000, 200_000)),
     Race("Read its European spelling", european, 2_000_000, "pandas.read_csv, clean file", 1 / 3, (200_000,)),
-    Race("Read quoted Vietnamese text", quoted_text, 500_000, "pandas.read_csv"),
+    Race("Read quoted Vietnamese text", quoted_text, 500_000, "pandas.read_csv", 0.8),
     Race("Read a gzip CSV", packed, 200_000, "pandas.read_csv"),
-    Race("Read a wide CSV, 500 rows (size in columns)", wide, 2000, "pandas.read_csv", other_sizes=(200,)),
+    Race("Read a wide CSV, 500 rows (size in columns)", wide, 2000, "pandas.read_csv", 0.5, (200,)),
     Race("Read JSON Lines", json_lines, 200_000, "pandas.read_json", other_sizes=(20_000,)),
     Race("Read an Excel sheet", workbook, 20_000, "pandas.read_excel"),
     Race("File to overview and correlations, 20 columns", profile, 200_000, "skrub TableReport", 5),

@@ -91,21 +91,3 @@ def pearson(x: Floats, y: Floats) -> float:
 def cosine(x: Floats, y: Floats) -> float:
     """The r of two centred columns."""
     return max(-1.0, min(1.0, float(x @ y) / math.sqrt((x @ x) * (y @ y))))
-
-
-def sort(values: Floats) -> tuple[Integers, Floats]:
-    """A stable `argsort` and its result, in half the time: row numbers ride in the keys' last bits."""
-    with np.errstate(over="ignore"):
-        above = values - max(np.fmin.reduce(values, initial=1e308), -1e308)
-    keys = np.abs(above, out=above).view(np.int64)  # floats without a sign sort as their bits do, NaN last
-    row_bits = (1 << len(values).bit_length()) - 1
-    keys &= ~row_bits
-    keys |= np.arange(len(values))
-    keys.sort()
-    keys &= row_bits
-    ordered = values.take(keys)
-    if not (ordered[1:] < ordered[:-1]).any():
-        return keys, ordered
-    # Some values differed only in the lost bits. A stable sort is quick on what is nearly in order.
-    again = np.argsort(ordered, kind="stable")
-    return keys.take(again), ordered.take(again)

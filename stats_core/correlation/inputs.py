@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_core.columns import Kind, as_floats, columns_of, numeric_columns, require_columns
-from stats_core.correlation.arrays import Integers, apart, extremes, sort, varies
+from stats_core.correlation.arrays import Integers, apart, extremes, varies
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
 from stats_core.tables.codes import MissingCode
@@ -31,7 +31,7 @@ class Timeline(NamedTuple):
     @classmethod
     def of(cls, times: Floats) -> "Timeline":
         """If most times have the same few rows, as one for each shop, the n-th of each make a series."""
-        rows = sort(times)[0][: np.count_nonzero(~np.isnan(times))]
+        rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
         ordered = times[rows]
         repeats = ordered[1:] == ordered[:-1]
         if 3 * np.count_nonzero(repeats) <= len(rows):

@@ -16,7 +16,7 @@ from stats_core.correlation.uncertainty import Judged, judge, overlaps
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg
 from stats_core.tables.codes import MissingCode
-from stats_core.threads import on_threads
+from stats_core.threads import on_threads, one_blas_thread
 
 METHODS = ("pearson", "spearman", "kendall", "mixed")
 BY_RANK = ("spearman", "kendall")
@@ -133,7 +133,8 @@ def _by_rank(
     values = on_threads(ranks.Ranked.ranks, ranked, rows=rows)
     found, scale = moments(values), None
     if method == "spearman":
-        ranks.mend_spearman(found.r, ranked, progress)
+        with one_blas_thread():
+            ranks.mend_spearman(found.r, ranked, progress)
     else:
         found = found._replace(
             r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n, progress))

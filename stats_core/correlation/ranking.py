@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stats_core.correlation.arrays import Integers, sort
+from stats_core.correlation.arrays import Integers
 from stats_core.correlation.uncertainty import Judged
 from stats_core.inference import Floats, benjamini_hochberg
 
@@ -54,7 +54,7 @@ class Ranking:
         """`found` has the rows of `Judged`. Pairs without an r are dropped, the rest adjusted together."""
         kept = np.flatnonzero(~np.isnan(found[0]))
         # Rounding keeps equally strong pairs in the table's order, whatever the order of the rows.
-        kept = kept[sort(-np.abs(found[0, kept]).round(12))[0]]
+        kept = kept[np.argsort(-np.abs(found[0, kept]).round(12), kind="stable")]
         judged = Judged(*found.take(kept, axis=1))
         adjusted = benjamini_hochberg(judged.p_value)
         return cls(names, i[kept], j[kept], judged, adjusted, adjusted < 1 - confidence, signed[kept])

@@ -1,4 +1,4 @@
-"""Spearman's and Kendall's correlations on pairwise-complete rows, sorting each column once."""
+"""Spearman's and Kendall's correlations on pairwise-complete rowsing each column once."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stats_core.correlation.arrays import Integers, cosine, sort
+from stats_core.correlation.arrays import Integers, cosine
 from stats_core.inference import Floats
 
 Progress: TypeAlias = Callable[[float], object]
@@ -23,9 +23,11 @@ class Ranked:
     """A column in order: `counts` counts each of its distinct values, upwards."""
 
     def __init__(self, values: Floats) -> None:
-        self._order, ordered = sort(values)
+        # Sorting is several times quicker with no NaN in it.
+        (filled,) = np.nonzero(~np.isnan(values))
+        order = filled[np.argsort(values[filled])]
         self.blanks = np.flatnonzero(np.isnan(values))
-        ordered = ordered[: len(values) - len(self.blanks)]
+        self._order, ordered = np.concatenate([order, self.blanks]), values[order]
         # The last run is that of the blanks, and may be empty.
         starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
         self._runs = np.diff(starts, append=len(values))

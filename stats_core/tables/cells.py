@@ -172,19 +172,6 @@ def has_leading_zeros(cells: Cells) -> bool:
     return False
 
 
-def commas_to_points(cells: Cells) -> Cells:
-    """One byte takes another's place, so the cells keep their bounds."""
-    changed = []
-    for chunk in chunks(cells):
-        valid, offsets, letters = chunk.buffers()
-        kept = np.frombuffer(letters or b"", np.uint8)
-        letters = pa.py_buffer(kept + (kept == ord(",")) * np.uint8(ord(".") - ord(",")))
-        changed.append(
-            pa.Array.from_buffers(TEXT, len(chunk), [valid, offsets, letters], offset=chunk.offset)
-        )
-    return pa.chunked_array(changed, TEXT)
-
-
 def tidy(cells: Cells) -> tuple[Cells, bool]:
     """Trim cells and give each letter and space one spelling. Also says whether any cell was trimmed."""
     if cells.type != TEXT:

@@ -16,7 +16,6 @@ from stats_core.tables.cells import (
     Cells,
     blanked,
     byte_range,
-    commas_to_points,
     holds,
     mask,
     matches,
@@ -167,7 +166,7 @@ def _unsure(digits: Cells, marks: str) -> str | None:
 def _cast(digits: Cells, mark: str) -> tuple[NDArray[Any], bool]:
     """Whole numbers stay whole where they can. Also says whether a whole number lost digits."""
     if mark == ",":
-        digits = commas_to_points(digits)
+        digits = pc.replace_substring(digits, ",", ".")
     if not digits.null_count and not holds(digits, "."):
         with suppress(pa.ArrowInvalid):
             return strict_cast(digits, pa.int64(), "int64"), False

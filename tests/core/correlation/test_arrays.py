@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from stats_core.correlation.arrays import sort, standardized, varies
+from stats_core.correlation.arrays import standardized, varies
 from stats_core.correlation.ranks import Ranked
 
 RNG = np.random.default_rng(0)
@@ -12,14 +12,13 @@ RNG = np.random.default_rng(0)
     "values",
     [
         RNG.normal(size=5000).round(1),
-        np.r_[-1e30, RNG.normal(size=5000)],  # beside the first, the rest differ only in lost bits
+        np.r_[-1e30, RNG.normal(size=5000)],
         1 + np.finfo(float).eps * RNG.integers(0, 9, 5000),
         RNG.choice([-1.7e308, -5e-324, -0.0, 0.0, 5e-324, 1.7e308, np.nan, -np.nan], 300),
         RNG.choice([-np.inf, 1, 2, np.inf, np.nan], 300),
     ],
 )
-def test_order_equals_numpys_and_ranks_equal_scipys(values):
-    np.testing.assert_array_equal(sort(values)[0], np.argsort(values, kind="stable"))
+def test_ranks_equal_scipys(values):
     np.testing.assert_array_equal(Ranked(values).ranks(), stats.rankdata(values, nan_policy="omit"))
 
 

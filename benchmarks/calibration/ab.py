@@ -9,8 +9,9 @@ from scipy import special
 
 from benchmarks.calibration.study import Study, Trial
 from stats_core import Estimate, ab, inference
+from stats_core.ab.experiment import from_counts
 from stats_core.ab.rates import score
-from stats_core.ab.sequential import bar_now, even_looks
+from stats_core.ab.sequential import critical_z, even_looks
 
 Z = inference.critical_value(0.95)
 WORSE, BETTER = -1, 1
@@ -74,7 +75,7 @@ def revenue_claims(direction, rng, summed=False):
         if not summed:
             return ab.compare_means(a, b).difference
         groups = {name: (arm.mean(), arm.std(ddof=1), arm.size) for name, arm in (("A", a), ("B", b))}
-        return ab.from_counts(groups).metrics[0].contrasts[0].at(Z).difference
+        return from_counts(groups).metrics[0].contrasts[0].at(Z).difference
 
     a, b = revenue(rng, 18_000), revenue(rng, 2000)
     ours, usual = compare(a, b), welch(a, b)
@@ -93,7 +94,7 @@ def revenue_looks(direction, rng):
 
 @cache
 def bars(looked, planned):
-    return np.array([bar_now(share, planned, 0.025, "obrien_fleming") for share in even_looks(looked)])
+    return np.array([critical_z(share, planned, 0.025, "obrien_fleming") for share in even_looks(looked)])
 
 
 def watched(looked, planned, users, lift, rng):

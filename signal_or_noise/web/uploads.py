@@ -190,6 +190,11 @@ def note_sources(sources: Sequence[Dataset]) -> None:
     _tab().shown += ["" if each.is_example else each.source_key for each in sources] or [""]
 
 
+def note_link_is_whole() -> None:
+    """The link holds all that the answer took from the files, so it need not name one."""
+    _tab().shown[:] = [""]
+
+
 def maybe_shown() -> list[DataFile]:
     """The files that a page may have used, when it stopped short of an answer that names them."""
     return [] if "" in _tab().shown else list(files().values())

@@ -11,9 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from stats_core.ab.design import Design
 from stats_core.ab.experiment import Experiment
 from stats_core.ab.metrics import Measured, MetricKind
 from stats_core.ab.planning import Sizing
+from stats_core.columns import has_words
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, Number, msg, plural
 
@@ -40,6 +42,16 @@ class Check:
     p_value: float | None = None
 
 
+_NO_USERS = Check(
+    "days",
+    Level.CAUTION,
+    msg(
+        "The table counts no users, so the groups’ daily figures are compared as they are. "
+        "Totals are comparable only if the groups got the same share of the traffic."
+    ),
+)
+
+
 @dataclass(frozen=True)
 class SplitTest:
     chi_square: float
@@ -61,11 +73,12 @@ def split_test(counts: ArrayLike, weights: ArrayLike | None = None) -> SplitTest
 
 def run_checks(experiment: Experiment, shares: Sequence[float], plan: Sizing | None) -> tuple[Check, ...]:
     """Every check that applies, the gravest first."""
+    splits = {} if experiment.counts_days else experiment.splits
     checks = [
-        _overall_split(experiment.users, shares),
+        _overall_split(experiment.users, shares) if not experiment.counts_days else _NO_USERS,
         *(
             _split_by(name, counts, shares, name == experiment.day)
-            for name, counts in experiment.splits.items()
+            for name, counts in splits.items()
             if len(counts) > 1
         ),
         *_users(experiment),
@@ -98,15 +111,20 @@ def _overall_split(users: Sequence[int], shares: Sequence[float]) -> Check:
     values = {"users": list(users), "planned": [msg("{share:.3g}%", share=100 * share) for share in shares]}
     findings = {
         Level.INVALID: msg(
-            "The groups have {users} users, too far from the planned {planned} to be chance.", **values
+            "Sample ratio mismatch: the groups have {users} users, too far from the planned "
+            "{planned} to be chance.",
+            **values,
         ),
         Level.CAUTION: msg(
-            "The groups have {users} users; chance strays this far from {planned} only once in {odds} tests. "
-            "Check how users were assigned.",
+            "Possible sample ratio mismatch: the groups have {users} users, and chance strays this far from "
+            "{planned} only once in {odds} tests. Check how users were assigned.",
             odds=round(1 / max(p, INVALID_BELOW)),
             **values,
         ),
-        Level.PASSED: msg("The groups have {users} users, in line with the planned {planned}.", **values),
+        Level.PASSED: msg(
+            "No sample ratio mismatch: the groups have {users} users, in line with the planned {planned}.",
+            **values,
+        ),
     }
     return Check("split", _level(p), findings[_level(p)], p)
 
@@ -119,12 +137,10 @@ def _split_by(column: str, counts: pd.DataFrame, shares: Sequence[float], is_day
     if _level(p) is Level.PASSED:
         finding = msg("The split holds for every value of “{column}”.", column=column)
     elif is_day:
-        finding = msg(
-            "On the day “{label}” the groups got {users} users, far from the planned split.", **values
-        )
+        finding = msg("Sample ratio mismatch: on the day “{label}” the groups got {users} users.", **values)
     else:
         finding = msg(
-            "Where “{column}” is “{label}” the groups have {users} users, far from the planned split. "
+            "Sample ratio mismatch: where “{column}” is “{label}” the groups have {users} users. "
             "If the test itself can change that column, do not use it as a segment.",
             **values,
         )
@@ -155,8 +171,8 @@ def _users(experiment: Experiment) -> Iterator[Check]:
             n=tidying.copies,
         ),
         "merged": plural(
-            "{n} user has several rows and counts once: amounts are added up, and one yes makes a yes.",
-            "{n} users have several rows and count once each: amounts are added up, and one yes makes a yes.",
+            "{n} user has several rows and counts once.",
+            "{n} users have several rows and count once each.",
             n=tidying.merged,
         ),
         "totals": plural(
@@ -182,8 +198,8 @@ def _values(metric: Measured, experiment: Experiment) -> Iterator[Check]:
     blanks = [users - sample.users for users, sample in zip(experiment.users, metric.samples, strict=True)]
     if sum(blanks) > 0:
         finding = msg(
-            "“{metric}” is blank or infinite for {blanks} users of the groups, who are left out of it. "
-            "Do blanks mean zero? If so, count them as zero.",
+            "“{metric}” is blank or infinite for {blanks} of the groups’ {units}, which are left out of it.",
+            units=msg("days") if experiment.counts_days else msg("users"),
             metric=metric.name,
             blanks=blanks,
         )
@@ -221,6 +237,13 @@ def _schedule(experiment: Experiment, plan: Sizing | None) -> Iterator[Check]:
         )
         yield Check("groups", Level.INVALID, finding)
     metric = experiment.metrics[0]
+    if not plan_fits(plan.design, experiment):
+        finding = msg(
+            "The plan was made for another kind of metric. It still sets when the test ends, "
+            "but that may be too few users for this one."
+        )
+        yield Check("baseline", Level.CAUTION, finding)
+        return
     control, spec = metric.samples[0], ".2%" if metric.kind is MetricKind.RATE else ""
     noise = 3 * math.sqrt(control.variance / control.users) if control.variance else math.inf
     if abs(control.mean - plan.baseline) > max(_BASELINE_SLACK * abs(plan.baseline), noise):
@@ -232,9 +255,17 @@ def _schedule(experiment: Experiment, plan: Sizing | None) -> Iterator[Check]:
         yield Check("baseline", Level.CAUTION, finding)
 
 
+def plan_fits(design: Design, experiment: Experiment) -> bool:
+    """Whether a design and an experiment's primary metric are both a rate, or neither is."""
+    kind = experiment.metrics[0].kind
+    return kind is MetricKind.RATIO or (kind is MetricKind.RATE) == (design.spread is None)
+
+
 def days_run(experiment: Experiment) -> int | None:
-    """The days from the first to the last, or the number of different days where they are not dates."""
+    """The days from the first to the last, or their number where they are not dates. Weeks are no days."""
     if experiment.day is None:
         return None
     days = experiment.splits[experiment.day].index
-    return int((days[-1] - days[0]).days) + 1 if isinstance(days[0], date) else len(days)
+    if isinstance(days[0], date):
+        return int((days[-1] - days[0]).days) + 1
+    return len(days) if has_words(experiment.day, "day", "date", "ngày") else None

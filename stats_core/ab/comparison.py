@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from stats_core.results import Estimate
+from stats_core.results import Comparison, Estimate
 
 
 class Method(StrEnum):
@@ -12,6 +12,7 @@ class Method(StrEnum):
     WELCH = "welch"
     PERMUTATION = "permutation"
     ASSUMED_SKEW = "assumed_skew"
+    DAY_BY_DAY = "day_by_day"
     NONE = "none"
 
 
@@ -25,14 +26,11 @@ class Sample:
     events: int | None = None
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Treatment minus control. In `relative`, 0.1 is +10%; it is infinite when the control is at zero."""
+@dataclass(frozen=True, kw_only=True)
+class Lift(Comparison):
+    """Treatment minus control, with the two groups. `relative` is infinite when the control is at zero."""
 
+    method: Method
+    relative: Estimate
     control: Sample
     treatment: Sample
-    difference: Estimate
-    relative: Estimate
-    p_value: float | None
-    method: Method
-    p_adjusted: float | None = None

@@ -11,6 +11,7 @@ from stats_core.messages import InputError, msg
 
 MOST_VARIANTS = 8
 MOST_PLANNED_LOOKS = 20
+EVEN = "even"
 SOLVE = ("users", "lift", "power")
 
 
@@ -22,7 +23,8 @@ class Design:
     smallest change worth finding, in the good direction: a share of the baseline when `relative`, else
     absolute. With `no_worse` it is the largest loss that would be acceptable. `split` weighs the groups,
     control first. `looks` includes the last. `solve` for "lift" or "power" takes `users` in all, or else
-    those of `weeks`. `start` is an ISO date.
+    those of `weeks`. `start` is an ISO date. `value` is what one conversion, or one unit of an average, is
+    worth; with it a readout gives the worth in a year of `yearly_users`, or else at the test's own pace.
     """
 
     baseline: float | None = None
@@ -44,6 +46,8 @@ class Design:
     solve: str = "users"
     users: int | None = None
     weeks: int | None = None
+    value: float | None = None
+    yearly_users: float | None = None
 
     def __post_init__(self) -> None:
         check_levels(self.alpha, self.power)
@@ -60,11 +64,13 @@ class Design:
             )
         if self.spread is not None and not 0 < self.spread < math.inf:
             raise InputError(msg("The spread (standard deviation) must be above zero."))
-        amounts = (self.daily_users, self.users, self.weeks, self.traffic)
+        amounts = (self.daily_users, self.yearly_users, self.users, self.weeks, self.traffic)
         if self.traffic > 1 or not all(each is None or 0 < each <= 1e12 for each in amounts):
             raise InputError(
                 msg("Users and weeks must be above zero, and the share of traffic at most 100%.")
             )
+        if self.value is not None and not 0 < self.value <= 1e12:
+            raise InputError(msg("The value of a conversion must be above zero."))
         if self.split and not all(0 < sum(self.split) * 1e-4 <= part < math.inf for part in self.split):
             raise _bad_split()
         if self.no_worse and self.lift is None and self.solve != "lift":
@@ -104,9 +110,9 @@ class Design:
 
 
 def parse_split(text: str) -> tuple[float, ...] | None:
-    """Read a split such as "90/10". Nothing means an even one."""
+    """Read a split such as "90/10". Nothing, or "even", means an even one."""
     try:
-        return tuple(float(part) for part in re.split(r"[\s/:,%]+", text) if part) or None
+        return tuple(float(part) for part in re.split(r"[\s/:,%]+", text.removeprefix(EVEN)) if part) or None
     except ValueError as error:
         raise _bad_split() from error
 

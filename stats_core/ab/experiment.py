@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from stats_core.ab.comparison import Sample
+from stats_core.ab.daily import DailyMetric
 from stats_core.ab.design import MOST_VARIANTS, too_many_variants
 from stats_core.ab.layout import MOST_LEVELS, Layout
 from stats_core.ab.metrics import Contrast, Measured, UserMetric, from_samples
@@ -16,6 +17,8 @@ from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
 from stats_core.ab.units import Levels, Rows, Tidying, Units, filled, to_units
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
+from stats_core.roles import as_table
+from stats_core.tables import Table
 
 _MOST_TREND_POINTS = 14
 
@@ -34,13 +37,14 @@ class Experiment:
     """Groups start with the control, and metrics with the primary one.
 
     `splits` counts the users of each group for each day and segment, by column. `day` names the days' one.
+    With `counts_days` the table has no users, and `users` holds each group's days.
     """
 
     groups: tuple[Hashable, ...]
     users: tuple[int, ...]
     metrics: tuple[Measured, ...]
     summed: bool = False
-    running_totals: bool = False
+    counts_days: bool = False
     identified: bool = False
     tidying: Tidying = field(default_factory=Tidying)
     day: str | None = None
@@ -61,13 +65,12 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
     return Experiment(tuple(groups), users, (from_samples("", samples, rng),), summed=shapes == {3})
 
 
-def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
+def gather(data: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     """Reduce a table of users, or of sums over users, to its contrasts and counts."""
-    layout.check(frame)
-    metrics: Sequence[UserMetric | SummedMetric]
-    units, metrics = (
-        summed_metrics(frame, layout, layout.users, rng) if layout.users else _per_user(frame, layout, rng)
-    )
+    table = as_table(data)
+    table = replace(table, frame=layout.rows(table.frame))
+    metrics: Sequence[UserMetric | SummedMetric | DailyMetric]
+    units, metrics = (summed_metrics if layout.is_summary else _per_user)(table, layout, rng)
     weights = units.weights
     groups = [np.flatnonzero(units.arms == at) for at in range(len(units.groups))]
     dated = {layout.day: units.day} if layout.day and units.day and len(units.day.labels) else {}
@@ -86,10 +89,10 @@ def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
             segments.append(Part(name, labels[at], metrics[0].measure(inside).contrasts))
     return Experiment(
         groups=units.groups,
-        users=tuple(rows.size if weights is None else int(weights[rows].sum()) for rows in groups),
+        users=tuple(rows.size if weights is None else round(weights[rows].sum()) for rows in groups),
         metrics=tuple(metric.measure(groups, thorough=True) for metric in metrics),
         summed=weights is not None,
-        running_totals=units.running,
+        counts_days=layout.is_summary and not layout.users,
         identified=weights is None and layout.unit is not None,
         tidying=units.tidying,
         day=layout.day if trend else None,
@@ -99,16 +102,16 @@ def gather(frame: pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     )
 
 
-def _per_user(frame: pd.DataFrame, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:
+def _per_user(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
-    units = to_units(frame, layout, [*measures, *filter(None, [layout.before])])
+    units = to_units(table.frame, layout, [*measures, *filter(None, [layout.before])])
     values = {name: filled(units.values[name], layout) for name in measures}
     before = units.values[layout.before] if layout.before else None
     metrics = [
         UserMetric(
             f"{name} / {per}" if per else name,
             values[name],
-            values[per] if per else None,
+            values[per] if per else units.rows.get(name),
             None if at else before,
             rng,
         )
@@ -139,7 +142,7 @@ def _count(levels: Levels, groups: Sequence[Rows], weights: Floats | None) -> pd
         )
         for rows in groups
     ]
-    return pd.DataFrame(np.array(counts, dtype=np.int64).T[1:].clip(0), index=levels.labels)
+    return pd.DataFrame(np.array(counts).round().astype(np.int64).T[1:].clip(0), index=levels.labels)
 
 
 def _typed_average(mean: float, spread: float, users: float) -> Sample:

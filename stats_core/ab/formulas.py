@@ -52,6 +52,9 @@ def formula_sizes(rate: float, lift: float, alpha: float, power: float) -> dict[
     target, middle = rate + lift, rate + lift / 2
     pooled, today = 2 * middle * (1 - middle), 2 * rate * (1 - rate)
     separate = rate * (1 - rate) + target * (1 - target)
+    # Evan Miller's calculator takes a rate over 50% as its complement, and then adds the lift.
+    moved = min(rate, 1 - rate) + abs(lift)
+    mirrored = rate * (1 - rate) + max(moved * (1 - moved), 0)
 
     def size(null: float, alternative: float) -> float:
         root = (z * math.sqrt(null) + z_power * math.sqrt(alternative)) / lift
@@ -65,7 +68,7 @@ def formula_sizes(rate: float, lift: float, alpha: float, power: float) -> dict[
         "continuity": fleiss / 4 * (1 + math.sqrt(1 + 4 / (fleiss * abs(lift)))) ** 2,
         "unpooled": size(separate, separate),
         "arcsine": ((z + z_power) / (math.asin(math.sqrt(target)) - math.asin(math.sqrt(rate)))) ** 2 / 2,
-        "evan_miller": size(today, separate),
+        "evan_miller": size(today, mirrored),
         "baseline_variance": size(today, today),
         "lehr": 8 * today / lift**2,
     }
@@ -123,13 +126,13 @@ def check_rates(rate: float, lift: float) -> None:
     if not 0 < rate < 1:
         raise InputError(
             msg(
-                "Today’s rate must lie between 0% and 100%, not {rate:.1%}. "
+                "The baseline conversion rate must lie between 0% and 100%, not {rate:.1%}. "
                 "An amount such as revenue is an average, not a rate.",
                 rate=rate,
             )
         )
     if not (lift and math.isfinite(lift)):
-        raise InputError(msg("The lift to find must be a number other than zero."))
+        raise InputError(msg("The minimum detectable effect must be a number other than zero."))
     if not 0 <= rate + lift <= 1:
         raise InputError(
             msg(

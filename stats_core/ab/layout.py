@@ -1,50 +1,59 @@
-"""Which column of an experiment's table is which, and which of its groups is the control."""
+"""Which column of an experiment's table is which, and which of its rows count."""
 
-import re
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 import pandas as pd
 
 from stats_core.ab.design import MOST_VARIANTS
-from stats_core.columns import find_column, require_columns
+from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg
+from stats_core.roles import as_text, natural_order
 
 MOST_METRICS = 30
 MOST_SEGMENTS = 6
 MOST_LEVELS = 12
-CONTROLS = ("control", "ctrl", "holdout", "placebo", "baseline", "original", "đối chứng")
-_LIKELY_CONTROLS = (
-    *("old", "current", "existing", "legacy", "champion", "before", "without", "default", "cũ", "hiện tại"),
-    *("off", "no", "none", "a", "false"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Column names, and the control's label in `arm`.
+    """The settled roles that the pass over the rows needs. `roles.py` describes each.
 
-    `metric` is the primary one. It is a ratio of sums when divided `per` another column, and is steadied by
-    a column measured `before` the test. Each of `others` is a column or a pair `(column, per)`.
-    With `users`, each row sums that many users: a metric is then a count of conversions, or a sum whose
-    sum of squares is in `squares` or in a column named like "revenue_sum_squares".
-    `users` may also count those with one outcome (see `tallied`) or those who did not convert (`opposite`).
-    `running_totals` says whether such rows include the earlier days; by default their values decide.
+    Each of `others` is a column or a pair `(column, per)`. Where `summed_as` and `running_totals` are `None`,
+    the values decide. `summed_as` without `users` means that each group has one figure for each day.
     """
 
     arm: str
     control: Hashable
     metric: str
     others: tuple[str | tuple[str, str], ...] = ()
+    positive: Hashable = None
     per: str | None = None
     before: str | None = None
     unit: str | None = None
+    repeats: str = "total"
     day: str | None = None
     segments: tuple[str, ...] = ()
     users: str | None = None
+    summed_as: str | None = None
     squares: str | None = None
+    sd: str | None = None
     running_totals: bool | None = None
     blanks_as_zero: bool = False
+    skip_groups: tuple[Hashable, ...] = ()
+    experiment_columns: tuple[str, ...] = ()
+    experiment: str | None = None
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "Layout":
+        """From the keywords of `analyze`. A guardrail is one of the other metrics, named there or not."""
+        known = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
+        others = [each if isinstance(each, str) else tuple(each) for each in known.get("others", ())]
+        named = {each if isinstance(each, str) else " / ".join(each) for each in others}
+        guardrails = [*arguments.get("must_not_fall", ()), *arguments.get("must_not_rise", ())]
+        known["others"] = (*others, *(name for name in guardrails if name not in named))
+        return cls(**known)
 
     @property
     def metrics(self) -> list[tuple[str, str | None]]:
@@ -52,37 +61,66 @@ class Layout:
         others = [(each, None) if isinstance(each, str) else tuple(each) for each in self.others]
         return list(dict.fromkeys([(self.metric, self.per), *((pair[0], pair[1]) for pair in others)]))
 
-    def check(self, frame: pd.DataFrame) -> None:
-        """Refuse columns that the table lacks, or roles that do not go together."""
+    @property
+    def is_summary(self) -> bool:
+        return bool(self.users or self.summed_as)
+
+    def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the chosen experiment and groups, with an outcome in words as 1 and 0."""
+        self._check(frame)
+        frame = of_experiment(frame, self.experiment_columns, self.experiment)
+        if self.skip_groups:
+            frame = frame[~frame[self.arm].isin(self.skip_groups)]
+        return frame if self.positive is None else as_yes_no(frame, self.metric, self.positive)
+
+    def _check(self, frame: pd.DataFrame) -> None:
         if len(self.metrics) > MOST_METRICS or len(self.segments) > MOST_SEGMENTS:
             limits = {"metrics": MOST_METRICS, "segments": MOST_SEGMENTS}
             raise InputError(
                 msg("A readout takes up to {metrics} metrics and {segments} segment columns.", **limits)
             )
         measures = [name for pair in self.metrics for name in pair]
-        others = [self.before, self.unit, self.day, self.users, self.squares, *self.segments]
-        require_columns(frame, self.arm, *measures, *others)
+        others = [self.before, self.unit, self.day, self.users, self.squares, self.sd, *self.segments]
+        require_columns(frame, self.arm, *measures, *others, *self.experiment_columns)
         if self.arm in (*measures, *others):
             raise InputError(
                 msg("“{column}” names the groups, so it cannot have another role too.", column=self.arm)
             )
         if self.metric in (self.before, self.per, self.unit, self.users):
             raise InputError(
-                msg("“{column}” is the main metric, so it cannot have another role too.", column=self.metric)
+                msg(
+                    "“{column}” is the primary metric, so it cannot have another role too.",
+                    column=self.metric,
+                )
             )
-        if self.users and (self.before or any(per for _, per in self.metrics)):
+        if self.is_summary and (self.before or any(per for _, per in self.metrics)):
             raise InputError(
                 msg("Ratios and pre-period columns need one row for each user, not summary rows.")
             )
 
 
-def group_labels(frame: pd.DataFrame, arm: str) -> list[Hashable]:
-    """The groups in a column, in alphabetical order."""
-    require_columns(frame, arm)
-    return checked_labels(pd.Index(frame[arm].unique()).dropna(), arm)
+def experiment_names(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """Each row's experiment, such as "checkout / revenue" where two columns tell them apart."""
+    codes = frame.groupby(list(columns), sort=False, dropna=False).ngroup()
+    first = frame.loc[~codes.duplicated(), list(columns)].itertuples(index=False)
+    return codes.map({at: " / ".join(map(as_text, row)) for at, row in enumerate(first)})
+
+
+def of_experiment(frame: pd.DataFrame, columns: Sequence[str], experiment: str | None) -> pd.DataFrame:
+    if not columns or experiment is None:
+        return frame
+    return frame[experiment_names(frame, columns) == as_text(experiment)].drop(columns=list(columns))
+
+
+def as_yes_no(frame: pd.DataFrame, column: str, positive: Hashable) -> pd.DataFrame:
+    is_yes = frame[column] == positive
+    if not is_yes.any():
+        raise InputError(msg("“{column}” is never “{value}”.", column=column, value=as_text(positive)))
+    return frame.assign(**{column: is_yes.astype(float).where(frame[column].notna())})
 
 
 def checked_labels(distinct: pd.Index, arm: str) -> list[Hashable]:
+    """The groups, in alphabetical order."""
     if not 2 <= len(distinct) <= MOST_VARIANTS + 1:
         raise InputError(
             msg(
@@ -92,15 +130,4 @@ def checked_labels(distinct: pd.Index, arm: str) -> list[Hashable]:
                 count=len(distinct),
             )
         )
-    return sorted(distinct.tolist(), key=padded)
-
-
-def padded(label: Hashable) -> str:
-    """A key that sorts "v9" before "v10"."""
-    return re.sub(r"\d+", lambda run: run[0].zfill(20), str(label))
-
-
-def named_control(labels: Sequence[Hashable], words: Sequence[str] = CONTROLS + _LIKELY_CONTROLS) -> Hashable:
-    """The group whose label says that it is the control, or None."""
-    by_text = {str(label).removesuffix(".0"): label for label in labels}
-    return by_text.get(find_column(by_text, *words) or ("0" if words is not CONTROLS else ""))
+    return sorted(distinct.tolist(), key=natural_order)

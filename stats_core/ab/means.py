@@ -1,4 +1,4 @@
-"""Two averages: Welch's test, recalibrated by shuffling where skew or a few large values would mislead it."""
+"""Two averages: Welch's test, or a permutation test where skew or a few large values would mislead it."""
 
 import math
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from stats_core.ab.comparison import Comparison, Method, Sample
-from stats_core.ab.shuffling import Null, as_student, assumed_bins, bins_of, nearly_normal, shuffle, widest
+from stats_core.ab.comparison import Lift, Method, Sample
+from stats_core.ab.permutation import Null, as_student, assumed_bins, bins_of, nearly_normal, shuffle, widest
 from stats_core.inference import Floats, Rng, critical_value, floats, generator, welch
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
@@ -32,7 +32,7 @@ class Moments:
 
 def compare_means(
     control: ArrayLike, treatment: ArrayLike, *, confidence: float = 0.95, rng: Rng = None
-) -> Comparison:
+) -> Lift:
     """Estimate how far the treatment's average is from the control's. Each arm has one value per user.
 
     Blanks are left out. The intervals invert the test that gives the p-value: Welch's, or a studentised
@@ -71,13 +71,13 @@ class MeanContrast:
     method: Method = Method.WELCH
     null: Null | None = None
 
-    def at(self, z: float) -> Comparison:
+    def at(self, z: float) -> Lift:
         a, b = self.control, self.treatment
         gap = b.mean - a.mean
         share = gap / abs(a.mean) if a.mean else math.copysign(math.inf, gap) if gap else 0.0
         if not _testable(a, b):
-            unknown = Estimate(gap, -math.inf, math.inf), Estimate(share, -math.inf, math.inf)
-            return Comparison(a, b, *unknown, None, Method.NONE)
+            difference, relative = (Estimate(each, -math.inf, math.inf) for each in (gap, share))
+            return Lift(difference, None, method=Method.NONE, relative=relative, control=a, treatment=b)
         error, df = welch(a.variance / a.users, a.users - 1, b.variance / b.users, b.users - 1)
         above = below = -float(special.stdtrit(df, float(special.ndtr(-z))))
         p = 2 * float(special.stdtr(df, -abs(gap) / error))
@@ -95,7 +95,7 @@ class MeanContrast:
             above, below = (math.inf, below) if gap > 0 else (above, math.inf)
         difference = Estimate(gap, gap - above * error, gap + below * error)
         relative = Estimate(share, -_fieller(a, b, -gap, -1, above), _fieller(a, b, gap, 1, below))
-        return Comparison(a, b, difference, relative, p, self.method)
+        return Lift(difference, p, method=self.method, relative=relative, control=a, treatment=b)
 
 
 def mean_contrast(a: Floats, b: Floats, of_a: Moments, of_b: Moments, rng: Rng = None) -> MeanContrast:

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Protocol
 
 import numpy as np
 
-from stats_core.ab.comparison import Sample
+from stats_core.ab.comparison import Lift, Sample
 from stats_core.ab.extremes import Extremes, find_extremes
-from stats_core.ab.means import MeanContrast, Moments, mean_contrast, moments, summary_contrast
+from stats_core.ab.means import Moments, mean_contrast, moments, summary_contrast
 from stats_core.ab.rates import RateContrast, rate_sample
 from stats_core.ab.units import Rows, is_binary
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
 
-# Two groups, reduced to what their test needs, so that comparing them `at` a new bar reads no rows.
-Contrast: TypeAlias = RateContrast | MeanContrast
 # With fewer users or events than this, a slope fitted to them adds more noise than it removes.
 FEWEST_TO_ADJUST = 50
+
+
+class Contrast(Protocol):
+    """Two groups, reduced to what their test needs, so that comparing them at another z reads no rows."""
+
+    def at(self, z: float) -> Lift: ...
 
 
 class MetricKind(StrEnum):

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.extremes import Extremes, find_extremes
-from stats_core.ab.guessing import guess_day, guess_metric, guess_unit, metric_columns, no_metric
+from stats_core.ab.guesses.metrics import guess_metric
+from stats_core.ab.guesses.rows import guess_day, probe_of, user_column
 from stats_core.ab.means import moments
 from stats_core.ab.units import Users, days_of, is_binary, user_codes
-from stats_core.columns import as_floats, find_column, has_words, require_columns
+from stats_core.columns import as_floats, find_column, has_words, measure_columns, require_columns
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
+from stats_core.tables import Table
 
 RECENT_DAYS = 28
 _FEWEST_RISING_DAYS = 10
@@ -37,18 +39,21 @@ class History:
 
 def history_column(frame: pd.DataFrame) -> str:
     """The likeliest column to plan from. New users beat users, as a returning one joins a test only once."""
-    day = guess_day(frame)
-    if not (numbers := metric_columns(frame, day)):
-        raise no_metric()
+    probe = probe_of(frame)
+    day = guess_day(Table(frame), probe, (), summary=False)
+    numbers = [
+        name for name in measure_columns(frame, yes_no=True) if name != day and probe[name].notna().any()
+    ]
     traffic = find_column(numbers, "new users", "new visitors", "users", "visitors", exact=True)
-    return traffic if traffic and day else guess_metric(numbers)
+    return traffic if traffic and day else guess_metric(probe, numbers, None, summary=False).value
 
 
 def history(frame: pd.DataFrame, column: str) -> History:
     """Summarise a column of past values. A count of users in a table of days is read as daily traffic."""
     require_columns(frame, column)
     values: Floats = as_floats(frame[column])
-    day, unit = guess_day(frame), guess_unit(frame)
+    table, probe = Table(frame), probe_of(frame)
+    day, unit = guess_day(table, probe, (), summary=False), user_column(table, probe)
     if day and not unit and has_words(column, "users", "visitors"):
         days = days_of(frame[day]).codes
         dated = np.isfinite(values) & (days >= 0)

@@ -11,7 +11,7 @@ from stats_core.ab import sequential
 from stats_core.ab.design import Design
 from stats_core.ab.formulas import check_rates, exact_power, too_small
 from stats_core.ab.multiplicity import tail_for
-from stats_core.ab.rates import MOST_USERS, needs_exact, pulled
+from stats_core.ab.rates import MOST_USERS, constrained_rate, needs_exact
 from stats_core.ab.roots import solve
 from stats_core.messages import InputError, msg
 
@@ -136,7 +136,7 @@ class Sizing:
 
     def __init__(self, design: Design) -> None:
         if design.baseline is None or not math.isfinite(design.baseline):
-            raise InputError(msg("A plan needs today’s rate or average."))
+            raise InputError(msg("A plan needs a baseline conversion rate or average."))
         self.design, self.baseline = design, design.baseline
         self.shares = design.shares(design.variants + 1)
         self.pair = self.shares[0], min(self.shares[1:])
@@ -162,7 +162,7 @@ class Sizing:
                 raise InputError(msg("With {users} users, no lift can be found reliably.", users=users))
         if not lift:
             raise InputError(
-                msg("A plan needs a lift to find. A relative one needs a baseline other than zero.")
+                msg("A plan needs an effect to find. A relative one needs a baseline other than zero.")
             )
         if design.solve == "users":
             return lift, self.groups_for(lift)
@@ -246,7 +246,7 @@ class Sizing:
 
         def null(log_pull: float) -> tuple[float, float]:  # Farrington and Manning 1990
             pull = self.direction * math.exp(log_pull)
-            return pulled(rate * a, a, pull), pulled(rate * b, b, -pull)
+            return constrained_rate(rate * a, a, pull), constrained_rate(rate * b, b, -pull)
 
         def gap(log_pull: float) -> float:
             rate_a, rate_b = null(log_pull)

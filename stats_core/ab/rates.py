@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from stats_core.ab.comparison import Comparison, Method, Sample
+from stats_core.ab.comparison import Lift, Method, Sample
 from stats_core.ab.roots import solve
 from stats_core.inference import Floats, critical_value
 from stats_core.messages import InputError, msg
@@ -26,7 +26,7 @@ _LOG_RANGE = 60.0
 
 def compare_rates(
     control: Counts, treatment: Counts, *, confidence: float = 0.95, exact: bool | None = None
-) -> Comparison:
+) -> Lift:
     """Estimate how far the treatment's rate is from the control's. Each arm is `(conversions, users)`.
 
     The intervals invert the test that gives the p-value, so they cannot disagree with it. The test is the
@@ -65,7 +65,7 @@ class RateContrast:
     treatment: Sample
     exact: bool | None = None
 
-    def at(self, z: float) -> Comparison:
+    def at(self, z: float) -> Lift:
         a, b = self.control, self.treatment
         if not (a.users and b.users):
             raise InputError(msg("Each group needs at least one user."))
@@ -80,9 +80,8 @@ class RateContrast:
         gap = b.mean - a.mean
         ratio = b.mean / a.mean if a.mean else math.inf if b.mean else 1.0
         relative = Estimate(ratio - 1, least - 1, 1 / most - 1 if most else math.inf)
-        return Comparison(
-            a, b, Estimate(gap, low, -high), relative, p, Method.EXACT if exact else Method.SCORE
-        )
+        method = Method.EXACT if exact else Method.SCORE
+        return Lift(Estimate(gap, low, -high), p, method=method, relative=relative, control=a, treatment=b)
 
 
 def needs_exact(events: Any, users_a: float, users_b: float) -> Any:
@@ -116,15 +115,15 @@ def hypergeometric(totals: Floats, drawn: float, users: float, events: float) ->
     return chances
 
 
-def pulled(events: float, users: float, pull: float) -> float:
+def constrained_rate(events: float, users: float, pull: float) -> float:
     """The likeliest rate under a constraint whose Lagrange multiplier is `pull`. A positive one lowers it."""
     if pull < 0:
-        return 1 - pulled(users - events, users, -pull)
+        return 1 - constrained_rate(users - events, users, -pull)
     return 2 * events / (pull + users + math.sqrt((pull - users) ** 2 + 4 * pull * (users - events)))
 
 
 def _fisher_above(a: Counts, b: Counts) -> float:
-    """Fisher's one-sided p-value for b's rate being above a's."""
+    """Fisher's one-sided p-value for b's rate being above a's. SciPy's takes minutes on billions of users."""
     users = a[1] + b[1]
     if 2 * (a[0] + b[0]) > users:
         a, b = (b[1] - b[0], b[1]), (a[1] - a[0], a[1])
@@ -147,7 +146,7 @@ def _score_lowest(a: Counts, b: Counts, z: float) -> tuple[float, float]:
         return math.log((sum(squares) ** 0.5 + 0.01) / (z + 0.01))
 
     def under_difference(log_pull: float) -> tuple[float, float]:
-        return pulled(*a, -math.exp(log_pull)), pulled(*b, math.exp(log_pull))
+        return constrained_rate(*a, -math.exp(log_pull)), constrained_rate(*b, math.exp(log_pull))
 
     def under_ratio(log_ratio: float) -> tuple[float, float]:
         ratio, events = math.exp(log_ratio), a[0] + b[0]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +10,21 @@ import pandas as pd
 from scipy import special
 
 from stats_core.ab.layout import Layout
-from stats_core.ab.tallies import (
+from stats_core.ab.summaries import (
     RUNNING,
     SEGMENTS,
-    companions,
+    is_average,
     period_column,
+    sums_of,
     tallied,
     with_all_users,
-    without_totals,
 )
 from stats_core.ab.units import Rows, periods_of
 from stats_core.columns import Kind, as_floats, columns_of, has_words, kind, name_words
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
+from stats_core.roles import as_table, total_rows
+from stats_core.tables import Table
 
 # A running total dips a little, or seldom, when users are taken out. Daily numbers fall as much as they rise.
 _MOST_FALLS = 0.25
@@ -66,29 +69,23 @@ class Timeline(NamedTuple):
         return rows[1:][follows], rows[:-1][follows]
 
 
-def are_running_totals(frame: pd.DataFrame, layout: Layout) -> bool | None:
+def are_running_totals(data: Table | pd.DataFrame, layout: Layout) -> bool | None:
     """Whether the values show summary rows to be running totals. None where they could be read either way."""
-    layout.check(frame)
+    frame = layout.rows((table := as_table(data)).frame)
     if not layout.users:
         return False
-    frame = without_totals(frame, layout.arm, layout.users)
-    return _decide(frame, layout, *_follow(frame, layout, layout.users))
+    table = replace(table, frame=frame[~total_rows(frame, within=[layout.arm])])
+    return _decide(table.frame, layout, *_follow(table, layout, layout.users))
 
 
-def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timeline | None:
+def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | None:
     """The order of the rows, if they are running totals."""
     if layout.running_totals is False:
         return None
-    timeline, counts = _follow(frame, layout, users)
-    running = layout.running_totals or _decide(frame, layout, timeline, counts)
+    timeline, counts = _follow(table, layout, users)
+    running = layout.running_totals or _decide(table.frame, layout, timeline, counts)
     if running is None:
-        doubt = msg("These may be running totals, where each row includes the one before.")
-        if timeline.clock:
-            doubt = msg(
-                "These may be running totals, where each “{column}” includes the one before.",
-                column=timeline.clock,
-            )
-        raise InputError(msg("{doubt} Say whether they are, with the “running totals” setting.", doubt=doubt))
+        raise InputError(msg("These may be running totals. Say whether they are, with `running_totals`."))
     if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
         raise InputError(
             msg(
@@ -100,8 +97,9 @@ def running_timeline(frame: pd.DataFrame, layout: Layout, users: str) -> Timelin
     return timeline if running else None
 
 
-def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
+def _follow(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
     """The rows in order of time, and the columns that could only rise in a running total, users first."""
+    frame = table.frame
     clocks, doubtful = _clocks(frame, layout)
     outcomes = tallied(frame, users, [layout.arm, *clocks, *layout.segments])
     rows, timelines = np.arange(len(frame)), []
@@ -113,14 +111,14 @@ def _follow(frame: pd.DataFrame, layout: Layout, users: str) -> tuple[Timeline, 
             sizes = pd.Series(as_floats(frame[users])).groupby(steps).transform("sum").to_numpy()
             orders = [rows, steps, -rows, *([sizes] if clock and not doubtful else [])]
         timelines += [Timeline(series, steps, np.lexsort((key, series)), clock, doubtful) for key in orders]
-    partners, whole = companions(frame, users), with_all_users(frame, users)
-    names = [
-        partners.get(name, (users, None))[1] or name for name, _ in layout.metrics if name not in outcomes
-    ]
-    if layout.squares and layout.metric not in outcomes:
-        names[0] = layout.squares
-    filled = as_floats(whole[users]) > 0
-    counts = {name: np.where(filled, as_floats(whole[name]), np.nan) for name in (users, *names)}
+    everyone = as_floats(with_all_users(frame, users)[users])
+    # Counts that were worked out from rounded figures may dip, so only the file's own are followed.
+    sums = {
+        name: each.totals if each.squares is None else each.squares
+        for name, each in sums_of(table, layout).items()
+        if name not in outcomes and not each.rounding and not is_average(name)
+    }
+    counts = {name: np.where(everyone > 0, each, np.nan) for name, each in ({users: everyone} | sums).items()}
     return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
 
 

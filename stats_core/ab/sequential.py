@@ -19,7 +19,7 @@ MOST_LOOKS = 60
 END_SLACK = 0.01
 LOOK_SLACK = 0.04
 # A stricter bar would spend nothing that matters (one false alarm in a billion) and blur every interval.
-HIGHEST_BAR = 6.0
+HIGHEST_Z = 6.0
 _NODES = 128
 
 
@@ -84,7 +84,7 @@ def drift_for(power: float, looks: int, tail: float, spending: str) -> float:
     return solve(lambda drift: power_at(drift, looks, tail, spending) - power, single, single + 2)
 
 
-def bar_now(progress: float, looks: int, tail: float, spending: str) -> float:
+def critical_z(progress: float, looks: int, tail: float, spending: str) -> float:
     """The critical z for a look at this share of the planned users."""
     planned = even_looks(looks)
     if progress >= 1 - END_SLACK:
@@ -95,7 +95,7 @@ def bar_now(progress: float, looks: int, tail: float, spending: str) -> float:
     if not any(abs(time - progress) <= slack for time in planned[:-1]):
         # Unplanned looks may come every day, so they face the bound for watching without a break.
         z = max(z, -float(special.ndtri(tail / 2)) / math.sqrt(progress))
-    return min(z, HIGHEST_BAR)
+    return min(z, HIGHEST_Z)
 
 
 def _spent(time: float, tail: float, spending: str) -> float:

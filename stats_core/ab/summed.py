@@ -4,47 +4,37 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from stats_core.ab.comparison import Sample
+from stats_core.ab.daily import FEWEST_DAYS, DailyMetric
 from stats_core.ab.layout import Layout
-from stats_core.ab.means import moments
+from stats_core.ab.means import MeanContrast, moments
 from stats_core.ab.metrics import Measured, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
 from stats_core.ab.running import Timeline, running_timeline
-from stats_core.ab.tallies import companions, tallied, with_all_users, without_totals
-from stats_core.ab.units import Rows, Units, filled, to_units
+from stats_core.ab.summaries import Sums, day_weights, sums_of, with_all_users
+from stats_core.ab.units import Rows, Units, to_units
+from stats_core.columns import as_floats
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
+from stats_core.roles import total_rows
+from stats_core.tables import Table
+
+# The share of a rate's variance that rounding may add before the test allows for it.
+_MOST_ROUNDING = 0.05
 
 
 class SummedMetric:
-    """Without `squares`, the sums count conversions. With a `timeline`, the rows are running totals."""
+    """With a `timeline`, the rows are running totals."""
 
-    def __init__(
-        self,
-        name: str,
-        users: Floats,
-        sums: Floats,
-        squares: Floats | None,
-        timeline: Timeline | None,
-        rng: Rng,
-    ) -> None:
-        self.name, self.rng = name, rng
-        known = np.isfinite(sums) & (check_counts(users) > 0)
-        n, x = users[known], sums[known]
-        counts = ((x % 1 == 0) & (x >= 0) & (x <= n)).all()
-        if squares is None and not counts:
-            raise InputError(
-                msg(
-                    "“{metric}” is not a count of users who converted. For an amount such as revenue, "
-                    "the rows also need its sum of squares.",
-                    metric=name,
-                )
-            )
-        self.is_rate = squares is None or bool(counts and (squares[known] == x).all())
-        squares = sums if squares is None else squares
+    def __init__(self, name: str, sums: Sums, squares: Floats, timeline: Timeline | None, rng: Rng) -> None:
+        self.name, self.rng, self.rounding = name, rng, sums.rounding
+        known = np.isfinite(sums.totals) & (check_counts(sums.users) > 0)
+        n, x = sums.users[known], sums.totals[known]
+        counts = bool(((x % 1 == 0) & (x >= 0) & (x <= n)).all())
+        if squares is sums.totals and not counts:
+            raise InputError(msg("“{metric}” cannot be a count or a share of each row’s users.", metric=name))
+        self.is_rate = counts and bool((squares[known] == x).all())
         moments(x)  # refuses sums whose squares would overflow
         if not (np.isfinite(squares[known]) & (squares[known] * 1.0001 >= x**2 / n)).all():
             raise InputError(
@@ -54,10 +44,25 @@ class SummedMetric:
                     metric=name,
                 )
             )
-        self.columns = [_new(each, known, timeline) for each in (users, sums, squares)]
+        self.columns = [_new(each, known, timeline) for each in (sums.users, sums.totals, squares)]
+        self.running = timeline is not None
 
     def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
-        return from_samples(self.name, [self._sample(rows) for rows in groups], self.rng)
+        measured = from_samples(self.name, [self._sample(rows) for rows in groups], self.rng)
+        added = [self._rounding_variance(rows) for rows in groups]
+        if all(
+            more <= _MOST_ROUNDING * each.variance for more, each in zip(added, measured.samples, strict=True)
+        ):
+            return measured
+        control, *variants = samples = tuple(
+            Sample(each.users, each.mean, each.variance + more)
+            for more, each in zip(added, measured.samples, strict=True)
+        )
+        tests = (
+            known and MeanContrast(control, each)
+            for known, each in zip(measured.contrasts, variants, strict=True)
+        )
+        return replace(measured, samples=samples, contrasts=tuple(each or None for each in tests))
 
     def _sample(self, rows: Rows) -> Sample:
         users, total, squares = (float(column[rows].sum()) for column in self.columns)
@@ -68,33 +73,45 @@ class SummedMetric:
         mean = total / max(count, 1)
         return Sample(count, mean, max(squares - total * mean, 0) / max(count - 1, 1))
 
+    def _rounding_variance(self, rows: Rows) -> float:
+        """For each user: "5%" of a million users may be any count from 45,000 to 55,000."""
+        users = self.columns[0][rows]
+        steps = (users.sum(keepdims=True) if self.running else users) * self.rounding
+        return float((steps[steps > 1] ** 2).sum() / 12 / max(users.sum(), 1))
 
-def summed_metrics(
-    frame: pd.DataFrame, layout: Layout, users: str, rng: Rng
-) -> tuple[Units, list[SummedMetric]]:
+
+def summed_metrics(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[SummedMetric | DailyMetric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
-    rows, frame = len(frame), without_totals(frame, layout.arm, users)
-    found = companions(frame, users)
-    partners = {name: found.get(name, (users, None)) for name, _ in layout.metrics}
-    if layout.squares:
-        partners[layout.metric] = partners[layout.metric][0], layout.squares
-    columns = [users, *partners, *(name for pair in partners.values() for name in pair if name)]
-    units = to_units(with_all_users(frame, users), layout, columns)
-    counts = check_counts(units.values[users])
-    timeline = running_timeline(frame, layout, users)
-    outcomes = tallied(frame, users, [layout.arm, *filter(None, [layout.day]), *layout.segments])
+    totals = total_rows(table.frame, within=[layout.arm])
+    table = replace(table, frame=(frame := table.frame[~totals]))
+    units, sums = to_units(frame, layout, []), sums_of(table, layout)
+    if layout.users:
+        counts = check_counts(as_floats(with_all_users(frame, layout.users)[layout.users]))
+        timeline = running_timeline(table, layout, layout.users)
+    else:
+        counts, timeline = day_weights(frame, layout), None
 
-    def metric(name: str, count: str, squares: str | None) -> SummedMetric:
-        values = filled(units.values[name], layout)
-        if name in outcomes:
-            return SummedMetric(name, counts, counts * values, counts * values**2, timeline, rng)
-        own = counts if layout.blanks_as_zero else units.values[count]
-        squared = filled(units.values[squares], layout) if squares else None
-        return SummedMetric(name, own, values, squared, timeline, rng)
+    def metric(name: str, own: Sums) -> SummedMetric | DailyMetric:
+        if own.squares is not None:
+            return SummedMetric(name, own, own.squares, timeline, rng)
+        if units.day is None or len(units.day.labels) < FEWEST_DAYS:
+            raise InputError(
+                msg(
+                    "“{metric}” is a total or an average, which does not show how much users vary. Export "
+                    "one row for each user, or a row for each group and day over {days} days or more, or add "
+                    "its standard deviation or sum of squares.",
+                    metric=name,
+                    days=FEWEST_DAYS,
+                )
+            )
+        known = np.isfinite(own.totals) & (own.users > 0)
+        return DailyMetric(
+            name, _new(own.users, known, timeline), _new(own.totals, known, timeline), units.day.codes
+        )
 
-    metrics = [metric(name, *pair) for name, pair in partners.items()]
-    weights, tidying = _new(counts, counts > 0, timeline), replace(units.tidying, totals=rows - len(frame))
-    return replace(units, weights=weights, tidying=tidying, running=timeline is not None), metrics
+    metrics = [metric(name, own) for name, own in sums.items()]
+    weights, tidying = _new(counts, counts > 0, timeline), replace(units.tidying, totals=int(totals.sum()))
+    return replace(units, weights=weights, tidying=tidying), metrics
 
 
 def check_counts(users: Floats) -> Floats:
@@ -104,7 +121,7 @@ def check_counts(users: Floats) -> Floats:
     return users
 
 
-def _new(values: Floats, known: NDArray[np.bool_], timeline: Timeline | None) -> Floats:
+def _new(values: Floats, known: np.ndarray, timeline: Timeline | None) -> Floats:
     """What each row adds to the test."""
     values = np.where(known, values, np.nan)
     return np.nan_to_num(timeline.added(values) if timeline else values)

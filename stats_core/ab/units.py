@@ -1,17 +1,18 @@
 """From the rows of a file to the units that were randomised: one for each user, in exactly one group."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.ab.layout import Layout, checked_labels, padded
+from stats_core.ab.layout import Layout, checked_labels
 from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
+from stats_core.roles import natural_order
 from stats_core.threads import on_threads
 
 Rows: TypeAlias = NDArray[np.integer[Any]]
@@ -40,6 +41,7 @@ class Tidying:
 class Units:
     """`arms` indexes `groups`, whose first is the control; it is −1 for a unit that is left out.
 
+    `rows` counts each unit's values of a column, where they are to be averaged.
     A summary row is a unit too, and `weights` has the users that it adds.
     """
 
@@ -49,8 +51,8 @@ class Units:
     day: Levels | None
     segments: Mapping[str, Levels]
     tidying: Tidying
+    rows: Mapping[str, Floats] = field(default_factory=dict)
     weights: Floats | None = None
-    running: bool = False
 
 
 def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
@@ -59,11 +61,12 @@ def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
     values = {name: as_floats(frame[name]) for name in columns}
     day = days_of(frame[layout.day]) if layout.day is not None else None
     segments = {name: _levels(frame[name]) for name in layout.segments}
-    ids = user_codes(frame[layout.unit]) if layout.unit is not None and not layout.users else None
+    ids = user_codes(frame[layout.unit]) if layout.unit is not None and not layout.is_summary else None
     if ids is None:
         return Units(groups, arms, values, day, segments, Tidying(int(np.count_nonzero(arms < 0))))
     users = Users(frame.drop(columns=[layout.arm, layout.unit]), ids, arms)
-    ratios = {name for pair in layout.metrics if pair[1] for name in pair}
+    averaged = [name for name, per in layout.metrics if layout.repeats == "average" and not per]
+    ratios = {*averaged, *(name for pair in layout.metrics if pair[1] for name in pair)}
     ways = dict.fromkeys(ratios, "sum") | {layout.before: "sum" if layout.before in ratios else "mean"}
     return Units(
         groups,
@@ -72,6 +75,7 @@ def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
         day and users.earliest(day),
         {name: users.earliest(each) for name, each in segments.items()},
         users.tidying,
+        {name: users.combined(np.isfinite(filled(values[name], layout)) * 1.0, "sum") for name in averaged},
     )
 
 
@@ -175,7 +179,7 @@ def periods_of(column: pd.Series) -> Levels:
     codes, labels = _levels(column)
     if kind(column) is not Kind.TEXT or getattr(column.dtype, "ordered", False):
         return Levels(codes, labels)
-    order = np.argsort([padded(label) for label in labels])
+    order = np.argsort([natural_order(label) for label in labels])
     return Levels(np.append(np.argsort(order), -1)[codes], labels[order])
 
 

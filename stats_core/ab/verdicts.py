@@ -3,8 +3,9 @@
 import math
 from enum import StrEnum
 
-from stats_core.ab.comparison import Comparison
+from stats_core.ab.comparison import Lift, Method
 from stats_core.ab.design import Design
+from stats_core.results import Conclusion, Estimate, conclude
 
 FEWEST_EVENTS = 10
 FEWEST_USERS = 10
@@ -30,6 +31,7 @@ class Reason(StrEnum):
     UNCLEAR = "unclear"
     TOO_SMALL = "too_small"
     NO_GAIN = "no_gain"
+    SMALL_LOSS = "small_loss"
     GUARDRAIL = "guardrail"
     WORSE = "worse"
 
@@ -43,41 +45,53 @@ VERDICTS = {
     Reason.UNCLEAR: Verdict.INCONCLUSIVE,
     Reason.TOO_SMALL: Verdict.NO_WORTHWHILE_EFFECT,
     Reason.NO_GAIN: Verdict.NO_WORTHWHILE_EFFECT,
+    Reason.SMALL_LOSS: Verdict.NO_WORTHWHILE_EFFECT,
     Reason.GUARDRAIL: Verdict.HARMFUL,
     Reason.WORSE: Verdict.HARMFUL,
 }
 
 
 def reason_for(
-    comparison: Comparison | None, design: Design, threshold: float | None, *, early: bool, breached: bool
+    comparison: Lift | None, design: Design, threshold: float | None, *, early: bool, breached: bool
 ) -> Reason:
     """`threshold` is the smallest worthwhile gain, or the largest acceptable loss of a "no worse" test."""
     if comparison is None or comparison.p_value is None:
         return Reason.GUARDRAIL if breached else Reason.TOO_LITTLE
-    gain = comparison.difference.scaled(design.sign)
-    acceptable = design.no_worse and gain.low > -(threshold or 0)
-    # A loss that may still be within the margin is no reason to stop a "no worse" test early.
-    if gain.high < (-(threshold or 0) if design.no_worse and early else 0) and not acceptable:
-        return Reason.WORSE
-    if breached:
+    gain, margin = comparison.difference.scaled(design.sign), threshold or 0
+    if design.no_worse:
+        shown = _non_inferior(gain, margin, early=early)
+    elif (
+        design.relative and design.lift and design.solve != "lift" and math.isfinite(comparison.relative.low)
+    ):
+        shown = _superior(comparison.relative.scaled(design.sign), design.lift)
+    else:
+        shown = _superior(gain, margin)
+    if breached and shown is not Reason.WORSE:
         return Reason.GUARDRAIL
-    small = not design.no_worse and threshold is not None and gain.high < threshold
-    if small and design.relative and design.solve != "lift":
-        small = comparison.relative.scaled(design.sign).high < (design.lift or 0)
-    if gain.low > 0:
-        return Reason.TOO_SMALL if small else Reason.BETTER
-    if acceptable:
-        return Reason.NO_WORSE
-    if small:
-        return Reason.NO_GAIN
     thin = evidence(comparison) < 1 or math.isinf(gain.high - gain.low)
-    return Reason.TOO_LITTLE if thin else Reason.EARLY if early else Reason.UNCLEAR
+    return shown or (Reason.TOO_LITTLE if thin else Reason.EARLY if early else Reason.UNCLEAR)
 
 
-def evidence(comparison: Comparison) -> float:
+def _superior(gain: Estimate, margin: float) -> Reason | None:
+    conclusion = conclude(gain, margin=margin)
+    if conclusion is Conclusion.SAME and 0 not in gain:
+        return Reason.TOO_SMALL if gain.value > 0 else Reason.SMALL_LOSS
+    if conclusion in (Conclusion.BETTER, Conclusion.WORSE):
+        return Reason(conclusion)
+    return Reason.NO_GAIN if margin and gain.high < margin else None
+
+
+def _non_inferior(gain: Estimate, margin: float, *, early: bool) -> Reason | None:
+    if gain.low > -margin:
+        return Reason.BETTER if gain.low > 0 else Reason.NO_WORSE
+    # A loss that may still be within the margin is no reason to stop early.
+    return Reason.WORSE if gain.high < (-margin if early else 0) else None
+
+
+def evidence(comparison: Lift) -> float:
     """The data in hand as a share of the least that says anything."""
     a, b = comparison.control, comparison.treatment
-    share = min(a.users, b.users) / FEWEST_USERS
+    share = min(a.users, b.users) / (1 if comparison.method is Method.DAY_BY_DAY else FEWEST_USERS)
     if a.events is None or b.events is None:
         return share
     events = a.events + b.events

@@ -40,9 +40,18 @@ def test_a_plan_from_history(file):
     )
 
 
-def test_a_file_is_read_with_the_pages_guesses(data):
+def test_a_file_is_read_once_its_questions_are_answered(data):
     assert (
-        "−0.82 points (−1.33 to −0.31)" in command("ab", "read", data / "experiments/cookie_cats.csv").output
+        "−0.82 points (−1.33 to −0.31)"
+        in command(
+            "ab",
+            "read",
+            data / "experiments/cookie_cats.csv",
+            "--control",
+            "gate_30",
+            "--metric",
+            "retention_7",
+        ).output
     )
 
 
@@ -58,6 +67,8 @@ def test_read_options(file):
         "visits_before",
         "--must-not-rise",
         "revenue",
+        "--goal",
+        "higher",
         "--day",
         "",
     )
@@ -66,7 +77,15 @@ def test_read_options(file):
 
 
 @pytest.mark.parametrize(
-    "options", ["--metric nothing", "--control nobody", "--mean 3", "--split a/b", "--metric device"]
+    "options",
+    [
+        "--metric nothing",
+        "--control nobody",
+        "--mean 3",
+        "--split a/b",
+        "--metric device",
+        "--squares revenue",
+    ],
 )
 def test_bad_input_gets_one_sentence(file, options):
     outcome = command("ab", "read", file, *options.split())
@@ -77,6 +96,6 @@ def test_doubtful_running_totals_are_settled_by_an_option(tmp_path):
     path = tmp_path / "weeks.csv"
     path.write_text("variant,week,users,orders\nA,1,5000,250\nB,1,5000,280\nA,2,9900,500\nB,2,9900,556\n")
     asked = command("ab", "read", path)
-    assert (asked.exit_code, "may be running totals" in asked.stderr) == (2, True)
+    assert (asked.exit_code, "--no-running-totals" in asked.stderr) == (2, True)
     assert "(9,900 users)" in command("ab", "read", path, "--running-totals").stdout
     assert "(14,900 users)" in command("ab", "read", path, "--no-running-totals").stdout

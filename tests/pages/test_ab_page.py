@@ -1,13 +1,24 @@
+import re
+from datetime import date
+
 import pytest
 
-from signal_or_noise.web.views.ab import design
+from signal_or_noise.reports.blocks import EXAMPLE_MARK
 from stats_core import ab
 from tests.support import NOT_A_NUMBER, Visit
 
+EARLY = {"a_users": 4500, "a_conversions": 225, "b_users": 4500, "b_conversions": 270}
 
-def press(visit, label):
-    next(button for button in visit.app.button if label in button.label).click()
+
+def role(visit, name, value):
+    """Set a role's control. The plan has controls of the same names."""
+    widgets = [*visit.app.selectbox, *visit.app.multiselect]
+    next(each for each in widgets if re.match(rf"ab/{name}/[0-9a-f]{{40}}", each.key or "")).set_value(value)
     return visit.run()
+
+
+def upload(frame, **link):
+    return Visit("ab", view="file", **link).upload(("test.csv", frame.to_csv(index=False).encode()))
 
 
 def test_it_opens_on_the_lessons_plan_and_a_link_keeps_its_end_date():
@@ -26,16 +37,70 @@ def test_the_plan_carries_over_to_the_readout_and_into_its_link():
 
 
 def test_the_example_plan_applies_only_when_asked_for():
-    visit = Visit("ab", view="counts", a_users=10_000, a_conversions=500, b_users=10_000, b_conversions=580)
+    visit = Visit("ab").set(view="counts").set(**EARLY)
     assert "Ship it" in visit.verdict
-    assert "Keep running" in press(visit.set(view="plan"), "against this plan").verdict
+    assert "No plan is applied" in visit.text
+    assert "Keep running" in visit.set(view="plan").click("against this plan").verdict
+
+
+@pytest.mark.parametrize("change", [{}, {"start": date(2031, 3, 3)}, {"split": "50/50"}])
+def test_a_plan_with_the_examples_numbers_is_a_plan(change):
+    made = Visit("ab").set(**change)
+    for visit in (Visit("ab", **made.link), *[made] * bool(change)):
+        assert "Keep running" in visit.set(view="counts").set(**EARLY).verdict
+        assert "14% of 62,468 planned users" in visit.text
+
+
+def test_a_plan_for_a_rate_still_ends_a_test_of_revenue():
+    visit = upload(ab.checkout_example(9000), planned="yes")
+    assert "Keep running" in role(visit, "metric", "revenue").verdict
+    assert "another kind of metric" in visit.text
 
 
 def test_example_counts_say_so_until_every_group_is_typed():
-    visit = press(Visit("ab"), "against this plan")
-    assert "example numbers" in visit.text
-    assert "example numbers" in visit.set(a_conversions=1500).text
-    assert "example numbers" not in visit.set(b_conversions=1600).text
+    visit = Visit("ab", view="counts")
+    assert str(EXAMPLE_MARK) in visit.text
+    assert str(EXAMPLE_MARK) in visit.set(a_users=31_234, a_conversions=1562).text
+    assert str(EXAMPLE_MARK) not in visit.set(b_users=31_234, b_conversions=1740).text
+
+
+def test_guardrails_outlive_a_change_of_the_primary_metric():
+    frame = ab.checkout_example()
+    frame["visits"] -= frame["variant"] != "control"
+    visit = role(upload(frame), "must_not_fall", ["visits", "revenue"])
+    harmful = visit.verdict
+    assert re.search(r"Harmful.*guardrail “visits” by −1\.02 .*, or −25\.5%", harmful)
+    assert "Improved" in visit.text
+    assert role(role(visit, "metric", "visits"), "metric", "converted").verdict == harmful
+
+
+def test_what_the_meeting_asks():
+    text = Visit(
+        "ab",
+        view="counts",
+        a_users=10_000,
+        a_conversions=500,
+        b_users=10_000,
+        b_conversions=600,
+        value=40,
+        yearly=10**6,
+    ).text
+    for phrase in (
+        "p-value 0.0019",
+        "Chance to beat the control over 99.9%",
+        "worth +400,000 (+147,000 to",
+        "overstate",
+    ):
+        assert phrase in text
+
+
+def test_pinned_scenarios_are_in_the_link():
+    visit = Visit("ab").click("Pin this").set(lift=20.0, split="90/10").click("Pin this").set(lift=5.0)
+    text = Visit("ab", **visit.link).text
+    assert text == visit.text
+    assert re.search(r"Pinned 1 .* 62,468 .* Pinned 2 .*\+20% relative.* 90% and 10%.* Now", text)
+    assert "Pinned" not in visit.click("Unpin").click("Unpin").text
+    assert "cannot be read" in Visit("ab", pinned='[{"baseline":"x"}]').text
 
 
 def test_an_impossible_input_gets_one_sentence_and_keeps_the_controls():
@@ -46,27 +111,36 @@ def test_an_impossible_input_gets_one_sentence_and_keeps_the_controls():
 
 def test_real_files_one_after_the_other(data):
     visit = Visit("ab", view="file").upload(data / "experiments/cookie_cats.csv")
-    assert "−0.82 points (−1.33 to −0.31)" in visit.verdict
-    assert "+0.82 points" in visit.set(control="gate_40").verdict
-    visit.upload(data / "experiments/hillstrom_email.csv").set(main="spend")
-    assert "“Mens E-Mail” changes “spend” by +0.77" in visit.verdict
-    assert "spend" not in str(dict(visit.app.query_params))
+    assert list(visit.questions) == ["control", "metric"]
+    assert "−0.82 points (−1.33 to −0.31)" in visit.confirm().verdict
+    assert "+0.82 points" in role(visit, "control", "gate_40").verdict
+    role(visit.upload(data / "experiments/hillstrom_email.csv").confirm(), "metric", "spend")
+    assert "+0.77" in visit.verdict
+    assert "“Mens E-Mail” changes “spend” by +0.77" in visit.confirm().verdict
+    assert "spend" not in str(visit.link)
 
 
-def test_blanks_are_asked_about_and_a_bad_sounding_metric_should_fall():
+def test_blanks_are_asked_about_and_a_harm_should_fall():
     frame = ab.checkout_example()[["variant", "converted"]].rename(columns={"converted": "churned"})
-    content = frame.replace({"churned": {0: None}}).to_csv(index=False).encode()
-    visit = Visit("ab", view="file").upload(("test.csv", content))
-    assert "Do blanks mean zero?" in visit.text
-    assert "Harmful" in visit.set(zero=True).verdict
+    visit = upload(frame.replace({"churned": {0: None}}))
+    assert list(visit.questions) == ["blanks_as_zero"]
+    assert "Harmful" in visit.confirm().verdict
 
 
-def test_a_history_file_sizes_the_plan_and_can_be_kept_in_the_link():
-    visit = Visit("ab", history=1).set(column="revenue")
-    weeks = visit.verdict.partition("Run it for")[2][:20]
+def test_with_only_the_direction_open_the_change_is_shown_and_takes_no_side():
+    visit = upload(ab.checkout_example()[["variant", "converted"]].rename(columns={"converted": "flagged"}))
+    assert "by +1.3 points" in visit.verdict
+    assert "Ship" not in visit.text
+    assert "Harmful" in visit.confirm(goal="lower").verdict
+
+
+def test_the_link_of_a_plan_from_a_history_file_gives_the_same_plan():
+    content = ab.checkout_example(3000, rng=1).to_csv(index=False).encode()
+    visit = Visit("ab", history=1).upload(("past.csv", content)).set(column="revenue")
     assert "“revenue”" in visit.text
-    assert weeks in press(visit, "Keep these numbers").verdict
-    assert visit.controls()["mean"].value == pytest.approx(ab.checkout_example().revenue.mean(), rel=1e-4)
+    assert Visit("ab", **visit.link).verdict == visit.verdict
+    total = re.search(r"([\d,]+) in all", visit.verdict)[1]
+    assert f"of {total} planned users" in visit.set(view="counts").text
 
 
 @pytest.mark.parametrize(
@@ -92,21 +166,17 @@ def test_every_number_at_its_limits(link):
 def test_rows_that_may_be_running_totals_are_asked_about():
     content = b"variant,week,users,orders\nA,1,5000,250\nB,1,5000,280\nA,2,9900,500\nB,2,9900,556\n"
     visit = Visit("ab", view="file").upload(("weeks.csv", content))
-    assert "may be running totals" in visit.verdict
-    assert "Inconclusive" in visit.set(running="1").verdict
+    assert "Inconclusive" in visit.confirm(running_totals="True").verdict
     assert "9,900 users" in visit.text
     assert "The rows are running totals" in visit.text
-    assert "14,900 users" in visit.set(running="0").text
+    assert "14,900 users" in role(visit, "running_totals", "False").text
 
 
-@pytest.mark.parametrize("lift", [10.0, 5.0])
-def test_a_link_keeps_its_meaning_when_the_example_plan_changes(lift, monkeypatch):
-    before = Visit("ab", view="counts").set(lift=lift)
-    assert ("No plan is applied" in before.text) == (lift == 10)
-    released = {name: text for name, text in before.link.items() if name != "from"}
-    monkeypatch.setattr(design, "EXAMPLE", design.EXAMPLE._replace(lift=5.0))
-    for link in (before.link, released):
-        assert Visit("ab", **link).text == before.text
-    fresh = Visit("ab", view="counts")
-    assert "No plan is applied" in fresh.text
-    assert Visit("ab", **fresh.link).text == fresh.text
+@pytest.mark.parametrize(
+    ("link", "applied"),
+    [({"lift": 10}, False), ({"lift": 5}, True), ({"lift": 5, "from": "5_50_80_5_3000_80"}, False)],
+)
+def test_a_link_that_leaves_the_plan_to_its_numbers_keeps_its_meaning(link, applied):
+    visit = Visit("ab", view="counts", planned="auto", **link)
+    assert ("Judged against a plan" in visit.text) == applied
+    assert Visit("ab", **visit.link).text == visit.text

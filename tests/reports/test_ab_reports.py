@@ -20,7 +20,9 @@ LESSON = {"baseline": 0.05, "lift": 0.1, "relative": True, "daily_users": 3000, 
 
 
 def guessed(data, **changes):
-    return file_report(data, ab.Layout(**vars(ab.guess_layout(data.frame)) | changes), ab.Design())
+    """The report with every question answered by its likeliest candidate."""
+    likeliest = ab.understand(data.table, **changes).arguments
+    return file_report(data, ab.understand(data.table, **likeliest), ab.Design())
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,7 @@ def guessed(data, **changes):
         ),
         ({"daily_users": 100, "traffic": 0.5}, ["out of reach", "2,231 new users a day", "all your traffic"]),
         ({"split": (9, 1)}, ["153,873 and 17,097", "174% more"]),
-        ({"looks": 5, "variants": 3}, ["When to look", "Dunnett"]),
+        ({"looks": 5, "variants": 3}, ["Interim checks: when", "Dunnett"]),
         ({"solve": "lift", "weeks": 2}, ["With 42,000 users", "+0.61 points"]),
         ({"solve": "power", "weeks": 1}, ["gamble"]),
         ({"no_worse": True}, ["29,870", "rules out 5.0% → 4.5%"]),
@@ -56,7 +58,6 @@ def test_plans(design, phrases):
 def test_the_lessons_on_formulas_and_peeking():
     text = check_report(formulas_report(ab.Design(**LESSON)))
     assert "30,245 78.7%" in text
-    assert "only 38% of the time" in text
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_typed_numbers(a, b, design, phrase):
         (0, {}, "The split holds for every value of “device”"),
         (0, {"metric": "revenue", "per": "visits", "before": "visits_before"}, "delta method"),
         (1, {}, "Sums cannot show skew"),
-        (2, {}, "Invalid: this test cannot be trusted. On the day “5 Mar 2026”"),
+        (2, {}, "Invalid: this test cannot be trusted. Sample ratio mismatch: on the day “5 Mar 2026”"),
     ],
 )
 def test_examples(example, changes, phrase):
@@ -103,7 +104,7 @@ def test_help_and_exploration_stay_on_the_page():
         " ".join(str(getattr(block, "title", "")) for block in report.blocks),
         check_report(report),
     )
-    for title in ("SQL", "exploratory", "Chance of being", "Lift over time"):
+    for title in ("SQL", "exploratory", "Lift over time"):
         assert title in on_page
         assert title not in sent
     assert report_html(report, "en").count("<figure>") == 1

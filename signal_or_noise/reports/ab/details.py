@@ -19,8 +19,8 @@ from stats_core.ab.checks import shown
 from stats_core.messages import Message, msg, sentences
 
 _LEVELS = {ab.Level.INVALID: msg("Failed"), ab.Level.CAUTION: msg("Caution"), ab.Level.PASSED: msg("Passed")}
-_RANGES = msg(
-    "Each line is the range that the true change could lie in. One that crosses zero could be noise."
+_INTERVALS = msg(
+    "Each line is a confidence interval for the true change. One that crosses zero could be noise."
 )
 
 
@@ -36,7 +36,7 @@ def results(analysis: ab.Analysis) -> tuple[list[Block], list[Block]]:
         msg("Absolute and relative changes"): [*charts, numbers],
         msg("Lift over time"): [_trend(analysis)] if len(analysis.trend) > 1 else [],
         msg("Segments (exploratory)"): list(_segments(analysis)) if analysis.segments else [],
-        msg("Chance of being the best"): [_chances(analysis)],
+        msg("Chance of being the best"): [_chances(analysis)] if len(analysis.chance_best) > 2 else [],
     }
     # The verdict rests on none of the folds, so they stay out of the report that is sent.
     depth = [Folded(title, blocks, page_only=True) for title, blocks in folds.items() if blocks]
@@ -91,7 +91,7 @@ def _absolute(analysis: ab.Analysis, metric: ab.MetricResult) -> Block:
     margin = (analysis.threshold or 0) * scale if metric is analysis.metrics[0] else 0
     band = msg("Changes inside the grey band are too small to matter.") if margin else None
     title = msg("{name}: change from “{control}”", name=metric_name(metric), control=str(analysis.control))
-    return Chart(title, partial(forest, rows, axis, margin=margin), sentences(_RANGES, band))
+    return Chart(title, partial(forest, rows, axis, margin=margin), sentences(_INTERVALS, band))
 
 
 def _relative(analysis: ab.Analysis) -> Iterator[Block]:
@@ -103,19 +103,22 @@ def _relative(analysis: ab.Analysis) -> Iterator[Block]:
     ]
     if rows:
         title = msg("Relative change from “{control}”", control=str(analysis.control))
-        yield Chart(title, partial(forest, rows, msg("Relative change"), tickformat="+.3~%"), _RANGES)
+        yield Chart(title, partial(forest, rows, msg("Relative change"), tickformat="+.3~%"), _INTERVALS)
 
 
 def _role(analysis: ab.Analysis, metric: ab.MetricResult, variant: Hashable) -> Message | None:
     if metric is analysis.metrics[0]:
-        return NAMES[analysis.verdicts[variant]]
+        if not any(variant in each.breached_by for each in analysis.metrics):
+            return NAMES[analysis.verdicts[variant]]
+        gain = metric.comparisons[variant].difference.scaled(analysis.design.sign)
+        return msg("No clear change") if 0 in gain else msg("Improved") if gain.value > 0 else msg("Worse")
     if variant in metric.breached_by:
         return msg("Guardrail harmed")
     return msg("Guardrail: no harm shown") if metric.guard else None
 
 
 def _table(analysis: ab.Analysis) -> Block:
-    headings = [msg("Metric"), msg("Control’s value"), msg("Variant’s value"), msg("Change")]
+    headings = [msg("Metric"), msg("Control"), msg("Variant"), msg("Change (confidence interval)")]
     headings += [msg("Relative change"), msg("p-value"), msg("Verdict")]
     return words.grid(
         msg("Results"),
@@ -133,9 +136,9 @@ def _table(analysis: ab.Analysis) -> Block:
             for metric in analysis.metrics
             for variant, each in metric.comparisons.items()
         ],
-        msg("The ranges allow for early looks and the p-values do not, so go by the ranges.")
+        msg("The intervals allow for stopping early and the p-values do not, so go by the intervals.")
         if analysis.early or analysis.design.looks > 1
-        else msg("The p-values are two-sided. They and the ranges allow for the number of comparisons."),
+        else msg("The p-values are two-sided. They and the intervals allow for the number of comparisons."),
     )
 
 
@@ -203,7 +206,7 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
     yield Note(msg("Segments are exploratory: take what stands out as an idea for the next test."), "caution")
     axis, scale = _axis(metric)
     rows = [Row(label, each.difference.scaled(scale)) for label, each in found]
-    caption = msg("The ranges are widened for the number of segments.")
+    caption = msg("The confidence intervals are widened for the number of segments.")
     yield Chart(msg("The change in each segment"), partial(forest, rows, axis), caption)
     yield words.grid(
         msg("Results by segment"),
@@ -221,11 +224,9 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
 
 
 def _chances(analysis: ab.Analysis) -> Block:
-    if not analysis.chance_best:
-        return Note(msg("This figure is withheld: the data is too thin, too skewed or not to be trusted."))
     return words.grid(
         msg("The chance that each group is the best"),
         [msg("Group"), msg("Chance")],
         [(str(group), words.chance(chance)) for group, chance in analysis.chance_best.items()],
-        msg("It ignores how large the lead is and how often you looked, so decide by the verdict."),
+        msg("It ignores how large the lead is and how often you checked, so decide by the verdict."),
     )

@@ -5,11 +5,10 @@ from functools import partial
 from signal_or_noise.datasets import call
 from signal_or_noise.figures.ab import formula_power
 from signal_or_noise.reports.ab import words
-from signal_or_noise.reports.blocks import Chart, Column, Note, Report, Verdict
+from signal_or_noise.reports.blocks import Block, Chart, Column, Note, Report, Verdict
 from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
-from stats_core.inference import critical_value
-from stats_core.messages import msg
+from stats_core.messages import msg, sentences
 
 FORMULAS = {
     "fleiss": (msg("Fleiss (used here, and by R)"), msg("Allows for the noise of both rates.")),
@@ -22,11 +21,16 @@ FORMULAS = {
         msg("Arcsine (Cohen’s h)"),
         msg("Transforms the rates first; drifts when they are far apart."),
     ),
-    "evan_miller": (msg("Evan Miller’s"), msg("Sets the bar from today’s rate alone.")),
-    "baseline_variance": (msg("Today’s noise only"), msg("Ignores that the noise changes with the rate.")),
-    "lehr": (msg("Rule of 16 (Lehr)"), msg("A rule of thumb, made for 5% false alarms and 80% power only.")),
+    "evan_miller": (
+        msg("Evan Miller’s"),
+        msg("Takes the noise under no effect from the baseline alone, and mirrors a baseline over 50%."),
+    ),
+    "baseline_variance": (
+        msg("Baseline variance only"),
+        msg("Ignores that the noise changes with the rate."),
+    ),
+    "lehr": (msg("Rule of 16 (Lehr)"), msg("A rule of thumb, made for 5% significance and 80% power only.")),
 }
-_RATE, _LIFT, _QUOTED_USERS = 0.05, 0.005, 11_000
 
 
 def formulas_report(design: ab.Design) -> Report:
@@ -78,7 +82,6 @@ def formulas_report(design: ab.Design) -> Report:
                 msg("The power that each answer really has"),
                 partial(formula_power, formulas, names, design.power),
             ),
-            common_mistake(),
         ],
         method=[
             msg(
@@ -86,20 +89,16 @@ def formulas_report(design: ab.Design) -> Report:
                 "for which the readout would find the lift."
             )
         ],
-        settings=[(msg("Lift"), lift), (msg("False-alarm rate"), words.percent(design.alpha))],
+        settings=[
+            (msg("Minimum detectable effect"), lift),
+            (msg("Significance level"), words.percent(design.alpha)),
+        ],
         result=formulas,
         snippet=snippet(result=call("ab.compare_formulas", rate, change, **levels)),
-        question=msg("Will every calculator ask for the same number of users?"),
     )
 
 
-def common_mistake() -> Note:
-    text = msg(
-        "A common mistake: “about {quoted} users per group” for {lift}. The formula gives {users}. "
-        "With {quoted}, a real lift is found only {power:.0%} of the time.",
-        quoted=_QUOTED_USERS,
-        lift=words.both_ways(_RATE, _LIFT, True),
-        users=ab.ab_test_sample_size(_RATE, _LIFT),
-        power=ab.exact_power(_RATE, _RATE + _LIFT, _QUOTED_USERS, _QUOTED_USERS, critical_value(0.95)),
-    )
-    return Note(text)
+def formulas_blocks(design: ab.Design) -> list[Block]:
+    """The same, as a fold of the plan."""
+    report = formulas_report(design)
+    return [Note(sentences(report.verdict.text, report.verdict.detail)), *report.blocks[:2]]

@@ -1,6 +1,6 @@
 """How many users a test needs, what it can find, and when it ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,22 +8,42 @@ from functools import partial
 from signal_or_noise.datasets import Dataset, Source, call
 from signal_or_noise.figures.ab import lift_by_week
 from signal_or_noise.reports.ab import words
-from signal_or_noise.reports.ab.formulas import common_mistake
-from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.ab.formulas import formulas_blocks
+from signal_or_noise.reports.blocks import (
+    Block,
+    Chart,
+    Column,
+    Folded,
+    KeyFigure,
+    LogEntry,
+    Note,
+    Report,
+    Verdict,
+)
 from signal_or_noise.reports.numbers import p_value
 from signal_or_noise.reports.snippets import snippet
 from stats_core import InputError, ab
 from stats_core.ab.planning import LONGEST_WEEKS, Sizing
 from stats_core.messages import Message, msg, plural, sentences
 
+# The relative lifts that people plan for.
+_PLAUSIBLE = (0.01, 0.5)
 
-def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset | None = None) -> Report:
-    """`past` is what was taken from the history file `data`; the design already holds its numbers."""
+
+def plan_report(
+    design: ab.Design,
+    past: ab.History | None = None,
+    data: Dataset | None = None,
+    pinned: Sequence[ab.Design] = (),
+) -> Report:
+    """`past` is what the design took from the history file `data`. `pinned` are shown beside it."""
     plan = ab.plan(design)
     is_rate = design.spread is None
     lift = spelled(plan, plan.lift)
     first: list[Block] = [*_remedies(plan), *(_history(past) if past else ())]
     later: list[Block] = [*_other_reading(plan), *_costs(plan)]
+    if pinned:
+        first.append(_scenarios(plan, pinned))
     if any(week.lift for week in plan.by_week):
         first.append(
             Chart(msg("The longer it runs, the smaller the change it can find"), partial(lift_by_week, plan))
@@ -32,8 +52,11 @@ def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset
         later.append(_looks(plan))
     if plan.by_week:
         later.append(Folded(msg("Week by week"), [_by_week(plan)]))
-    if is_rate:
-        later.append(Folded(msg("A common mistake"), [common_mistake()], page_only=True))
+    if is_rate and design.solve == "users" and not design.no_worse:
+        with suppress(InputError):  # another formula's size may be past the limit
+            later.append(
+                Folded(msg("Why do other calculators disagree?"), formulas_blocks(design), page_only=True)
+            )
     return Report(
         title=msg("A/B test plan"),
         verdict=_verdict(plan, lift),
@@ -41,8 +64,8 @@ def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset
         blocks=[*first, *later],
         method=list(_method(plan)),
         settings=[
-            (msg("Acceptable loss") if design.no_worse else msg("Lift"), lift),
-            *([] if is_rate else [(msg("Spread (standard deviation)"), design.spread)]),
+            (msg("Acceptable loss") if design.no_worse else msg("Minimum detectable effect"), lift),
+            *([] if is_rate else [(msg("Standard deviation"), design.spread)]),
             (msg("Power"), words.percent(plan.power)),
             *words.design_settings(design),
             (msg("New users per day"), design.daily_users),
@@ -51,10 +74,12 @@ def plan_report(design: ab.Design, past: ab.History | None = None, data: Dataset
         ],
         sources=[data] if data else [],
         result=plan,
-        snippet=snippet(design=words.design_code(design), result=call("ab.plan", Source("design"))),
-        question=msg("How many users does it take to find {lift}?", lift=lift)
-        if design.solve == "users"
-        else msg("What can a test of {users} users find?", users=plan.total),
+        snippet=snippet(
+            **{f"pinned_{at}": call("ab.plan", words.design_code(each)) for at, each in enumerate(pinned, 1)},
+            design=words.design_code(design),
+            result=call("ab.plan", Source("design")),
+        ),
+        log_entry=LogEntry(lift=lift, start=design.first_day, end=plan.end),
     )
 
 
@@ -85,27 +110,65 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
         return Verdict(text, detail=timing)
     if len(set(plan.groups)) == 1:
         size = msg(
-            "You need {users} users per group, {total} in all.", users=plan.groups[0], total=plan.total
+            "You need a sample size of {users} users per group, {total} in all.",
+            users=plan.groups[0],
+            total=plan.total,
         )
     else:
-        size = msg("You need {total} users in all, split {groups}.", total=plan.total, groups=plan.groups)
+        size = msg(
+            "You need a sample size of {total} users in all, split {groups}.",
+            total=plan.total,
+            groups=plan.groups,
+        )
     if plan.out_of_reach:
         timing = msg("That is out of reach: it would take {weeks}.", weeks=words.weeks(plan.weeks or 0))
     return Verdict(sentences(size, timing), "caution" if plan.out_of_reach else "neutral", promise)
 
 
 def _figures(plan: ab.Plan) -> Iterator[KeyFigure]:
-    if len(set(plan.groups)) == 1:
-        yield KeyFigure(msg("Users per group"), plan.groups[0], msg("{n} groups", n=len(plan.groups)))
-    else:
-        yield KeyFigure(msg("Users in the control"), plan.groups[0])
-    early = msg("about {users:,.0f} if the lift is real", users=plan.expected_total)
-    yield KeyFigure(msg("Users in all"), plan.total, early if plan.design.looks > 1 else None)
-    if plan.weeks and plan.days:
-        filled = plural("enough users after {n} day", "enough users after {n} days", n=plan.days)
-        yield KeyFigure(msg("Whole weeks"), plan.weeks, filled)
-    if plan.end:
-        yield KeyFigure(msg("Last day"), plan.end, msg("starting {day}", day=plan.design.first_day))
+    """Only what the headline does not say."""
+    if plan.design.looks > 1:
+        yield KeyFigure(msg("Expected users"), round(plan.expected_total), msg("if the lift is real"))
+
+
+def _scenarios(plan: ab.Plan, pinned: Sequence[ab.Design]) -> Block:
+    plans = [(msg("Pinned {n}", n=at), ab.plan(each)) for at, each in enumerate(pinned, 1)]
+    if plan.design not in pinned:
+        plans.append((msg("Now"), plan))
+    rows = []
+    for name, each in plans:
+        design = each.design
+        usual = words.design_settings(ab.Design(higher_is_better=design.higher_is_better))
+        settings = [
+            msg("{name}: {value}", name=label, value=value)
+            for label, value in words.design_settings(design)
+            if (label, value) not in usual
+        ]
+        settings += [msg("Non-inferiority")] * design.no_worse
+        pace = round((design.daily_users or 0) * design.traffic)
+        rows.append(
+            (
+                name,
+                spelled(each, each.lift),
+                words.chance(each.power),
+                len(each.groups),
+                each.total,
+                pace,
+                each.weeks,
+                sentences(*(msg("{value}.", value=one) for one in settings)),
+            )
+        )
+    headings = [
+        msg("Scenario"),
+        msg("Minimum detectable effect"),
+        msg("Power"),
+        msg("Groups"),
+        msg("Sample size"),
+        msg("Users a day"),
+        msg("Weeks"),
+        msg("Other settings"),
+    ]
+    return words.grid(msg("Scenarios side by side"), headings, rows)
 
 
 def _remedies(plan: ab.Plan) -> Iterator[Note]:
@@ -135,7 +198,7 @@ def _history(past: ab.History) -> Iterator[Note]:
         )
     else:
         text = msg(
-            "Today’s value comes from “{column}” for {users} users.", column=past.column, users=past.count
+            "The baseline comes from “{column}” for {users} users.", column=past.column, users=past.count
         )
     blanks = msg("Blanks are left out ({count}).", count=past.blanks) if past.blanks else None
     yield Note(sentences(text, blanks))
@@ -159,6 +222,8 @@ def _other_reading(plan: ab.Plan) -> Iterator[Note]:
     if design.spread is None and design.solve == "users":
         with suppress(InputError):  # the other reading may be impossible
             other = Sizing(replace(design, relative=not design.relative))
+            if not _PLAUSIBLE[0] <= other.lift / other.baseline <= _PLAUSIBLE[1]:
+                return
             values = {"lift": spelled(other, other.lift), "total": other.total, "users": max(other.groups)}
             if len(set(other.groups)) == 1:
                 yield Note(msg("If you meant {lift}, you need {users} users per group instead.", **values))
@@ -174,7 +239,9 @@ def _costs(plan: ab.Plan) -> Iterator[Note]:
             "variants": msg(
                 "One variant needs {total} users in all; the extra variants add {extra:.0%}.", **values
             ),
-            "looks": msg("Without early looks you need {total} users; the looks add {extra:.1%}.", **values),
+            "looks": msg(
+                "Without interim checks you need {total} users; the checks add {extra:.1%}.", **values
+            ),
         }
         if plan.total > total:
             yield Note(texts[choice])
@@ -183,7 +250,7 @@ def _costs(plan: ab.Plan) -> Iterator[Note]:
 def _by_week(plan: ab.Plan) -> Block:
     return words.grid(
         msg("What each week adds"),
-        [msg("Weeks"), msg("Users"), msg("Smallest change found"), msg("Chance of finding your lift")],
+        [msg("Weeks"), msg("Users"), msg("Minimum detectable effect"), msg("Power for your lift")],
         [
             (each.week, each.users, each.lift and spelled(plan, each.lift), words.chance(each.power))
             for each in plan.by_week
@@ -193,7 +260,7 @@ def _by_week(plan: ab.Plan) -> Block:
 
 def _looks(plan: ab.Plan) -> Block:
     return words.grid(
-        msg("When to look, and what it takes to stop"),
+        msg("Interim checks: when, and what it takes to stop"),
         [
             msg("Users"),
             msg("Day"),
@@ -223,13 +290,11 @@ def _method(plan: ab.Plan) -> Iterator[Message]:
         )
     if design.variants > 1:
         yield msg(
-            "Dunnett’s correction keeps the false-alarm rate for all variants together. "
+            "Dunnett’s correction keeps the significance level for all the variants. "
             "The power is for each one."
         )
     if design.looks > 1:
-        yield msg(
-            "The looks are evenly spaced, and share the false-alarm rate by Lan and DeMets’s spending rule."
-        )
+        yield msg("The checks are evenly spaced, and share alpha by Lan and DeMets’s spending rule.")
     yield msg(
         "Each user is assigned at random and counted once. Whole weeks give each weekday the same weight."
     )

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from datetime import date
 
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.ab import details, words
 from signal_or_noise.reports.ab.plan import spelled
-from signal_or_noise.reports.ab.verdict import is_rate, key_figures, metric_name, verdict
-from signal_or_noise.reports.blocks import Block, Code, Folded, Note, Report
+from signal_or_noise.reports.ab.sql import sql_fold
+from signal_or_noise.reports.ab.verdict import NAMES, is_rate, key_figures, metric_name, remarks, verdict
+from signal_or_noise.reports.blocks import Block, Folded, LogEntry, Note, Report
 from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
+from stats_core.ab.experiment import from_counts
 from stats_core.ab.planning import Sizing
-from stats_core.columns import Kind, kind
-from stats_core.messages import Message, msg, sentences
+from stats_core.ab.readout import judge_as, without_codes
+from stats_core.messages import Message, msg
+from stats_core.roles import Understanding
 
 EXAMPLES = [
     Example("users", msg("Simulated: users"), ab.checkout_example),
@@ -28,6 +31,7 @@ _METHODS = {
     ab.Method.ASSUMED_SKEW: msg(
         "Welch’s t-test, widened for the skew that revenue with this spread would have"
     ),
+    ab.Method.DAY_BY_DAY: msg("a paired t-test over the days, as totals do not show how users vary"),
     ab.Method.NONE: msg("no test, for lack of variation"),
 }
 
@@ -35,61 +39,35 @@ _METHODS = {
 def counts_report(
     groups: Mapping[str, Sequence[float]], design: ab.Design, *, example: bool = False
 ) -> Report:
-    experiment = ab.from_counts(groups)
-    report = _report(experiment, ab.judge(experiment, design))
-    if example:
-        note = Note(msg("These are example numbers. Type your own for each group."), "caution")
-        report = replace(report, blocks=[note, *report.blocks])
+    experiment = from_counts(groups)
     code = call("ab.analyze_counts", groups, design=Source("design"))
-    return replace(report, snippet=snippet(design=words.design_code(design), result=code))
+    report = _report(experiment, ab.judge(experiment, design))
+    return replace(report, example=example, snippet=snippet(design=words.design_code(design), result=code))
 
 
-def gathered(data: Dataset, layout: ab.Layout) -> ab.Experiment:
-    return ab.gather(data.frame, layout)
+def gathered(data: Dataset, layout: ab.Layout, missing: Sequence[float]) -> ab.Experiment:
+    """The pass over the rows, from just what it depends on, so that a cache can keep it."""
+    return ab.gather(without_codes(data.table, layout, missing), layout)
 
 
 def file_report(
-    data: Dataset,
-    layout: ab.Layout,
-    design: ab.Design,
-    experiment: ab.Experiment | None = None,
-    **guardrails: Sequence[str],
+    data: Dataset, found: Understanding, design: ab.Design, experiment: ab.Experiment | None = None
 ) -> Report:
     """Pass the `experiment` that `gathered` gave, and a change of design reads no rows."""
-    experiment = experiment or gathered(data, layout)
-    analysis = ab.judge(experiment, design, **guardrails)
-    report = _report(experiment, analysis)
-    layout = replace(layout, running_totals=True) if experiment.running_totals else layout
-    options = {**words.changed(layout), **{name: each for name, each in guardrails.items() if each}}
-    code = call("ab.analyze", Source("table.frame"), **options, design=Source("design"))
+    roles = found.require().arguments
+    layout = ab.Layout.of(roles)
+    experiment = experiment or gathered(data, layout, roles.get("missing", ()))
+    report = _report(experiment, judge_as(experiment, design, roles))
+    # With the groups and the metric named, a role that is left out is taken to be none.
+    named = {name: value for name, value in roles.items() if value is not None and value != ()}
+    code = call("ab.analyze", Source("table"), **named, design=Source("design"))
     return replace(
         report,
-        blocks=[*report.blocks, _sql(data, layout, experiment)],
-        settings=[(msg("Columns"), reading(layout)), *report.settings],
+        blocks=[*report.blocks, sql_fold(data, layout, experiment)],
         sources=[data],
+        understood=[found],
         snippet=snippet(table=data.code, design=words.design_code(design), result=code),
     )
-
-
-def reading(layout: ab.Layout) -> Message:
-    """How the columns are understood, in one line."""
-    groups = msg(
-        "Groups are in “{arm}”, with “{control}” as the control.", arm=layout.arm, control=str(layout.control)
-    )
-    rows = msg("Each row is a different user.")
-    if layout.users and (other := ab.opposite(layout.users, [name for name, _ in layout.metrics])):
-        rows = msg("The users of each row are “{first}” plus “{second}”.", first=other, second=layout.users)
-    elif layout.users:
-        rows = msg("Each row sums the number of users in “{column}”.", column=layout.users)
-    elif layout.unit:
-        rows = msg("Users are told apart by “{column}”.", column=layout.unit)
-    running = msg("The rows are running totals, so they are not added up.") if layout.running_totals else None
-    day = msg("Days come from “{column}”.", column=layout.day) if layout.day else None
-    before = msg("“{column}” was measured before the test.", column=layout.before) if layout.before else None
-    blanks = msg("Blanks count as zero.") if layout.blanks_as_zero else None
-    unnamed = ab.named_control([layout.control]) is None
-    doubt = msg("Its label does not say so; check that it is.") if unnamed else None
-    return sentences(groups, doubt, rows, running, day, before, blanks)
 
 
 def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
@@ -106,8 +84,8 @@ def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
         cautions = [
             Note(check.finding, "caution") for check in analysis.checks if check.level is ab.Level.CAUTION
         ]
-        blocks = [*cautions[:1], *lead, *cautions[1:], *_assumed(analysis), *results]
-        blocks.append(Folded(msg("All checks"), [details.checks(analysis)]))
+        blocks = [*remarks(analysis), *cautions[:1], *lead, *cautions[1:], *_assumed(analysis), *results]
+        blocks.append(Folded(msg("Data checks, such as sample ratio mismatch"), [details.checks(analysis)]))
         if splits:
             blocks.append(Folded(msg("How users were split"), splits, page_only=True))
     design = analysis.design
@@ -119,7 +97,23 @@ def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
         method=list(_method(analysis)),
         settings=[(msg("Plan"), plan_line(design)), *words.design_settings(design)],
         result=analysis,
-        question=msg("Is the difference between the groups real, or is it noise?"),
+        log_entry=_log_entry(experiment, analysis),
+    )
+
+
+def _log_entry(experiment: ab.Experiment, analysis: ab.Analysis) -> LogEntry:
+    lift = None if analysis.verdict is ab.Verdict.INVALID else analysis.comparisons.get(analysis.variant)
+    days = (
+        [day for day in experiment.splits[experiment.day].index if isinstance(day, date)]
+        if experiment.day
+        else []
+    )
+    return LogEntry(
+        lift=words.relative(lift) if lift else None,
+        outcome=NAMES[analysis.verdict],
+        start=min(days, default=analysis.design.first_day),
+        end=max(days, default=None),
+        planned=analysis.planned_users is not None,
     )
 
 
@@ -133,11 +127,24 @@ def plan_line(design: ab.Design) -> Message:
 
 
 def _assumed(analysis: ab.Analysis) -> Iterator[Note]:
-    if analysis.summed and not all(map(is_rate, analysis.metrics)):
+    methods = {
+        each.method
+        for metric in analysis.metrics
+        if not is_rate(metric)
+        for each in metric.comparisons.values()
+    }
+    if ab.Method.DAY_BY_DAY in methods:
         yield Note(
             msg(
-                "Sums cannot show skew or extreme users. The ranges assume that no few users dominate, "
-                "and no more skew than ordinary revenue has. One row per user lets both be checked."
+                "Totals do not show how users vary, so they are compared day by day, over the days that all "
+                "groups have. One row for each user would give a narrower confidence interval."
+            )
+        )
+    if analysis.summed and methods - {ab.Method.DAY_BY_DAY}:
+        yield Note(
+            msg(
+                "Sums cannot show skew or outliers. The confidence intervals allow for the skew of ordinary "
+                "revenue, but not for a few huge spenders. One row for each user lets both be checked."
             )
         )
 
@@ -148,8 +155,8 @@ def _method(analysis: ab.Analysis) -> Iterator[Message]:
         if used:
             yield msg("{name}: {tests}.", name=list(map(metric_name, used)), tests=test)
     yield msg(
-        "Each range holds the changes that its test does not reject. "
-        "For the main metric the bar is z = {z:.2f}.",
+        "Each confidence interval holds the changes that its test does not reject. "
+        "For the primary metric the critical z is {z:.2f}.",
         z=analysis.z,
     )
     if any(metric.kind is ab.MetricKind.RATIO for metric in analysis.metrics):
@@ -157,37 +164,12 @@ def _method(analysis: ab.Analysis) -> Iterator[Message]:
             "A ratio is the sum of one column over the sum of another, with the delta method’s variance."
         )
     if analysis.metrics[0].variance_removed is not None:
-        yield msg("The main metric is adjusted by its regression on the pre-period column (CUPED).")
+        yield msg("The primary metric is adjusted by its regression on the pre-period column (CUPED).")
     if len(analysis.verdicts) > 1:
         yield msg("Dunnett’s correction allows for comparing several variants with one control.")
     if len(analysis.metrics) > 2:
-        yield msg("The other metrics share a false-alarm rate of their own (Bonferroni).")
+        yield msg("The secondary metrics share a significance level of their own (Bonferroni).")
     if analysis.early or analysis.design.looks > 1:
-        yield msg("The bar is the sequential boundary at this share of the planned users (Lan–DeMets).")
-
-
-def _sql(data: Dataset, layout: ab.Layout, experiment: ab.Experiment) -> Block:
-    # Rows that are already summed cannot name the user's columns, so they get the example's.
-    columns: dict[str, Any] = {"arm": "variant", "unit": "user_id", "day": "date"}
-    columns |= {"metrics": ["converted", "revenue"], "yes_no": ["converted"]}
-    if not layout.users:
-        columns = {
-            "arm": layout.arm,
-            "metrics": [each.name for each in experiment.metrics if each.kind is not ab.MetricKind.RATIO],
-            "yes_no": [each.name for each in experiment.metrics if each.kind is ab.MetricKind.RATE],
-            "unit": layout.unit,
-            "day": layout.day,
-            "day_is_time": layout.day is not None and kind(data.frame[layout.day]) is Kind.TIME,
-            "segments": layout.segments,
-            "distinct": experiment.tidying.copies > 0,
-        }
-    query = ab.summary_sql("experiment", **columns)
-    advice = msg(
-        "Run this where the data lives, with your table in place of “experiment”, and upload the few rows "
-        "that it gives. BigQuery and MySQL need backticks for the quotes, and their own type names."
-    )
-    return Folded(
-        msg("Too large to upload? Summarise it with SQL"),
-        [Note(advice), Code(msg("SQL for summary rows"), query, "sql")],
-        page_only=True,
-    )
+        yield msg(
+            "The critical z is the sequential boundary at this share of the planned users (Lan–DeMets)."
+        )

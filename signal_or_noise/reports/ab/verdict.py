@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 
 from signal_or_noise.reports.ab import words
-from signal_or_noise.reports.blocks import KeyFigure, Tone, Verdict
-from signal_or_noise.reports.numbers import between, rounded
-from stats_core import ab
+from signal_or_noise.reports.blocks import KeyFigure, Note, Tone, Verdict
+from signal_or_noise.reports.numbers import between, p_value, rounded, with_interval
+from stats_core import Estimate, ab
 from stats_core.messages import Message, Number, msg, plural, sentences
+from stats_core.results import conclude
+from stats_core.roles import direction
 
 NAMES = {
     ab.Verdict.INVALID: msg("Invalid"),
@@ -45,6 +47,9 @@ def verdict(analysis: ab.Analysis) -> Verdict:
         return Verdict(
             msg("Invalid: this test cannot be trusted. {finding}", finding=failed.finding), tone, advice
         )
+    if analysis.reason is ab.Reason.GUARDRAIL:
+        decision = msg("Harmful: keep “{control}”.", control=str(analysis.control))
+        return Verdict(sentences(decision, *_harms(analysis)), tone, _effect(analysis))
     decision, why = _decision(analysis)
     return Verdict(sentences(decision, _effect(analysis)), tone, sentences(why, _how_long(analysis)))
 
@@ -59,18 +64,84 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
             (analysis.variant, comparison.treatment),
         ):
             users = plural("{n} user", "{n} users", n=sample.users)
+            if analysis.counts_days:
+                users = plural("a day, over {n} day", "a day, over {n} days", n=sample.users)
             yield KeyFigure(msg("“{label}”", label=str(group)), words.level(sample.mean, rate), users)
         if words.relative(comparison):
             lift = comparison.relative
             value = rounded(lift, percent=True, signed=True).value
-            yield KeyFigure(msg("Relative change"), value, between(lift, percent=True, signed=True))
-    if analysis.progress is not None:
+            yield KeyFigure(msg("Relative lift"), value, between(lift, percent=True, signed=True))
+        if (p := p_value(comparison.deciding_p_value)) is not None:
+            yield KeyFigure(
+                msg("p-value"), p, msg("before allowing for an early stop") if analysis.early else None
+            )
+    if chance := analysis.chance_best.get(analysis.variant):
+        title = (
+            msg("Chance to beat the control") if len(analysis.verdicts) == 1 else msg("Chance to be the best")
+        )
+        yield KeyFigure(title, words.chance(chance))
+    if analysis.progress is None:
+        yield KeyFigure(msg("Plan"), msg("None"), msg("the test is taken as finished"))
+    else:
         share = Number(math.floor(analysis.progress * 100) / 100, ",.0%")
-        yield KeyFigure(msg("Of the planned users"), share, msg("of {users}", users=analysis.planned_users))
-    cautions = sum(check.level is ab.Level.CAUTION for check in analysis.checks)
-    yield KeyFigure(
-        msg("Checks"), plural("{n} caution", "{n} cautions", n=cautions) if cautions else msg("Passed")
-    )
+        yield KeyFigure(msg("Plan"), share, msg("of {users} planned users", users=analysis.planned_users))
+
+
+def remarks(analysis: ab.Analysis) -> Iterator[Note]:
+    """What the meeting asks next: what it is worth, what could be lost, and what else moved."""
+    ships = analysis.verdict is ab.Verdict.SHIP
+    overstates = None
+    if analysis.reason is ab.Reason.BETTER:
+        overstates = msg("A winner’s measured lift tends to overstate the true one, so plan on less.")
+    if impact := analysis.impact:
+        worth = msg(
+            "With {users:,.0f} users a year, “{variant}” is worth {worth} a year. "
+            "If it is in truth the worse one, expect to lose about {loss} a year by shipping it.",
+            users=float(impact.users),
+            variant=str(analysis.variant),
+            worth=with_interval(Estimate(*map(_roughly, vars(impact.worth).values())), signed=True),
+            loss=_roughly(impact.loss_if_wrong),
+        )
+        yield Note(sentences(worth, overstates))
+    elif overstates:
+        yield Note(overstates)
+    if analysis.design.value and not impact:
+        yield Note(msg("A yearly worth needs the users in a year, and a metric for each user that varies."))
+    for metric in analysis.metrics[1:] if ships else ():
+        goal, lift = direction(metric.name), metric.comparisons.get(analysis.variant)
+        higher = goal.value == "higher"
+        if (
+            lift
+            and goal.settled
+            and not metric.guard
+            and conclude(lift.difference, higher_is_better=higher) == "worse"
+        ):
+            text = msg(
+                "“{metric}” changed by {change}. If that must not happen, make it a guardrail.",
+                metric=metric.name,
+                change=words.change(lift.difference, is_rate(metric)),
+            )
+            yield Note(text, "caution")
+
+
+def _roughly(amount: float) -> float:
+    return float(f"{amount:.3g}")
+
+
+def _harms(analysis: ab.Analysis) -> Iterator[Message]:
+    for metric in analysis.metrics:
+        if analysis.variant in metric.breached_by:
+            lift = metric.comparisons[analysis.variant]
+            change = words.change(lift.difference, is_rate(metric))
+            if words.relative(lift):
+                share = rounded(lift.relative, percent=True, signed=True).value
+                change = msg("{change}, or {share}", change=change, share=share)
+            yield msg(
+                "“{variant}” changes the guardrail “{metric}” by {change}.",
+                variant=str(analysis.variant),
+                metric=metric.name,
+                change=change,
+            )
 
 
 def _effect(analysis: ab.Analysis) -> Message | None:
@@ -99,24 +170,30 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
     values = {
         "control": str(analysis.control),
         "limit": points if is_rate(analysis.metrics[0]) else analysis.threshold,
-        "guardrails": [each.name for each in analysis.metrics if analysis.variant in each.breached_by],
+        "level": words.confidence(analysis.design),
     }
     ship = msg("Ship it.")
     small = msg("No worthwhile effect.")
-    better, worse = (
-        msg("Higher is better, and the whole range is above zero, so this is unlikely to be noise."),
-        msg("Higher is better, and the whole range is below zero, so this is unlikely to be noise."),
+    above = msg(
+        "The whole {level} confidence interval is above zero, so this is unlikely to be noise.", **values
     )
+    below = msg(
+        "The whole {level} confidence interval is below zero, so this is unlikely to be noise.", **values
+    )
+    better, worse = above, below
     if not analysis.design.higher_is_better:
-        better = msg("Lower is better, and the whole range is below zero, so this is unlikely to be noise.")
-        worse = msg("Lower is better, and the whole range is above zero, so this is unlikely to be noise.")
+        better, worse = (sentences(msg("Lower is better."), each) for each in (below, above))
     if analysis.early:
-        better = msg("The result has crossed the boundary for stopping early.")
-    unclear = msg("The range includes no change at all, so the difference could be noise.")
+        better = msg("The result is clear enough to stop before the planned end.")
+    unclear = msg(
+        "The {level} confidence interval includes zero, so the difference could be noise.", **values
+    )
     if analysis.design.no_worse:
         unclear = msg("A loss of more than {limit} cannot be ruled out.", **values)
     found = analysis.comparisons.get(analysis.variant)
     too_little = msg("There are too few users or conversions to say anything.")
+    if found is None and analysis.summed:
+        too_little = msg("The groups have too few days or users in common to say anything.")
     if found and found.p_value is None and min(found.control.users, found.treatment.users) > 1:
         too_little = msg("The metric does not vary within the groups, so its noise cannot be measured.")
     return {
@@ -127,7 +204,7 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
         ),
         ab.Reason.EARLY: (
             msg("Keep running: it is too early to call."),
-            msg("Before the planned end, a result must be clearer than usual, so the range is wider."),
+            msg("Before the planned end, the confidence interval is wider, to allow for checking early."),
         ),
         ab.Reason.TOO_LITTLE: (msg("Cannot tell yet: there is not enough data. Keep running."), too_little),
         ab.Reason.UNCLEAR: (msg("Inconclusive."), unclear),
@@ -136,9 +213,9 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
             msg("The gain is real, but smaller than the {limit} worth having.", **values),
         ),
         ab.Reason.NO_GAIN: (small, msg("A gain of {limit} or more is ruled out.", **values)),
-        ab.Reason.GUARDRAIL: (
-            msg("Harmful to the guardrail “{guardrails}”: keep “{control}”.", **values),
-            msg("A guardrail got worse beyond doubt, whatever the main metric shows."),
+        ab.Reason.SMALL_LOSS: (
+            msg("No worthwhile effect: keep “{control}”.", **values),
+            msg("The loss is real, but smaller than the {limit} that you said matters.", **values),
         ),
         ab.Reason.WORSE: (msg("Harmful: keep “{control}”.", **values), worse),
     }[analysis.reason]

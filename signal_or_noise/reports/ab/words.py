@@ -83,16 +83,21 @@ def change(difference: Estimate, is_rate: bool) -> Message:
     return msg("{value} ({interval})", value=amount, interval=interval)
 
 
-def relative(comparison: ab.Comparison) -> Message | None:
+def relative(comparison: ab.Lift) -> Message | None:
     known = math.isfinite(comparison.relative.value) and comparison.control.mean
     return with_interval(comparison.relative, percent=True, signed=True) if known else None
+
+
+def confidence(design: ab.Design) -> Message:
+    """The level of a readout's intervals. A one-sided test shows the interval at twice its alpha."""
+    return percent(1 - design.alpha * 2 / design.sides)
 
 
 def weeks(count: int) -> Message:
     return plural("{n} week", "{n} weeks", n=count)
 
 
-def changed(settings: "ab.Design | ab.Layout") -> Mapping[str, object]:
+def changed(settings: ab.Design) -> Mapping[str, object]:
     """The fields that a call must give, as they differ from the defaults."""
     return {f.name: value for f in fields(settings) if (value := getattr(settings, f.name)) != f.default}
 
@@ -104,7 +109,7 @@ def design_code(design: ab.Design) -> Source:
 def design_settings(design: ab.Design) -> list[tuple[Message, object]]:
     settings: list[tuple[Message, object]] = [
         (msg("Goal"), DIRECTIONS[design.higher_is_better]),
-        (msg("False-alarm rate"), percent(design.alpha)),
+        (msg("Significance level"), percent(design.alpha)),
         (msg("Test"), SIDES[design.sides]),
         (
             msg("Planned split"),
@@ -112,5 +117,8 @@ def design_settings(design: ab.Design) -> list[tuple[Message, object]]:
         ),
     ]
     if design.looks > 1:
-        settings += [(msg("Looks"), design.looks), (msg("Early-stopping rule"), SPENDING[design.spending])]
+        settings += [
+            (msg("Interim checks"), design.looks - 1),
+            (msg("Early-stopping rule"), SPENDING[design.spending]),
+        ]
     return settings

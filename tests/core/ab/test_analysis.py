@@ -79,6 +79,7 @@ def test_a_split_of_few_users_is_tested_exactly():
         ([(1740, 31234), (1562, 31234)], {"higher_is_better": False}, "ship", "better"),
         ([(1562, 31234), (1570, 31234)], PLAN, "no_worthwhile_effect", "no_gain"),
         ([(50_000, 10**6), (51_000, 10**6)], PLAN, "no_worthwhile_effect", "too_small"),
+        ([(51_000, 10**6), (50_000, 10**6)], PLAN, "no_worthwhile_effect", "small_loss"),
         ([(1562, 31234), (1650, 31234)], PLAN, "inconclusive", "unclear"),
         ([(1562, 31234), (1650, 31234)], {"sides": 1, "alpha": 0.1}, "ship", "better"),
         ([(1562, 31234), (1550, 31234)], PLAN | {"no_worse": True}, "ship", "no_worse"),
@@ -178,7 +179,7 @@ def test_blanks_leave_the_count_unless_they_mean_zero(users):
     assert (
         found.comparisons["new checkout"].control.users == users[users.variant == "control"].converted.sum()
     )
-    assert "Do blanks mean zero?" in str(check(found, "blanks").finding)
+    assert "left out" in str(check(found, "blanks").finding)
     assert read(frame, metric="revenue", blanks_as_zero=True) == read(users, metric="revenue")
 
 
@@ -254,20 +255,6 @@ def test_impossible_summary_rows_are_named(columns, cause):
         read(
             pd.DataFrame({"variant": ["control", "b"], "users": 100} | columns), metric="total", users="users"
         )
-
-
-@pytest.mark.parametrize(
-    ("labels", "control"),
-    [
-        (["Mens E-Mail", "No E-Mail"], "No E-Mail"),
-        (["B", "A"], "A"),
-        ([1, 0], 0),
-        (["blue", "control_v2"], "control_v2"),
-        (["gate_30", "gate_40"], None),
-    ],
-)
-def test_the_control_is_found_by_its_label(labels, control):
-    assert ab.named_control(labels) == control
 
 
 def test_only_experiments_suit(users, data):

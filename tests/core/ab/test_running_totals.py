@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import InputError, ab
+from stats_core import InputError, OpenQuestions, ab
 
 SUMS = ["users", "conversions", "revenue_sum", "revenue_sum_squares"]
 
@@ -27,7 +27,7 @@ def found(frame):
 
 
 def read(frame, **changes):
-    return ab.judge(ab.gather(frame, ab.Layout(**vars(ab.guess_layout(frame)) | changes)))
+    return ab.analyze(frame, **changes)
 
 
 def test_the_whole_readout_is_that_of_the_daily_rows():
@@ -105,7 +105,7 @@ def test_rows_that_read_both_ways_get_a_question(users):
     frame = pd.DataFrame(
         {"variant": [*"ABAB"], "week": [1, 1, 2, 2], "users": users, "orders": [50, 60, 99, 120]}
     )
-    with pytest.raises(InputError, match="may be running totals"):
+    with pytest.raises(OpenQuestions, match="running totals"):
         read(frame)
     assert read(frame, running_totals=True).users["A"] == 990
     assert read(frame, running_totals=False).users["A"] == users[0] + 990
@@ -134,7 +134,7 @@ def test_a_running_total_beside_a_daily_column_is_refused(running, other):
 def test_periods_under_any_heading_get_a_question(labels, saved):
     rows = daily([2000] * len(labels))
     frame = saved(accumulated(rows).assign(export=labels * 2).drop(columns="day"))
-    with pytest.raises(InputError, match="each “export” includes"):
+    with pytest.raises(OpenQuestions, match="running totals"):
         read(frame)
     assert read(frame, running_totals=True).comparisons == read(rows).comparisons
     assert read(frame, running_totals=True, segments=("export",)).users == read(rows).users

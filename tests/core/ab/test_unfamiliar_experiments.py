@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import InputError, ab
+from stats_core import ab
 
 WON = np.arange(200) % 5 == 0
 
@@ -52,10 +52,6 @@ def test_one_users_sessions_are_no_summary():
     assert guess({"note": notes, "group": ["a", "b"] * 100, "sessions": WON + 2, "orders": WON}).users is None
 
 
-def test_a_slower_page_is_worse():
-    assert ab.sounds_bad("page_load_ms")
-
-
 @pytest.mark.parametrize(
     "columns",
     [
@@ -87,12 +83,6 @@ def test_a_frequency_table_of_ratings_has_the_moments_of_its_users():
 def test_rare_daily_conversions_are_not_taken_for_a_frequency_table():
     columns = {"variant": [*"AABB"], "day": [1, 2] * 2, "users": [50] * 4, "conversions": [0, 1, 1, 0]}
     assert ab.gather(pd.DataFrame(columns), guess(columns)).metrics[0].samples[0].events == 1
-
-
-@pytest.mark.parametrize("names", [("control", "treatment"), ("A", "B"), ("control_spend", "test_spend")])
-def test_a_column_for_each_group_is_named_as_the_cause(names):
-    with pytest.raises(InputError, match="its own column"):
-        guess(dict(zip(names, (WON * 1, np.roll(WON, 1) * 1), strict=True)))
 
 
 def test_columns_that_mark_the_group_are_not_results():

@@ -1,37 +1,20 @@
 """The controls of a test's design. Every view draws the same ones, so the plan carries over."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.reports.ab import words
-from signal_or_noise.web import controls, links
+from signal_or_noise.web import controls
 from stats_core import ab
-from stats_core.ab.design import MOST_PLANNED_LOOKS, MOST_VARIANTS
+from stats_core.ab.design import MOST_PLANNED_LOOKS, MOST_VARIANTS, parse_split
 from stats_core.messages import msg
 
 Options = dict[str, Any]
 LARGEST = 1e12
-
-
-class Example(NamedTuple):
-    """The plan that the page opens on, as it is typed."""
-
-    rate: float
-    mean: float
-    spread: float
-    lift: float
-    daily: float
-    power: float
-
-
-EXAMPLE = Example(rate=5.0, mean=50.0, spread=80.0, lift=10.0, daily=3000, power=80.0)
-# What a link means when it holds a plan and names no example. It is part of the link format: never change it.
-_UNNAMED_EXAMPLE = "5_50_80_10_3000_80"
 
 
 @dataclass(frozen=True)
@@ -40,22 +23,10 @@ class Asked:
 
     rules: Options
     plan: Options
-    example: Example
 
     def design(self, *, planned: bool = True, **changes: Any) -> ab.Design:
-        rules: Options = self.rules | {"split": ab.parse_split(self.rules["split"])}
+        rules: Options = self.rules | {"split": parse_split(self.rules["split"])}
         return ab.Design(**rules | (self.plan if planned else {}) | changes)
-
-    @property
-    def is_own_plan(self) -> bool:
-        """Whether the plan was changed from the example that it started as."""
-        rate, mean, spread, lift, daily, power = self.example
-        start: Options = (
-            {"baseline": mean, "spread": spread} if self.plan["spread"] else {"baseline": _share(rate)}
-        )
-        start |= {"lift": _share(lift), "daily_users": daily, "power": _share(power)}
-        start |= {"relative": True, "traffic": 1, "looks": 1, "solve": "users", "no_worse": False}
-        return any(self.plan[name] != value for name, value in start.items())
 
 
 def ask_design(
@@ -64,14 +35,13 @@ def ask_design(
     *,
     shape: DeltaGenerator | None = None,
     rules: DeltaGenerator | None = None,
+    goal: DeltaGenerator | None = None,
     past: ab.History | None = None,
-    higher_is_better: bool | None = None,
 ) -> Asked:
     """Draw the main numbers in `first`, and the others in `rest` or in the place named for them.
 
-    Numbers that the `past` gives are not asked for, nor is a direction that is already known.
+    Numbers that the `past` gives are not asked for.
     """
-    example = _starting_example()
     from_file = past is not None and past.baseline is not None
     with shape or rest:
         if past and from_file:
@@ -81,9 +51,13 @@ def ask_design(
             is_rate = controls.choice("metric", msg("The metric is"), kinds, buttons=True) == "rate"
         variants = controls.number("variants", msg("Variants, besides the control"), 1, 1, MOST_VARIANTS)
     with rest:
-        questions = {"users": msg("Users needed"), "lift": msg("Detectable lift"), "power": msg("Power")}
+        questions = {
+            "users": msg("Sample size"),
+            "lift": msg("Minimum detectable effect"),
+            "power": msg("Power"),
+        }
         solve = controls.choice("solve", msg("Solve for"), questions)
-        no_worse = controls.toggle("noworse", msg("Only show that it is no worse"))
+        no_worse = controls.toggle("noworse", msg("Non-inferiority: only show that it is no worse"))
     plan: Options = {
         "variants": variants,
         "solve": solve,
@@ -93,18 +67,21 @@ def ask_design(
     }
     with first:
         plan |= (
-            {"baseline": past.baseline, "spread": past.spread} if past and from_file else ask_today(is_rate)
+            {"baseline": past.baseline, "spread": past.spread}
+            if past and from_file
+            else ask_baseline(is_rate)
         )
         if solve != "lift":
-            plan |= ask_lift(is_rate, no_worse=no_worse)
+            plan |= ask_effect(is_rate, no_worse=no_worse)
         if solve != "users":
             plan["weeks"] = controls.number("weeks", msg("Weeks of running"), 4, 1, 520)
         daily = past and past.daily_users
         plan["daily_users"] = daily or controls.number(
-            "daily", msg("New users per day"), int(EXAMPLE.daily), 1, 10**10, step=500
+            "daily", msg("New users per day"), 3000, 1, 10**10, step=500
         )
+    with goal or rest:
+        higher = ask_direction()
     with rules or rest:
-        higher = ask_direction() if higher_is_better is None else higher_is_better
         shared: Options = {"higher_is_better": higher, "alpha": ask_alpha()}
         shared["sides"] = controls.choice("sides", msg("Test"), words.SIDES)
         hint = msg(
@@ -116,57 +93,46 @@ def ask_design(
         plan["traffic"] = (
             controls.number("traffic", msg("Share of traffic (%)"), 100.0, 0.01, 100.0, step=10.0) / 100
         )
-        hint = msg("Evenly spaced looks at which you may stop, the last one included.")
-        plan["looks"] = controls.number("looks", msg("Looks"), 1, 1, MOST_PLANNED_LOOKS, help=hint)
+        hint = msg(
+            "Evenly spaced checks at which you may stop, the final one included. 1 means none before the end."
+        )
+        plan["looks"] = controls.number(
+            "looks", msg("Interim checks, plus the final one"), 1, 1, MOST_PLANNED_LOOKS, help=hint
+        )
         if plan["looks"] > 1:
             plan["spending"] = ask_spending()
         plan["start"] = controls.day("start", msg("Start date"), date.today()).isoformat()
-    return Asked({**shared, "split": split}, plan, example)
+    return Asked({**shared, "split": split}, plan)
 
 
-def _starting_example() -> Example:
-    """The example that the plan started as. The link keeps it, so a new example changes no link's meaning."""
-    link = links.current()
-    place = link.place("from")
-    unnamed = _UNNAMED_EXAMPLE if link.place("looks") in link.arrived else ""  # only a whole plan has "looks"
-    text = link.arrived.get(place) or link.settings.get(place) or unnamed
-    example = EXAMPLE
-    with suppress(TypeError, ValueError):  # a mangled one stays among the link's unused settings
-        example = Example(*map(float, text.split("_")))
-        link.arrived.pop(place, None)
-    link.keep(place, "_".join(f"{number:.12g}" for number in example))
-    return example
-
-
-def ask_today(is_rate: bool) -> Options:
+def ask_baseline(is_rate: bool) -> Options:
     if is_rate:
         return {
-            "baseline": _share(
-                controls.number("rate", msg("Today’s rate (%)"), EXAMPLE.rate, 0.0, 100.0, step=0.5)
+            "baseline": share(
+                controls.number("rate", msg("Baseline conversion rate (%)"), 5.0, 0.0, 100.0, step=0.5)
             ),
             "spread": None,
         }
-    hint = msg("The standard deviation between users. A history file can supply it.")
+    hint = msg("How much users differ from each other. A history file can supply it.")
     return {
-        "baseline": controls.number(
-            "mean", msg("Today’s average"), EXAMPLE.mean, -LARGEST, LARGEST, step=1.0
-        ),
+        "baseline": controls.number("mean", msg("Baseline average"), 50.0, -LARGEST, LARGEST, step=1.0),
         "spread": controls.number(
-            "spread", msg("Spread (standard deviation)"), EXAMPLE.spread, 0.0, LARGEST, step=1.0, help=hint
+            "spread", msg("Standard deviation"), 80.0, 0.0, LARGEST, step=1.0, help=hint
         ),
     }
 
 
-def ask_lift(is_rate: bool, *, no_worse: bool = False) -> Options:
-    title = msg("Largest acceptable loss") if no_worse else msg("Smallest lift worth finding")
+def ask_effect(is_rate: bool, *, no_worse: bool = False) -> Options:
+    title = msg("Largest acceptable loss") if no_worse else msg("Minimum detectable effect")
+    hint = msg("The smallest lift that would justify shipping, not the one that you hope for.")
     with st.container(gap="xsmall"):
-        lift = controls.number("lift", title, EXAMPLE.lift, 0.0, LARGEST, step=1.0)
+        lift = controls.number("lift", title, 10.0, 0.0, LARGEST, step=1.0, help=None if no_worse else hint)
         units = {"relative": msg("% relative"), "absolute": msg("Points") if is_rate else msg("Absolute")}
         relative = (
             controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True)
             == "relative"
         )
-    return {"lift": _share(lift) if relative or is_rate else lift, "relative": relative}
+    return {"lift": share(lift) if relative or is_rate else lift, "relative": relative}
 
 
 def ask_direction() -> bool:
@@ -175,19 +141,21 @@ def ask_direction() -> bool:
 
 
 def ask_alpha() -> float:
-    hint = msg("How often you accept finding an effect that is not there (alpha).")
-    return _share(controls.number("alpha", msg("False-alarm rate (%)"), 5.0, 0.01, 30.0, step=1.0, help=hint))
+    hint = msg("Alpha: how often you accept finding an effect that is not there.")
+    return share(
+        controls.number("alpha", msg("Significance level (%)"), 5.0, 0.01, 30.0, step=1.0, help=hint)
+    )
 
 
 def ask_power() -> float:
     hint = msg("How often the test should find the lift when it is real.")
-    return _share(controls.number("power", msg("Power (%)"), EXAMPLE.power, 50.0, 99.9, step=5.0, help=hint))
+    return share(controls.number("power", msg("Power (%)"), 80.0, 50.0, 99.9, step=5.0, help=hint))
 
 
 def ask_spending() -> str:
     return controls.choice("spending", msg("Early-stopping rule"), words.SPENDING)
 
 
-def _share(percent: float) -> float:
+def share(percent: float) -> float:
     """Without the stray last digit of a division, which would show in the snippet."""
     return float(f"{percent / 100:.12g}")

@@ -1,48 +1,67 @@
 """Sizing a test from typed numbers or from a history file."""
 
-import streamlit as st
-
+from signal_or_noise.reports.ab.formulas import formulas_report
 from signal_or_noise.reports.ab.plan import plan_report
 from signal_or_noise.reports.ab.readout import EXAMPLES
-from signal_or_noise.web import controls, uploads
+from signal_or_noise.web import controls, links, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
-from signal_or_noise.web.views.ab.design import ask_design
+from signal_or_noise.web.views.ab import design, scenarios
+from signal_or_noise.web.views.ab.applying import note_plan_made
 from stats_core import ab
+from stats_core.ab.past import history_column
 from stats_core.columns import numeric_columns
 from stats_core.messages import msg
 
 
 def show_plan(page: Page) -> None:
-    source, first = page.controls.container(), page.controls.container()
+    # Above the answer, so that a phone has the inputs on its first screen.
+    first = page.top.container(horizontal=True, key="plan-inputs")
+    source, actions = page.controls.container(), page.controls.container(gap="xsmall")
     data = past = None
     with page.more:
         from_history = controls.toggle("history", msg("Use a history file"))
     if from_history:
         with source:
             data = uploads.pick(EXAMPLES[:1], name="past")
-            guess = compute(ab.history_column, data.frame)
+            guess = compute(history_column, data.frame)
             columns = numeric_columns(data.frame, yes_no=True)
             column = controls.choice("column", msg("Column"), columns, guess, about=data)
         past = compute(ab.history, data.frame, column)
-    asked = ask_design(first, page.more, past=past)
-    with page.controls, st.container(gap="xsmall"):
-        if past:
-            controls.preset(msg("Keep these numbers in the link"), history=False, **_typed(past))
-        else:
-            files = uploads.uploaded()
-            suited = [compute(ab.suits, each.frame) for each in files[-1:]]
-            view = "file" if any(suited) else "counts"
-            controls.preset(msg("Read a result against this plan"), view=view, planned="yes")
-            if view == "file":
-                controls.preset(msg("Read my file without a plan"), view=view, planned="no")
-    page.show(compute(plan_report, asked.design(), past, data))
+        _write_into_link(past)
+    asked = design.ask_design(first, page.more, past=past)
+    note_plan_made()
+    pinned, plan = scenarios.pinned(), asked.design()
+    report = compute(plan_report, plan, past, data, pinned)
+    with actions:
+        own = uploads.current()
+        view = "file" if own and compute(ab.suits, own.frame) else "counts"
+        controls.preset(msg("Read a result against this plan"), view=view, planned="yes")
+        if view == "file":
+            controls.preset(msg("Read my file without a plan"), view=view, planned="no")
+        scenarios.offer_pinning(plan, pinned)
+    page.show(report)
+    uploads.note_link_is_whole()
 
 
-def _typed(past: ab.History) -> dict[str, object]:
-    """The settings that say the same as the file does."""
+def show_formulas(page: Page) -> None:
+    with page.controls:
+        options = design.ask_baseline(is_rate=True) | design.ask_effect(is_rate=True)
+    with page.more:
+        options["higher_is_better"] = design.ask_direction()
+        options |= {"alpha": design.ask_alpha(), "power": design.ask_power()}
+    page.show(compute(formulas_report, ab.Design(**options)))
+
+
+def _write_into_link(past: ab.History) -> None:
+    """A file does not travel, so the link and the other views get its numbers as if they were typed."""
+    typed = {"metric": "average", "mean": repr(past.baseline), "spread": repr(past.spread)}
     if past.daily_users:
-        return {"daily": int(past.daily_users)}
-    if past.spread is None:
-        return {"metric": "rate", "rate": f"{100 * (past.baseline or 0):.5g}"}
-    return {"metric": "average", "mean": f"{past.baseline:.5g}", "spread": f"{past.spread:.5g}"}
+        typed = {"daily": str(int(past.daily_users))}
+    elif past.spread is None:
+        typed = {"metric": "rate", "rate": repr(100 * (past.baseline or 0))}
+    link = links.current()
+    for name, text in typed.items():
+        link.arrived.pop(link.place(name), None)
+        link.keep(link.place(name), text)
+    link.show(link.place("history"), "0")

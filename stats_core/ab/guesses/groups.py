@@ -1,0 +1,141 @@
+"""Which column holds the groups, which labels are no group, how users were split, and which test is meant."""
+
+import math
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from stats_core.ab.checks import INVALID_BELOW, split_test
+from stats_core.ab.design import EVEN, MOST_VARIANTS
+from stats_core.ab.layout import MOST_LEVELS
+from stats_core.ab.summaries import SEGMENTS
+from stats_core.columns import Kind, has_words, kind, name_words
+from stats_core.messages import InputError, msg
+from stats_core.roles import Guess, as_text, baseline, direction, weigh
+from stats_core.roles.baseline import CONTROL_WORDS
+
+_ARMS = name_words("variant variation arm treatment treat treated bucket ab abtest cell nhóm")
+# Other things go by these names too, so the labels or the split must bear them out.
+_VAGUE = frozenset(
+    name_words(
+        "group grp version condition experiment experimental exp test assignment assigned control holdout "
+        "alternative branch phiên bản"
+    )
+)
+_FILLERS = frozenset(name_words("id key name label user is in a b type flag"))
+_VAGUER = name_words("segment campaign page cohort design layout strategy")
+_EXPERIMENTS = frozenset(name_words("experiment exp test variant metric kpi measure goal"))
+_STRAY_BELOW = 1 / 8
+# Groups closer in size than this were meant to be even, and a gap between them is a fault.
+_UNEVEN_FROM = 1.4
+
+
+def guess_arm(probe: pd.DataFrame) -> Guess[str]:
+    """A column is settled as the groups if no other is as well supported by its name and its labels."""
+    few = [name for name in probe.columns.tolist() if probe[name].head(100).nunique() <= MOST_LEVELS]
+    counted = {name: probe[name].value_counts() for name in few if kind(probe[name]) is not Kind.TIME}
+    sizes = {name: each[each > 0] for name, each in counted.items()}
+    sizes = {
+        name: each for name, each in sizes.items() if 2 <= len(each) - len(strays(each)) <= MOST_VARIANTS + 1
+    }
+    if not sizes:
+        raise InputError(
+            msg(
+                "No column names the groups of a test. One is needed with 2 to {most} different values, "
+                "such as “control” and “treatment”.",
+                most=MOST_VARIANTS + 1,
+            )
+        )
+    support = {name: _support(name, each.index.tolist()) for name, each in sizes.items()}
+    even = {name: split_test(each).p_value > INVALID_BELOW for name, each in sizes.items()}
+    texts = {name: kind(probe[name]) is Kind.TEXT for name in sizes}
+    segments = {
+        name: has_words(name, *SEGMENTS) and not (support[name] or has_words(name, *_VAGUER))
+        for name in sizes
+    }
+    best, *rest = sorted(
+        sizes,
+        key=lambda name: (
+            -support[name],
+            direction(name).settled,
+            segments[name],
+            not even[name],
+            not texts[name],
+        ),
+    )
+    rivals = [
+        name
+        for name in rest
+        if (
+            support[name] == support[best]
+            or (support[best] == 1 and even[name] and texts[name] and not segments[name])
+        )
+        and not _same_groups(probe[best], probe[name])
+    ]
+    return weigh([best, *rivals] if support[best] else [], [best, *rest])
+
+
+def _support(name: str, labels: list[Hashable]) -> int:
+    words = set(name_words(name))
+    vague = bool(words & _VAGUE) and words <= _VAGUE | _FILLERS
+    named = 2 if has_words(name, *_ARMS) else int(vague)
+    control = baseline(labels, column=name)
+    if any(has_words(as_text(label), *CONTROL_WORDS) for label in labels):
+        return 4 + bool(named)
+    if control.settled and (named or has_words(name, *_VAGUER)):
+        return 1 + named if as_text(control.value).upper() != "A" else 2 + named
+    return named
+
+
+def _same_groups(first: pd.Series, second: pd.Series) -> bool:
+    """Whether one column only restates the other, as the page shown restates the group."""
+    table = pd.crosstab(first.to_numpy(), second.to_numpy()).to_numpy()
+    return table.shape[0] >= table.shape[1] > 0 and bool(table.max(axis=1).sum() >= 0.97 * table.sum())
+
+
+def strays(sizes: pd.Series) -> tuple[Hashable, ...]:
+    """Labels with far fewer rows than the two largest groups, such as a mark for users who saw both."""
+    if len(sizes) < 3:
+        return ()
+    rare = sizes.index[sizes < _STRAY_BELOW * sizes.nlargest(2).min()].tolist()
+    return tuple(label for label in rare if as_text(label) not in CONTROL_WORDS)
+
+
+def guess_split(users: Sequence[float]) -> Guess[str] | None:
+    """Groups of very different sizes may have been planned so. The roundest split that fits is offered."""
+    if (
+        not min(users) > 0
+        or max(users) < _UNEVEN_FROM * min(users)
+        or split_test(users).p_value >= INVALID_BELOW
+    ):
+        return None
+    shares = np.array(users) / sum(users)
+    for weights in (
+        *((100 * shares / step).round() * step for step in (10, 5)),
+        (shares / shares.min()).round(),
+    ):
+        if weights.all() and weights.max() <= 95 and split_test(users, weights).p_value >= INVALID_BELOW:
+            break
+    else:
+        digits = max(-math.floor(math.log10(100 * shares.min())), 0)
+        weights = (100 * shares).round(digits)
+    why = msg(
+        "The groups have {users} users. If they were meant to be even, some went missing.",
+        users=[int(each) for each in users],
+    )
+    return Guess("/".join(f"{each:g}" for each in weights), "open", (EVEN,), why)
+
+
+def experiment_columns(probe: pd.DataFrame, arm: str) -> tuple[str, ...]:
+    """Columns such as "experiment_id" and "metric", each of whose values holds a whole test."""
+    names = [
+        name
+        for name in probe.columns.tolist()
+        if name != arm
+        and (words := set(name_words(name))) & _EXPERIMENTS
+        and words <= _EXPERIMENTS | _FILLERS | {"ab"}
+        if kind(probe[name]) is Kind.TEXT or has_words(name, "id", "experiment", "test", "variant")
+    ]
+    groups = {name: probe.groupby(name)[arm].nunique() for name in names}
+    return tuple(name for name, each in groups.items() if len(each) > 1 and (each > 1).mean() > 0.8)

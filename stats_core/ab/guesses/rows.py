@@ -1,0 +1,185 @@
+"""What one row is: a user, one of a user's events, or a sum over many users. And which day it is of."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from stats_core.ab.checks import INVALID_BELOW, split_test
+from stats_core.ab.summaries import AMOUNTS, RUNNING, is_average, opposite, period_column, tallied
+from stats_core.ab.units import is_binary, user_codes
+from stats_core.columns import (
+    Kind,
+    as_floats,
+    columns_of,
+    find_column,
+    has_words,
+    kind,
+    name_words,
+    numeric_columns,
+)
+from stats_core.messages import msg
+from stats_core.roles import Guess, direction, identifiers, is_period, time_column, weigh
+from stats_core.tables import Table
+
+_PROBE_ROWS = 5000
+_MOST_SUMMARY_ROWS = 100_000
+_PEOPLE = (
+    *name_words("user userid uid visitor customer player account member client device anonymous cookie"),
+    *name_words("distinct subject participant person email username"),
+    *("khách hàng", "người dùng"),
+)
+_USERS = (
+    *name_words("users visitors participants customers recipients exposures"),
+    *("sample size", "người dùng", "số khách hàng"),
+)
+_COUNTS = name_words("n count freq frequency total size")
+# Small numbers under these names are what one user did, and large ones are what a group did.
+_TRAFFIC = (*name_words("sessions visits views pageviews impressions sent trials"), "lượt truy cập")
+_FEWEST_IN_A_CROWD = 30
+
+
+def probe_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows from all through the table, which may be sorted by group, in runs, as groups may alternate."""
+    if len(frame) <= _PROBE_ROWS:
+        return frame
+    starts = np.linspace(0, len(frame) - _PROBE_ROWS // 50, 50).round().astype(int)
+    return frame.take(np.add.outer(starts, np.arange(_PROBE_ROWS // 50)).ravel())
+
+
+def user_column(table: Table, probe: pd.DataFrame) -> str | None:
+    """The ID of the user, and not that of an order or an event."""
+    ids = [name for name in identifiers(table) if name in probe]
+    # An "email" with a few values is the message that was sent.
+    plain = [name for name in probe.columns.tolist() if " ".join(name_words(name)) in _PEOPLE]
+    plain = [
+        name for name in plain if probe[name].nunique() > min(len(probe) / 4, 50) and name.lower() != "device"
+    ]
+    return find_column([*ids, *plain], *_PEOPLE) or find_column(ids, "id", exact=True)
+
+
+def guess_unit(table: Table, probe: pd.DataFrame, arm: str) -> Guess[str | None]:
+    """What was randomised. Values that repeat, yet each stay in one group, mark clusters of rows."""
+    user, ids = user_column(table, probe.drop(columns=arm)), identifiers(table)
+    clusters = [
+        name for name in probe.columns.tolist() if name != arm and _is_cluster(probe[name], probe[arm])
+    ]
+    clusters.sort(key=lambda name: probe[name].nunique())
+    if not clusters or clusters[0] == user or (user in clusters and clusters[0] not in ids):
+        return Guess(user, "evidence")
+    if clusters[0] in ids:
+        return Guess(clusters[0], "evidence")
+    why = msg("Each value of “{column}” has several rows, all in one group.", column=clusters[0])
+    return Guess(clusters[0], "open", (*clusters[1:], user), why)
+
+
+def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
+    if kind(column) in (Kind.TIME, Kind.YES_NO) or (kind(column) is Kind.NUMBER and (column % 1 > 0).any()):
+        return False
+    pairs = pd.DataFrame({"value": column.to_numpy(), "arm": arms.to_numpy()}).dropna()
+    values, repeats = pairs["value"].nunique(), int(pairs["value"].duplicated().sum())
+    crossings = len(pairs.drop_duplicates()) - values
+    # By chance, a repeat would land in the same group only as often as that group's share.
+    chance = (pairs["arm"].value_counts(normalize=True) ** 2).sum()
+    many = values >= 3 * arms.nunique() and repeats * (1 - chance) >= 8
+    repeated = pairs["value"][pairs["value"].duplicated()].nunique()
+    return bool(many and repeated >= 6 and crossings <= 0.1 * (1 - chance) * repeated)
+
+
+def guess_repeats(frame: pd.DataFrame, unit: str, metric: str) -> Guess[str] | None:
+    """How a unit's rows become one value, or `None` where next to none has several."""
+    is_user = has_words(unit, *_PEOPLE, "session") or name_words(unit) == ("id",)
+    adds_up = has_words(metric, *AMOUNTS[:10]) or (
+        direction(metric).settled and direction(metric).value == "higher"
+    )
+    if is_user and (
+        is_binary(np.nan_to_num(as_floats(frame[metric]))) or (adds_up and not is_average(metric))
+    ):
+        return None
+    if user_codes(frame[unit]) is None:
+        return None
+    rows = frame.drop_duplicates()[unit].value_counts()
+    if (rows > 1).mean() < 0.02:
+        return None
+    return Guess("average", "evidence" if rows.min() == rows.max() else "open")
+
+
+def is_summary(frame: pd.DataFrame, arm: str) -> bool:
+    """Whether the groups have one row each, or one each for the same days or segments."""
+    if len(frame) > _MOST_SUMMARY_ROWS:
+        return False
+    if not frame[arm].dropna().duplicated().any():
+        return True
+
+    def in_each_group(keys: list[str]) -> bool:
+        return bool((frame.groupby(keys, dropna=False)[arm].transform("nunique") > 1).mean() > 0.6)
+
+    periods = [name for name in numeric_columns(frame) if is_period(name)]
+    keys = [
+        name
+        for name in (*columns_of(frame, Kind.TEXT, Kind.TIME), *periods)
+        if name != arm and in_each_group([name])
+    ]
+    numbers = [name for name in numeric_columns(frame, yes_no=True)[:20] if name not in (arm, *keys)]
+    return any(
+        each and not frame.duplicated([arm, *each]).any() and in_each_group(each)
+        for each in (keys, *([*keys, name] for name in numbers))
+    )
+
+
+def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: bool) -> Guess[str | None]:
+    """The column that counts each row's users: the denominator. `None` where a row is one observation."""
+    probe = probe_of(frame)
+    whole = [name for name in numbers if kind(probe[name]) is Kind.NUMBER and _is_count(probe[name])]
+    whole.sort(key=lambda name: has_words(name, *RUNNING))
+    crowds = [name for name in whole if probe[name].median() >= _FEWEST_IN_A_CROWD]
+    crowds = [
+        name for name in crowds if any(_holds(probe, name, other) for other in numbers if other != name)
+    ]
+    named = (
+        find_column(whole, *_USERS, exact=True)
+        or next((name for name in whole if opposite(name, whole)), None)
+        or find_column([name for name in whole if not direction(name).settled], *_USERS)
+        or find_column(whole, *_COUNTS, exact=True)
+    )
+    if named:
+        large = named in crowds and probe[named].min() >= _FEWEST_IN_A_CROWD
+        if summary or tallied(probe, named, [arm]) or (large and not has_words(named, "total", "size")):
+            return Guess(named, "evidence")
+    traffic = [name for name in crowds if has_words(name, *_TRAFFIC)]
+    if not (
+        crowds := crowds if summary else [name for name in traffic if probe[name].min() >= _FEWEST_IN_A_CROWD]
+    ):
+        return Guess(None, "evidence")
+    crowds.sort(key=lambda name: (name not in traffic, -probe[name].median()))
+    even = [name for name in crowds if split_test(frame.groupby(arm)[name].sum()).p_value > INVALID_BELOW]
+    why = msg("Choose the step that all users reached. With none, each row counts as one observation.")
+    likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *crowds]
+    return weigh(even if len(crowds) == 1 and traffic else [], likeliest, why=why)
+
+
+def _is_count(column: pd.Series) -> bool:
+    known = column.dropna()
+    return bool(len(known) and ((known % 1 == 0) & (known >= 0)).all() and known.max() > 1)
+
+
+def _holds(probe: pd.DataFrame, whole: str, part: str) -> bool:
+    return not (as_floats(probe[part]) > as_floats(probe[whole])).any()
+
+
+def guess_day(table: Table, probe: pd.DataFrame, besides: Collection[str], summary: bool) -> str | None:
+    """The day of assignment. A date that many users lack, or that has a rival, may be an outcome's."""
+    times = [name for name in columns_of(probe, Kind.TIME) if name not in besides]
+    filled = [
+        name
+        for name in times
+        if probe[name].notna().mean() > (0.5 if summary else 0.9) and probe[name].nunique() > 1
+    ]
+    if assigned := find_column(filled, "assigned", "assignment", "exposed", "exposure", "enrolled"):
+        return assigned
+    found = time_column(table, besides=[name for name in table.frame.columns.tolist() if name not in filled])
+    if found.value and (found.settled or summary):
+        return found.value
+    rest = probe.drop(columns=list(besides), errors="ignore")
+    rest = rest.drop(columns=[name for name in times if name not in filled])
+    return period_column(rest) if summary else find_column(rest.columns, "day", "date", exact=True)

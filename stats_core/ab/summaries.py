@@ -1,0 +1,209 @@
+"""What the columns of summary rows hold: users, counts, totals, rates, averages and their spreads."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stats_core.ab.layout import Layout
+from stats_core.columns import (
+    SPREAD_WORDS,
+    Kind,
+    as_floats,
+    columns_of,
+    find_column,
+    has_words,
+    name_words,
+    numeric_columns,
+)
+from stats_core.inference import Floats
+from stats_core.roles import Guess, direction, is_period
+from stats_core.tables import Table
+
+_NEGATIONS = frozenset(name_words("not non no did didnt không chưa"))
+_OPPOSITES = {"failures": "successes", "failure": "success", "no": "yes", "unconverted": "converted"}
+_SQUARES = frozenset(name_words("sq square squares squared sumsq ss sum2"))
+_SPREADS = frozenset(name_words(" ".join(SPREAD_WORDS) + " var se standard deviation dev"))
+_MEANS = name_words("mean avg average per arpu aov")
+_STATISTICS = frozenset({"sum", "total", "of", *_MEANS})
+_RATES = (*name_words("rate ratio share percent percentage pct ctr cvr cr"), "tỷ lệ")
+AMOUNTS = (
+    *name_words("revenue sales spend spent amount value cost costs profit gmv price income usd eur gbp vnd"),
+    *("time", "minutes", "seconds", "doanh thu", "chi phí"),
+)
+RUNNING = ("cumulative", "cum", "running", "to date", "so far", "lũy kế")
+SEGMENTS = name_words("country region device platform browser os channel source segment gender")
+
+
+class Sums(NamedTuple):
+    """One metric in each row. `squares` is `None` where the rows do not show how users vary.
+
+    `rounding` is the step to which a rate was rounded, if the counts were worked out from one.
+    """
+
+    users: Floats
+    totals: Floats
+    squares: Floats | None
+    rounding: float = 0.0
+
+
+class Companions(NamedTuple):
+    """The columns that go with a metric: its own count of users, its sum of squares, its spread."""
+
+    users: str
+    squares: str | None
+    sd: str | None
+
+
+def sums_of(table: Table, layout: Layout) -> dict[str, Sums]:
+    """Each metric as users, a total and a sum of squares, in whichever way the rows give it."""
+    if not layout.users:
+        return {name: _of_days(table.frame, layout, name) for name, _ in layout.metrics}
+    outcomes = tallied(table.frame, layout.users, [layout.arm, *filter(None, [layout.day]), *layout.segments])
+    frame = with_all_users(table.frame, layout.users)
+    partners, everyone = companions(frame, layout.users), as_floats(frame[layout.users])
+
+    def column(name: str) -> Floats:
+        values = as_floats(frame[name])
+        return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
+
+    def sums(name: str) -> Sums:
+        values, is_primary = column(name), name == layout.metric
+        if name in outcomes:
+            return Sums(everyone, everyone * values, everyone * values**2)
+        own, squares, sd = partners[name]
+        if is_primary:
+            squares, sd = layout.squares or squares, layout.sd or sd
+        users = everyone if layout.blanks_as_zero else column(own)
+        held = (is_primary and layout.summed_as) or summed_as(table, name, users, partners[name]).value
+        if held in ("rate", "percent"):
+            return _of_rates(users, values / (100 if held == "percent" else 1))
+        totals = values * users if held == "mean" else values
+        if squares:
+            return Sums(users, totals, column(squares))
+        if sd:
+            variance = column(sd) if has_words(sd, "var", "variance") else column(sd) ** 2
+            variance = variance * (users if has_words(sd, "se", "sem", "stderr", "error") else 1)
+            return Sums(users, totals, (users - 1) * variance + totals**2 / np.maximum(users, 1))
+        return Sums(users, totals, totals if held == "count" else None)
+
+    return {name: sums(name) for name, _ in layout.metrics}
+
+
+def summed_as(table: Table, name: str, users: Floats, partners: Companions) -> Guess[str]:
+    """What a column holds. Whole numbers under the row's users may count some of them, or be money."""
+    values = as_floats(table.frame[name])
+    known = np.isfinite(values) & np.isfinite(users)
+    values, users = values[known], users[known]
+    fits = bool(((values % 1 == 0) & (values >= 0) & (values <= users)).all())
+    low, high = values.min(initial=0), values.max(initial=0)
+    in_percent = (
+        table.units.get(name) == "%" or "%" in name or has_words(name, "percent", "percentage", "pct")
+    )
+    if partners.squares:
+        return Guess("amount", "evidence")
+    if partners.sd:
+        return Guess("amount" if has_words(name, "sum", "total") else "mean", "evidence")
+    if (in_percent or has_words(name, *_RATES)) and low >= 0 and high <= 100:
+        sure = high > 1 or table.units.get(name) == "%"
+        return Guess(
+            "percent" if sure or in_percent else "rate", "evidence" if sure or not in_percent else "open"
+        )
+    if has_words(name, *_MEANS):
+        return Guess("mean", "evidence")
+    if has_words(name, *AMOUNTS) or not fits:
+        if not (values % 1 == 0).all() and high < users.min(initial=np.inf) / 10:
+            return Guess("rate" if low >= 0 and high <= 1 else "mean", "open")
+        return Guess("amount", "evidence")
+    counts = direction(name).settled or has_words(name, "users", "visitors", "customers", "buyers", "yes")
+    return Guess("count", "evidence" if counts else "open", ("amount", "percent", "mean"))
+
+
+def _of_rates(users: Floats, rates: Floats) -> Sums:
+    known = rates[np.isfinite(rates)]
+    steps = (10.0**-digits for digits in range(2, 9))
+    step = next((step for step in steps if np.allclose(known / step, np.round(known / step), 0, 1e-6)), 0.0)
+    counts = np.round(users * rates)
+    return Sums(users, counts, counts, step)
+
+
+def _of_days(frame: pd.DataFrame, layout: Layout, name: str) -> Sums:
+    """With no users, a group's day weighs one, however many rows it has."""
+    values = as_floats(frame[name])
+    values = np.nan_to_num(values) if layout.blanks_as_zero else values
+    weights = day_weights(frame, layout)
+    is_total = layout.summed_as == "amount" if name == layout.metric else not is_average(name)
+    return Sums(weights, values if is_total else values * weights, None)
+
+
+def day_weights(frame: pd.DataFrame, layout: Layout) -> Floats:
+    rows = frame.groupby([layout.arm, *filter(None, [layout.day])], dropna=False).transform("size")
+    return np.asarray(1 / rows, float)
+
+
+def is_average(name: str) -> bool:
+    return has_words(name, *_MEANS, *_RATES)
+
+
+def period_column(frame: pd.DataFrame) -> str | None:
+    return next(filter(is_period, frame.columns.tolist()), None)
+
+
+def companions(frame: pd.DataFrame, users: str) -> dict[str, Companions]:
+    """For each column of numbers, those that go with it by their names."""
+    words = {name: frozenset(name_words(name)) for name in reversed(numeric_columns(frame, yes_no=True))}
+    numbers = {name for name in numeric_columns(frame) if not is_period(name)}
+    named = {own: name for name, own in words.items() if name in numbers}
+    squares, spreads = (
+        {own - marks - _STATISTICS: name for own, name in named.items() if own & marks}
+        for marks in (_SQUARES, _SPREADS)
+    )
+
+    def partner(among: dict[frozenset[str], str], name: str) -> str | None:
+        # Beside the users and one sum, a companion needs no matching name.
+        lone = next(iter(among.values()), None) if len(numbers) - len(among) <= 2 else None
+        return None if name in among.values() else among.get(words[name] - _STATISTICS, lone)
+
+    found = {}
+    for name, own in words.items():
+        count = named.get(stem | {"users"}, users) if (stem := own - _STATISTICS) else users
+        found[name] = Companions(
+            users if count == name else count, partner(squares, name), partner(spreads, name)
+        )
+    return found
+
+
+def opposite(name: str, names: Iterable[str]) -> str | None:
+    """The column that `name` is the rest of: "converted" for "not_converted", "successes" for "failures"."""
+    words = name_words(name)
+    stem = [_OPPOSITES.get(word, word) for word in words if word not in _NEGATIONS or len(words) == 1]
+    if not stem or tuple(stem) == words:
+        return None
+    return find_column(names, " ".join(stem), exact=True)
+
+
+def with_all_users(frame: pd.DataFrame, users: str) -> pd.DataFrame:
+    """Where `users` counts only those who did not convert, add those who did."""
+    others = opposite(users, numeric_columns(frame))
+    return frame.assign(**{users: as_floats(frame[users]) + frame[others]}) if others else frame
+
+
+def tallied(frame: pd.DataFrame, users: str, keys: Sequence[str]) -> list[str]:
+    """The outcomes of a frequency table, where a row counts the users of one group with one outcome.
+
+    They are the yes/no columns, or the only other column, without which rows would repeat.
+    """
+    names = [name for name in numeric_columns(frame, yes_no=True) if name not in (users, *keys)]
+    period = period_column(frame[names])
+    keys = list({*keys, *filter(None, [period]), *columns_of(frame, Kind.TEXT, Kind.TIME)})
+    names = [name for name in names if name != period]
+    if not frame.duplicated(keys).any():
+        return []
+    most = frame.groupby(keys, dropna=False).size().max() if len(names) == 1 else 0
+    names = [
+        name
+        for name in names
+        if frame[name].nunique() <= most or set(frame[name].dropna().unique()) <= {0, 1}
+    ]
+    return [] if frame.duplicated([*keys, *names]).any() else names

@@ -106,11 +106,19 @@ def correlation_ratio(
     # Skewed values fool the F test, so the same test on ranks has to agree.
     weaker = min(raw, float(sizes @ rank_means**2))
     p = float(special.betainc(max((n - k) / overlap, 1) / 2, (k - 1) / 2, 1 - weaker))
+    p = max(p, _chance_of_same_groups(sizes))
     if usual is not None:  # even ranks mislead when a few unusual rows fall in a small group
         counted = cramers_v(groups, usual, confidence, overlap)
         p = max(p, counted.p_value) if counted else p
     chance, variance = (k - 1) / (n - 1), dot(influence, influence) * overlap
     return _strength(raw, variance, chance, 1 - chance, n, p, confidence, overlap)
+
+
+def _chance_of_same_groups(sizes: Integers) -> float:
+    """No p-value is below the chance that a shuffle groups the rows just so again: 1 in 6 for 5 and 1."""
+    alike = np.unique(sizes[sizes > 0], return_counts=True)[1]
+    ways = special.gammaln(sizes + 1).sum() + special.gammaln(alike + 1).sum()
+    return math.exp(ways - special.gammaln(sizes.sum() + 1))
 
 
 def _strength(

@@ -10,6 +10,7 @@ from stats_core.roles.guess import Guess
 from stats_core.roles.role import Role, as_text
 from stats_core.roles.understanding import Understanding
 from stats_core.tables import Table
+from stats_core.tables.cells import quoted
 from stats_core.tables.codes import MissingCode, blanked_notes, find_codes, without_codes
 
 MISSING = Role(
@@ -49,7 +50,7 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
         question = msg(
             "Does {codes} in {columns} mean “not measured”? Choose each value that does.",
             codes=[Number(code, ".15g") for code in candidates],
-            columns=list(dict.fromkeys(each.column for each in doubtful)),
+            columns=[quoted(name) for name in dict.fromkeys(each.column for each in doubtful)],
         )
         likely = tuple(dict.fromkeys(each.code for each in doubtful if each.likely))
         guess = Guess(likely, "open", why=msg("It lies far from the other values, as a code for a gap does."))

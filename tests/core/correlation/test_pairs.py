@@ -280,3 +280,8 @@ def test_on_skewed_data_a_bound_is_computed_and_agrees_with_its_test(confidence)
     pairs = correlate(frame, method="mixed", confidence=confidence).pairs
     assert ((pairs["low"] > 0) | (pairs["high"] < 0)).equals(pairs["p_value"] < 1 - confidence)
     assert pairs.loc[pairs["signed"], "low"].is_unique
+
+
+def test_one_row_with_its_own_label_and_its_own_value_proves_nothing():
+    frame = pd.DataFrame({"g": [*"aaaaab", *[None] * 20], "x": [0] * 5 + [7] + list(range(20))})
+    assert correlate(frame, method="mixed").pairs["p_value"][0] == pytest.approx(1 / 6)

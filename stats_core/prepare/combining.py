@@ -11,7 +11,7 @@ from stats_core.prepare.step import (
     ITEM,
     PART,
     ROW,
-    Count,
+    Engine,
     Others,
     Relation,
     Step,
@@ -55,7 +55,7 @@ class Stack(Step):
             [(part, {name: part[name] for name in visible(part)}) for part in parts], self.labels, self.name
         )
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         parts = self._aligned(table, others)
         everywhere = set.intersection(*(set(part.columns) for part in parts))
         partly = list(dict.fromkeys(n for part in parts for n in visible(part) if n not in everywhere))
@@ -105,9 +105,9 @@ class Join(Step):
         right = right.select(**added, **{f"{KEY}2": right[KEY]})
         return left.left_join(right, left[KEY] == right[f"{KEY}2"])
 
-    def fit(self, count: Count, table: Relation, others: Others) -> Step:
+    def fit(self, engine: Engine, table: Relation, others: Others) -> Step:
         left, right = self._keyed(table, others)
-        repeated = _repeated(count, right)
+        repeated = _repeated(engine, right)
         if repeated and self.repeats == "refuse":
             raise InputError(
                 msg(
@@ -117,18 +117,18 @@ class Join(Step):
                     n=repeated,
                 )
             )
-        if repeated and self.repeats == "all" and _repeated(count, left):
+        if repeated and self.repeats == "all" and _repeated(engine, left):
             raise InputError(
                 msg("Both tables repeat values of “{column}”, so rows cannot be paired.", column=self.on)
             )
         return self
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         left, right = self._keyed(table, others)
         matched, theirs = (
-            count(a.semi_join(b, KEY), n=_rows)["n"] for a, b in ((left, right), (right, left))
+            engine.count(a.semi_join(b, KEY), n=_rows)["n"] for a, b in ((left, right), (right, left))
         )
-        rows, spare = count(left, n=_rows)["n"], count(right, n=_rows)["n"] - theirs
+        rows, spare = engine.count(left, n=_rows)["n"], engine.count(right, n=_rows)["n"] - theirs
         if not matched:
             raise no_match(self.on, self.table)
         lines = [msg("{matched} of {rows} rows found a match.", matched=matched, rows=rows)]
@@ -141,14 +141,14 @@ class Join(Step):
                     table=self.table,
                 )
             )
-        if repeated := _repeated(count, right):
+        if repeated := _repeated(engine, right):
             lines.append(
                 msg("IDs that repeat there: {n}. The first row of each was taken.", n=repeated)
                 if self.repeats == "first"
                 else msg(
                     "IDs that repeat there: {n}. The table now has {rows} rows.",
                     n=repeated,
-                    rows=count(built, n=_rows)["n"],
+                    rows=engine.count(built, n=_rows)["n"],
                 )
             )
         return lines
@@ -236,6 +236,6 @@ def _rows(table: Relation) -> Value:
     return table.count()
 
 
-def _repeated(count: Count, table: Relation) -> int:
+def _repeated(engine: Engine, table: Relation) -> int:
     sizes = table.filter(table[KEY].notnull()).group_by(KEY).aggregate(size=_rows)
-    return int(count(sizes.filter(sizes["size"] > 1), n=_rows)["n"])
+    return int(engine.count(sizes.filter(sizes["size"] > 1), n=_rows)["n"])

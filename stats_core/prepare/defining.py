@@ -6,7 +6,7 @@ from typing import Any
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, Message, Number, msg
 from stats_core.prepare.step import (
-    Count,
+    Engine,
     Others,
     Relation,
     Step,
@@ -83,7 +83,7 @@ class Define(Step):
             new = _date_part(as_time(table, self.column), self.value)
         return table.mutate(**{self.name: new})
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         zoned = self.rule == "date_part" and getattr(table[self.column].type(), "timezone", None)
         return [msg("Times were taken in UTC.")] if zoned else []
 

@@ -10,6 +10,7 @@ import ibis
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from ibis.backends.sql.compilers.duckdb import compiler
 from numpy.typing import NDArray
 from sqlglot import exp
@@ -22,7 +23,6 @@ _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "enable_external_access": False,
-    "preserve_insertion_order": False,
     "temp_directory": "",
 }
 MOST_NEW_CELLS = 20_000_000
@@ -53,30 +53,37 @@ class _Session:
         counts: Mapping[str, Any] = self.fetch(table.aggregate(**aggregates)).to_pylist()[0]
         return counts
 
+    def is_unique(self, table: Relation, column: str) -> bool:
+        """Sorting hashes is several times quicker than counting distinct values."""
+        hashes = np.sort(self.fetch(table.select(hashed=table[column].hash()))["hashed"].to_numpy())
+        return not (hashes[1:] == hashes[:-1]).any()
+
 
 def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     """Columns that the step only carries along never leave the frame, so they keep their types exactly."""
     frame, sources = table.frame, [table, *others.values()]
     with duckdb.connect(config=_SETTINGS) as connection:
         session = _Session(connection)
-        start, *rest = (session.add(_to_arrow(each.frame)) for each in sources)
+        arrows = [_to_arrow(each.frame) for each in sources]
+        start, *rest = map(session.add, arrows)
         further = dict(zip(others, rest, strict=True))
-        step = step.fit(session.count, start, further)
-        built = step.build(start, further)
+        step = step.fit(session, start, further)
+        lookups = step.lookups(start, further)
+        widened = start if lookups is None else session.add(_widened(arrows[0], session.fetch(lookups)))
+        built = step.build(widened, further)
         names = visible(built)
         carried = [name for name in names if name in frame.columns and step.sources(name) is None]
         made = session.fetch(built.select(*(name for name in built.columns if name not in carried)))
-        account = step.account(session.count, start, further, session.add(made))
-    order = _order(made)
-    if not len(order):
+        account = step.account(session, start, further, session.add(made))
+    made = _in_order(made)
+    if not len(made):
         raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
-    if len(order) * len(names) > MOST_NEW_CELLS + 4 * sum(each.frame.size for each in sources):
+    if len(made) * len(names) > MOST_NEW_CELLS + 4 * sum(each.frame.size for each in sources):
         raise InputError(msg("This step would make the table too large: {step}", step=step.describe()))
-    kept = _rows(frame[carried], made[ROW].to_numpy()[order]) if carried else frame[[]]
+    kept = _rows(frame[carried], made[ROW].to_numpy()) if carried else frame[[]]
     origins = {name: _origins(step, name, sources) for name in names if name not in carried}
     columns = {
-        name: kept[name] if name in carried else _to_pandas(made[name].take(order), origins[name])
-        for name in names
+        name: kept[name] if name in carried else _to_pandas(made[name], origins[name]) for name in names
     }
     units = {name: unit for name, unit in table.units.items() if name in carried}
     units |= {name: unit for name in origins if (unit := _unit(origins[name]))}
@@ -120,21 +127,33 @@ def _arrow_column(column: pd.Series) -> pa.Array:
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
-def _order(made: pa.Table) -> NDArray[np.intp]:
+def _widened(table: pa.Table, extra: pa.Table) -> pa.Table:
+    """The table with further columns, which `extra` has for some of its rows."""
+    places = _places(extra[ROW].to_numpy(), len(table))
+    columns = extra.drop_columns(ROW).combine_chunks().take(pa.array(places, mask=places < 0))
+    return pa.table([*table.columns, *columns.columns], [*table.column_names, *columns.column_names])
+
+
+def _places(rows: NDArray[np.int64], size: int) -> NDArray[np.int32]:
+    """Where each row number stands in `rows`, or -1."""
+    places = np.full(size, -1, np.int32)
+    places[rows] = np.arange(len(rows), dtype=np.int32)
+    return places
+
+
+def _in_order(made: pa.Table) -> pa.Table:
     keys = [made[name].fill_null(0).to_numpy() for name in (ITEM, ROW, PART) if name in made.column_names]
-    rows = np.arange(len(made))
-    if len(keys) == 1 and len(made):
+    if len(keys) > 1:
+        made = made.take(np.lexsort(keys))
+    elif keys and (keys[0][1:] < keys[0][:-1]).any():
         # Each row of the source is there once at most, so it can be put in its place with no sorting.
-        places = np.full(keys[0].max() + 1, -1)
-        places[keys[0]] = rows
-        rows = places[places >= 0]
-    elif keys:
-        rows = np.lexsort(keys)
-    return rows[made[KEEP].to_numpy()[rows]] if KEEP in made.column_names else rows
+        places = _places(keys[0], keys[0].max() + 1)
+        made = made.take(places[places >= 0])
+    return made.filter(made[KEEP]) if KEEP in made.column_names and not pc.all(made[KEEP]).as_py() else made
 
 
-def _rows(frame: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
-    untouched = len(rows) == len(frame) and (rows == np.arange(len(rows))).all()
+def _rows(frame: pd.DataFrame, rows: NDArray[np.int64]) -> pd.DataFrame:
+    untouched = len(rows) == len(frame) and (rows[1:] > rows[:-1]).all()
     return (frame if untouched else frame.take(rows)).reset_index(drop=True)
 
 

@@ -249,7 +249,11 @@ def _row_ids(frame: pd.DataFrame, user: str) -> list[str]:
 def _repeats_rows(frame: pd.DataFrame, user: str) -> bool:
     """Whether an event was exported twice. Without an ID of their own, equal rows are different events."""
     ids = [name for name in _row_ids(frame, user) if not has_words(name, "session", "product", "item")]
-    return bool(ids) and not any(frame[name].is_unique for name in ids) and bool(frame.duplicated().any())
+    return (
+        bool(ids)
+        and not any(pd.Index(frame[name]).is_unique for name in ids)
+        and bool(frame.duplicated().any())
+    )
 
 
 def _varying_labels(frame: pd.DataFrame, user: str) -> list[str]:

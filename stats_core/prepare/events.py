@@ -11,7 +11,7 @@ from stats_core.prepare.step import (
     HIDDEN,
     KEEP,
     ROW,
-    Count,
+    Engine,
     Others,
     Record,
     Relation,
@@ -24,7 +24,8 @@ from stats_core.prepare.step import (
 )
 
 _START, _TIME, _KIND, _USER, _FIRST = (f"{HIDDEN}{n}" for n in ("start", "time", "kind", "user", "first"))
-_COUNTED, _EARLY, _LATE, _MATCHED = (f"{HIDDEN}{n}" for n in ("counted", "early", "late", "matched"))
+_TALLIES = _COUNTED, _EARLY, _LATE, _MATCHED = [f"{HIDDEN}{n}" for n in ("total0", "early", "late", "all")]
+_OWNER, _KNOWN = f"{HIDDEN}owner", f"{HIDDEN}known"
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,41 +104,42 @@ class EventMetrics(Step):
     def sources(self, column: str) -> tuple[str, ...] | None:
         return () if any(metric.name == column for metric in self.metrics) else None
 
-    def fit(self, count: Count, table: Relation, others: Others) -> Step:
+    def fit(self, engine: Engine, table: Relation, others: Others) -> Step:
         require_columns(table.columns, self.user)
-        ids = table[self.user]
-        repeats = not self.table or count(table, n=table.count() - ids.nunique())["n"]
-        return self if repeats else _OneRowEach(**self.settings())
+        return _OneRowEach(**self.settings()) if self.table and engine.is_unique(table, self.user) else self
 
     def build(self, table: Relation, others: Others) -> Relation:
         import ibis
 
-        table, events = self._keyed(table, others)
-        events = events.select(*visible(events), KEY).distinct() if self.distinct else events
-        users, events = self._users(table), self._events(events)
-        require_new((metric.name for metric in self.metrics), users.columns)
-        pairs = users.select(*(n for n in users.columns if n.startswith(HIDDEN))).inner_join(events, KEY)
-        totals = pairs.group_by(**{f"{_USER}2": pairs[_USER]}).aggregate(**self._totals(pairs))
-        joined = users.left_join(totals, users[_USER] == totals[f"{_USER}2"])
-        filled = {name: joined[name].fill_null(0) for name in totals.columns[1:]}
-        filled |= {each.name: filled[each.name] > 0 for each in self.metrics if each.how == "any"}
-        keep = joined[KEY].notnull()
-        if self._timed:
-            keep &= joined[_START].notnull()
+        joined, events = self._parts(table, others)
+        require_new((metric.name for metric in self.metrics), joined.columns)
+        totals = self._totals(joined, events)
+        if _MATCHED not in table.columns:
+            joined = joined.left_join(totals, joined[_USER] == totals[_OWNER]).drop(_OWNER)
+        filled = {name: joined[name].fill_null(0) for name in _TALLIES if name in joined.columns}
+        for metric in self.metrics:
+            total = joined[self._total_name(metric)].fill_null(0)
+            filled[metric.name] = total > 0 if metric.how == "any" else total
+        keep = known = joined[KEY].notnull() & (joined[_START].notnull() if self._timed else True)
         if self.within:
             keep &= joined[_START] + self._window(ibis) <= events[_TIME].max().as_scalar()
-        return joined.mutate(**filled, **{KEEP: keep.fill_null(False)}).drop(f"{_USER}2")
+        used = [name for name in joined.columns if name.startswith(HIDDEN) and name not in (ROW, _FIRST)]
+        filled |= {_KNOWN: known, KEEP: keep.fill_null(False)}
+        return joined.mutate(**filled).drop(*(name for name in used if name not in filled))
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         table, events = self._keyed(table, others)
         first = built[_FIRST] if _FIRST in built.columns else None
-        known = built[KEY].notnull() & (built[_START].notnull() if self._timed else True)
-        sums = {name: built[name].sum(where=first) for name in (_COUNTED, _EARLY, _LATE, _MATCHED)}
-        found = count(built, rows=built.count(), known=known.sum(), kept=built[KEEP].sum(), **sums)
-        n = {name: int(value or 0) for name, value in found.items()}
-        rows = different = count(events, n=events.count())["n"]
+        sums = {name: built[name].sum(where=first) for name in _TALLIES if name in built.columns}
+        found = engine.count(
+            built, rows=built.count(), known=built[_KNOWN].sum(), kept=built[KEEP].sum(), **sums
+        )
+        n = {name: int(found.get(name) or 0) for name in (*found, *_TALLIES)}
+        rows = different = engine.count(events, n=events.count())["n"]
         if self.distinct:
-            different = count(events.select(*visible(events)).distinct(), n=lambda each: each.count())["n"]
+            different = engine.count(events.select(*visible(events)).distinct(), n=lambda each: each.count())[
+                "n"
+            ]
         if self.table and not n[_MATCHED]:
             raise no_match(self.user, self.table)
         if not n["kept"]:
@@ -146,7 +148,7 @@ class EventMetrics(Step):
                 if self.within
                 else msg("No row has both a user and a group.")
             )
-        repeats = count(table, n=table.count())["n"] - n["rows"] if self.table else 0
+        repeats = engine.count(table, n=table.count())["n"] - n["rows"] if self.table else 0
         unused = [
             (n[_EARLY], msg("{n} before assignment")),
             (n[_LATE], msg("{n} after the window")),
@@ -171,10 +173,20 @@ class EventMetrics(Step):
             raise InputError(
                 msg("A window needs a number of days above zero, and times for assignments and events.")
             )
+        for metric in self.metrics:
+            if metric.event is not None and not self.kind:
+                raise InputError(msg("Choose the column that names each event."))
+            if metric.how == "sum" and not metric.column:
+                raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
         events = others[self.table] if self.table else table
         require_columns(table.columns, *self.groups, *self.keep)
         require_columns(events.columns, self.kind, *(metric.column for metric in self.metrics))
         return keyed(table, self.user, events, self.other_user or self.user)
+
+    def _parts(self, table: Relation, others: Others) -> tuple[Relation, Relation]:
+        table, events = self._keyed(table, others)
+        events = events.select(*visible(events), KEY).distinct() if self.distinct else events
+        return self._users(table), self._events(events)
 
     def _users(self, table: Relation) -> Relation:
         """A row for each user and group, with when it began. _USER tells the rows apart."""
@@ -209,27 +221,32 @@ class EventMetrics(Step):
         columns |= {_KIND: events[self.kind]} if self.kind else {}
         return events.select(KEY, **columns)
 
-    def _totals(self, pairs: Relation) -> dict[str, Value]:
+    def _totals(self, users: Relation, events: Relation) -> Relation:
+        """A row for each user with events. Aggregates of CASE run faster than those with a filter."""
         import ibis
 
-        always = pairs[KEY].notnull()
-        early = pairs[_TIME] < pairs[_START] if self._timed else ~always
-        late = pairs[_TIME] >= pairs[_START] + self._window(ibis) if self.within else ~always
-        counted = ~early & ~late
-        totals = {}
-        for metric in self.metrics:
-            wanted = early if metric.before else counted
-            if metric.event is not None:
-                if not self.kind:
-                    raise InputError(msg("Choose the column that names each event."))
-                wanted &= equals(pairs[_KIND], metric.event)
-            if metric.how == "sum" and not metric.column:
-                raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
-            totals[metric.name] = (
-                pairs[metric.column].sum(where=wanted) if metric.column else pairs.count(where=wanted)
-            )
-        tallies = {_COUNTED: counted, _EARLY: early, _LATE: late, _MATCHED: None}
-        return totals | {name: pairs.count(where=where) for name, where in tallies.items()}
+        pairs = users.select(*(name for name in (KEY, _USER, _START) if name in users.columns))
+        pairs = pairs.inner_join(events, KEY)
+        counted = ibis.literal(True)
+        tallies = {}
+        if self._timed:
+            tallies[_EARLY], counted = pairs[_TIME] < pairs[_START], pairs[_TIME] >= pairs[_START]
+        if self.within:
+            tallies[_LATE] = pairs[_TIME] >= pairs[_START] + self._window(ibis)
+            counted &= ~tallies[_LATE]
+        totals = {_MATCHED: pairs.count()}
+        totals |= {name: rows.ifelse(pairs[_USER], None).count() for name, rows in tallies.items()}
+        for metric in (Metric("", "count"), *self.metrics):
+            rows = tallies.get(_EARLY, ~counted) if metric.before else counted
+            rows = rows if metric.event is None else rows & equals(pairs[_KIND], metric.event)
+            cells = rows.ifelse(pairs[metric.column or _USER], None)
+            totals[self._total_name(metric)] = cells.sum() if metric.column else cells.count()
+        return pairs.group_by(**{_OWNER: pairs[_USER]}).aggregate(**totals)
+
+    def _total_name(self, metric: Metric) -> str:
+        """Whether a user had an event and how many they had come from one total."""
+        totals = [(each.event, each.column, each.before) for each in (Metric(""), *self.metrics)]
+        return f"{HIDDEN}total{totals.index((metric.event, metric.column, metric.before))}"
 
     def _window(self, ibis: Any) -> Value:
         return ibis.interval(seconds=round((self.within or 0) * 86_400))
@@ -245,6 +262,9 @@ class _OneRowEach(EventMetrics):
     """Where no user is assigned twice, there is no first row to look for."""
 
     _unique = True
+
+    def lookups(self, table: Relation, others: Others) -> Relation:
+        return self._totals(*self._parts(table, others)).rename({ROW: _OWNER})
 
 
 def _listed(sentence: Message, reasons: list[tuple[int, Message]]) -> list[Message]:

@@ -307,12 +307,14 @@ def _keys(frame: pd.DataFrame) -> list[str]:
 
 
 def _is_unique(column: pd.Series) -> bool:
-    return column.head(100_000).dropna().is_unique and column.dropna().is_unique
+    return column.head(100_000).dropna().is_unique and pd.Index(column.dropna()).is_unique
 
 
 def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
     if not (signs.id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
         return False
+    if _share(theirs, own.iloc[:: len(own) // 50_000 | 1]) * (len(own) // 50_000 | 1) >= 3 * _SHARED:
+        return True  # a part of a long column shows it already
     return _share(theirs, own) >= _SHARED or _share(own, theirs) >= _SHARED
 
 

@@ -12,7 +12,7 @@ from stats_core.prepare.step import (
     HIDDEN,
     ITEM,
     NUMBER,
-    Count,
+    Engine,
     Others,
     Relation,
     Step,
@@ -130,10 +130,10 @@ class Transpose(Step):
         places = ((wide[self.name] == name, at) for at, name in enumerate(self.columns))
         return wide.mutate(**{ITEM: ibis.cases(*places)})
 
-    def fit(self, count: Count, table: Relation, others: Others) -> Step:
+    def fit(self, engine: Engine, table: Relation, others: Others) -> Step:
         require_columns(table.columns, self.column)
         labels = table[self.column]
-        if count(table, repeats=labels.count() - labels.nunique())["repeats"]:
+        if engine.count(table, repeats=labels.count() - labels.nunique())["repeats"]:
             raise InputError(msg("“{column}” repeats a name, so it cannot head columns.", column=self.column))
         return self
 
@@ -167,8 +167,8 @@ class ExpandLists(Step):
         rows = _with_numbers(rows, {name: rows[name] for name in self.columns}) if self.numbers else rows
         return rows.mutate(**{self.position: rows[ITEM] + 1}) if self.position else rows
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
-        return _unread(count, built) if self.numbers else []
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
+        return _unread(engine, built) if self.numbers else []
 
     def _items(self, column: Value) -> Value:
         gaps = "[,; \t\r\n]+" if self.numbers else " *[,;|] *"
@@ -197,8 +197,8 @@ class SplitSpread(Step):
             spreads[unused_name(f"{name} sd", table.columns)] = parse_number(text.re_extract(SPREAD, 2))
         return _with_numbers(table, values, **spreads)
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
-        return _unread(count, built)
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
+        return _unread(engine, built)
 
 
 def _require_some(table: Relation, columns: Sequence[str]) -> None:
@@ -215,8 +215,8 @@ def _with_numbers(table: Relation, texts: dict[str, Value], /, **more: Value) ->
     return table.mutate(**numbers, **more, **{_UNREAD: lost.sums()})
 
 
-def _unread(count: Count, built: Relation) -> list[Message]:
-    n = count(built, n=built[_UNREAD].sum())["n"]
+def _unread(engine: Engine, built: Relation) -> list[Message]:
+    n = engine.count(built, n=built[_UNREAD].sum())["n"]
     said = plural(
         "{n} value was not a number and is blank.", "{n} values were not numbers and are blank.", n=n
     )

@@ -260,6 +260,15 @@ def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     return Shape(_fit(certain=likely and not in_order, likely=likely), steps, columns, list(lengths))
 
 
+def holds_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> bool:
+    """Whether most lists in these columns are lists of numbers."""
+    cells = [cell for name in columns for cell in _texts(frame, name)]
+    worded = [
+        cell for cell in cells if re.search(r"[^\W\d]", re.sub(rf"np\.\w+|array|nan|{NUMBER}", "", cell))
+    ]
+    return 2 * len(worded) < len(cells)
+
+
 def _spreads(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     cells = {name: _texts(frame, name) for name in columns_of(frame, Kind.TEXT)}
     columns = [name for name, texts in cells.items() if 2 * sum(map(_has_spread, texts)) > len(texts)]

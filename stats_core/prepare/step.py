@@ -1,9 +1,9 @@
 """What every step is like. A step only builds Ibis expressions; running them is an engine's job."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from stats_core.messages import InputError, Message, msg
 
@@ -11,12 +11,21 @@ from stats_core.messages import InputError, Message, msg
 Relation: TypeAlias = Any
 Value: TypeAlias = Any
 Others: TypeAlias = Mapping[str, Relation]
-Count: TypeAlias = Callable[..., Mapping[str, Any]]
 
 # Bookkeeping columns. An engine that keeps the order of rows adds ROW, and sorts by PART, ROW and ITEM.
 HIDDEN = "__prepare_"
 ROW, PART, ITEM, KEEP = (f"{HIDDEN}{name}" for name in ("row", "part", "item", "keep"))
 NUMBER = r"[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+class Engine(Protocol):
+    """What a step may ask of whatever runs it."""
+
+    def count(self, table: Relation, /, **aggregates: Any) -> Mapping[str, Any]:
+        """The values of some aggregates, by name."""
+
+    def is_unique(self, table: Relation, column: str) -> bool:
+        """True only if no two rows have the same value."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,10 +50,7 @@ class Record:
 
 @dataclass(frozen=True, repr=False)
 class Step(Record):
-    """One change to a table. `str()` says what it does.
-
-    `count(table, **aggregates)`, which an engine supplies, gives the aggregates' values by name.
-    """
+    """One change to a table. `str()` says what it does."""
 
     def __str__(self) -> str:
         return str(self.describe())
@@ -66,6 +72,13 @@ class Step(Record):
         """The new table, with bookkeeping columns and with the rows that KEEP marks to be left out."""
         raise NotImplementedError
 
+    def lookups(self, table: Relation, others: Others) -> Relation | None:
+        """Columns for some of the table's rows, by ROW, that `build` would join on if the table lacked them.
+
+        An engine that holds the rows in order can put them in place much faster than that join.
+        """
+        return None
+
     def sources(self, column: str) -> tuple[str, ...] | None:
         """The columns whose cells are moved into this one; none for new values.
 
@@ -73,11 +86,11 @@ class Step(Record):
         """
         return None
 
-    def fit(self, count: Count, table: Relation, others: Others) -> "Step":
+    def fit(self, engine: Engine, table: Relation, others: Others) -> "Step":
         """Refuse data on which the step would mislead. Gives the step to run, which may be a quicker one."""
         return self
 
-    def account(self, count: Count, table: Relation, others: Others, built: Relation) -> list[Message]:
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         """What became of the rows."""
         return []
 

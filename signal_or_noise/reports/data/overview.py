@@ -22,7 +22,7 @@ _MOST_DOUBTS = 3
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 10, 60
 
 
-def overview_report(data: Dataset) -> Report:
+def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
     summary = tables.overview(data.frame)
     table, kinds = data.table, Counter(each.kind for each in summary.columns)
     doubts = [*table.doubts, *_placeholders(data)]
@@ -33,14 +33,16 @@ def overview_report(data: Dataset) -> Report:
     )
     check = plural("There is {n} thing to check.", "There are {n} things to check.", n=len(doubts))
     shown = [*table.filters, *doubts[:_MOST_DOUBTS]]
-    rest = [*doubts[_MOST_DOUBTS:], *(note for note in table.notes if note not in (*table.filters, *doubts))]
-    blocks: list[Block] = [*(Note(line, "caution") for line in shown), _columns(data, summary)]
+    elsewhere = (*table.filters, *table.steps, *doubts)
+    rest = [*doubts[_MOST_DOUBTS:], *(note for note in table.notes if note not in elsewhere)]
+    lead, last = (_columns(data, summary), _preview(data))[:: -1 if rows_first else 1]
+    blocks: list[Block] = [*(Note(line, "caution") for line in shown), lead]
     if rest:
         steps = pd.DataFrame({"note": rest})
         blocks.append(
             Grid(msg("How the file was read"), steps, {"note": Column(msg("Left out, converted or assumed"))})
         )
-    blocks += [_preview(data), Download(msg("Download the table as read"), "table.csv", data.frame.copy)]
+    blocks += [last, Download(msg("Download the table as read"), "table.csv", data.frame.copy)]
     return Report(
         title=msg("Data"),
         verdict=Verdict(size, "caution", check) if doubts else Verdict(size),

@@ -19,7 +19,7 @@ _LAST_HEADER_ROW = 50
 
 def override(file: DataFile) -> None:
     """Draw the controls that apply to the file's format, and read it again if one has moved."""
-    reading = file.unfiltered.table.reading if file.unfiltered else Reading("text", encoding="", header_row=0)
+    reading = file.as_read.table.reading if file.as_read else Reading("text", encoding="", header_row=0)
     options: dict[str, Any] = {}
 
     def offer(name: str, title: Message, choices: dict[Any, Any]) -> None:
@@ -70,9 +70,9 @@ def offer_codes(file: DataFile, data: Dataset) -> None:
 
 
 def _types(file: DataFile, layout: object) -> dict[str, str]:
-    if file.unfiltered is None:
+    if file.as_read is None:
         return {}
-    names = list(file.unfiltered.frame.columns)
+    names = list(file.as_read.frame.columns)
     columns = controls.choices("retype", msg("Set the type of"), names, about=file.about(layout))
     wanted = {
         column: controls.choice(

@@ -4,6 +4,6 @@ from signal_or_noise.web.lesson.seat import Seat
 seat = Seat()
 bar.show(seat)
 if seat.step.part:
-    stage.show(seat)
+    stage.Stage(seat).show()
 else:
     covers.show(seat)

@@ -102,14 +102,19 @@ def narrowing(gaps: pd.Series, estimates: Mapping[int, Estimate], slider: Slider
             Moving([gaps[:n] for n in estimates]),
             Moving([height[:n] for n in estimates]),
             faded(BLUE, 0.6),
-            msg("One test set"),
             size=8,
         ),
         line(style, Moving(ends), [0.75] * 2, ORANGE, msg("95% confidence interval"), width=5),
         cursor(style, [each.value for each in estimates.values()], [0.75] * len(ends), ORANGE),
     ]
     across = style.axis(msg("B − A (percentage points)"), range=span(gaps, ends))
-    return draggable(style, slider, Panel(across, style.axis(None, range=[-0.5, 1.1], visible=False), traces))
+    up = style.axis(
+        None,
+        range=[-0.5, 1.1],
+        tickvals=[0, 0.75],
+        ticktext=[style.say(msg("Test sets")), style.say(msg("Mean"))],
+    )
+    return draggable(style, slider, Panel(across, up, traces))
 
 
 def power(chances: pd.Series, target: float, slider: Slider, style: Style) -> Figure:
@@ -130,7 +135,7 @@ def stacked_intervals(
     """One upright interval for each student. `names` are for the truth, the hits and the misses."""
     count, traces = len(estimates), []
     if truth is not None:
-        traces.append(line(style, [0, count + 1], [truth] * 2, GREEN, names[0], dash="dash"))
+        traces.append(line(style, [0, max(count, 8) + 1], [truth] * 2, GREEN, names[0], dash="dash"))
     thin = min(1, 45 / max(count, 1)) ** 0.7
     for missing, name, colour, symbol in ((False, names[1], BLUE, "circle"), (True, names[2], RED, "x")):
         drawn = [

@@ -95,7 +95,7 @@ def coverage(table: pd.DataFrame, promised: float, style: Style) -> Figure:
     figure = _shares(msg("The model’s true accuracy"), msg("Intervals that hold it"), style)
     figure.layout["yaxis"]["range"] = [0, 1.02]
     methods = {
-        "ours": (msg("This page"), BLUE, "solid"),
+        "ours": (msg("This app"), BLUE, "solid"),
         "percentile": (msg("Percentile bootstrap"), ORANGE, "dash"),
     }
     for column, (name, colour, dash) in methods.items():

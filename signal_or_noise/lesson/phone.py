@@ -3,7 +3,7 @@
 from typing import Any
 
 from signal_or_noise.language import voice
-from signal_or_noise.lesson.room import Room
+from signal_or_noise.lesson.room import FULL, Room
 from signal_or_noise.lesson.steps import STEPS
 from signal_or_noise.lesson.tasks import YES_OR_NO, Draw, Question, Range, Split
 from signal_or_noise.workspace.access import Person
@@ -37,6 +37,8 @@ def view(
     if person.is_owner:  # the teacher's second screen
         shown |= {"prompt": room.prompt(step), "notes": step.notes}
         shown |= {"phones": room.phones, "answered": len(asked.answers)}
+    elif step.task and not room.has_seat_for(person.id):
+        shown["problem"] = FULL
     elif step.task:
         seat = room.seat(person.id)
         shown |= {"prompt": room.prompt(step, seat), "closed": asked.revealed}
@@ -60,7 +62,7 @@ def _task(task: Question | Draw | Split, mine: Any, revealed: bool) -> dict[str,
     else:
         shown["options"] = [list(option) for option in answers.items()]
     if mine is not None:
-        said = mine if isinstance(answers, Range) else answers[mine]
+        said = answers.worded(mine) if isinstance(answers, Range) else answers[mine]
         shown["status"] = (
             msg("You answered: {answer}.", answer=said)
             if revealed

@@ -26,6 +26,7 @@ from stats_core import Estimate
 from stats_core.messages import InputError, Message, msg
 
 MOST_STUDENTS = 2000
+FULL = msg("This class is full: it has room for {n}.", n=MOST_STUDENTS)
 # A class that its teacher forgot to end would hold the answers back from visitors for ever.
 IDLE_SECONDS = 4 * 3600
 _PLACE = ("lesson", "class")
@@ -116,11 +117,14 @@ class Room:
         with self._leading():
             self._latest(step).revealed = True
 
+    def has_seat_for(self, person: str) -> bool:
+        return person in self.seats or len(self.seats) < MOST_STUDENTS
+
     def seat(self, person: str) -> int:
         with self._lock:
+            if not self.has_seat_for(person):
+                raise InputError(FULL)
             if person not in self.seats:
-                if len(self.seats) >= MOST_STUDENTS:
-                    raise InputError(msg("This class is full: it has room for {n}.", n=MOST_STUDENTS))
                 self.seats[person], self._unsaved = len(self.seats), True
             return self.seats[person]
 

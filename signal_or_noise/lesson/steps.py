@@ -76,7 +76,7 @@ DESCRIBING, CORRELATION, SIGNIFICANCE, SAMPLE_SIZE, FITTING, BATCHNORM, PERFORMA
         "models",
     ),
 )
-_PERCENT = Range(0, 100, msg("Percent"))
+_PERCENT = Range(0, 100, msg("Percent"), is_percent=True)
 _DEGREE = Setting("degree", msg("Degree"), 1, (0, 15, 1), hidden=True)
 _POINTS = Setting("points", msg("Data points"), 20, (10, 200, 5))
 _NOISE = Setting("noise", msg("Noise"), 0.3, (0.0, 1.0, 0.05))
@@ -138,7 +138,7 @@ _STEPS = (
     Step(
         "copies",
         CORRELATION,
-        msg("Near-copies"),
+        msg("Four features"),
         msg(
             "Either of the two could go; keep the one that is cheaper to collect. Raise the noise until "
             "both are worth keeping, and note how high r still is."
@@ -180,7 +180,7 @@ _STEPS = (
     Step(
         "shapes",
         CORRELATION,
-        msg("Same r, different shapes"),
+        msg("Six clouds of points"),
         msg(
             "Ask for which of the six a straight line is a fair summary. Then set r to 0: the curve is "
             "still a perfect pattern."
@@ -220,7 +220,7 @@ _STEPS = (
         msg("Two models"),
         msg(
             "The dots overlap, so many will say noise. With all 30 test sets the lead is real. Drag down to "
-            "10: the models are the same, and the evidence is gone."
+            "15: the models are the same, and the evidence is gone."
         ),
         Question(
             msg("Model B has the higher mean on the same {sets} test sets. Is it really better?"),
@@ -265,11 +265,7 @@ _STEPS = (
             lambda users: users,
         ),
         sample_size.users_needed,
-        [
-            Setting(
-                "users", msg("Users per group"), sample_size.NEEDED, sample_size.USERS, "choice", hidden=True
-            )
-        ],
+        [Setting("users", msg("Users per group"), "enough", sample_size.STOPS, "choice", hidden=True)],
     ),
     Step(
         "peeking",
@@ -281,8 +277,8 @@ _STEPS = (
         ),
         Question(
             msg(
-                "Nothing differs, and you check on each of {days} days. What percentage of such tests look "
-                "significant at least once?"
+                "Nothing differs, and you check a {days}-day test every day. What percentage of such tests "
+                "look significant at least once?"
             ),
             _PERCENT,
             peeking.a_few_tests,
@@ -333,7 +329,7 @@ _STEPS = (
     Step(
         "fit",
         FITTING,
-        msg("Too simple, about right, too flexible"),
+        msg("Raising the degree"),
         msg(
             "Drag slowly from 1 to 15. Stay at 15 and draw a few new samples: that jumping is variance. "
             "Then add points, and it calms down."
@@ -382,7 +378,7 @@ _STEPS = (
         ),
         normalizing.batch,
         [
-            Setting("step", msg("Step"), "scale", STAGES, "choice", hidden=True),
+            Setting("step", msg("Step"), "beta", STAGES, "choice", hidden=True),
             Setting("gamma", msg("γ (spread)"), 1.5, (0.0, 3.0, 0.25)),
             Setting("beta", msg("β (mean)"), 2.0, (-5.0, 5.0, 0.5)),
         ],
@@ -390,7 +386,7 @@ _STEPS = (
     Step(
         "forgot",
         BATCHNORM,
-        msg("A forgotten eval()"),
+        msg("Train mode and eval mode"),
         msg(
             "Training uses the batch’s statistics, and eval mode the running ones. Drag down to batches of "
             "two and one. Ask how this bug would look in production."
@@ -414,7 +410,7 @@ _STEPS = (
         ),
         Question(
             msg("How low could the true accuracy be? Guess the low end of its {confidence}% interval."),
-            Range(50, 100, msg("Accuracy (%)")),
+            Range(50, 100, msg("Accuracy (%)"), is_percent=True),
             performance.fold_scores,
             lambda result: 100 * result.accuracy.low,
         ),
@@ -429,7 +425,7 @@ _STEPS = (
     Step(
         "bootstrap",
         PERFORMANCE,
-        msg("Where the bootstrap fails"),
+        msg("How good is the bootstrap?"),
         msg(
             "Over a third of these test sets hold no mistake, and resampling cannot invent one. Raise the "
             "examples until the promise is kept."

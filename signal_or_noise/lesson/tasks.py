@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from signal_or_noise.reports.blocks import Chart, Report
 from stats_core import Estimate
-from stats_core.messages import InputError, Message, msg
+from stats_core.messages import InputError, Message, Number, msg
 
 YES_OR_NO = {"yes": msg("Yes"), "no": msg("No")}
 # Only whole numbers are asked for, so that "31.234" and "31,234" can mean the same in both languages.
@@ -19,6 +19,11 @@ class Range:
     low: int
     high: int
     unit: Message
+    is_percent: bool = False
+
+    def worded(self, value: float) -> Message | Number:
+        number = Number(value, ",.0f" if value == round(value) else ",.1f")
+        return msg("{value}%", value=number) if self.is_percent else number
 
     @property
     def hint(self) -> Message:
@@ -36,6 +41,11 @@ class Question:
     answers: Answers
     evidence: Callable[[Report], Chart]
     truth: Callable[[Any], str | float]
+
+    def solution(self, truth: str | float) -> Message:
+        answers = self.answers
+        said = answers.worded(float(truth)) if isinstance(answers, Range) else answers[str(truth)]
+        return msg("Answer: {answer}", answer=said)
 
 
 @dataclass(frozen=True)

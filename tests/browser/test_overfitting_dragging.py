@@ -25,33 +25,38 @@ def drag(page, *degrees):
         page.mouse.move(x, rail["y"] + rail["height"] / 2)
         page.wait_for_function(f"before => ({LOOK})().fit !== before", arg=before)
         seen.append(page.evaluate(LOOK))
-    page.mouse.up()
     return seen
 
 
-def test_dragging_the_degree_redraws_the_curve_with_no_message_to_the_server(tab):
+def test_dragging_sends_nothing_until_the_release_and_then_everything_follows(tab):
     sent = []
     tab.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-    tab.open("overfitting?degree=2")
+    tab.open("overfitting?degree=2&present=1")
     opening = tab.page.evaluate(LOOK)
     assert opening["reading"].startswith("Degree 2: too simple")
 
     sent.clear()
-    tab.page.on("request", lambda request: sent.append(request.url))
     right, wild = drag(tab.page, 4, 15)
-    tab.settle()
     assert sent == []
     assert right["reading"].startswith("Degree 4: about right")
     assert wild["reading"].startswith("Degree 15: too flexible")
     assert len({each["cursor"] for each in (opening, right, wild)}) == 3
     assert opening["ticks"] == right["ticks"] == wild["ticks"]
 
-    # A control does reach the server, and the frames that come back are the new sample's.
-    tab.page.get_by_role("button", name="New sample").click()
+    tab.page.mouse.up()
+    tab.page.locator(".sn-answer", has_text="Degree 15 is too flexible").wait_for()
+    tab.settle().page.get_by_role("button", name="New sample").click()
     tab.page.wait_for_url("**seed=9**")
-    tab.settle()
-    assert sent
-    assert drag(tab.page, 4)[0]["fit"] != right["fit"]
+    again = tab.settle().page.evaluate(LOOK)
+    assert again["reading"].startswith("Degree 15") and again["fit"] != wild["fit"]
+
+    tab.page.locator("g[role=slider]").focus()
+    for degree in (14, 13):
+        tab.page.keyboard.press("ArrowLeft")
+        tab.page.locator(".sn-answer", has_text=f"Degree {degree} is").wait_for()
+        tab.page.locator(f"g[aria-valuenow='{degree}']:focus").wait_for()
+    tab.page.locator(".st-key-qr button").click()
+    assert "degree=13" in tab.page.get_by_role("dialog").locator("code").inner_text()
 
 
 def test_the_downloaded_report_keeps_the_dragging(tab, tmp_path):

@@ -61,7 +61,7 @@ def one_batch(
         wrong=result.mistaken[0, 0],
         right=result.output[0, 0],
     )
-    notes = [Note(mistake)] if abs(result.mistaken[0, 0] - result.output[0, 0]) > 2e-4 else []
+    notes = [Note(mistake, "caution")] if abs(result.mistaken[0, 0] - result.output[0, 0]) > 2e-4 else []
     return Report(
         title=msg("One batch, step by step"),
         verdict=Verdict(

@@ -22,16 +22,18 @@ _TEST_NAMES = (msg("No difference"), msg("Not significant"), msg("False “winne
 
 def samples(drawn: Sequence[Estimate]) -> Report:
     intervals = drawn or _simulated(lesson.draw_sample)
+    misses = sum(lesson.TRUE_MEAN not in each for each in intervals)
     answer = msg(
         "Intervals that miss the true mean of {mean} ms: {misses} of {n}.",
         mean=lesson.TRUE_MEAN,
-        misses=sum(lesson.TRUE_MEAN not in each for each in intervals),
+        misses=misses,
         n=len(intervals),
     )
     point = msg("That is what 95% means: over many samples, about one interval in twenty misses.")
     return Report(
         title=msg("Confidence intervals"),
         verdict=Verdict(answer, detail=sentences(point, None if drawn else _SIMULATED)),
+        figures=_against_chance(misses, len(intervals)),
         blocks=[
             Chart(
                 _SAMPLES,
@@ -51,15 +53,17 @@ def samples(drawn: Sequence[Estimate]) -> Report:
 
 def aa_tests(drawn: Sequence[Estimate]) -> Report:
     tests = drawn or _simulated(lesson.run_aa_test)
+    wins = sum(0 not in each for each in tests)
     answer = msg(
         "A and B were the same page. Tests that found a “winner”: {wins} of {n}.",
-        wins=sum(0 not in each for each in tests),
+        wins=wins,
         n=len(tests),
     )
     point = msg("When nothing differs, about one test in twenty still has p below 0.05: a false positive.")
     return Report(
         title=msg("A/A tests"),
         verdict=Verdict(answer, detail=sentences(point, None if drawn else _SIMULATED)),
+        figures=_against_chance(wins, len(tests)),
         blocks=[Chart(_TESTS, partial(figures.stacked_intervals, tests, 0, _TEST_NAMES, _GAP))],
         method=[
             msg(
@@ -137,6 +141,13 @@ def wording_test(answers: Sequence[tuple[str, bool]]) -> Report:
     )
 
 
+def _against_chance(count: int, students: int) -> list[KeyFigure]:
+    return [
+        KeyFigure(msg("In this class"), Number(count / students, ".0%")),
+        KeyFigure(msg("In the long run"), Number(0.05, ".0%")),
+    ]
+
+
 def _wording_answer(gap: Estimate, students: int) -> Message:
     facts = {"gap": Number(gap.value, "+.0f"), "interval": between(gap, signed=True)}
     if 0 not in gap:
@@ -153,7 +164,7 @@ def _wording_answer(gap: Estimate, students: int) -> Message:
 
 
 def _simulated(draw: Callable[..., Estimate]) -> list[Estimate]:
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(3)
     return [draw(rng=random) for _ in range(SIMULATED_CLASS)]
 
 

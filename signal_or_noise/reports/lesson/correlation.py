@@ -127,7 +127,10 @@ def shapes_report(r: float) -> Report:
             ),
         ),
         blocks=[
-            Chart(title, partial(panels, pair.clouds, titles, msg("x"), msg("y"), same_axes=False)),
+            Chart(
+                msg("Each cloud with its best straight line"),
+                partial(panels, pair.clouds, titles, msg("x"), msg("y"), same_axes=False),
+            ),
             Grid(
                 msg("The figures behind each shape"),
                 table,

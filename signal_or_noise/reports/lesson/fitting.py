@@ -54,7 +54,7 @@ def three_degrees(mistake: str = "none") -> Report:
             KeyFigure(
                 msg("Degree {degree}", degree=degree),
                 error(curve.cv_mse[degree]),
-                msg("cross-validation error"),
+                msg("CV error"),
             )
             for degree in LESSON_DEGREES
         ],

@@ -21,7 +21,7 @@ def forgotten(size: int) -> Report:
 def inputs(report: Report) -> Chart:
     assert isinstance(report.result, Normalized)
     columns = report.result.steps[0].T[:FEATURES_SHOWN]
-    rows = {msg("Feature {n}", n=n): column for n, column in enumerate(columns)}
+    rows = {f"x{n}": column for n, column in enumerate(columns, 1)}
     return Chart(
         msg("Five of the 64 features in a batch of 32"), partial(figures.dot_rows, rows, msg("Value"))
     )

@@ -115,8 +115,8 @@ def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
 
 def fold_scores(report: Report) -> Chart:
     assert isinstance(report.result, CrossValidated)
-    rows = {msg("Folds"): 100 * np.array(report.result.folds)}
-    title = msg("Each dot is one fold. Together they hold {n} examples.", n=report.result.n)
+    rows = {msg("Fold {n}", n=n): [100 * score] for n, score in enumerate(report.result.folds, 1)}
+    title = msg("Its accuracy on each fold of {n} examples in all", n=report.result.n)
     return Chart(title, partial(charts.dot_rows, rows, _ACCURACY))
 
 

@@ -16,13 +16,15 @@ from stats_core.messages import Number, msg
 RATE, LIFT, POWER, MISQUOTED = 0.05, 0.005, 0.8, 11_000
 NEEDED = ab.ab_test_sample_size(RATE, LIFT)
 USERS = sorted([1000, 2000, 5000, 8000, MISQUOTED, 15_000, 20_000, 25_000, NEEDED, 40_000, 50_000, 60_000])
+# The needed size goes by a word, so that a link does not give it away.
+STOPS = {"enough" if n == NEEDED else str(n): n for n in USERS}
 
 
-def users_needed(users: int) -> Report:
-    power = _power()
+def users_needed(users: str) -> Report:
+    power, size = _power(), STOPS[users]
     readings = {
-        n: (msg("{n} users per group", n=n), msg("power {power:.0%}", power=each))
-        for n, each in power.items()
+        code: (msg("{n} users per group", n=n), msg("power {power:.0%}", power=power[n]))
+        for code, n in STOPS.items()
     }
     mistake = msg(
         "A common mistake: “about {users} users per group”. So few would find the lift only {power:.0%} of "
@@ -36,10 +38,10 @@ def users_needed(users: int) -> Report:
         verdict=Verdict(
             msg(
                 "With {users} users per group, the test finds the lift {power:.0%} of the time.",
-                users=users,
-                power=power[users],
+                users=size,
+                power=power[size],
             ),
-            "caution" if users < NEEDED else "neutral",
+            "caution" if size < NEEDED else "neutral",
             msg("Small lifts need many users: half the lift takes about four times as many."),
         ),
         figures=[
@@ -54,7 +56,7 @@ def users_needed(users: int) -> Report:
                 "is exact: a sum over the outcomes of both groups."
             )
         ],
-        settings=[(msg("Users per group"), users)],
+        settings=[(msg("Users per group"), size)],
         result=NEEDED,
         snippet=snippet(result=call("ab_test_sample_size", RATE, LIFT)),
     )

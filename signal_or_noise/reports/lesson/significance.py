@@ -29,9 +29,7 @@ def two_models(sets: int) -> Report:
     gap = gaps[sets]
     facts = {"n": sets, "gap": Number(gap.value, ".1f"), "interval": between(gap)}
     if 0 in gap:
-        answer = msg(
-            "On {n} test sets, B’s lead of {gap} percentage points may be noise ({interval}).", **facts
-        )
+        answer = msg("On {n} test sets, a gap of {gap} percentage points may be noise ({interval}).", **facts)
     else:
         answer = msg("On {n} test sets, B’s lead of {gap} percentage points is real ({interval}).", **facts)
     unpaired = models.compare_scores(scores[:sets], design="independent").pair("Model B", "Model A")

@@ -10,7 +10,7 @@ TRUTHS = {
     "sine": msg("Sine wave"),
     "line": msg("Straight line"),
     "bump": msg("Bump"),
-    "step": msg("Step"),
+    "step": msg("Step function"),
     "flat": msg("Flat (noise only)"),
 }
 SIMULATED = msg(

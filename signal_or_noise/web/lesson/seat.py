@@ -36,8 +36,8 @@ class Seat:
         if st.session_state.get("lesson_place") != (here := (self.step.code, in_class)):
             st.session_state["lesson_place"] = here
             self.restore_settings()
-        width, self.height = self._connect_browser()
-        st.session_state["style"] = Style(style().language, presenter=width >= NARROWEST_PROJECTOR)
+        self.width, self.height = self._connect_browser()
+        st.session_state["style"] = Style(style().language, presenter=self.width >= NARROWEST_PROJECTOR)
         st.html(_STYLESHEET)
 
     def restore_settings(self) -> None:
@@ -63,7 +63,8 @@ class Seat:
             return not self.room.round(self.step).revealed
         # A step with no question may show the answer to another in its part.
         others = [step for step in STEPS.values() if step.part is self.step.part and step.task]
-        return self.follows and not all(self.room.round(step).revealed for step in others)
+        is_reached = self.room.step is self.step or all(self.room.round(step).revealed for step in others)
+        return self.follows and not is_reached
 
     def ask_about(self, settings: Mapping[str, Any]) -> None:
         """A question is about the settings that it was asked with, which a link may have chosen."""
@@ -77,7 +78,7 @@ class Seat:
     def tell_class(self, lines: Sequence[Message] = ()) -> None:
         """Bring the phones to this step. `lines` state its point."""
         if self.leads:
-            settings = links.current().parameters(parked=False)
+            settings = links.current().parameters(parked=False) if lines else {"view": self.step.code}
             query = urlencode({name: text for name, text in settings.items() if name not in links.EVERY_PAGE})
             said = {language: [voice(language).say(line) for line in lines] for language in LANGUAGES}
             self.room.show(Screen(self.step.code, style().language, query, said))

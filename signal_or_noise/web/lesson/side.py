@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
+from statistics import median
 from typing import Any
 
 import streamlit as st
 
+from signal_or_noise.figures import lesson as figures
 from signal_or_noise.lesson.room import Round, intervals
 from signal_or_noise.lesson.tasks import YES_OR_NO, Draw, Question, Range, Split
-from signal_or_noise.reports.lesson.answers import guessed, true_answer
+from signal_or_noise.reports.blocks import Chart
 from signal_or_noise.web import draw
 from signal_or_noise.web.lesson import hosting, pieces
 from signal_or_noise.web.lesson.seat import ALONE, Seat
@@ -46,12 +49,9 @@ def after_reveal(seat: Seat, asked: Round, truth: str | float | None, settings: 
     if isinstance(task, Question) and truth is not None:
         draw.caption(replace(task.text, values=seat.step.defaults | asked.settings))
         if isinstance(task.answers, Range):
-            pieces.html("truth", true_answer(task.answers, truth))
+            pieces.html("truth", task.solution(truth))
             if answers:
-                with st.container(key="lesson-guesses"):
-                    draw.blocks(
-                        [guessed(answers, float(truth), task.answers.unit, own=seat.alone)], "guesses"
-                    )
+                _guesses(answers, float(truth), task.answers, own=seat.alone)
         else:
             pieces.html("options", task.answers, Counter(answers), truth)
     elif isinstance(task, Split):
@@ -66,6 +66,17 @@ def after_reveal(seat: Seat, asked: Round, truth: str | float | None, settings: 
     if task and not seat.follows:
         again = {"on_click": seat.room.ask, "args": (seat.step, settings)}
         st.button(label(msg("Ask again")), "again", icon=":material/replay:", type="tertiary", **again)  # type: ignore[arg-type]
+
+
+def _guesses(guesses: list[int], truth: float, scale: Range, *, own: bool) -> None:
+    middle = scale.worded(median(guesses))
+    title = (
+        msg("Your guess: {guess}", guess=middle)
+        if own
+        else msg("The class’s median guess: {guess}", guess=middle)
+    )
+    with st.container(key="lesson-guesses"):
+        draw.blocks([Chart(title, partial(figures.guesses, guesses, truth, scale.unit))], "guesses")
 
 
 def _ask_alone(seat: Seat) -> None:

@@ -1,5 +1,6 @@
 """A step of one of the seven parts: its question and evidence, and after the reveal its point."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,130 +10,116 @@ import streamlit as st
 from signal_or_noise.export.document import report_html
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
-from signal_or_noise.lesson.room import Round, intervals
-from signal_or_noise.lesson.step import Setting, Step
+from signal_or_noise.lesson.room import intervals
+from signal_or_noise.lesson.step import Step
 from signal_or_noise.lesson.steps import BATCHNORM, STEPS
 from signal_or_noise.lesson.tasks import Draw, Question, Split
 from signal_or_noise.reports.blocks import Chart, Note, Report, Verdict
-from signal_or_noise.reports.lesson.answers import true_answer
-from signal_or_noise.web import controls, draw, links
+from signal_or_noise.web import draw, links
 from signal_or_noise.web.batchnorm_torch import require_torch
 from signal_or_noise.web.cache import compute, compute_heavy
-from signal_or_noise.web.lesson import bar, hosting, side
+from signal_or_noise.web.lesson import bar, hosting, settings, side
 from signal_or_noise.web.lesson.seat import Seat
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
-from signal_or_noise.web.visitor import label, style
+from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import InputError, msg
 
-# The share of the window's height that the headline takes, and the pixels for the bar and the controls.
-HEADLINE_SHARE, BAR_PIXELS, CONTROLS_PIXELS = 0.175, 132, 86
+# What the chart must leave free, in pixels: the bar with the titles and margins, and the row of controls.
+FRAME_PIXELS, ROW_PIXELS = 168, 84
+# The type size of a headline and its detail in `lesson.css`: the least pixels, and a share of the width.
+HEADLINE_TYPE = ((25.6, 0.019), (17.6, 0.013))
 
 
-def show(seat: Seat) -> None:
-    step, headline = seat.step, st.container(key="answer")
-    st.session_state["answer_place"] = headline
-    left, right = st.columns([7, 3], gap="medium")
-    chart_place = left.container(key="lesson-chart")
-    row = left.container(key="lesson-controls", horizontal=True, vertical_alignment="center", gap="medium")
-    figures_place, unseen = row.empty(), st.container(key="lesson-unseen")
-    asking = seat.is_asking
-    settings = {}
-    for each in step.settings:
-        with unseen if asking or each.hidden else row:
-            settings[each.name] = _control(each, unseen)
-    seat.ask_about(settings)
-    links.current().keep(links.current().place("predict"), str(int(asking)))
-    asked = seat.room.round(step)
-    try:
-        if step.part is BATCHNORM:
-            require_torch()
-        report = None if asking and not step.scene else _report(seat, asked, settings)
-        truth = _truth(step, asked)
-    except InputError:  # the phones must still come along
-        seat.tell_class()
-        raise
-    if report and not asking:
-        seat.tell_class(_lines(step, report, truth))
-        verdict = report.verdict
-        chart: Chart | None = next(block for block in report.blocks if isinstance(block, Chart))
+class Stage:
+    """The headline above; below it the chart with its controls, and beside them the class."""
+
+    def __init__(self, seat: Seat) -> None:
+        self.seat, self.step = seat, seat.step
+        st.session_state["answer_place"] = self.headline = st.container(key="answer")
+        left, right = st.columns([7, 3], gap="medium") if self.step.task else (st.container(), st.container())
+        self.chart, self.side = left.container(key="lesson-chart"), right.container(key="lesson-side")
+        row = left.container(
+            key="lesson-controls", horizontal=True, vertical_alignment="center", gap="medium"
+        )
+        self.figures = row.empty()
+        self.asking = seat.is_asking
+        self.settings = settings.ask(self.step, None if self.asking else row)
+        seat.ask_about(self.settings)
+        self.round = seat.room.round(self.step)
+        links.current().keep(links.current().place("predict"), str(int(self.asking)))
+
+    def show(self) -> None:
+        report = None
+        try:
+            if self.step.part is BATCHNORM:
+                require_torch()
+            if self.asking:
+                self._ask()
+            else:
+                self._reveal(report := self._report())
+        except InputError:  # the phones must still come along
+            self.seat.tell_class()
+            raise
+        if bar.wants_notes():
+            st.dialog(label(msg("Notes")), width="large")(_notes)(self.seat, report)
+
+    def _ask(self) -> None:
+        self.seat.tell_class()
+        task, chart = self.step.task, None
+        if isinstance(task, Question):
+            chart = compute(_evidence, self.step.code, _scene(self.step, self.settings))
+        elif isinstance(task, Draw) and not self.seat.alone:
+            chart = task.so_far(intervals(self.round))
+        waiting = msg("This step opens once your teacher has revealed this part’s answers.")
+        self._draw(
+            Verdict(replace(task.text, values=self.settings) if task else waiting), chart, has_row=False
+        )
+        with self.side:
+            side.while_asking(self.seat, self.round)
+
+    def _reveal(self, report: Report) -> None:
+        task, truth, solution = self.step.task, None, None
+        if isinstance(task, Question):  # as it was asked, whatever the controls have done since
+            truth = task.truth(_scene(self.step, self.round.settings).result)
+            solution = task.solution(truth)
+        self.seat.tell_class(
+            [line for line in (solution, report.verdict.text, report.verdict.detail) if line]
+        )
+        chart = next(block for block in report.blocks if isinstance(block, Chart))
+        has_controls = not all(each.hidden for each in self.step.settings)
+        self._draw(report.verdict, chart, has_row=bool(report.figures) or has_controls)
         if report.figures:
-            with figures_place:
+            with self.figures:
                 draw.html("figures", report.figures)
-    else:
-        seat.tell_class()
-        verdict, chart = _question(seat, asked, settings)
-    with headline:
-        draw.html("verdict", verdict)
-    with chart_place:
-        has_row = report and not asking and (report.figures or not all(each.hidden for each in step.settings))
-        _draw_chart(seat, chart, CONTROLS_PIXELS if has_row else 0)
-    with right.container(key="lesson-side"):
-        if asking:
-            side.while_asking(seat, asked)
-        else:
-            side.after_reveal(seat, asked, truth, settings)
-            draw.blocks(
-                [each for each in report.blocks if isinstance(each, Note)][:1] if report else [], "side"
-            )
-    if bar.wants_notes():
-        st.dialog(label(msg("Notes")), width="large")(_notes)(seat, None if asking else report)
+        with self.side:
+            side.after_reveal(self.seat, self.round, truth, self.settings)
+            draw.blocks([block for block in report.blocks if isinstance(block, Note)][:1], "side")
+
+    def _report(self) -> Report:
+        """One person is too few for an activity, so someone alone sees a simulated class."""
+        match self.step.task:
+            case Draw(report=stack):
+                return stack([] if self.seat.alone else intervals(self.round))
+            case Split(report=compare):
+                return compare([] if self.seat.alone else list(self.round.answers.values()))
+        return _scene(self.step, self.settings)
+
+    def _draw(self, verdict: Verdict, chart: Chart | None, *, has_row: bool) -> None:
+        with self.headline:
+            draw.html("verdict", verdict)
+        taken = FRAME_PIXELS + ROW_PIXELS * has_row + _headline_pixels(verdict, self.seat.width)
+        height = max(self.seat.height - taken, 280)
+        with self.chart:
+            if chart:
+                draw.blocks([Chart(chart.title, partial(_fitted, chart, height))], "lesson")
+            elif self.seat.leads:
+                hosting.show_code(height - 60)
 
 
-def _control(setting: Setting, unseen: Any) -> Any:
-    name, title, default = setting.name, setting.title, setting.default
-    if setting.control == "choice":
-        return controls.choice(name, title, setting.within, default)
-    if setting.control == "toggle":
-        return controls.toggle(name, title, default)
-    low, high, step = setting.within
-    if setting.control != "seed":
-        return controls.number(name, title, default, low, high, step=step, slider=setting.control == "slider")
-    with unseen:
-        seed = controls.number(name, title, default, low, high)
-    controls.preset(msg("New sample"), **{name: seed + 1 if seed < high else low})
-    return seed
-
-
-def _scene(step: Step, settings: dict[str, Any]) -> Report:
+def _scene(step: Step, chosen: dict[str, Any]) -> Report:
     assert step.scene
-    settings = step.defaults | settings
-    return (compute_heavy if step.is_heavy(settings) else compute)(step.scene, **settings)
-
-
-def _report(seat: Seat, asked: Round, settings: dict[str, Any]) -> Report:
-    """One person is too few for an activity, so someone alone sees a simulated class."""
-    match seat.step.task:
-        case Draw(report=report):
-            return report([] if seat.alone else intervals(asked))
-        case Split(report=read):
-            return read([] if seat.alone else list(asked.answers.values()))
-    return _scene(seat.step, settings)
-
-
-def _truth(step: Step, asked: Round) -> str | float | None:
-    """The answer to the question as it was asked, whatever the controls have done since."""
-    if isinstance(step.task, Question) and asked.revealed:
-        return step.task.truth(_scene(step, asked.settings).result)
-    return None
-
-
-def _lines(step: Step, report: Report, truth: str | float | None) -> list[Any]:
-    answer = (
-        true_answer(step.task.answers, truth)
-        if isinstance(step.task, Question) and truth is not None
-        else None
-    )
-    return [line for line in (answer, report.verdict.text, report.verdict.detail) if line]
-
-
-def _question(seat: Seat, asked: Round, settings: dict[str, Any]) -> tuple[Verdict, Chart | None]:
-    task = seat.step.task
-    if task is None:
-        return Verdict(msg("This step opens once your teacher has revealed this part’s answers.")), None
-    question = Verdict(replace(task.text, values=settings))
-    if isinstance(task, Question):
-        return question, compute(_evidence, seat.step.code, _scene(seat.step, settings))
-    return question, task.so_far(intervals(asked)) if isinstance(task, Draw) and not seat.alone else None
+    chosen = step.defaults | chosen
+    return (compute_heavy if step.is_heavy(chosen) else compute)(step.scene, **chosen)
 
 
 def _evidence(code: str, report: Report) -> Chart:
@@ -141,13 +128,13 @@ def _evidence(code: str, report: Report) -> Chart:
     return task.evidence(report)
 
 
-def _draw_chart(seat: Seat, chart: Chart | None, pixels_below: int) -> None:
-    if chart is None:
-        if seat.leads:
-            hosting.show_code(round(0.55 * seat.height))
-        return
-    height = max(round(seat.height * (1 - HEADLINE_SHARE)) - BAR_PIXELS - pixels_below, 280)
-    draw.blocks([Chart(chart.title, partial(_fitted, chart, height))], "lesson")
+def _headline_pixels(verdict: Verdict, width: int) -> int:
+    """A generous estimate, taking a letter as half as wide as its type is high."""
+    pixels = 0.0
+    for text, (least, share) in zip((verdict.text, verdict.detail), HEADLINE_TYPE, strict=True):
+        size = max(least, share * width)
+        pixels += 1.25 * size * math.ceil(len(say(text)) * size / 2 / (0.92 * width)) if text else 0
+    return round(pixels)
 
 
 def _fitted(chart: Chart, height: int, look: Style) -> Figure:

@@ -12,8 +12,8 @@ draw.note(
     )
 )
 topics = [(each.code, each.question, each.promise) for each in DESTINATIONS.values() if each.question]
-for row in (topics[:2], topics[2:4], topics[4:]):
-    for column, (code, question, promise) in zip(st.columns(2, border=True), row, strict=True):
+for row in (topics[at : at + 2] for at in range(0, len(topics), 2)):
+    for column, (code, question, promise) in zip(st.columns(len(row), border=True), row, strict=True):
         with column.container(key=f"question-{code}", gap="xsmall"):
             link_to(code, question)
             draw.caption(promise)

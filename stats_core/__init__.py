@@ -7,7 +7,7 @@ from stats_core.messages import InputError
 from stats_core.results import Estimate
 
 if TYPE_CHECKING:
-    from stats_core import ab, batchnorm, correlation, latency, models, overfitting, prepare, tables
+    from stats_core import ab, batchnorm, correlation, explore, latency, models, overfitting, prepare, tables
     from stats_core.ab import ab_test_sample_size
     from stats_core.models import bootstrap_ci, kfold_cv
     from stats_core.roles import OpenQuestions
@@ -23,6 +23,7 @@ __all__ = [
     "batchnorm",
     "bootstrap_ci",
     "correlation",
+    "explore",
     "kfold_cv",
     "latency",
     "models",

@@ -11,6 +11,7 @@ from signal_or_noise.cli.launch import launch
 
 # With their summaries, so that `--help` imports none of them.
 SUBCOMMANDS = {
+    "explore": "Get findings, compare groups, follow a series, or find key drivers.",
     "latency": "Describe response times, check a target, or compare two runs.",
     "correlation": "Find the columns that move together.",
     "ab": "Plan an A/B test, or read its result.",

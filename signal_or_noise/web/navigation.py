@@ -29,6 +29,13 @@ DESTINATIONS = {
     for each in (
         Destination("home", msg("Home"), "home"),
         Destination("data", msg("Data"), "table"),
+        Destination(
+            "explore",
+            msg("Explore"),
+            "insights",
+            msg("What is real in my table?"),
+            msg("Findings, groups that differ, changes over time and key drivers."),
+        ),
         Destination("saved", msg("Saved"), "bookmark"),
         Destination(
             "latency",

@@ -1,5 +1,7 @@
 """What every page is like: the answer first, the controls beside the chart, and the rest folded away."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -48,7 +50,8 @@ class Page:
         with self._line:
             draw.caption(line)
 
-    def show(self, report: Report) -> None:
+    def show(self, report: Report, *, body: Callable[[], None] | None = None) -> None:
+        """`body` lays out the report's blocks itself, beside the controls."""
         uploads.note_sources(report.sources)
         lead = next((at for at, block in enumerate(report.blocks) if isinstance(block, Chart | Grid)), 0)
         if st.session_state.get("asks_first"):  # a teacher's link: the evidence, and the answer on request
@@ -65,10 +68,14 @@ class Page:
             if report.figures:
                 draw.html("figures", report.figures)
             draw.blocks(report.blocks[:lead], "answer", report)
-        with self.main:
-            draw.blocks(report.blocks[lead : lead + 1], "main", report)
-        with self.below:
-            draw.blocks(report.blocks[lead + 1 :], "below", report)
+        if body:
+            with self.main:
+                body()
+        else:
+            with self.main:
+                draw.blocks(report.blocks[lead : lead + 1], "main", report)
+            with self.below:
+                draw.blocks(report.blocks[lead + 1 :], "below", report)
         if not style().presenter:
             with self.below.expander(label(msg("Method and settings")), key="method"):
                 draw.html("account", report)

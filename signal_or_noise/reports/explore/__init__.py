@@ -1,0 +1,1 @@
+"""Findings, groups, changes over time and key drivers, in words."""

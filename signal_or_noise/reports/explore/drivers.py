@@ -1,0 +1,163 @@
+"""Key drivers."""
+
+import math
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from signal_or_noise.datasets import Dataset
+from signal_or_noise.figures.figure import Figure
+from signal_or_noise.figures.forest import Row, forest
+from signal_or_noise.figures.style import BLUE, GREY, Style
+from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.explore import wording
+from signal_or_noise.reports.explore.wording import Amounts, label, quoted
+from signal_or_noise.reports.numbers import p_value
+from stats_core import Estimate
+from stats_core.explore import KeyDrivers
+from stats_core.explore.driver_reading import drivers_result
+from stats_core.messages import Message, Number, msg, sentences
+from stats_core.roles import Understanding
+
+Effect = dict[Hashable, Any]
+_MOST_DRAWN = 20
+
+
+def drivers_report(data: Dataset, found: Understanding) -> Report:
+    result = drivers_result(found)
+    amounts, effects = amounts_of(data, result), result.effects.to_dict("records")
+    caption = msg(
+        "The most important driver comes first. Bars are 95% confidence intervals, and grey ones could be "
+        "chance. A number is drawn over a typical difference between two rows."
+    )
+    blocks: list[Block] = [
+        *_cautions(result, effects),
+        Chart(msg("Effects on “{target}”", target=result.target), partial(_chart, result), caption),
+        _grid(result, amounts),
+        Note(wording.NO_CAUSE),
+    ]
+    figures = [KeyFigure(msg("Variation explained (R²)"), Number(max(result.explained, 0), ".0%"), msg("on held-out rows"))]
+    if not amounts.is_rate:
+        error = Estimate(result.typical_error, 0, result.typical_error)
+        figures.append(KeyFigure(msg("Typical prediction error"), amounts.level(error), msg("on held-out rows")))
+    return Report(
+        title=msg("Key drivers of “{target}”", target=result.target),
+        verdict=_verdict(data, result, effects),
+        figures=[*figures, KeyFigure(msg("Rows used"), result.n)],
+        blocks=blocks,
+        method=[
+            msg(
+                "Effects come from one linear regression on all the drivers, with robust (HC3) standard errors "
+                "that widen for repeated people and for rows in time. A number’s effect is its average slope, "
+                "and a yes/no target’s effects are in percentage points."
+            ),
+            msg(
+                "Holm’s method allows for the number of effects. Importance is the share of variation that "
+                "only that driver explains. R² comes from five-fold cross-validation."
+            ),
+        ],
+        result=result,
+        **wording.about(data, found, "drivers"),
+    )
+
+
+def amounts_of(data: Dataset, result: KeyDrivers) -> Amounts:
+    return Amounts.of(data, result.target, is_rate=bool(result.counted))
+
+
+def per_step(effect: Effect) -> Estimate:
+    return Estimate(effect["effect"], effect["low"], effect["high"]).scaled(effect["step"])
+
+
+def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Message:
+    size = per_step(effect)
+    values = {
+        "subject": wording.subject(result.target, "rate", result.counted) if result.counted else msg("“{name}”", name=result.target),
+        "gap": amounts_of(data, result).gap(size.scaled(math.copysign(1, size.value))),
+        "column": effect["column"],
+    }
+    if effect["level"] is None:
+        values["step"] = Amounts.of(data, effect["column"]).exactly(effect["step"])
+        if size.value > 0:
+            return msg("{subject} rises by {gap} for each {step} more in “{column}”.", **values)
+        return msg("{subject} falls by {gap} for each {step} more in “{column}”.", **values)
+    values |= {"level": label(effect["level"]), "reference": label(effect["reference"])}
+    if size.value > 0:
+        return msg("{subject} is {gap} higher where “{column}” is “{level}” than where it is “{reference}”.", **values)
+    return msg("{subject} is {gap} lower where “{column}” is “{level}” than where it is “{reference}”.", **values)
+
+
+def _is_clear(result: KeyDrivers, effect: Effect) -> bool:
+    return bool(effect["p_adjusted"] < 1 - result.confidence)
+
+
+def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdict:
+    clear = [each for each in effects if _is_clear(result, each)]
+    if not clear:
+        text = msg("No driver has a clear effect of its own on “{target}”.", target=result.target)
+        overlap = msg("Together they do explain some of it, but they overlap too much to tell which. Try fewer.")
+        return Verdict(text, detail=overlap if result.explained > 0.1 and len(effects) > 1 else None)
+    top, *others = dict.fromkeys(each["column"] for each in clear)
+    best = max((each for each in clear if each["column"] == top), key=lambda each: abs(each["effect"]))
+    if len(result.importance) == 1:
+        return Verdict(effect_sentence(data, result, best))
+    lead = msg("“{column}” matters most.", column=top)
+    held = msg("That is with the other drivers held fixed.")
+    also = msg("Also clear: {columns}.", columns=quoted(others)) if others else None
+    return Verdict(sentences(lead, effect_sentence(data, result, best)), detail=sentences(held, also))
+
+
+def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
+    notes = []
+    if result.leaks:
+        text = msg("Left out because they give the target away: {columns}.", columns=quoted(result.leaks))
+        notes.append(Note(text, "caution"))
+    if result.made_from:
+        text = msg("“{target}” is calculated from {columns}, so their effects only restate that formula.", target=result.target, columns=quoted(result.made_from))
+        notes.append(Note(text, "caution"))
+    if result.excluded:
+        notes.append(Note(msg("Left out as constant, or as exact repeats of other drivers: {columns}.", columns=quoted(result.excluded))))
+    numbers = [each for each in effects if each["level"] is None and _is_clear(result, each)]
+    if flipped := [each["column"] for each in numbers if each["effect"] * each["alone"] < 0 and abs(each["alone"]) > abs(each["effect"]) / 2]:
+        notes.append(Note(msg("Taken alone, these point the other way: {columns}.", columns=quoted(flipped))))
+    return notes
+
+
+def _name(effect: Effect, step: float) -> Message:
+    if effect["level"] is None:
+        return msg("{column}: {step} more", column=effect["column"], step=Number(step, ",.10g"))
+    return msg("{column}: {level} vs {reference}", column=effect["column"], level=label(effect["level"]), reference=label(effect["reference"]))
+
+
+def _chart(result: KeyDrivers, style: Style) -> Figure:
+    effects, rows = result.effects.to_dict("records"), []
+    shown = sorted(sorted(range(len(effects)), key=lambda at: not _is_clear(result, effects[at]))[:_MOST_DRAWN])
+    for effect in (effects[at] for at in shown):
+        step = max(float(f"{effect['spread']:.1g}"), effect["step"])
+        size = per_step(effect | {"step": step}).scaled(100 if result.counted else 1)
+        rows.append(Row(_name(effect, step), size, BLUE if _is_clear(result, effect) else GREY))
+    axis = msg("Change in percentage points") if result.counted else msg("Change in “{target}”", target=result.target)
+    return forest(rows, axis, style)
+
+
+def _grid(result: KeyDrivers, amounts: Amounts) -> Grid:
+    rows = [
+        {
+            "driver": _name(effect, effect["step"]),
+            "effect": amounts.gap(per_step(effect), signed=True),
+            "alone": amounts.gap(per_step(effect | {"effect": effect["alone"]}), signed=True, interval=False),
+            "p": p_value(effect["p_adjusted"]),
+            "importance": result.importance[effect["column"]],
+        }
+        for effect in result.effects.to_dict("records")
+    ]
+    columns = {
+        "driver": Column(msg("Driver")),
+        "effect": Column(msg("Effect, others held fixed")),
+        "alone": Column(msg("With nothing held fixed")),
+        "p": Column(msg("Adjusted p-value") if len(rows) > 1 else msg("p-value")),
+        "importance": Column(msg("Importance"), ".1%"),
+    }
+    return Grid(msg("All the effects"), pd.DataFrame(rows), columns)

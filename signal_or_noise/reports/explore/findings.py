@@ -1,0 +1,118 @@
+"""Findings: each a sentence with a small chart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from signal_or_noise.datasets import Dataset
+from signal_or_noise.figures.explore import SMALL, profile_chart, series_chart, small
+from signal_or_noise.figures.figure import Figure
+from signal_or_noise.figures.forest import Row, forest
+from signal_or_noise.figures.style import ORANGE, Style
+from signal_or_noise.reports.blocks import Chart, Report, Verdict
+from signal_or_noise.reports.explore import drivers, groups, over_time, wording
+from signal_or_noise.reports.explore.wording import label, quoted
+from stats_core import Estimate
+from stats_core.explore import Finding, Findings, GroupComparison, KeyDrivers, Trend
+from stats_core.explore.discovery import findings_result
+from stats_core.messages import Message, msg, plural, sentences
+from stats_core.roles import Understanding
+
+Draw = Callable[[Style], Figure]
+_FEWEST_ROWS = 20
+
+
+def findings_report(data: Dataset, found: Understanding) -> Report:
+    """It has one chart for each finding, in their order, titled with the finding's sentence."""
+    result = findings_result(found)
+    return Report(
+        title=msg("Findings"),
+        verdict=_verdict(result),
+        blocks=[_chart(data, finding) for finding in result],
+        method=_method(result),
+        result=result,
+        **wording.about(data, found, "findings"),
+    )
+
+
+def _verdict(result: Findings) -> Verdict:
+    if not result.tests:
+        return Verdict(msg("Cannot tell yet: there are too few rows, or too few columns that vary, to look for findings."))
+    values = {"tests": result.tests, "passed": result.passed}
+    if result:
+        text = plural("{n} thing stands out from noise in this table.", "{n} things stand out from noise in this table.", n=len(result))
+        detail = msg("Patterns tested: {tests}. More than chance, allowing for that many tries: {passed}. The largest come first, without repeats.", **values)
+        return Verdict(text, detail=detail)
+    if result.passed:
+        detail = msg("Patterns tested: {tests}. Those that are more than chance ({passed}) are too slight to report.", **values)
+    else:
+        detail = msg("Patterns tested: {tests}. None is more than chance would give in that many tries.", **values)
+    few = msg("With so few rows, only a very strong pattern could show.") if result.rows < 5 * _FEWEST_ROWS else None
+    return Verdict(msg("Nothing here stands out from noise."), detail=sentences(detail, few))
+
+
+def _chart(data: Dataset, finding: Finding) -> Chart:
+    match finding.detail:
+        case GroupComparison() as result:
+            sentence, caption = _about_groups(data, finding, result)
+            height = max(SMALL, 70 + 20 * len(result.groups))
+            return Chart(sentence, _Small(partial(groups.levels_chart, result), height), caption)
+        case Trend() as result:
+            amounts, course = over_time.amounts_of(data, result), finding.kind == "trend"
+            sentence = (over_time.trend_sentence if course else over_time.latest_sentence)(result, amounts)
+            draw = partial(series_chart, result, result.value or msg("Rows"), amounts.is_rate, course=course)
+            return Chart(sentence, _Small(draw))
+        case KeyDrivers() as result:
+            return _relation(data, finding, result)
+
+
+@dataclass(frozen=True)
+class _Small:
+    draw: Draw
+    height: int = SMALL
+
+    def __call__(self, style: Style) -> Figure:
+        return small(self.draw(style), round(style.size(self.height)))
+
+
+def _about_groups(data: Dataset, finding: Finding, result: GroupComparison) -> tuple[Message, Message | None]:
+    amounts = groups.amounts_of(data, result)
+    whole = result.groups[result.groups["value"] == 1]
+    values = {"outcome": result.outcome, "by": result.by, "groups": quoted(whole.index.tolist()), "n": int(whole["n"].sum())}
+    if finding.kind == "zeros" and len(whole):
+        sentence = msg("“{outcome}” is 0 in all {n} rows where “{by}” is {groups}.", **values)
+        return sentence, msg("It may not be recorded there. If so, any average that includes those rows is too low.")
+    if finding.kind == "blanks":
+        caption = msg("The blanks are not spread evenly, so the filled rows are no fair sample of the table.")
+        return groups.headline(result, amounts), caption
+    return groups.headline(result, amounts), groups.gap_sentence(result, amounts)
+
+
+def _relation(data: Dataset, finding: Finding, result: KeyDrivers) -> Chart:
+    y, x, *by = finding.columns
+    effect = next(each for each in result.effects.to_dict("records") if each["column"] == x)
+    sentence = drivers.effect_sentence(data, result, effect)
+    if not by:
+        assert finding.profile is not None
+        caption = msg("Each point is the mean of rows with a similar “{column}”.", column=x)
+        return Chart(sentence, _Small(partial(profile_chart, finding.profile, x, y)), caption)
+    overall = effect["alone"] * effect["step"]
+    rows = [Row(msg("All rows together"), Estimate(overall, overall, overall)), Row(msg("Within each group"), drivers.per_step(effect), ORANGE)]
+    axis = msg("Change in “{target}”", target=y)
+    lead = msg("Within each “{by}”, the overall pattern reverses.", by=label(by[0]))
+    return Chart(sentences(lead, sentence), _Small(partial(forest, rows, axis)), msg("Mixing the groups gives the wrong sign (Simpson’s paradox)."))
+
+
+def _method(result: Findings) -> list[Message]:
+    said = [
+        msg(
+            "Every pair of columns, the trend and latest period of each series, and the spread of blanks and zeros "
+            "were tested on {rows} rows. The false discovery rate over all of them is held at 5% (Benjamini and "
+            "Hochberg). Those that pass are ranked by size, and then measured on all the rows.",
+            rows=result.rows,
+        ),
+        wording.NO_CAUSE,
+    ]
+    if made := list(dict.fromkeys(each.made for each in result.by_construction)):
+        said.append(msg("These follow from other columns by construction, which is no finding: {columns}.", columns=quoted(made)))
+    return said

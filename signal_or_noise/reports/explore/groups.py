@@ -1,0 +1,240 @@
+"""Compare groups."""
+
+import math
+from collections.abc import Hashable
+from functools import partial
+
+import pandas as pd
+
+from signal_or_noise.datasets import Dataset
+from signal_or_noise.figures.explore import answer_shares
+from signal_or_noise.figures.figure import Figure
+from signal_or_noise.figures.forest import Row, forest
+from signal_or_noise.figures.style import BLUE, GREY, ORANGE, Style
+from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, Note, Report, Verdict
+from signal_or_noise.reports.explore import wording
+from signal_or_noise.reports.explore.wording import Amounts, label, quoted
+from signal_or_noise.reports.numbers import p_value
+from stats_core.explore import GroupComparison
+from stats_core.explore.group_reading import groups_result
+from stats_core.explore.groups import is_clear
+from stats_core.messages import Message, msg, plural, sentences
+from stats_core.roles import Understanding
+
+_MOST_LISTED = 4
+
+
+def groups_report(data: Dataset, found: Understanding) -> Report:
+    result = groups_result(found)
+    amounts = amounts_of(data, result)
+    caption = msg("Bars are 95% confidence intervals. Two groups can differ even where their bars overlap a little.")
+    blocks: list[Block] = [Chart(msg("Each group’s value"), partial(levels_chart, result), caption)]
+    if result.answers is not None:
+        top = len(result.counted) * (tuple(result.answers.columns[-len(result.counted) :]) == result.counted)
+        blocks.append(Chart(msg("All the answers"), partial(answer_shares, result.answers, top)))
+    pairs = _pairs_grid(result, amounts)
+    blocks += [_groups_grid(result, amounts), pairs if len(result.pairs) <= 10 else Folded(pairs.title, [pairs])]
+    return Report(
+        title=msg("“{outcome}” by “{by}”", outcome=result.outcome, by=result.by) if result.by else msg("Before and after"),
+        verdict=Verdict(headline(result, amounts), detail=_detail(result, amounts)),
+        blocks=[*blocks, Note(wording.NO_CAUSE)],
+        method=_method(result),
+        settings=[(msg("p-value for any difference"), p_value(result.p_value))],
+        result=result,
+        **wording.about(data, found, "compare_groups"),
+    )
+
+
+def amounts_of(data: Dataset, result: GroupComparison) -> Amounts:
+    return Amounts.of(data, result.outcome, is_rate=result.measure == "rate")
+
+
+def _subject(result: GroupComparison) -> Message:
+    if result.before and result.by:
+        return msg("The change from “{before}” to “{after}”", before=result.before, after=result.outcome)
+    return wording.subject(result.outcome, result.measure, result.counted)
+
+
+def levels_chart(result: GroupComparison, style: Style) -> Figure:
+    marked = result.standout and [result.standout.label] or []
+    plain = BLUE if result.differing else GREY
+    rows = [
+        Row(label(each), result.level(each), ORANGE if each in marked else plain)
+        for each in result.groups.index.tolist()
+    ]
+    is_rate = result.measure == "rate"
+    axis = msg("Share of rows") if is_rate else _subject(result) if result.by else result.outcome
+    return forest(rows, axis, style, reference=None, tickformat=".1~%" if is_rate else "")
+
+
+def headline(result: GroupComparison, amounts: Amounts) -> Message:
+    if not result.by:
+        return _before_and_after(result, amounts)
+    values: dict[str, object] = {"subject": _subject(result), "by": result.by}
+    if result.held:
+        values["subject"] = msg("{subject}, with {held} held fixed,", subject=_subject(result), held=quoted(result.held))
+    labels = result.groups.index.tolist()
+    if result.p_value is None:
+        return msg("Cannot tell yet: the groups of “{by}” have too few rows to compare.", **values)
+    if result.p_value >= 1 - result.confidence:
+        return msg("{subject} shows no clear difference by “{by}”.", **values)
+
+    def one(group: Hashable) -> Message:
+        return msg("{value} for “{group}”", value=amounts.level(result.level(group)), group=label(group))
+
+    if not result.differing:
+        return msg("{subject} varies by “{by}” more than chance would, but no single pair of groups is clearly apart.", **values)
+    high, low = result.differing[0]
+    if standout := result.standout:
+        return msg(
+            "{subject} stands out for “{group}” in “{by}”: {value}, against {others} in the other groups.",
+            group=label(standout.label),
+            value=amounts.level(result.level(standout.label)),
+            others=amounts.level(standout.others),
+            **values,
+        )
+    if len(labels) <= _MOST_LISTED:
+        ordered = sorted(labels, key=lambda each: -result.level(each).value)
+        return msg("{subject} differs by “{by}”: {values}.", values=[one(each) for each in ordered], **values)
+    return msg("{subject} differs by “{by}”, from {low} to {high}.", low=one(low), high=one(high), **values)
+
+
+def _before_and_after(result: GroupComparison, amounts: Amounts) -> Message:
+    before, after = result.groups.index.tolist()
+    gap = result.pair(after, before)
+    values = {"before": before, "after": after, "gap": amounts.gap(gap.difference, signed=True)}
+    if is_clear(gap, result.confidence):
+        return msg("From “{before}” to “{after}”, the same people changed by {gap} on average.", **values)
+    return msg("From “{before}” to “{after}” there is no clear change: {gap}.", **values)
+
+
+def gap_sentence(result: GroupComparison, amounts: Amounts) -> Message | None:
+    """The size of the gap that the headline is about."""
+    if not result.differing:
+        return None
+    high, low = result.differing[0]
+    gap = result.standout.gap.difference if result.standout else result.pair(high, low).difference
+    size = amounts.gap(gap.scaled(math.copysign(1, gap.value)))
+    if result.standout or len(result.pairs) == 1:
+        return msg("The gap is {gap}.", gap=size)
+    return msg("The widest clear gap, “{high}” over “{low}”, is {gap}.", high=label(high), low=label(low), gap=size)
+
+
+def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
+    if not result.by:
+        before, after = (amounts.level(result.level(each)) for each in result.groups.index.tolist())
+        return msg("It was {before} before and {after} after.", before=before, after=after)
+    if result.unadjusted:
+        return _with_held(result, result.unadjusted, amounts)
+    if not result.differing:
+        return _too_close(result, amounts)
+    count = msg("Pairs of groups that clearly differ: {n} of {pairs}.", n=len(result.differing), pairs=len(result.pairs))
+    return sentences(gap_sentence(result, amounts), count if len(result.pairs) > 1 else None)
+
+
+def _too_close(result: GroupComparison, amounts: Amounts) -> Message | None:
+    tested = {pair: gap for pair, gap in result.pairs.items() if gap.p_value is not None}
+    if not tested:
+        return None
+    pair = min(tested, key=lambda each: tested[each].p_value or 0)
+    high, low = pair if tested[pair].difference.value >= 0 else pair[::-1]
+    gap = result.pair(high, low).difference
+    values = {"high": label(high), "low": label(low), "gap": amounts.gap(gap, interval=len(tested) == 1)}
+    said = msg("“{high}” is above “{low}” by {gap}, which chance can give.", **values)
+    # The rows at which an effect this size is found four times in five.
+    more = (0.715 * (gap.high - gap.low) / gap.value) ** 2 if gap.value else math.inf
+    if not 1.5 <= more <= 20:
+        return said
+    return sentences(said, msg("To confirm a gap of that size would take about {times} times the rows.", times=round(more)))
+
+
+def _with_held(result: GroupComparison, plain: GroupComparison, amounts: Amounts) -> Message | None:
+    if not (pairs := plain.differing or result.differing):
+        return _too_close(result, amounts)
+    high, low = pairs[0]
+    was, now = plain.pair(high, low), result.pair(high, low)
+    values = {
+        "high": label(high),
+        "low": label(low),
+        "was": amounts.gap(was.difference, signed=True, interval=False),
+        "now": amounts.gap(now.difference, signed=True),
+    }
+    said = msg("“{high}” minus “{low}” is {was} overall, and {now} among rows that are alike.", **values)
+    kept = now.difference.value / (was.difference.value or math.inf)
+    if not plain.differing:
+        return sentences(msg("A gap appears."), said)
+    if not is_clear(now, result.confidence):
+        return sentences(msg("The gap is no longer clear."), said)
+    if kept < 0:
+        return sentences(msg("The gap reverses (Simpson’s paradox)."), said)
+    return sentences(msg("The gap shrinks, but stays.") if kept < 0.75 else msg("The gap holds."), said)
+
+
+def _groups_grid(result: GroupComparison, amounts: Amounts) -> Grid:
+    rows = [
+        {
+            "group": label(each),
+            "n": n,
+            "value": amounts.level(result.level(each)),
+            "range": amounts.range(result.level(each)),
+            "plain": result.unadjusted and amounts.level(result.unadjusted.level(each)),
+        }
+        for each, n in zip(result.groups.index.tolist(), result.groups["n"].tolist(), strict=True)
+    ]
+    names = {"mean": msg("Mean"), "median": msg("Median"), "rate": msg("Rate")}
+    columns = {
+        "group": Column(result.by or msg("Column")),
+        "n": Column(msg("Sample size")),
+        "value": Column(names[result.measure]),
+        "range": Column(msg("95% confidence interval")),
+    }
+    if result.unadjusted:
+        columns["plain"] = Column(msg("With nothing held fixed"))
+    return Grid(msg("The groups"), pd.DataFrame(rows), columns)
+
+
+def _pairs_grid(result: GroupComparison, amounts: Amounts) -> Grid:
+    clear = result.differing
+    rest = [(a, b) for a, b in result.pairs if (a, b) not in clear and (b, a) not in clear]
+    rows = [
+        {
+            "pair": msg("{a} minus {b}", a=label(a), b=label(b)),
+            "gap": amounts.gap(result.pair(a, b).difference, signed=True),
+            "p": p_value(result.pair(a, b).p_adjusted),
+            "clear": (a, b) in clear,
+        }
+        for a, b in [*clear, *rest]
+    ]
+    several = len(rows) > 1
+    columns = {
+        "pair": Column(msg("Groups")),
+        "gap": Column(msg("Gap")),
+        "p": Column(msg("Adjusted p-value") if several else msg("p-value")),
+        "clear": Column(msg("Clearly different")),
+    }
+    caption = plural(
+        "The p-values and the last column allow for {n} comparison. Each interval is for its own pair.",
+        "The p-values and the last column allow for {n} comparisons. Each interval is for its own pair.",
+        n=len(rows),
+    )
+    return Grid(msg("The gaps between groups"), pd.DataFrame(rows), columns, caption if several else None)
+
+
+def _method(result: GroupComparison) -> list[Message]:
+    methods = {gap.method for gap in result.pairs.values()}
+    if result.held:
+        test = msg(
+            "The groups are compared by linear regression with robust standard errors. Each value is what the "
+            "group would show with the whole table’s mix of the columns held fixed. A number is held fixed "
+            "along a straight line."
+        )
+    elif "paired" in methods:
+        test = msg("The same people are in several groups, so each is compared with themselves (a paired t-test).")
+    elif result.measure == "median":
+        test = msg("Each median’s interval comes from the ranks around it, and gaps use Price and Bonett’s standard error.")
+    else:
+        test = msg(
+            "Each pair is tested as in an A/B test: rates by the score test or an exact one, and means by "
+            "Welch’s test or, for skewed values, a permutation test."
+        )
+    return [test, msg("Holm’s method keeps the chance of any false claim among the pairs at 5%.")]

@@ -1,0 +1,115 @@
+"""Everything that the search for findings tries, each with its p-value and its size from 0 to 1."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from stats_core import correlation
+from stats_core.correlation.categories import cramers_v
+from stats_core.correlation.inputs import Category
+from stats_core.explore.over_time import Trend, judge_days
+from stats_core.explore.periods import Clock, summarize_days, usual_period
+from stats_core.explore.screen import Screen
+from stats_core.explore.trend_reading import is_report
+from stats_core.explore.variables import Variable
+from stats_core.messages import InputError
+
+FindingKind: TypeAlias = Literal["groups", "relation", "reversal", "trend", "latest", "zeros", "blanks"]
+
+MOST_SERIES = 12
+_MOST_GROUPS = 20
+_FEWEST_ROWS = 10
+_MOST_FLAGGED = 12
+
+
+class Candidate(NamedTuple):
+    """`arguments` are the roles that open it, where they are known before it is chosen."""
+
+    kind: FindingKind
+    columns: tuple[str, ...]
+    p_value: float
+    size: float
+    arguments: Mapping[str, Any] | None = None
+
+
+def relations(found: Screen) -> Iterator[Candidate]:
+    """Every pair. One that rests on a few rows or on shared drift was tried, and failed."""
+    patterns = {frozenset((each.a, each.b)): each for each in found.patterns}
+    for link in found.links:
+        pair, pattern = (link.a, link.b), patterns.get(frozenset(link[:2]))
+        numbers = all(found.variables[name].is_number for name in pair)
+        if pattern is None:
+            yield Candidate("relation" if numbers else "groups", pair, link.p_value, abs(link.r))
+        elif pattern.pattern is correlation.Pattern.CURVE:
+            yield Candidate("groups", pair, 0.0, abs(pattern.instead))  # its own test is over all the pairs
+        elif pattern.pattern is correlation.Pattern.REVERSAL and numbers and pattern.by:
+            yield Candidate("reversal", (*pair, pattern.by), link.p_value, max(abs(link.r), abs(pattern.instead)))
+        elif pattern.pattern is correlation.Pattern.REVERSAL:
+            yield Candidate("groups", pair, link.p_value, abs(link.r))
+        else:
+            yield Candidate("relation", pair, 1.0, 0.0)
+
+
+def flaws(found: Screen) -> Iterator[Candidate]:
+    """Blanks that gather in one group, and a group in which a number is always zero."""
+    variables = list(found.variables.values())
+    groupings = {each.name: _category(each) for each in variables if 2 <= len(each.labels) <= _MOST_GROUPS}
+    flags: list[tuple[FindingKind, Variable]] = [("blanks", each.blanks()) for each in variables if not each.no_answers]
+    flags += [("zeros", each.zeros()) for each in variables if each.is_number and not each.few_values]
+    flags = [(kind, flag) for kind, flag in flags if _FEWEST_ROWS <= np.nansum(flag.values) <= flag.present.sum() - _FEWEST_ROWS]
+    for kind, flag in sorted(flags, key=lambda each: -np.nansum(each[1].values))[:_MOST_FLAGGED]:
+        for by, groups in groupings.items():
+            if by != flag.name and (strength := cramers_v(_category(flag), groups, 0.95)):
+                size = 0.7 * strength.r if kind == "blanks" else float(_has_empty_group(flag, groups))
+                arguments = {"outcome": flag.name, "by": by, "measure": kind}
+                yield Candidate(kind, (flag.name, by), strength.p_value, size, arguments)
+
+
+def _category(variable: Variable) -> Category:
+    return Category(variable.codes.astype(np.int8), list(variable.labels))
+
+
+def _has_empty_group(zeros: Variable, groups: Category) -> bool:
+    rows = zeros.present & (groups.codes >= 0)
+    sizes, hits = np.bincount(groups.codes[rows]), np.bincount(groups.codes[rows], zeros.values[rows])
+    empty = (hits == sizes) & (sizes >= _FEWEST_ROWS)
+    return bool(empty.any() and hits[~empty].sum() < 0.5 * sizes[~empty].sum())
+
+
+def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterator[Candidate]:
+    """The trend and the latest period of the count of rows, and of each number and rate."""
+    days = np.unique(np.floor(clock.days[~np.isnan(clock.days)]))
+    every, report = usual_period(days, len(clock.days), dated=clock.dated), is_report(clock.days)
+    followed: list[Variable | None] = [each for each in variables if each.type != "category"][:MOST_SERIES]
+    for each in followed if report else [None, *followed]:
+        how: Literal["count", "mean"] = "count" if each is None else "mean"
+        values = np.ones(len(clock.days)) if each is None else each.outcome()
+        daily, name = summarize_days(clock.days, values), each and each.name
+        try:
+            is_rate = each is not None and not each.is_number
+            series = judge_days(daily, (time, name), how, every, is_rate=is_rate) if len(daily) else None
+        except InputError:  # too many periods
+            return
+        if series is None or series.too_short:
+            continue
+        spread = float(series.periods["value"].std() if each is None else np.nanstd(values)) or np.inf
+        columns, arguments = (time, *([name] if name else [])), {"time": time, "value": name, "how": how, "every": every}
+        rise = abs(series.slope.difference.value) * (len(series.periods) + series.gaps)
+        yield Candidate("trend", columns, series.slope.p_value or 0, min(rise / spread / 12**0.5, 0.8), arguments)
+        surprise = abs(series.latest.actual - series.latest.expected.value)
+        yield Candidate("latest", columns, _cautious_p(series), min(surprise / spread, 1), arguments)
+
+
+def _cautious_p(series: Trend) -> float:
+    """Far tails are rarely normal. The latest period is no rarer than the past has shown its like to be."""
+    band: pd.DataFrame = series.periods.dropna(subset="expected")
+    side = np.where(band["value"] > band["expected"], band["high"], band["low"])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        *past, last = np.nan_to_num(np.abs((band["value"] - band["expected"]) / (side - band["expected"])))
+    rivals = np.count_nonzero(np.array(past) > max(0.5 * last, 1.4))
+    partial = series.may_be_partial and series.latest.actual < series.latest.expected.value
+    if partial or (series.how == "mean" and band["n"].iloc[-1] < 5 < band["n"].max() + 3):
+        return 1.0
+    return min(max(3 * (series.latest.p_value or 0), rivals / len(band)), 1.0)

@@ -1,0 +1,256 @@
+"""The few things in a table that are both real and large, with the false discovery rate held over the search."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, overload
+
+import numpy as np
+import pandas as pd
+
+from stats_core.explore import candidates, roles
+from stats_core.explore.candidates import Candidate, FindingKind
+from stats_core.explore.construction import Formula, formulas
+from stats_core.explore.driver_reading import drivers
+from stats_core.explore.group_reading import compare_groups
+from stats_core.explore.groups import GroupComparison
+from stats_core.explore.key_drivers import KeyDrivers
+from stats_core.explore.over_time import Trend
+from stats_core.explore.periods import Clock
+from stats_core.explore.roles import settled
+from stats_core.explore.screen import Screen, screen
+from stats_core.explore.trend_reading import trend
+from stats_core.explore.variables import Variable, variables
+from stats_core.inference import benjamini_hochberg
+from stats_core.messages import InputError, msg
+from stats_core.roles import Understanding, is_period, time_column
+from stats_core.roles.missing import missing_codes
+from stats_core.tables import Table
+from stats_core.tables.codes import blanked_notes, without_codes
+
+MOST_FINDINGS = 6
+MOST_COLUMNS = 100
+SCREEN_ROWS = 30_000
+FALSE_DISCOVERY_RATE = 0.05
+SMALLEST = 0.1
+_SAME_THING, _ALIKE = 0.97, 0.85
+_MOST_OF_A_KIND = {"zeros": 1, "blanks": 1, "reversal": 1, "trend": 2, "latest": 2}
+_MOST_TRIED = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """`columns` has the outcome first or, over time, the time. `size` runs from 0 to 1, like a correlation.
+
+    `view` is the function that shows it, called with `arguments`, and `detail` is what that gives.
+    `profile` has the outcome's mean along a number, where two numbers move together.
+    """
+
+    kind: FindingKind
+    columns: tuple[str, ...]
+    size: float
+    p_adjusted: float
+    view: Literal["compare_groups", "trend", "drivers"]
+    arguments: Mapping[str, Any]
+    detail: GroupComparison | Trend | KeyDrivers = field(repr=False)
+    profile: pd.DataFrame | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings(Sequence[Finding]):
+    """The findings, most important first. Of `tests` made on `rows` rows, `passed` were more than chance.
+
+    `by_construction` lists the columns that others make, which were not tested against those.
+    """
+
+    findings: tuple[Finding, ...]
+    tests: int
+    passed: int
+    rows: int
+    by_construction: tuple[Formula, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    @overload
+    def __getitem__(self, at: int) -> Finding: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Finding]: ...
+    def __getitem__(self, at: int | slice) -> Finding | Sequence[Finding]:
+        return self.findings[at]
+
+
+class FindingsReading(Understanding):
+    usable: dict[str, Variable]
+    person: str | None
+
+
+def findings(frame: Table | pd.DataFrame, **given: Any) -> Findings:
+    """Search a table for groups that differ, columns that move together, changes over time and flaws.
+
+    `focus` keeps to findings about one column. `time` names the column that orders the rows, and `unit` that
+    of people with several rows; either may be `None`. Nothing is asked: in doubt, the stricter reading holds.
+    """
+    return findings_result(understand_findings(frame, **given))
+
+
+def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understanding:
+    """Settle the inputs of `findings`."""
+    found = FindingsReading(roles.FINDINGS_ROLES, data, given)
+    if codes := missing_codes(found.table):
+        whole = replace(found.table.whole, frame=without_codes(found.table.whole.frame, codes), codes=())
+        frame = without_codes(found.table.frame, codes)
+        found.table = replace(found.table, frame=frame, codes=(), filtered_from=found.table.filtered_from and whole)
+        found.left_out += blanked_notes(codes)
+    table = found.table
+    usable, unusable = variables(table)
+    focus = found.settle(roles.FOCUS, settled(None), list(usable))
+    time = found.settle(roles.ORDER, lambda: settled(time_column(table, fewest=8, besides=[str(focus)]).value))
+    guess = roles.unit_guess(table)
+    unit = found.settle(roles.UNIT, settled(guess.value))
+    found.person = found["unit"] if unit == guess.value and guess.settled or unit != guess.value else None
+    names = sorted((name for name in usable if name not in (time, unit)), key=lambda name: name != focus)
+    found.usable = {name: each for name, each in usable.items() if name in names[:MOST_COLUMNS]}
+    roles.leave_out_each(found, {name: reason for name, reason in unusable.items() if name not in (time, unit)})
+    found.leave_out(names[MOST_COLUMNS:], msg("only the first {n} columns are searched", n=MOST_COLUMNS))
+    return found
+
+
+def findings_result(found: Understanding) -> Findings:
+    assert isinstance(found, FindingsReading)
+    table, focus, usable = found.table, found["focus"], found.usable
+    outcome = focus or roles.named_outcome(usable)
+    made = formulas(list(usable.values())) if usable else []
+    kept = [each for name, each in usable.items() if name not in _repeats(made, usable, outcome)]
+    clock = None if found["time"] is None else Clock.of(table.frame, found["time"])
+    units = roles.unit_codes(table.frame, found["unit"])
+    screened = screen(kept, SCREEN_ROWS, times=clock and clock.days, units=units, patterns=True)
+    tried = [*candidates.relations(screened), *candidates.flaws(screened)]
+    tried = [each for each in tried if not _by_construction(each, made, screened)]
+    if clock is not None:
+        followed = [each for each in kept if focus in (None, each.name) and not is_period(each.name)]
+        followed.sort(key=lambda each: (each.name != outcome, not each.is_number))
+        tried += candidates.over_time(found["time"], clock, followed)
+    tried = [each for each in tried if focus is None or focus in each.columns[:2]]
+    adjusted = benjamini_hochberg([each.p_value for each in tried]).tolist()
+    real = [each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE]
+    search = _Search(found, screened, outcome)
+    best = tuple(search.best([each for each in real if each.size >= SMALLEST]))
+    return Findings(best, len(tried), len(real), min(len(table.frame), SCREEN_ROWS), tuple(made))
+
+
+def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: str | None) -> set[str]:
+    """Of two columns that say the same, labels are kept over codes, and otherwise the first."""
+    dropped = set()
+    for name, (source, *_), how in made:
+        if how == "copy" and source not in dropped:
+            codes = usable[source].is_number and not usable[name].is_number
+            dropped.add(source if name == outcome or (codes and source != outcome) else name)
+    return dropped
+
+
+def _by_construction(candidate: Candidate, made: Sequence[Formula], screened: Screen) -> bool:
+    a, b = candidate.columns[:2]
+    if any((each.made == a and b in each.parts) or (each.made == b and a in each.parts) for each in made):
+        return True
+    labels = not any(screened.variables[name].is_number for name in (a, b))
+    return candidate.kind != "blanks" and screened.strength(a, b) > (0.9 if labels else _SAME_THING)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Picks from the real candidates, and has each one's own view confirm it."""
+
+    found: FindingsReading
+    screened: Screen
+    outcome: str | None
+
+    def best(self, real: list[Candidate]) -> Iterator[Finding]:
+        shown: list[Candidate] = []
+        for _ in range(_MOST_TRIED):
+            if not real or len(shown) == MOST_FINDINGS:
+                return
+            uses = Counter(name for each in shown for name in each.columns if name != self.found["focus"])
+            top = max(real, key=lambda each: self._weight(each, uses))
+            twins = [each for each in real if self._alike(each, top) and each.size >= 0.95 * top.size]
+            top = min(twins, key=self._complexity)
+            real.remove(top)
+            if finding := self._confirmed(top):
+                shown.append(top)
+                full = sum(each.kind == top.kind for each in shown) == _MOST_OF_A_KIND.get(top.kind)
+                real = [each for each in real if not self._repeats(each, top) and not (full and each.kind == top.kind)]
+                yield finding
+
+    def _weight(self, candidate: Candidate, uses: Mapping[str, int]) -> float:
+        """Size, more for the outcome, and less for columns that have had their say."""
+        types = [self.screened.variables[name].type for name in candidate.columns if name in self.screened.variables]
+        weight = candidate.size * (1.7 if self.outcome in candidate.columns[:2] else 1)
+        if "scale" in types:  # that happy people tick every box is the least news in a survey
+            weight *= 1.7 if {"category", "yes_no"} & set(types) else 0.5
+        for name in candidate.columns[candidate.kind in ("trend", "latest") :]:
+            weight *= (0.9 if name == self.outcome else 0.75) ** uses[name]
+        return weight
+
+    def _complexity(self, candidate: Candidate) -> tuple[bool, int]:
+        order = self.found.table.frame.columns.tolist()
+        return self.outcome not in candidate.columns, sum(map(order.index, candidate.columns))
+
+    def _alike(self, one: Candidate, other: Candidate) -> bool:
+        return one.kind == other.kind and self._repeats(one, other)
+
+    def _repeats(self, one: Candidate, other: Candidate) -> bool:
+        """Whether it is about the same two things, under these names or those of near-repeats."""
+        apart = {"trend", "latest", "blanks"}
+        if len(one.columns[:2]) != len(other.columns[:2]) or (one.kind != other.kind and {one.kind, other.kind} & apart):
+            return False
+        return any(
+            all(self.screened.strength(a, b) > _ALIKE for a, b in zip(ends, other.columns[:2], strict=True))
+            for ends in (one.columns[:2], one.columns[1::-1])
+        )
+
+    def _confirmed(self, candidate: Candidate) -> Finding | None:
+        kind, columns, p, size, arguments = candidate
+        table, unit = self.found.table, self.found.person
+        with suppress(InputError):
+            if kind in ("trend", "latest") and arguments:
+                series = trend(table, **arguments)
+                return Finding(kind, columns, size, p, "trend", arguments, series)
+            y, x = self._outcome_first(*columns[:2]) if arguments is None else columns[:2]
+            if kind in ("relation", "reversal"):
+                arguments = {"target": y, "using": (x, *columns[2:])}
+                model = drivers(table, **arguments, unit=unit, time=self.found["time"])
+                slope = model.effects[model.effects["column"] == x].iloc[0]
+                if slope["p_value"] < FALSE_DISCOVERY_RATE:
+                    return Finding(kind, (y, x, *columns[2:]), size, p, "drivers", arguments, model, self._profile(x, y))
+                return self._confirmed(candidate._replace(kind="groups", columns=columns[:2]))
+            arguments = arguments or {"outcome": y, "by": x, **self._counted(y, x)}
+            groups = compare_groups(table, **arguments, unit=unit)
+            if groups.differing:
+                return Finding(kind, (y, x), size, p, "compare_groups", arguments, groups)
+        return None
+
+    def _outcome_first(self, a: str, b: str) -> list[str]:
+        order = list(self.screened.variables)
+
+        def claim(name: str) -> tuple[bool, int, int]:
+            each = self.screened.variables[name]
+            rank = {"scale": 4, "number": 3 - each.few_values, "yes_no": 0, "category": -1}[each.type]
+            rank += roles.is_event(self.found.table, each)
+            return name == self.outcome and (each.type != "category" or len(each.labels) < 3), rank, order.index(name)
+
+        return sorted((a, b), key=claim, reverse=True)
+
+    def _counted(self, outcome: str, by: str) -> dict[str, Any]:
+        """For a category, the answer whose share differs most between the groups."""
+        answers, groups = self.screened.variables[outcome], self.screened.variables[by].grouped()
+        if answers.type != "category":
+            return {}
+        counts = pd.crosstab(groups.values, answers.values)
+        expected = np.outer(counts.sum(axis=1), counts.sum()) / counts.sum().sum()
+        return {"counted": (answers.labels[int(((counts - expected) ** 2 / expected).sum().idxmax())],)}
+
+    def _profile(self, x: str, y: str) -> pd.DataFrame:
+        along = self.screened.variables[x]
+        rows = pd.DataFrame({"x": along.values, "y": self.screened.variables[y].values, "bin": along.grouped(12).values})
+        return rows.dropna().groupby("bin").mean().reset_index(drop=True)

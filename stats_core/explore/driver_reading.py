@@ -1,0 +1,168 @@
+"""Key drivers, from a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stats_core.correlation.inputs import Timeline
+from stats_core.explore import roles
+from stats_core.explore.construction import formulas
+from stats_core.explore.key_drivers import KeyDrivers, fit_drivers, leaks
+from stats_core.explore.periods import Clock
+from stats_core.explore.regression import MOST_CELLS
+from stats_core.explore.roles import settled
+from stats_core.explore.screen import Screen, screen
+from stats_core.explore.variables import Variable, variable, variables
+from stats_core.inference import Rng
+from stats_core.messages import InputError, Message, msg
+from stats_core.roles import Understanding, settle_missing, time_column
+from stats_core.tables import Table
+
+MOST_DRIVERS = 20
+MOST_CANDIDATES = 150
+_NEAR_REPEAT = 0.94
+_MOST_BLANK = 0.3
+_MOST_LABELS = 30
+_SCREEN_ROWS = 5000
+
+
+class DriversReading(Understanding):
+    """With the columns and the rows that the answers select."""
+
+    target: Variable
+    drivers: list[Variable]
+    kept: np.ndarray
+    leaks: dict[str, Message]
+    made_from: tuple[str, ...]
+
+
+def drivers(
+    frame: Table | pd.DataFrame,
+    *,
+    target: str,
+    using: Sequence[str] | None = None,
+    confidence: float = 0.95,
+    rng: Rng = None,
+    **given: Any,
+) -> KeyDrivers:
+    """Measure how the column `target` goes with each column of `using`, the others held fixed.
+
+    Left out, `using` is every column that can serve and does not nearly repeat another. One that contains the
+    target is never used. `counted` lists the answers of the target that count as yes, `unit` names the column
+    of people with several rows, `time` the one that orders the rows, and `missing` the codes for a blank.
+    """
+    found = understand_drivers(frame, target=target, **roles.present(using=using), **given)
+    return drivers_result(found, confidence, rng)
+
+
+def drivers_result(found: Understanding, confidence: float = 0.95, rng: Rng = None) -> KeyDrivers:
+    assert isinstance(found, DriversReading)
+    found.require()
+    frame, kept, counted = found.table.frame, found.kept, found.get("counted", ())
+    units = roles.unit_codes(frame, found["unit"])
+    result = fit_drivers(
+        found.target.name,
+        found.target.outcome(counted)[kept],
+        [each.take(kept) for each in found.drivers],
+        units=None if units is None else pd.factorize(units[kept])[0],
+        timeline=None if found["time"] is None else Timeline.of(Clock.of(frame, found["time"]).days[kept]),
+        confidence=confidence,
+        rng=rng,
+    )
+    return replace(result, counted=counted, leaks=found.leaks, made_from=found.made_from)
+
+
+def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understanding:
+    """Settle the inputs of `drivers`."""
+    found = DriversReading(roles.DRIVERS_ROLES, data, given)
+    table, names = found.table, found.table.frame.columns.tolist()
+    usable, unusable = ({}, {}) if given.keys() >= {"target", "using"} else variables(table)
+    name: Any = found.settle(roles.TARGET, lambda: settled(roles.first_outcome(table, usable)))
+    others = [each for each in names if each != name]
+    # The order of the rows only widens intervals, so the likeliest date serves without a question.
+    time = found.settle(roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[name]).value), others)
+    candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
+    reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
+    found.leaks = {}
+
+    def guess() -> object:
+        target = variable(table, name)
+        found.leaks, _ = leaks(target, candidates, names)
+        chosen, dropped = _usual_drivers(target, [each for each in candidates if each.name not in found.leaks])
+        roles.leave_out_each(found, reasons | dropped)
+        return (*chosen, *found.leaks)
+
+    using: Any = found.settle(roles.USING, lambda: settled(guess()), others)
+    found.settle(roles.UNIT, lambda: roles.unit_guess(table, [name, *using]), others)
+    settle_missing(found, [name, *using])
+    found.target = variable(found.table, name)
+    roles.settle_counted(found, found.target)
+    chosen = [variable(found.table, each) for each in using]
+    found.leaks, found.made_from = leaks(found.target, chosen, names)
+    found.drivers = [each for each in chosen if each.name not in found.leaks]
+    roles.leave_out_each(found, found.leaks)
+    if not found.drivers:
+        raise InputError(msg("Choose at least one driver that is not “{target}” itself in another form.", target=name))
+    found.kept = roles.complete(found, [found.target, *found.drivers])
+    return found
+
+
+def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[str], dict[str, Message]]:
+    """Those that leave enough complete rows, with one of each set of near-repeats."""
+    dropped = _costly(target, candidates)
+    candidates = [each for each in candidates if each.name not in dropped]
+    by_name = {each.name: each for each in candidates}
+    for made, parts, how in formulas(candidates) if candidates else []:
+        # Labels are easier to read than the codes that stand for them.
+        if how == "copy" and by_name[parts[0]].is_number and not by_name[made].is_number:
+            dropped[parts[0]] = msg("repeats other drivers")
+        elif how != "bands" or by_name[parts[0]].is_number:
+            dropped[made] = msg("repeats other drivers")
+    found = screen([target, *(each for each in candidates if each.name not in dropped)], _SCREEN_ROWS)
+    rest = [name for name in by_name if name not in dropped]
+    chosen = plainest_first(rest, found, target.name)
+    dropped |= dict.fromkeys((name for name in rest if name not in chosen), msg("repeats other drivers"))
+    within = _within_room(chosen, by_name, found, target)
+    dropped |= dict.fromkeys((name for name in chosen if name not in within), msg("too many columns for one model"))
+    return [name for name in rest if name in within], dropped
+
+
+def plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
+    """The strongest first, and of those that nearly repeat each other only the first in the table that is as strong."""
+    chosen: list[str] = []
+    while names:
+        best = max(names, key=lambda name: found.strength(name, target))
+        twins = [name for name in names if found.strength(name, best) > _NEAR_REPEAT]
+        chosen.append(next(name for name in twins if found.strength(name, target) >= 0.95 * found.strength(best, target)))
+        names = [name for name in names if name not in twins and found.strength(name, chosen[-1]) <= _NEAR_REPEAT]
+    return chosen
+
+
+def _costly(target: Variable, candidates: Sequence[Variable]) -> dict[str, Message]:
+    dropped, kept = {}, target.present
+    for each in sorted(candidates, key=lambda each: -int(each.present.sum())):
+        if len(each.labels) > _MOST_LABELS:
+            dropped[each.name] = msg("too many different values to be categories")
+        elif (kept & each.present).sum() < (1 - _MOST_BLANK) * target.present.sum():
+            dropped[each.name] = msg("too many blanks")
+        else:
+            kept = kept & each.present
+    return dropped
+
+
+def _within_room(chosen: list[str], by_name: Mapping[str, Variable], found: Screen, target: Variable) -> list[str]:
+    """If not all fit, those clearly related to the target come first. Taking the luckiest would invent effects."""
+    rows = int(target.present.sum())
+    clear = {
+        name
+        for link in found.links
+        if target.name in link[:2] and link.p_value * len(chosen) < 0.05
+        for name in link[:2]
+    }
+    ordered = [name for name in chosen if name in clear] + [name for name in by_name if name in chosen and name not in clear]
+    sizes = np.cumsum([max(len(by_name[name].labels), 1) for name in ordered])
+    room = min(max(rows / 3, 1), MOST_CELLS / rows)
+    return ordered[: max(min(int((sizes <= room).sum()), MOST_DRIVERS), 1)]

@@ -1,0 +1,196 @@
+"""Comparing groups, from a table."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stats_core.columns import name_words
+from stats_core.explore import contrasts, roles
+from stats_core.explore.groups import GroupComparison, Rows, compare_summaries, hold_fixed
+from stats_core.explore.roles import settled
+from stats_core.explore.summaries import summarize
+from stats_core.explore.variables import Variable, variable, variables
+from stats_core.inference import Rng
+from stats_core.messages import InputError, msg, plural
+from stats_core.roles import Understanding, baseline, settle_missing
+from stats_core.tables import Table
+
+MOST_GROUPS = 20
+_MOST_LABELS = 5000
+
+
+class GroupsReading(Understanding):
+    """With the rows that the answers select."""
+
+    outcome: Variable
+    rows: Rows
+    held: list[Variable]
+
+
+def compare_groups(
+    frame: Table | pd.DataFrame,
+    *,
+    outcome: str,
+    by: str | None,
+    hold: Sequence[str] = (),
+    confidence: float = 0.95,
+    rng: Rng = None,
+    **given: Any,
+) -> GroupComparison:
+    """Compare the column `outcome` between the groups of `by`, with the columns `hold` held fixed.
+
+    Further keywords override what is guessed. `measure` is "mean", "median", "rate", "zeros" or "blanks".
+    `counted` lists the answers that a rate counts. `unit` names the column of people with several rows, or is
+    `None` for independent rows. `before` names an earlier measurement of the outcome: with `by=None` the two
+    are compared, and otherwise the groups' changes are. `missing` lists codes such as 9999 that mean a blank.
+    """
+    found = understand_groups(frame, outcome=outcome, by=by, hold=hold, **given)
+    return groups_result(found, confidence, rng)
+
+
+def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = None) -> GroupComparison:
+    assert isinstance(found, GroupsReading)
+    found.require()
+    outcome, rows, measure = found.outcome, found.rows, found["measure"]
+    summaries = summarize(rows.values, rows.by.codes, rows.units)
+    tested = measure if measure in ("mean", "median") else "rate"
+    result = compare_summaries(outcome.name, rows.by.name, rows.by.labels, summaries, tested, confidence, rng)
+    counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (found["counted"] if measure == "rate" else ())
+    result = replace(result, counted=counted, before=found.get("before"), answers=_answers(found))
+    return hold_fixed(result, rows, found.held) if found.held else result
+
+
+def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding:
+    """Settle the inputs of `compare_groups`."""
+    found = GroupsReading(roles.GROUPS_ROLES, data, given)
+    table, names = found.table, found.table.frame.columns.tolist()
+    usable = {} if given.keys() >= {"outcome", "by"} else variables(table)[0]
+    name = found.settle(roles.OUTCOME, lambda: settled(_first_outcome(table, usable, given)))
+    others = [each for each in names if each != name]
+    twin = None if "by" in given and given["by"] else _earlier(str(name), others)
+    before = found.settle(roles.BEFORE, settled(twin), others)
+    by = found.settle(roles.BY, lambda: settled(None if before else _first_grouping(usable, name)), others)
+    hold = found.settle(roles.HOLD, settled(()), [each for each in others if each != by]) if by else ()
+    if not (by or before):
+        raise InputError(msg("Choose a column to group by."))
+    settle_missing(found, [found["outcome"], found["before"], found["by"], *found.get("hold", ())])
+    outcome = variable(found.table, found["outcome"])
+    held = [variable(found.table, each) for each in found.get("hold", ())]
+    if by is None:
+        _before_and_after(found, outcome)
+    else:
+        _by_groups(found, _change(found, outcome) if before else outcome, held if hold else [])
+    return found
+
+
+def _first_outcome(table: Table, usable: Mapping[str, Variable], given: Mapping[str, Any]) -> str:
+    later = [] if given.get("by") else [name for name in usable if _earlier(name, list(usable))]
+    return later[0] if later else roles.first_outcome(table, usable, [given.get("by"), given.get("before")])
+
+
+def _first_grouping(usable: Mapping[str, Variable], outcome: object) -> str | None:
+    order = {"category": 0, "yes_no": 1, "scale": 2, "number": 3}
+    rest = [each for name, each in usable.items() if name != outcome]
+    rest.sort(key=lambda each: (len(each.labels) > MOST_GROUPS, order[each.type], not each.few_values))
+    return rest[0].name if rest else None
+
+
+def _earlier(name: str, names: Sequence[str]) -> str | None:
+    """The column whose name differs only in a word for "before", as "pre_score" does from "post_score"."""
+    words = set(name_words(name))
+    for other in names:
+        differing = words ^ set(name_words(other))
+        if len(differing) == 2 and differing & {"before", "pre", "baseline", "trước"}:
+            if (guess := baseline([other, name])).settled and guess.value == other:
+                return other
+    return None
+
+
+def _change(found: Understanding, outcome: Variable) -> Variable:
+    earlier = _same_kind(found, outcome)
+    return Variable(outcome.name, "number", outcome.outcome() - earlier.outcome(outcome.counted))
+
+
+def _same_kind(found: Understanding, outcome: Variable) -> Variable:
+    earlier = variable(found.table, found["before"])
+    if earlier.is_number != outcome.is_number or (outcome.type == "category" and found["by"]):
+        raise InputError(
+            msg("“{before}” and “{after}” do not hold the same kind of value.", before=earlier.name, after=outcome.name)
+        )
+    return earlier
+
+
+def _before_and_after(found: GroupsReading, outcome: Variable) -> None:
+    earlier = _same_kind(found, outcome)
+    measure = "mean" if outcome.is_number else "rate"
+    found.settle(roles.MEASURE, settled(measure), [measure])
+    counted = roles.settle_counted(found, outcome)
+    kept = roles.complete(found, [earlier, outcome])
+    people = np.arange(kept.sum())
+    values = np.concatenate([each.outcome(counted)[kept] for each in (earlier, outcome)])
+    when = Variable("", "category", np.repeat([0.0, 1.0], len(people)), (earlier.name, outcome.name))
+    found.outcome, found.held = Variable(outcome.name, "number", values), []
+    found.rows = Rows(values, when, np.tile(people, 2))
+
+
+def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) -> None:
+    table = found.table
+    every_group = variable(table, found["by"], most_labels=_MOST_LABELS).grouped()
+    by = _largest(found, every_group)
+    used = [outcome.name, by.name, found["before"], *found["hold"]]
+    others = [name for name in table.frame.columns.tolist() if name not in used]
+    unit = found.settle(roles.UNIT, lambda: roles.unit_guess(table, used, by), others)
+    units = roles.unit_codes(table.frame, unit)
+
+    def usual() -> str:
+        if not outcome.is_number:
+            return "rate"
+        both = outcome.present & by.present
+        groups = summarize(outcome.values[both], by.codes[both]).groups
+        return "median" if groups and not (held or unit) and contrasts.suits_median([*groups.values()]) else "mean"
+
+    measures = ["mean", *["median"] * (not held and not unit), "zeros"] if outcome.is_number else ["rate"]
+    measure = found.settle(roles.MEASURE, lambda: settled(usual()), [*measures, "blanks"])
+    if measure in ("zeros", "blanks"):
+        outcome = outcome.zeros() if measure == "zeros" else outcome.blanks()
+    counted = roles.settle_counted(found, outcome) if measure == "rate" else None
+    kept = roles.complete(found, [outcome, every_group, *held]) & by.present
+    found.outcome, found.held = outcome.take(kept), [each.take(kept) for each in held]
+    found.rows = Rows(outcome.outcome(counted)[kept], by.take(kept), None if units is None else pd.factorize(units[kept])[0])
+
+
+def _largest(found: Understanding, by: Variable) -> Variable:
+    if by.no_answers:
+        found.left_out.append(
+            msg("In “{column}”, these count as blank: {labels}.", column=by.name, labels=by.no_answers)
+        )
+    if len(by.labels) <= MOST_GROUPS:
+        return by
+    sizes = np.bincount(by.codes[by.present], minlength=len(by.labels))
+    kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
+    if smaller := int(np.count_nonzero(sizes)) - int(np.count_nonzero(sizes[kept])):
+        found.left_out.append(
+            plural(
+                "Only the {most} largest groups are compared: {n} other, with {rows} rows, is left out.",
+                "Only the {most} largest groups are compared: {n} others, with {rows} rows, are left out.",
+                n=smaller,
+                most=MOST_GROUPS,
+                rows=int(sizes.sum() - sizes[kept].sum()),
+            )
+        )
+    places = np.full(len(by.labels) + 1, np.nan)
+    places[kept] = np.arange(MOST_GROUPS)
+    return Variable(by.name, "category", places[by.codes], tuple(by.labels[at] for at in kept))
+
+
+def _answers(found: GroupsReading) -> pd.DataFrame | None:
+    outcome, by = found.outcome, found.rows.by
+    if outcome.type not in ("scale", "category"):
+        return None
+    width = len(outcome.labels)
+    counts = np.bincount(by.codes * width + outcome.codes, minlength=len(by.labels) * width).reshape(-1, width)
+    table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))[counts.any(axis=1)]
+    return table.div(table.sum(axis=1), axis=0)

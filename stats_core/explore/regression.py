@@ -1,0 +1,112 @@
+"""Least squares with intervals that survive unequal spreads, repeated people and rows in time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from stats_core.correlation.arrays import Integers
+from stats_core.correlation.elimination import independent
+from stats_core.correlation.inputs import Timeline
+from stats_core.correlation.uncertainty import overlaps
+from stats_core.explore.variables import Variable
+from stats_core.inference import Floats, t_test
+from stats_core.messages import InputError, msg
+from stats_core.results import Comparison, Estimate
+
+FOLDS = 5
+MOST_CELLS = 60_000_000
+_FEW_DEGREES = 30
+
+
+def terms(variable: Variable, reference: int | None = None) -> tuple[list[int], Floats]:
+    """A variable without blanks as columns: a number as it is, or one for each label but the reference.
+
+    The reference is the commonest label unless given. The list has the place of each column's label.
+    """
+    if variable.is_number:
+        return [-1], variable.values[:, None]
+    sizes = np.bincount(variable.codes)
+    reference = int(sizes.argmax()) if reference is None else reference
+    places = [at for at in np.flatnonzero(sizes).tolist() if at != reference]
+    if len(places) * len(variable.values) > MOST_CELLS:
+        raise too_large()
+    return places, (variable.codes[:, None] == np.array(places)).astype(float)
+
+
+def too_large() -> InputError:
+    return InputError(msg("That is too many rows and labels for one model. Use fewer columns or fewer rows."))
+
+
+def redundant(columns: Floats) -> list[int]:
+    """The columns that are constant, or that those before them make exactly."""
+    centred = columns - columns.mean(axis=0)
+    products = centred.T @ centred
+    lengths = np.where(np.ptp(columns, axis=0) > 0, np.sqrt(np.diag(products)), np.inf)
+    return sorted(independent(products / np.outer(lengths, lengths))[1])
+
+
+class Regression:
+    """`columns` must be independent, and are centred here. `units` numbers the person that each row is of."""
+
+    def __init__(
+        self, columns: Floats, y: Floats, *, units: Integers | None = None, timeline: Timeline | None = None
+    ) -> None:
+        self.means, self.spreads = columns.mean(axis=0), columns.std(axis=0)
+        self.x = np.column_stack([(columns - self.means) / self.spreads, np.ones(len(y))])
+        self.centre, self.y = float(y.mean()), y - y.mean()
+        self.units, self.timeline = units, timeline
+        self.inverse = np.linalg.inv(self.x.T @ self.x)
+        self.slopes = self.inverse @ (self.x.T @ self.y)
+        self.residuals = self.y - self.x @ self.slopes
+        self.df = len(y) - self.x.shape[1]
+
+    @cached_property
+    def _left_out_residuals(self) -> Floats:
+        leverage = np.einsum("ij,ij->i", self.x @ self.inverse, self.x)
+        residuals: Floats = self.residuals / np.maximum(1 - leverage, 1e-8)
+        return residuals
+
+    def compare(self, change: Floats, confidence: float) -> Comparison:
+        """How much the outcome moves when the columns move by `change`."""
+        return self._estimate(np.append(change / self.spreads, 0), confidence)
+
+    def predict(self, point: Floats, confidence: float) -> Estimate:
+        gap = self._estimate(np.append((point - self.means) / self.spreads, 1), confidence).difference
+        return Estimate(gap.value + self.centre, gap.low + self.centre, gap.high + self.centre)
+
+    def _estimate(self, contrast: Floats, confidence: float) -> Comparison:
+        """HC3 errors (MacKinnon and White 1985), with the degrees of freedom of the rows that carry them."""
+        weights = self.x @ (self.inverse @ contrast)
+        scores, shares = weights * self._left_out_residuals, weights**2
+        if self.units is not None:
+            scores, shares = np.bincount(self.units, weights * self.residuals), np.bincount(self.units, shares)
+            scores = scores / np.maximum(1 - shares / shares.sum(), 1e-8)
+        variance = float(scores @ scores)
+        df = max(min(float(shares.sum() ** 2 / (shares @ shares)) - 1, self.df), 1)
+        if df < _FEW_DEGREES:  # a handful of rows can look alike by luck
+            variance = max(variance, float(self.residuals @ self.residuals / self.df * shares.sum()))
+        if self.timeline is not None and self.residuals.any():
+            inflation = float(overlaps([weights, self.residuals], self.timeline)[0, 1])
+            variance, df = variance * inflation, max(df / inflation, 2)
+        error = max(variance**0.5, 1e-12 * float(self.y.std()), 1e-300)
+        return Comparison(*t_test(float(contrast @ self.slopes), error, df, confidence), "regression")
+
+    def share_of(self, columns: Sequence[int]) -> float:
+        """The share of the outcome's variance that only these columns explain."""
+        slopes = self.slopes[list(columns)]
+        return float(slopes @ np.linalg.solve(self.inverse[np.ix_(columns, columns)], slopes) / (self.y @ self.y))
+
+    def held_out(self, rng: np.random.Generator) -> Floats:
+        """What each row is predicted to be by a model that saw neither it, its person nor its stretch of time."""
+        rows = len(self.y)
+        folds = rng.permutation(rows) % FOLDS
+        if self.units is not None:
+            folds = rng.permutation(int(self.units.max()) + 1)[self.units] % FOLDS
+        elif self.timeline is not None:
+            folds[self.timeline.rows] = np.arange(len(self.timeline.rows)) * FOLDS // len(self.timeline.rows)
+        predicted, gram, moment = np.empty(rows), self.x.T @ self.x, self.x.T @ self.y
+        for fold in range(FOLDS):
+            x, y = self.x[folds == fold], self.y[folds == fold]
+            predicted[folds == fold] = x @ np.linalg.lstsq(gram - x.T @ x, moment - x.T @ y, rcond=1e-10)[0]
+        return predicted + self.centre

@@ -1,0 +1,110 @@
+"""How strongly every pair of variables is related, by the correlation topic's measures and allowances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from stats_core import correlation
+from stats_core.correlation.arrays import Integers, pearson, shared
+from stats_core.correlation.inputs import sort_columns
+from stats_core.correlation.patterns import sample_rows
+from stats_core.explore.variables import Variable
+from stats_core.inference import Floats
+from stats_core.messages import InputError, msg
+
+_WANDERS = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """`variables` hold the sampled rows. `links` has each pair once, and `strengths` both ways round."""
+
+    variables: dict[str, Variable]
+    links: list[correlation.Link]
+    strengths: dict[tuple[str, str], float]
+    patterns: list[correlation.Finding]
+
+    def strength(self, a: str, b: str) -> float:
+        return 1.0 if a == b else self.strengths.get((a, b), 0.0)
+
+
+def screen(
+    variables: Sequence[Variable],
+    most_rows: int,
+    *,
+    times: Floats | None = None,
+    units: Integers | None = None,
+    patterns: bool = False,
+) -> Screen:
+    """The p-values allow for rows that follow each other in time, and for rows of the same person."""
+    rows = sample_rows(len(variables[0].values), most_rows) if variables else slice(None)
+    sample = {each.name: each.take(rows) for each in variables}
+    clock = {} if times is None else {"\0time": times[rows]}
+    frame = pd.DataFrame({name: _column(each) for name, each in sample.items()} | clock, copy=False)
+    columns = sort_columns(frame, dict.fromkeys(clock, msg("dates or times")), (), (), next(iter(clock), None))
+    try:
+        found = correlation.correlate(columns, method="mixed")
+    except InputError:  # too few rows or columns for any pair
+        return Screen(sample, [], {}, [])
+    links = found.ranking.links()
+    strengths = {pair: abs(link.r) for link in links for pair in ((link.a, link.b), (link.b, link.a))}
+    order = slice(None) if columns.timeline is None else _series_by_series(*columns.timeline)
+    steps = {name: step for name, x in columns.numbers.items() if (step := _steps(x[order])) is not None}
+    links = [_by_steps(link, steps) for link in links]
+    if units is not None:
+        links = _by_person(links, sample, units[rows])
+    return Screen(sample, links, strengths, correlation.findings(columns, found) if patterns else [])
+
+
+def _column(variable: Variable) -> object:
+    if variable.type in ("number", "scale"):
+        return variable.values
+    return pd.Categorical.from_codes(variable.codes, pd.RangeIndex(len(variable.labels)))
+
+
+def _series_by_series(rows: Integers, series: Integers | None) -> Integers:
+    return rows if series is None else rows[np.argsort(series, kind="stable")]
+
+
+def _steps(values: Floats) -> Floats | None:
+    """The changes from row to row of a column that wanders or trends down the table."""
+    if not pearson(*shared(values[1:], values[:-1])) > _WANDERS:
+        return None
+    steps = np.diff(values)
+    is_sorted = not (steps < 0).any() or not (steps > 0).any()
+    return None if is_sorted and np.mean(steps == 0) > 0.2 else steps
+
+
+def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.Link:
+    """Any two drifting series are correlated. If they are related, they also move together step by step."""
+    if link.a not in steps or link.b not in steps or link.p_value > 0.05:
+        return link
+    x, y = shared(steps[link.a], steps[link.b])
+    r = np.nan_to_num(pearson(*(pd.Series(each).rank().to_numpy() for each in (x, y)))) * np.sign(link.r)
+    # Steps of a noisy trend alternate, which makes their correlation half as variable again.
+    p = 2 * special.ndtr(-r * np.sqrt(max(len(x) - 1, 0) / 1.5))
+    return link._replace(p_value=max(link.p_value, min(float(p), 1)))
+
+
+def _by_person(links: list[correlation.Link], sample: dict[str, Variable], units: Integers) -> list[correlation.Link]:
+    """Divide each test statistic by the design effect of people with several rows."""
+    sizes = np.bincount(units)
+    alike = {name: _within_person(each.values, units) for name, each in sample.items()}
+    others = float(sizes @ sizes / sizes.sum()) - 1
+
+    def widened(link: correlation.Link) -> correlation.Link:
+        df = np.prod([len(sample[name].labels) - 1 if sample[name].type == "category" else 1 for name in link[:2]])
+        statistic = special.chdtri(df, max(link.p_value, 1e-300))
+        return link._replace(p_value=float(special.chdtrc(df, statistic / (1 + others * alike[link.a] * alike[link.b]))))
+
+    return [widened(link) for link in links]
+
+
+def _within_person(values: Floats, units: Integers) -> float:
+    """The intraclass correlation: the share of the variance that lies between people."""
+    column = pd.Series(values)
+    within = column.groupby(units).var().mean()
+    return float(np.clip(np.nan_to_num(1 - within / (column.var() or 1), nan=1), 0, 1))

@@ -1,0 +1,82 @@
+"""The one pass over the rows that comparing groups needs. Its statistics are made from these alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stats_core.correlation.arrays import Integers
+from stats_core.inference import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """One group. `counts` says how often each of the rising `values` occurs; they may be the means of bins."""
+
+    n: int
+    mean: float
+    variance: float
+    values: Floats
+    counts: Integers
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Summary":
+        values, counts = np.unique(numbers, return_counts=True)
+        variance = float(numbers.var(ddof=1)) if len(values) > 1 else 0.0
+        return cls(len(numbers), float(numbers.mean()), variance, values, counts)
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Summary"]) -> "Summary":
+        n = sum(part.n for part in parts)
+        mean = sum(part.n * part.mean for part in parts) / n
+        squares = sum((part.n - 1) * part.variance + part.n * (part.mean - mean) ** 2 for part in parts)
+        values, places = np.unique(np.concatenate([part.values for part in parts]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([part.counts for part in parts])).astype(np.int64)
+        return cls(n, mean, squares / max(n - 1, 1) if len(values) > 1 else 0.0, values, counts)
+
+    def ranked(self, rank: float) -> float:
+        """The value at a rank from 1 to n, between two values where the rank is a fraction."""
+        places = np.searchsorted(self.counts.cumsum(), [np.floor(rank), np.ceil(rank)])
+        low, high = self.values[places]
+        return float(low + rank % 1 * (high - low))
+
+    @property
+    def median(self) -> float:
+        return self.ranked((self.n + 1) / 2)
+
+    def power_sum(self, power: int) -> float:
+        return float(self.counts @ (self.values - self.mean) ** power)
+
+
+class Shared(NamedTuple):
+    """The people who are in both of two groups, and the covariance of their two values."""
+
+    n: int
+    covariance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Summaries:
+    """By the place of each group's label. `shared` has the pairs of groups with people in common."""
+
+    groups: dict[int, Summary]
+    shared: dict[tuple[int, int], Shared]
+
+
+def summarize(values: Floats, groups: Integers, units: Integers | None = None) -> Summaries:
+    """Rows have no blanks. With `units`, each person counts once in a group, by their average."""
+    shared = {}
+    if units is not None:
+        each = pd.Series(values).groupby([units, groups]).mean()
+        values, groups, people = each.to_numpy(), each.index.get_level_values(1).to_numpy(), each.unstack()
+        both, covariance = people.notna().T.astype(float) @ people.notna(), people.cov()
+        shared = {
+            (a, b): Shared(int(both.loc[a, b]), float(covariance.loc[a, b]))
+            for a, b in combinations(people.columns.tolist(), 2)
+            if both.loc[a, b] >= 2
+        }
+    present = np.flatnonzero(np.bincount(groups)).tolist()
+    return Summaries({at: Summary.of(values[groups == at]) for at in present}, shared)

@@ -1,0 +1,198 @@
+"""Each column as what it is for exploring: a number, a yes/no, a survey scale or a category."""
+
+import calendar
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from stats_core.columns import Kind, as_floats, is_postcode, kind, name_words
+from stats_core.correlation.arrays import Integers
+from stats_core.explore.scales import scale_of
+from stats_core.inference import Floats
+from stats_core.messages import InputError, Message, format_number, msg
+from stats_core.roles import identifiers, natural_order, positive_class
+from stats_core.tables import Table
+from stats_core.threads import on_threads
+
+MOST_LABELS = 60
+MOST_VALUES_AS_GROUPS = 12
+_PROBE_ROWS = 5000
+_PERSON = frozenset(
+    name_words(
+        "user customer client patient subject participant respondent person student employee member "
+        "visitor player account"
+    )
+)
+_NAMING = frozenset(name_words("id uid userid no nr number name code key"))
+MONTHS = {name.lower(): at % 13 for at, name in enumerate([*calendar.month_name, *calendar.month_abbr]) if name}
+_WEEKDAYS = {name.lower(): at % 7 for at, name in enumerate([*calendar.day_name, *calendar.day_abbr])}
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """`values` are the numbers, or each row's place among `labels`, and NaN for a blank.
+
+    `counted` are the labels whose share is the rate: the yes of a yes/no, or the top of a scale.
+    `no_answers` are labels such as "Don't know", whose rows are blank here.
+    """
+
+    name: str
+    type: Literal["number", "yes_no", "scale", "category"]
+    values: Floats
+    labels: tuple[Hashable, ...] = ()
+    counted: tuple[Hashable, ...] = ()
+    no_answers: tuple[Hashable, ...] = ()
+
+    @property
+    def is_number(self) -> bool:
+        return self.type == "number"
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        present: np.ndarray = ~np.isnan(self.values)
+        return present
+
+    @cached_property
+    def codes(self) -> Integers:
+        """Each row's place among the labels, and −1 for a blank."""
+        return np.where(self.present, self.values, -1).astype(np.intp)
+
+    @cached_property
+    def few_values(self) -> bool:
+        """Whether it makes groups as it is, without being cut into ranges."""
+        parts = (self.values[:200], self.values)
+        return not self.is_number or all(pd.Series(part).nunique() <= MOST_VALUES_AS_GROUPS for part in parts)
+
+    def outcome(self, counted: Collection[Hashable] | None = None) -> Floats:
+        """The numbers, or 1 where the label is counted and 0 where it is not."""
+        if self.is_number:
+            return self.values
+        wanted = self.counted if counted is None else counted
+        return np.array([*(label in wanted for label in self.labels), np.nan])[self.codes]
+
+    def zeros(self) -> "Variable":
+        return Variable(self.name, "yes_no", np.where(self.present, self.values == 0, np.nan), (0, 1), (1,))
+
+    def blanks(self) -> "Variable":
+        return Variable(self.name, "yes_no", (~self.present).astype(float), (0, 1), (1,))
+
+    def take(self, rows: Integers | np.ndarray | slice) -> "Variable":
+        return replace(self, values=self.values[rows])
+
+    def grouped(self, ranges: int = 5) -> "Variable":
+        """As groups. A number with many values is cut into ranges that hold about as many rows each."""
+        if not self.is_number:
+            return self
+        numbers = self.values[self.present]
+        labels: list[Hashable]
+        if self.few_values:
+            distinct, places = np.unique(numbers, return_inverse=True)
+            labels = [int(each) if each % 1 == 0 else each for each in distinct.tolist()]
+        else:
+            cuts = np.unique(np.quantile(numbers, np.arange(1, ranges) / ranges, method="lower"))
+            places = np.searchsorted(cuts[cuts < numbers.max()], numbers)
+            labels = _range_names(pd.Series(numbers).groupby(places).agg(["min", "max"]).to_numpy())
+        values = np.full(len(self.values), np.nan)
+        values[self.present] = places
+        return Variable(self.name, "category", values, tuple(labels))
+
+
+def _range_names(ends: Floats) -> list[Hashable]:
+    for spec in ("d" if (ends % 1 == 0).all() else "", ".8g", ".17g"):
+        texts = [[str(int(end)) if spec == "d" else format_number(end, spec) for end in pair] for pair in ends]
+        names: list[Hashable] = [low if low == high else f"{low} – {high}" for low, high in texts]
+        if len(set(names)) == len(names):
+            break
+    return names
+
+
+def variable(table: Table, name: str, *, most_labels: int = MOST_LABELS) -> Variable:
+    """A column that the user chose. One that cannot be used is refused with the reason."""
+    found = _read(table, name, most_labels)
+    if isinstance(found, Message):
+        raise InputError(msg("The column “{column}” cannot be used: {reason}.", column=name, reason=found))
+    return found
+
+
+def variables(table: Table) -> tuple[dict[str, Variable], dict[str, Message]]:
+    """The columns that can be explored, and the others, each with its reason."""
+    if not table.frame.columns.is_unique:
+        raise InputError(msg("Two columns have the same name. Rename one of them."))
+    ids = id_columns(table)
+    names = [name for name in table.frame.columns.tolist() if name not in ids]
+    read = on_threads(lambda name: _read(table, name, MOST_LABELS), names, rows=len(table.frame))
+    usable = {each.name: each for each in read if isinstance(each, Variable)}
+    return usable, ids | {name: each for name, each in zip(names, read, strict=True) if isinstance(each, Message)}
+
+
+def id_columns(table: Table) -> dict[str, Message]:
+    """The IDs, and the columns that name a person, as "subject" and "respondent" do."""
+    frame = table.whole.frame
+    people = [name for name in frame.columns.tolist() if names_person(name) and _tells_apart(frame[name])]
+    return dict.fromkeys(people, msg("an ID")) | identifiers(table)
+
+
+def names_person(name: object) -> bool:
+    words = set(name_words(name))
+    return words <= _PERSON | _NAMING and bool(words & (_PERSON | {"id", "uid", "userid"}))
+
+
+def _tells_apart(column: pd.Series) -> bool:
+    head = column.iloc[:_PROBE_ROWS].dropna()
+    whole = kind(head) is Kind.TEXT or (kind(head) is Kind.NUMBER and bool((head % 1 == 0).all()))
+    return whole and head.nunique() > 5
+
+
+def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
+    column, whole = table.frame[name].infer_objects(), table.whole.frame[name].infer_objects()
+    if kind(whole) is Kind.TIME:
+        return msg("dates or times")
+    too_many = msg("too many different values to be categories")
+    probed = whole.iloc[:_PROBE_ROWS].nunique()
+    found: Variable
+    if kind(whole) is Kind.NUMBER and not is_postcode(name) and (probed > 2 or whole.nunique() > 2):
+        values = as_floats(column)
+        found = Variable(name, "number", np.where(np.isfinite(values), values, np.nan))
+    elif probed > most_labels:
+        return too_many
+    else:
+        codes, seen = pd.factorize(column)
+        labels = seen.tolist() if table.filtered_from is None else whole.dropna().unique().tolist()
+        if len(labels) > min(most_labels, max(0.8 * whole.count(), 2)):
+            return too_many
+        found = _labelled(whole, labels)
+        places = [found.labels.index(each) if each in found.labels else np.nan for each in seen.tolist()]
+        found = replace(found, values=np.array([*places, np.nan])[codes])
+    if not found.present.any():
+        return msg("all blank")
+    return found if np.nanmin(found.values) < np.nanmax(found.values) else msg("constant")
+
+
+def _labelled(column: pd.Series, labels: Sequence[Hashable]) -> Variable:
+    name, none = str(column.name), np.empty(0)
+    labels = [int(each) if isinstance(each, float) and each % 1 == 0 else each for each in labels]
+    if scale := scale_of(labels):
+        others = tuple(each for each in labels if each not in scale.answers)
+        return Variable(name, "scale", none, scale.answers, scale.top, others)
+    ordered = _in_order(column, labels)
+    if len(ordered) == 2:
+        yes = ordered[ordered.index(positive_class(column).value)]
+        return Variable(name, "yes_no", none, ordered, (yes,))
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        return Variable(name, "scale", none, ordered, ordered[(len(ordered) + 1) // 2 :])
+    return Variable(name, "category", none, ordered)
+
+
+def _in_order(column: pd.Series, labels: Sequence[Hashable]) -> tuple[Hashable, ...]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return tuple(sorted(labels, key=column.cat.categories.tolist().index))
+    for names in (MONTHS, _WEEKDAYS):
+        if all(str(each).lower()[:3] in names and len(str(each).split()) == 1 for each in labels):
+            return tuple(sorted(labels, key=lambda each: names[str(each).lower()[:3]]))
+    if all(isinstance(each, int | float) for each in labels):
+        return tuple(np.sort(np.array(labels, dtype=object)))
+    return tuple(sorted(labels, key=natural_order))

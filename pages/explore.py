@@ -35,7 +35,9 @@ data = preparing.prepared(page, data, "explore")
 if view == "findings":
     found = roles.read(page, explore.understand_findings, data, places={"focus": page.controls})
     report = compute(findings_report, data, found)
-    example = next((each.code for each in EXAMPLES[view] if data.is_example and each.title == data.name), None)
+    example = next(
+        (each.code for each in EXAMPLES[view] if data.is_example and each.title == data.name), None
+    )
     page.show(report, body=partial(cards, data, report, example=example))
 elif view == "groups":
     places = dict.fromkeys(("outcome", "by", "hold", "measure"), page.controls)
@@ -44,10 +46,14 @@ elif view == "time":
     places = dict.fromkeys(("value", "how", "every", "segment"), page.controls)
     found = roles.read(page, explore.understand_trend, data, places=places)
     with page.controls:
-        hint = msg("Did it change from this date on? Choose the date for what happened then, not from the chart.")
+        hint = msg(
+            "Did it change from this date on? Choose the date for what happened then, not from the chart."
+        )
         dates = {None: msg("None"), **compute(change_dates, found)}
         since = controls.choice("since", msg("Change since"), dates, help=hint, about=data)
     page.show(compute(trend_report, data, found, since))
 else:
     places = dict.fromkeys(("target", "using"), page.controls)
-    page.show(compute(drivers_report, data, roles.read(page, explore.understand_drivers, data, places=places)))
+    page.show(
+        compute(drivers_report, data, roles.read(page, explore.understand_drivers, data, places=places))
+    )

@@ -52,18 +52,38 @@ def answer_shares(answers: pd.DataFrame, top: int, style: Style) -> Figure:
     return figure
 
 
-def series_chart(found: explore.Trend, axis: object, percent: bool, style: Style, *, course: bool = False) -> Figure:
+def series_chart(
+    found: explore.Trend, axis: object, percent: bool, style: Style, *, course: bool = False
+) -> Figure:
     """The series with its expected range, or with `course`, its whole length with its trend and any step."""
     periods = found.periods if course else found.periods.iloc[-_MOST_PERIODS:]
     x = [_tick(start) for start in periods.index]
     figure = style.figure(found.time, axis, yaxis=style.axis(axis, tickformat=".0%" if percent else ""))
     if not found.too_short and not course:
-        figure.add("scatter", x=x, y=periods["low"], mode="lines", line={"width": 0}, showlegend=False, hoverinfo="skip")
+        figure.add(
+            "scatter",
+            x=x,
+            y=periods["low"],
+            mode="lines",
+            line={"width": 0},
+            showlegend=False,
+            hoverinfo="skip",
+        )
         band = {"fill": "tonexty", "fillcolor": faded(GREY, 0.22), "line": {"width": 0}, "hoverinfo": "skip"}
-        figure.add("scatter", x=x, y=periods["high"], mode="lines", name=style.say(msg("Expected range")), **band)
+        figure.add(
+            "scatter", x=x, y=periods["high"], mode="lines", name=style.say(msg("Expected range")), **band
+        )
     mode = "lines+markers" if len(x) <= 60 else "lines"
     line = style.line(BLUE, 2 if len(x) <= 200 else 1)
-    figure.add("scatter", x=x, y=periods["value"], mode=mode, name=style.say(msg("Actual")), line=line, hoverinfo="x+y")
+    figure.add(
+        "scatter",
+        x=x,
+        y=periods["value"],
+        mode=mode,
+        name=style.say(msg("Actual")),
+        line=line,
+        hoverinfo="x+y",
+    )
     if course and not found.too_short:
         trend = {"name": style.say(msg("Trend")), "line": style.line(ORANGE, 2.5), "hoverinfo": "skip"}
         figure.add("scatter", x=x, y=periods["level"], mode="lines", **trend)
@@ -77,7 +97,9 @@ def series_chart(found: explore.Trend, axis: object, percent: bool, style: Style
         marks.append((msg("Not finished"), *found.unfinished, GREY, "circle-open"))
     for name, start, value, colour, symbol in marks:
         marker = {"color": colour, "symbol": symbol, "size": style.size(12)}
-        figure.add("scatter", x=[_tick(start)], y=[value], mode="markers", name=style.say(name), marker=marker)
+        figure.add(
+            "scatter", x=[_tick(start)], y=[value], mode="markers", name=style.say(name), marker=marker
+        )
     return figure
 
 
@@ -86,7 +108,14 @@ def profile_chart(profile: pd.DataFrame, x: object, y: object, style: Style) -> 
     figure = style.figure(x, y, showlegend=False)
     marker = {"color": BLUE, "size": style.size(8)}
     points = {name: np.asarray(profile[name]) for name in "xy"}
-    figure.add("scatter", **points, mode="lines+markers", line=style.line(faded(BLUE, 0.5), 2), marker=marker, hoverinfo="x+y")
+    figure.add(
+        "scatter",
+        **points,
+        mode="lines+markers",
+        line=style.line(faded(BLUE, 0.5), 2),
+        marker=marker,
+        hoverinfo="x+y",
+    )
     return figure
 
 

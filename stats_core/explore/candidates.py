@@ -12,7 +12,7 @@ from stats_core.correlation.inputs import Category
 from stats_core.explore.over_time import Trend, judge_days
 from stats_core.explore.periods import Clock, summarize_days, usual_period
 from stats_core.explore.screen import Screen
-from stats_core.explore.trend_reading import is_report
+from stats_core.explore.trend_reading import is_report, usual_how
 from stats_core.explore.variables import Variable
 from stats_core.messages import InputError
 
@@ -35,17 +35,28 @@ class Candidate(NamedTuple):
 
 
 def relations(found: Screen) -> Iterator[Candidate]:
-    """Every pair. One that rests on a few rows or on shared drift was tried, and failed."""
-    patterns = {frozenset((each.a, each.b)): each for each in found.patterns}
+    """Every pair. One that rests on a few rows was tried, and failed."""
+    patterns = {
+        frozenset((each.a, each.b)): each
+        for each in found.patterns
+        if each.pattern is not correlation.Pattern.DRIFT
+    }
     for link in found.links:
         pair, pattern = (link.a, link.b), patterns.get(frozenset(link[:2]))
         numbers = all(found.variables[name].is_number for name in pair)
-        if pattern is None:
-            yield Candidate("relation" if numbers else "groups", pair, link.p_value, abs(link.r))
+        bends = pattern and pattern.pattern is correlation.Pattern.CURVE and abs(link.r) > 0.3 and link.real
+        if pattern is None or bends:
+            # What holds on a small part of the table is less of a fact about it.
+            covered = (link.n / len(found.variables[link.a].values)) ** 0.25
+            yield Candidate("relation" if numbers else "groups", pair, link.p_value, abs(link.r) * covered)
         elif pattern.pattern is correlation.Pattern.CURVE:
-            yield Candidate("groups", pair, 0.0, abs(pattern.instead))  # its own test is over all the pairs
+            yield Candidate(
+                "groups", pair, 0.0, 0.8 * abs(pattern.instead)
+            )  # its own test is over all the pairs
         elif pattern.pattern is correlation.Pattern.REVERSAL and numbers and pattern.by:
-            yield Candidate("reversal", (*pair, pattern.by), link.p_value, max(abs(link.r), abs(pattern.instead)))
+            yield Candidate(
+                "reversal", (*pair, pattern.by), link.p_value, max(abs(link.r), abs(pattern.instead))
+            )
         elif pattern.pattern is correlation.Pattern.REVERSAL:
             yield Candidate("groups", pair, link.p_value, abs(link.r))
         else:
@@ -56,13 +67,19 @@ def flaws(found: Screen) -> Iterator[Candidate]:
     """Blanks that gather in one group, and a group in which a number is always zero."""
     variables = list(found.variables.values())
     groupings = {each.name: _category(each) for each in variables if 2 <= len(each.labels) <= _MOST_GROUPS}
-    flags: list[tuple[FindingKind, Variable]] = [("blanks", each.blanks()) for each in variables if not each.no_answers]
+    flags: list[tuple[FindingKind, Variable]] = [
+        ("blanks", each.blanks()) for each in variables if not each.no_answers
+    ]
     flags += [("zeros", each.zeros()) for each in variables if each.is_number and not each.few_values]
-    flags = [(kind, flag) for kind, flag in flags if _FEWEST_ROWS <= np.nansum(flag.values) <= flag.present.sum() - _FEWEST_ROWS]
+    flags = [
+        (kind, flag)
+        for kind, flag in flags
+        if _FEWEST_ROWS <= np.nansum(flag.values) <= flag.present.sum() - _FEWEST_ROWS
+    ]
     for kind, flag in sorted(flags, key=lambda each: -np.nansum(each[1].values))[:_MOST_FLAGGED]:
         for by, groups in groupings.items():
             if by != flag.name and (strength := cramers_v(_category(flag), groups, 0.95)):
-                size = 0.7 * strength.r if kind == "blanks" else float(_has_empty_group(flag, groups))
+                size = strength.r if kind == "blanks" else float(_has_empty_group(flag, groups))
                 arguments = {"outcome": flag.name, "by": by, "measure": kind}
                 yield Candidate(kind, (flag.name, by), strength.p_value, size, arguments)
 
@@ -84,7 +101,7 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
     every, report = usual_period(days, len(clock.days), dated=clock.dated), is_report(clock.days)
     followed: list[Variable | None] = [each for each in variables if each.type != "category"][:MOST_SERIES]
     for each in followed if report else [None, *followed]:
-        how: Literal["count", "mean"] = "count" if each is None else "mean"
+        how = usual_how(each, adds_up=report and len(days) < len(clock.days))
         values = np.ones(len(clock.days)) if each is None else each.outcome()
         daily, name = summarize_days(clock.days, values), each and each.name
         try:
@@ -94,10 +111,15 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
             return
         if series is None or series.too_short:
             continue
-        spread = float(series.periods["value"].std() if each is None else np.nanstd(values)) or np.inf
-        columns, arguments = (time, *([name] if name else [])), {"time": time, "value": name, "how": how, "every": every}
+        spread = float(series.periods["value"].std() if how != "mean" else np.nanstd(values)) or np.inf
+        columns, arguments = (
+            (time, *([name] if name else [])),
+            {"time": time, "value": name, "how": how, "every": every},
+        )
         rise = abs(series.slope.difference.value) * (len(series.periods) + series.gaps)
-        yield Candidate("trend", columns, series.slope.p_value or 0, min(rise / spread / 12**0.5, 0.8), arguments)
+        yield Candidate(
+            "trend", columns, series.slope.p_value or 0, min(rise / spread / 12**0.5, 0.8), arguments
+        )
         surprise = abs(series.latest.actual - series.latest.expected.value)
         yield Candidate("latest", columns, _cautious_p(series), min(surprise / spread, 1), arguments)
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from stats_core.columns import has_words
 from stats_core.correlation.arrays import pearson, shared
 from stats_core.correlation.elimination import complete_rows
 from stats_core.correlation.patterns import sample_rows
@@ -15,6 +16,7 @@ from stats_core.inference import Floats
 _ROWS = 3000
 _MOST_PARTS = 12
 _COPY = 0.9995
+_RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin")
 
 
 class Formula(NamedTuple):
@@ -30,8 +32,12 @@ def formulas(variables: Sequence[Variable]) -> list[Formula]:
     rows = sample_rows(len(variables[0].values), _ROWS)
     variables = [each.take(rows) for each in variables]
     numbers = {each.name: each.values for each in variables if each.is_number}
-    positive = {name: np.log(np.where(x > 0, x, np.nan)) for name, x in numbers.items() if np.nanmin(x, initial=0) >= 0}
-    found = [*_restated(variables), *_sums(numbers, "sum"), *_sums(positive, "product")]
+    positive = {
+        name: np.log(np.where(x > 0, x, np.nan))
+        for name, x in numbers.items()
+        if np.nanmin(x, initial=0) >= 0
+    }
+    found = [*_restated(variables), *_sums(numbers, "sum"), *map(_as_ratio, _sums(positive, "product"))]
     explained = {name for each in found if each.how != "bands" for name in (each.made, *each.parts)}
     found += _weighted({name: x for name, x in numbers.items() if name not in explained})
     return found + [flag for each in variables if (flag := _flags_zeros(each, numbers))]
@@ -52,17 +58,21 @@ def _restated(variables: Sequence[Variable]) -> Iterator[Formula]:
 
 
 def _follows(made: Variable, source: Variable) -> bool:
-    """Whether each value of `source` gives one of `made`, on enough rows for that to be no accident."""
-    y, x = shared(made.values, source.values)
-    if not made.few_values or len(x) < 20:
+    """Whether `source` fixes `made`, on enough rows for that to be no accident."""
+    if not made.few_values:
         return False
-    # The first rows usually settle it.
-    for rows in (slice(100), slice(None)):
-        order = np.argsort(x[rows], kind="stable")
-        changes, ties = np.diff(y[rows][order]) != 0, np.diff(x[rows][order]) == 0
-        if (changes & ties).any() or (not source.few_values and changes.sum() >= len(np.unique(y[rows]))):
-            return False
-    return len(y) - np.unique(y, return_counts=True)[1].max() >= 5 and (ties.mean() > 0.5 or not source.few_values)
+    y, x = shared(made.values, source.values)
+    if len(x) < 20 or len(y) - np.unique(y, return_counts=True)[1].max() < 5:
+        return False
+    order = np.argsort(x, kind="stable")
+    x, y = x[order], y[order]
+    changes, steps = np.diff(y) != 0, np.diff(x)
+    if source.few_values:
+        return not (changes & (steps == 0)).any() and np.mean(steps == 0) > 0.5
+    # A band at one end is enough, as "child" is of age. Groups that merely lie far apart are a finding.
+    first, last = np.flatnonzero(changes)[[0, -1]]
+    ends = ((first, y[0], first + 1), (last, y[-1], len(y) - last - 1))
+    return any(size == np.sum(y == label) >= 10 and 0 < steps[at] < 0.2 * x.std() for at, label, size in ends)
 
 
 def _sums(numbers: Mapping[str, Floats], how: Literal["sum", "product"]) -> Iterator[Formula]:
@@ -82,13 +92,28 @@ def _sums(numbers: Mapping[str, Floats], how: Literal["sum", "product"]) -> Iter
             continue
         rest = table.columns[total] - sum(table.columns[at] for at in parts)
         commonest = np.unique((rest / table.columns[total].std()).round(7), return_counts=True)[1].max()
-        if left < (1e-3 if how == "product" else 1e-4) or commonest > 0.25 * len(rest) > 0 and np.median(np.abs(rest)) < table.columns[total].std():
+        is_fee = commonest > 0.25 * len(rest) and np.median(np.abs(rest)) < table.columns[total].std()
+        if is_fee or left < (1e-3 if how == "product" else 1e-4):
             yield Formula(name, tuple(table.names[at] for at in parts), how)
+
+
+def _as_ratio(product: Formula) -> Formula:
+    """Price is price per metre × metres, but the price came first."""
+    ratios = [name for name in product.parts if has_words(name, *_RATIO_WORDS)]
+    if len(ratios) != 1:
+        return product
+    return Formula(
+        ratios[0], (product.made, *(name for name in product.parts if name != ratios[0])), "product"
+    )
 
 
 def _weighted(numbers: Mapping[str, Floats]) -> Iterator[Formula]:
     """A score or an average: other columns give it to within its own rounding."""
-    if len(numbers) < 3 or (table := complete_rows(numbers)).n < 3 * len(numbers) + 10 or len(table.names) < 3:
+    if (
+        len(numbers) < 3
+        or (table := complete_rows(numbers)).n < 3 * len(numbers) + 10
+        or len(table.names) < 3
+    ):
         return
     scores = np.array([(x - x.mean()) / x.std() for x in table.columns])
     inverse = np.linalg.inv(table.r + 1e-10 * np.eye(len(table.r)))

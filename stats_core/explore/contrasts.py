@@ -22,9 +22,10 @@ _LONG_TAIL = 2.0
 
 def suits_median(groups: Sequence[Summary]) -> bool:
     """Whether a long tail pulls the means well away from the typical row, and ties leave a median to find."""
-    if min(each.n for each in groups) < 15 or any(each.counts.max() > 0.2 * each.n for each in groups):
-        return False
+    everyone, groups = sum(each.n for each in groups), [each for each in groups if each.n >= 15]
     rows = sum(each.n for each in groups)
+    if len(groups) < 2 or rows < 0.95 * everyone or any(each.counts.max() > 0.2 * each.n for each in groups):
+        return False
     skew = sum(each.power_sum(3) / each.variance**1.5 for each in groups) / rows
     pull = sum(each.n * abs(each.mean - each.median) for each in groups)
     return abs(skew) > _LONG_TAIL and pull > 0.5 * sum(each.n * abs(each.median) for each in groups)
@@ -62,7 +63,7 @@ def gap(
     if found.p_value is None and min(a.n, b.n) >= 2 and a.mean != b.mean:
         # Each group has a single value. The evidence is that of one rate at 100% and one at 0%.
         p = compare_rates((0, b.n), (a.n, a.n)).p_value
-        exact = Estimate(*[a.mean - b.mean] * 3) if p and p < 2 * tail(confidence) or p == 0 else found.difference
+        exact = Estimate(*[a.mean - b.mean] * 3) if (p or 0) < 2 * tail(confidence) else found.difference
         return Comparison(exact, p, "exact")
     return Comparison(found.difference, found.p_value, str(found.method), relative=found.relative)
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, overload
 import numpy as np
 import pandas as pd
 
+from stats_core.columns import has_words
 from stats_core.explore import candidates, roles
 from stats_core.explore.candidates import Candidate, FindingKind
 from stats_core.explore.construction import Formula, formulas
@@ -34,7 +35,8 @@ MOST_COLUMNS = 100
 SCREEN_ROWS = 30_000
 FALSE_DISCOVERY_RATE = 0.05
 SMALLEST = 0.1
-_SAME_THING, _ALIKE = 0.97, 0.85
+_SAME_THING, _OBVIOUS, _ALIKE = 0.97, 0.93, 0.85
+_WEIGHTS = {"reversal": 1.6, "zeros": 1.2, "latest": 1.5}
 _MOST_OF_A_KIND = {"zeros": 1, "blanks": 1, "reversal": 1, "trend": 2, "latest": 2}
 _MOST_TRIED = 25
 
@@ -82,6 +84,8 @@ class Findings(Sequence[Finding]):
 
 
 class FindingsReading(Understanding):
+    """`person` is the unit where that is sure. A doubtful one only makes the tests stricter."""
+
     usable: dict[str, Variable]
     person: str | None
 
@@ -101,18 +105,24 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     if codes := missing_codes(found.table):
         whole = replace(found.table.whole, frame=without_codes(found.table.whole.frame, codes), codes=())
         frame = without_codes(found.table.frame, codes)
-        found.table = replace(found.table, frame=frame, codes=(), filtered_from=found.table.filtered_from and whole)
+        found.table = replace(
+            found.table, frame=frame, codes=(), filtered_from=found.table.filtered_from and whole
+        )
         found.left_out += blanked_notes(codes)
     table = found.table
     usable, unusable = variables(table)
     focus = found.settle(roles.FOCUS, settled(None), list(usable))
-    time = found.settle(roles.ORDER, lambda: settled(time_column(table, fewest=8, besides=[str(focus)]).value))
+    time = found.settle(
+        roles.ORDER, lambda: settled(time_column(table, fewest=8, besides=[str(focus)]).value)
+    )
     guess = roles.unit_guess(table)
     unit = found.settle(roles.UNIT, settled(guess.value))
-    found.person = found["unit"] if unit == guess.value and guess.settled or unit != guess.value else None
+    found.person = found["unit"] if guess.settled or unit != guess.value else None
     names = sorted((name for name in usable if name not in (time, unit)), key=lambda name: name != focus)
     found.usable = {name: each for name, each in usable.items() if name in names[:MOST_COLUMNS]}
-    roles.leave_out_each(found, {name: reason for name, reason in unusable.items() if name not in (time, unit)})
+    roles.leave_out_each(
+        found, {name: reason for name, reason in unusable.items() if name not in (time, unit)}
+    )
     found.leave_out(names[MOST_COLUMNS:], msg("only the first {n} columns are searched", n=MOST_COLUMNS))
     return found
 
@@ -134,7 +144,9 @@ def findings_result(found: Understanding) -> Findings:
         tried += candidates.over_time(found["time"], clock, followed)
     tried = [each for each in tried if focus is None or focus in each.columns[:2]]
     adjusted = benjamini_hochberg([each.p_value for each in tried]).tolist()
-    real = [each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE]
+    real = [
+        each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE
+    ]
     search = _Search(found, screened, outcome)
     best = tuple(search.best([each for each in real if each.size >= SMALLEST]))
     return Findings(best, len(tried), len(real), min(len(table.frame), SCREEN_ROWS), tuple(made))
@@ -179,17 +191,32 @@ class _Search:
             if finding := self._confirmed(top):
                 shown.append(top)
                 full = sum(each.kind == top.kind for each in shown) == _MOST_OF_A_KIND.get(top.kind)
-                real = [each for each in real if not self._repeats(each, top) and not (full and each.kind == top.kind)]
+                real = [
+                    each
+                    for each in real
+                    if not self._repeats(each, top) and not (full and each.kind == top.kind)
+                ]
                 yield finding
 
     def _weight(self, candidate: Candidate, uses: Mapping[str, int]) -> float:
         """Size, more for the outcome, and less for columns that have had their say."""
-        types = [self.screened.variables[name].type for name in candidate.columns if name in self.screened.variables]
-        weight = candidate.size * (1.7 if self.outcome in candidate.columns[:2] else 1)
-        if "scale" in types:  # that happy people tick every box is the least news in a survey
-            weight *= 1.7 if {"category", "yes_no"} & set(types) else 0.5
+        types = [
+            self.screened.variables[name].type
+            for name in candidate.columns
+            if name in self.screened.variables
+        ]
+        weight = (
+            candidate.size
+            * _WEIGHTS.get(candidate.kind, 1)
+            * (2.5 if self.outcome in candidate.columns[:2] else 1)
+        )
+        if candidate.kind in ("groups", "relation"):
+            if candidate.size > _OBVIOUS or set(types) == {"category"}:
+                weight *= 0.6
+            if "scale" in types:  # that happy people tick every box is the least news in a survey
+                weight *= 1.7 if {"category", "yes_no"} & set(types) else 0.5
         for name in candidate.columns[candidate.kind in ("trend", "latest") :]:
-            weight *= (0.9 if name == self.outcome else 0.75) ** uses[name]
+            weight *= (0.93 if name == self.outcome else 0.8) ** uses[name]
         return weight
 
     def _complexity(self, candidate: Candidate) -> tuple[bool, int]:
@@ -202,8 +229,12 @@ class _Search:
     def _repeats(self, one: Candidate, other: Candidate) -> bool:
         """Whether it is about the same two things, under these names or those of near-repeats."""
         apart = {"trend", "latest", "blanks"}
-        if len(one.columns[:2]) != len(other.columns[:2]) or (one.kind != other.kind and {one.kind, other.kind} & apart):
+        if len(one.columns[:2]) != len(other.columns[:2]) or (
+            one.kind != other.kind and {one.kind, other.kind} & apart
+        ):
             return False
+        if len(others := set(one.columns[:2]) ^ set(other.columns[:2])) <= 2:
+            return not others or self.screened.strength(*others) > _ALIKE
         return any(
             all(self.screened.strength(a, b) > _ALIKE for a, b in zip(ends, other.columns[:2], strict=True))
             for ends in (one.columns[:2], one.columns[1::-1])
@@ -222,7 +253,9 @@ class _Search:
                 model = drivers(table, **arguments, unit=unit, time=self.found["time"])
                 slope = model.effects[model.effects["column"] == x].iloc[0]
                 if slope["p_value"] < FALSE_DISCOVERY_RATE:
-                    return Finding(kind, (y, x, *columns[2:]), size, p, "drivers", arguments, model, self._profile(x, y))
+                    return Finding(
+                        kind, (y, x, *columns[2:]), size, p, "drivers", arguments, model, self._profile(x, y)
+                    )
                 return self._confirmed(candidate._replace(kind="groups", columns=columns[:2]))
             arguments = arguments or {"outcome": y, "by": x, **self._counted(y, x)}
             groups = compare_groups(table, **arguments, unit=unit)
@@ -231,13 +264,15 @@ class _Search:
         return None
 
     def _outcome_first(self, a: str, b: str) -> list[str]:
+        """The likelier outcome. Between two that are alike, tables put it at the very front or else later."""
         order = list(self.screened.variables)
 
         def claim(name: str) -> tuple[bool, int, int]:
             each = self.screened.variables[name]
             rank = {"scale": 4, "number": 3 - each.few_values, "yes_no": 0, "category": -1}[each.type]
             rank += roles.is_event(self.found.table, each)
-            return name == self.outcome and (each.type != "category" or len(each.labels) < 3), rank, order.index(name)
+            rank -= 5 * (each.is_number and (is_period(name) or has_words(name, "year", "age")))
+            return name == self.outcome, rank, order.index(name) or len(order)
 
         return sorted((a, b), key=claim, reverse=True)
 
@@ -252,5 +287,7 @@ class _Search:
 
     def _profile(self, x: str, y: str) -> pd.DataFrame:
         along = self.screened.variables[x]
-        rows = pd.DataFrame({"x": along.values, "y": self.screened.variables[y].values, "bin": along.grouped(12).values})
+        rows = pd.DataFrame(
+            {"x": along.values, "y": self.screened.variables[y].values, "bin": along.grouped(12).values}
+        )
         return rows.dropna().groupby("bin").mean().reset_index(drop=True)

@@ -83,7 +83,9 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     name: Any = found.settle(roles.TARGET, lambda: settled(roles.first_outcome(table, usable)))
     others = [each for each in names if each != name]
     # The order of the rows only widens intervals, so the likeliest date serves without a question.
-    time = found.settle(roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[name]).value), others)
+    time = found.settle(
+        roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[name]).value), others
+    )
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
     reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
     found.leaks = {}
@@ -91,7 +93,9 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     def guess() -> object:
         target = variable(table, name)
         found.leaks, _ = leaks(target, candidates, names)
-        chosen, dropped = _usual_drivers(target, [each for each in candidates if each.name not in found.leaks])
+        chosen, dropped = _usual_drivers(
+            target, [each for each in candidates if each.name not in found.leaks]
+        )
         roles.leave_out_each(found, reasons | dropped)
         return (*chosen, *found.leaks)
 
@@ -105,7 +109,9 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     found.drivers = [each for each in chosen if each.name not in found.leaks]
     roles.leave_out_each(found, found.leaks)
     if not found.drivers:
-        raise InputError(msg("Choose at least one driver that is not “{target}” itself in another form.", target=name))
+        raise InputError(
+            msg("Choose at least one driver that is not “{target}” itself in another form.", target=name)
+        )
     found.kept = roles.complete(found, [found.target, *found.drivers])
     return found
 
@@ -119,14 +125,16 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
         # Labels are easier to read than the codes that stand for them.
         if how == "copy" and by_name[parts[0]].is_number and not by_name[made].is_number:
             dropped[parts[0]] = msg("repeats other drivers")
-        elif how != "bands" or by_name[parts[0]].is_number:
+        else:
             dropped[made] = msg("repeats other drivers")
     found = screen([target, *(each for each in candidates if each.name not in dropped)], _SCREEN_ROWS)
     rest = [name for name in by_name if name not in dropped]
     chosen = plainest_first(rest, found, target.name)
     dropped |= dict.fromkeys((name for name in rest if name not in chosen), msg("repeats other drivers"))
     within = _within_room(chosen, by_name, found, target)
-    dropped |= dict.fromkeys((name for name in chosen if name not in within), msg("too many columns for one model"))
+    dropped |= dict.fromkeys(
+        (name for name in chosen if name not in within), msg("too many columns for one model")
+    )
     return [name for name in rest if name in within], dropped
 
 
@@ -136,8 +144,14 @@ def plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
     while names:
         best = max(names, key=lambda name: found.strength(name, target))
         twins = [name for name in names if found.strength(name, best) > _NEAR_REPEAT]
-        chosen.append(next(name for name in twins if found.strength(name, target) >= 0.95 * found.strength(best, target)))
-        names = [name for name in names if name not in twins and found.strength(name, chosen[-1]) <= _NEAR_REPEAT]
+        chosen.append(
+            next(
+                name for name in twins if found.strength(name, target) >= 0.95 * found.strength(best, target)
+            )
+        )
+        names = [
+            name for name in names if name not in twins and found.strength(name, chosen[-1]) <= _NEAR_REPEAT
+        ]
     return chosen
 
 
@@ -153,7 +167,9 @@ def _costly(target: Variable, candidates: Sequence[Variable]) -> dict[str, Messa
     return dropped
 
 
-def _within_room(chosen: list[str], by_name: Mapping[str, Variable], found: Screen, target: Variable) -> list[str]:
+def _within_room(
+    chosen: list[str], by_name: Mapping[str, Variable], found: Screen, target: Variable
+) -> list[str]:
     """If not all fit, those clearly related to the target come first. Taking the luckiest would invent effects."""
     rows = int(target.present.sum())
     clear = {
@@ -162,7 +178,9 @@ def _within_room(chosen: list[str], by_name: Mapping[str, Variable], found: Scre
         if target.name in link[:2] and link.p_value * len(chosen) < 0.05
         for name in link[:2]
     }
-    ordered = [name for name in chosen if name in clear] + [name for name in by_name if name in chosen and name not in clear]
+    ordered = [name for name in chosen if name in clear] + [
+        name for name in by_name if name in chosen and name not in clear
+    ]
     sizes = np.cumsum([max(len(by_name[name].labels), 1) for name in ordered])
     room = min(max(rows / 3, 1), MOST_CELLS / rows)
     return ordered[: max(min(int((sizes <= room).sum()), MOST_DRIVERS), 1)]

@@ -35,7 +35,7 @@ def taxi_example(rng: Rng = None) -> pd.DataFrame:
 
 def survey_example(rng: Rng = None) -> pd.DataFrame:
     """A staff survey in which the warehouse feels less heard, and remote work makes no difference."""
-    random, n = generator(rng), 480
+    random, n = generator(rng), 500
     team = random.choice(["Engineering", "Marketing", "Sales", "Warehouse"], n, p=[0.35, 0.12, 0.25, 0.28])
     mood = random.normal(size=n)
 
@@ -77,7 +77,9 @@ def homes_example(rng: Rng = None) -> pd.DataFrame:
     district = random.choice(["Suburbs", "Old town", "Riverside"], n, p=[0.5, 0.3, 0.2])
     age, garden = random.integers(0, 80, n), random.random(n) < 0.45
     premium = 55_000 * (district == "Old town") + 90_000 * (district == "Riverside")
-    price = (60_000 + 2400 * area + premium - 600 * age + 18_000 * garden + random.normal(0, 300 * area)).round(-3)
+    price = (
+        60_000 + 2400 * area + premium - 600 * age + 18_000 * garden + random.normal(0, 300 * area)
+    ).round(-3)
     return pd.DataFrame(
         {
             "floor area (m²)": area,

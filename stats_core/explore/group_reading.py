@@ -1,6 +1,6 @@
 """Comparing groups, from a table."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -58,7 +58,9 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
     summaries = summarize(rows.values, rows.by.codes, rows.units)
     tested = measure if measure in ("mean", "median") else "rate"
     result = compare_summaries(outcome.name, rows.by.name, rows.by.labels, summaries, tested, confidence, rng)
-    counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (found["counted"] if measure == "rate" else ())
+    counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (
+        found["counted"] if measure == "rate" else ()
+    )
     result = replace(result, counted=counted, before=found.get("before"), answers=_answers(found))
     return hold_fixed(result, rows, found.held) if found.held else result
 
@@ -70,7 +72,7 @@ def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding
     usable = {} if given.keys() >= {"outcome", "by"} else variables(table)[0]
     name = found.settle(roles.OUTCOME, lambda: settled(_first_outcome(table, usable, given)))
     others = [each for each in names if each != name]
-    twin = None if "by" in given and given["by"] else _earlier(str(name), others)
+    twin = None if given.get("by") else _earlier(str(name), others)
     before = found.settle(roles.BEFORE, settled(twin), others)
     by = found.settle(roles.BY, lambda: settled(None if before else _first_grouping(usable, name)), others)
     hold = found.settle(roles.HOLD, settled(()), [each for each in others if each != by]) if by else ()
@@ -103,9 +105,9 @@ def _earlier(name: str, names: Sequence[str]) -> str | None:
     words = set(name_words(name))
     for other in names:
         differing = words ^ set(name_words(other))
-        if len(differing) == 2 and differing & {"before", "pre", "baseline", "trước"}:
-            if (guess := baseline([other, name])).settled and guess.value == other:
-                return other
+        twins = len(differing) == 2 and differing & {"before", "pre", "baseline", "trước"}
+        if twins and (guess := baseline([other, name])).settled and guess.value == other:
+            return other
     return None
 
 
@@ -118,7 +120,11 @@ def _same_kind(found: Understanding, outcome: Variable) -> Variable:
     earlier = variable(found.table, found["before"])
     if earlier.is_number != outcome.is_number or (outcome.type == "category" and found["by"]):
         raise InputError(
-            msg("“{before}” and “{after}” do not hold the same kind of value.", before=earlier.name, after=outcome.name)
+            msg(
+                "“{before}” and “{after}” do not hold the same kind of value.",
+                before=earlier.name,
+                after=outcome.name,
+            )
         )
     return earlier
 
@@ -150,7 +156,11 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
             return "rate"
         both = outcome.present & by.present
         groups = summarize(outcome.values[both], by.codes[both]).groups
-        return "median" if groups and not (held or unit) and contrasts.suits_median([*groups.values()]) else "mean"
+        return (
+            "median"
+            if groups and not (held or unit) and contrasts.suits_median([*groups.values()])
+            else "mean"
+        )
 
     measures = ["mean", *["median"] * (not held and not unit), "zeros"] if outcome.is_number else ["rate"]
     measure = found.settle(roles.MEASURE, lambda: settled(usual()), [*measures, "blanks"])
@@ -159,7 +169,9 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
     counted = roles.settle_counted(found, outcome) if measure == "rate" else None
     kept = roles.complete(found, [outcome, every_group, *held]) & by.present
     found.outcome, found.held = outcome.take(kept), [each.take(kept) for each in held]
-    found.rows = Rows(outcome.outcome(counted)[kept], by.take(kept), None if units is None else pd.factorize(units[kept])[0])
+    found.rows = Rows(
+        outcome.outcome(counted)[kept], by.take(kept), None if units is None else pd.factorize(units[kept])[0]
+    )
 
 
 def _largest(found: Understanding, by: Variable) -> Variable:
@@ -191,6 +203,10 @@ def _answers(found: GroupsReading) -> pd.DataFrame | None:
     if outcome.type not in ("scale", "category"):
         return None
     width = len(outcome.labels)
-    counts = np.bincount(by.codes * width + outcome.codes, minlength=len(by.labels) * width).reshape(-1, width)
-    table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))[counts.any(axis=1)]
+    counts = np.bincount(by.codes * width + outcome.codes, minlength=len(by.labels) * width).reshape(
+        -1, width
+    )
+    table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))[
+        counts.any(axis=1)
+    ]
     return table.div(table.sum(axis=1), axis=0)

@@ -21,6 +21,7 @@ from stats_core.results import Comparison, Estimate
 from stats_core.roles import as_text
 
 Pairs = dict[tuple[Hashable, Hashable], Comparison]
+_SMALL_GROUP = 10
 
 
 class Rows(NamedTuple):
@@ -80,9 +81,13 @@ class GroupComparison:
 
     @property
     def differing(self) -> list[tuple[Hashable, Hashable]]:
-        """The pairs that differ after allowing for their number: the higher group first, the widest gap first."""
+        """The pairs that differ after allowing for their number: each with the higher group first.
+
+        The widest gap comes first, and those with a very small group last.
+        """
         clear = [pair for pair, gap in self.pairs.items() if is_clear(gap, self.confidence)]
-        clear.sort(key=lambda pair: -abs(self.pairs[pair].difference.value))
+        small = {label for label, n in self.groups["n"].items() if n < _SMALL_GROUP}
+        clear.sort(key=lambda pair: (not small.isdisjoint(pair), -abs(self.pairs[pair].difference.value)))
         return [(a, b) if self.pairs[a, b].difference.value > 0 else (b, a) for a, b in clear]
 
     def _label(self, label: Hashable) -> Hashable:
@@ -110,7 +115,9 @@ def compare_summaries(
 ) -> GroupComparison:
     groups = found.groups
     if len(groups) < 2:
-        raise InputError(msg("Fewer than two groups of “{by}” have a value of “{outcome}”.", by=by, outcome=outcome))
+        raise InputError(
+            msg("Fewer than two groups of “{by}” have a value of “{outcome}”.", by=by, outcome=outcome)
+        )
     pairs = adjusted(
         {
             (labels[a], labels[b]): contrasts.gap(
@@ -142,7 +149,8 @@ def hold_fixed(plain: GroupComparison, rows: Rows, held: Sequence[Variable]) -> 
     if redundant(columns) or len(columns) < columns.shape[1] + 4:
         raise InputError(
             msg(
-                "“{by}” cannot be told apart from {held}: too few rows are alike in that and differ in group.",
+                "“{by}” cannot be told apart from {held}: too few rows are alike in that and "
+                "differ in group.",
                 by=plain.by,
                 held=[each.name for each in held],
             )

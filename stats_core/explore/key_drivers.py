@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import has_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Timeline
 from stats_core.explore.construction import Formula, formulas
@@ -16,7 +15,6 @@ from stats_core.inference import Floats, Rng, generator, holm
 from stats_core.messages import InputError, Message, msg
 
 SPARE_ROWS = 5
-_DERIVED = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +41,9 @@ class KeyDrivers:
     made_from: tuple[str, ...] = ()
 
 
-def leaks(target: Variable, drivers: Sequence[Variable], order: Sequence[str]) -> tuple[dict[str, Message], tuple[str, ...]]:
+def leaks(
+    target: Variable, drivers: Sequence[Variable], order: Sequence[str]
+) -> tuple[dict[str, Message], tuple[str, ...]]:
     """The drivers that contain the target, and those that it is itself made from. `order` is the table's."""
     found: dict[str, Message] = {}
     made_from: tuple[str, ...] = ()
@@ -65,8 +65,8 @@ def _leak(formula: Formula, target: Variable, order: Sequence[str]) -> tuple[str
     if made == name and how == "bands" and len(parts) == 1:
         return parts[0], msg("it fixes the target exactly")
     if made == name and how == "product":
-        # Price is price per metre × metres, but the price came first.
-        derived = [each for each in parts if has_words(each, *_DERIVED) or order.index(each) > order.index(name)]
+        # A factor that stands after the product was most likely worked out from it.
+        derived = [each for each in parts if order.index(each) > order.index(name)]
         if len(derived) == 1:
             return derived[0], msg("calculated from the target")
     return None
@@ -89,7 +89,11 @@ def fit_drivers(
     columns = np.column_stack([block for _, _, block in kept])
     if len(y) < columns.shape[1] + SPARE_ROWS:
         raise InputError(
-            msg("{n} complete rows are too few for {terms} effects. Choose fewer drivers.", n=len(y), terms=columns.shape[1])
+            msg(
+                "{n} complete rows are too few for {terms} effects. Choose fewer drivers.",
+                n=len(y),
+                terms=columns.shape[1],
+            )
         )
     model = Regression(columns, y, units=units, timeline=timeline)
     rows, importance, unit = [], {}, np.eye(columns.shape[1])
@@ -100,7 +104,15 @@ def fit_drivers(
             gap = model.compare(unit[column], confidence)
             effect = dict(zip(("effect", "low", "high"), vars(gap.difference).values(), strict=True))
             about = _about(driver, place, block[:, 0], y)
-            rows.append({"column": driver.name, "level": about.pop("level"), **effect, "p_value": gap.p_value, **about})
+            rows.append(
+                {
+                    "column": driver.name,
+                    "level": about.pop("level"),
+                    **effect,
+                    "p_value": gap.p_value,
+                    **about,
+                }
+            )
     ranked = pd.Series(importance, name="importance").sort_values(ascending=False, kind="stable")
     effects = pd.DataFrame(rows)
     for labels in ("level", "reference"):
@@ -110,7 +122,16 @@ def fit_drivers(
     misses = y - model.held_out(generator(rng))
     explained = 1 - float(misses @ misses) / float(model.y @ model.y)
     error = float(np.median(np.abs(misses)))
-    return KeyDrivers(target, effects.reset_index(drop=True), ranked, explained, error, len(y), confidence, excluded=excluded)
+    return KeyDrivers(
+        target,
+        effects.reset_index(drop=True),
+        ranked,
+        explained,
+        error,
+        len(y),
+        confidence,
+        excluded=excluded,
+    )
 
 
 def round_step(values: Floats) -> float:
@@ -129,13 +150,27 @@ def _reference(driver: Variable) -> int:
 def _about(driver: Variable, place: int, x: Floats, y: Floats) -> dict[str, object]:
     if driver.is_number:
         alone = float((x - x.mean()) @ (y - y.mean()) / x.var() / len(x))
-        return {"level": None, "reference": None, "alone": alone, "step": round_step(x), "spread": float(x.std())}
+        return {
+            "level": None,
+            "reference": None,
+            "alone": alone,
+            "step": round_step(x),
+            "spread": float(x.std()),
+        }
     reference = _reference(driver)
     alone = float(y[driver.codes == place].mean() - y[driver.codes == reference].mean())
-    return {"level": driver.labels[place], "reference": driver.labels[reference], "alone": alone, "step": 1.0, "spread": 1.0}
+    return {
+        "level": driver.labels[place],
+        "reference": driver.labels[reference],
+        "alone": alone,
+        "step": 1.0,
+        "spread": 1.0,
+    }
 
 
-def _distinct(drivers: Sequence[Variable]) -> tuple[list[tuple[Variable, list[int], Floats]], dict[str, Message]]:
+def _distinct(
+    drivers: Sequence[Variable],
+) -> tuple[list[tuple[Variable, list[int], Floats]], dict[str, Message]]:
     if sum(len(each.values) * max(len(each.labels), 1) for each in drivers) > MOST_CELLS:
         raise too_large()
     varying = [each for each in drivers if len(each.values) and np.ptp(each.values)]

@@ -85,8 +85,8 @@ class _Model:
     exposure: Floats
     logged: bool
 
-    def fit(self, *terms: Floats) -> Fit:
-        return fit(self.series.logged() if self.logged else self.series, *terms)
+    def fit(self, *terms: Floats, slope: bool = False) -> Fit:
+        return fit(self.series.logged() if self.logged else self.series, *terms, slope=slope)
 
     def back(self, values: Floats) -> Floats:
         return (np.exp(np.minimum(values, 700)) if self.logged else values) * self.exposure
@@ -134,7 +134,10 @@ def judge_days(
         unfinished=(starts[-1], float(periods["value"].iloc[-1])) if cut_end else None,
         partial_start=starts[0] if cut_start else None,
         gaps=int(np.ptp(complete.index.to_numpy())) + 1 - len(complete),
-        may_be_partial=every == "day" and how != "mean" and not is_regular(complete["n"]) and not (daily["last"] % 1).any(),
+        may_be_partial=every == "day"
+        and how != "mean"
+        and not is_regular(complete["n"])
+        and not (daily["last"] % 1).any(),
     )
     if result.too_short:
         return result
@@ -158,8 +161,14 @@ def _valued(daily: pd.DataFrame, calendar: Calendar, how: How) -> pd.DataFrame:
         numbers = np.arange(numbers[0], numbers[-1] + 1)
         periods = periods.reindex(numbers, fill_value=0)
     # February is short, and a report may lack some days. Neither is a drop.
-    length = periods["days"].to_numpy() if report else calendar.first_day(numbers + 1) - calendar.first_day(numbers)
-    return periods.assign(value=periods["n" if how == "count" else "total"].astype(float), exposure=length / np.median(length))
+    length = (
+        periods["days"].to_numpy()
+        if report
+        else calendar.first_day(numbers + 1) - calendar.first_day(numbers)
+    )
+    return periods.assign(
+        value=periods["n" if how == "count" else "total"].astype(float), exposure=length / np.median(length)
+    )
 
 
 def _series(periods: pd.DataFrame, calendar: Calendar, how: How) -> Series:
@@ -220,7 +229,7 @@ def _with_course(
 ) -> tuple[Trend, pd.DataFrame, Floats]:
     """Add the slope and the step. It also gives the periods and the term that segments are to explain."""
     model = _model(periods, calendar, result.how, _last(periods), is_rate=is_rate)
-    fitted = model.fit()
+    fitted = model.fit(_last(periods), slope=True) if result.latest.unusual else model.fit(slope=True)
     slope = fitted.effect.estimate(result.confidence)
     slope = slope.scaled(float(model.series.values.mean())) if model.logged else slope
     result = replace(result, slope=Comparison(slope, fitted.effect.p_value, "ar1_regression"))
@@ -244,7 +253,8 @@ def _around(periods: pd.DataFrame, calendar: Calendar, since: float) -> tuple[pd
     if before.sum() < FEWEST_BEFORE or not after.any():
         raise InputError(
             msg(
-                "To test a change there must be {fewest} complete periods before the date and one from it on. "
+                "To test a change there must be {fewest} complete periods before the date and "
+                "one from it on. "
                 "There are {before} and {after}.",
                 fewest=FEWEST_BEFORE,
                 before=int(before.sum()),
@@ -278,7 +288,9 @@ def _with_segments(
     effects = [fit(replace(whole, values=parts[at].to_numpy() / exposure), term).effect for at in parts]
     table = pd.DataFrame(
         [vars(effect.estimate(result.confidence)) for effect in effects],
-        pd.Index([labels[at] if at >= 0 else None for at in parts.columns.tolist()], name="segment", dtype=object),
+        pd.Index(
+            [labels[at] if at >= 0 else None for at in parts.columns.tolist()], name="segment", dtype=object
+        ),
     )
     table["p_adjusted"] = holm([effect.p_value for effect in effects])
     table["share"] = table["value"] / (table["value"].sum() or math.inf)

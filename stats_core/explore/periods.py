@@ -56,7 +56,9 @@ def _month_of_year(frame: pd.DataFrame) -> Floats | float:
     for name in frame.columns.tolist():
         if str(name).lower() in ("month", "tháng"):
             column = frame[name]
-            months = column if kind(column) is Kind.NUMBER else column.astype("string").str.lower().map(MONTHS)
+            months = (
+                column if kind(column) is Kind.NUMBER else column.astype("string").str.lower().map(MONTHS)
+            )
             if months.dropna().between(1, 12).all() and months.count() == column.count():
                 return as_floats(months.astype(float)) - 1
     return 0
@@ -90,7 +92,9 @@ def usual_period(days: Floats, rows: int, *, dated: bool = True) -> Every:
     filled = len(days) >= 0.6 * span
     if span <= 40 or (filled and span <= (1100 if rows == len(days) else 200)):
         return "day"
-    return "week" if span <= 730 and rows >= 0.4 * span or span <= 240 else "month" if span < 40_000 else "year"
+    if span <= 240 or (span <= 730 and rows >= 0.4 * span):
+        return "week"
+    return "month" if span < 20_000 else "year"
 
 
 @dataclass(frozen=True)
@@ -108,12 +112,19 @@ class Calendar:
     def period(self, days: Floats) -> Integers:
         whole = np.floor(days).astype(np.int64)
         if self.every in _MONTHS:
-            return whole.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) // _MONTHS[self.every]
+            return (
+                whole.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) // _MONTHS[self.every]
+            )
         return (whole - self.anchor) // 7 if self.every == "week" else whole
 
     def first_day(self, periods: Integers) -> Integers:
         if self.every in _MONTHS:
-            return (periods * _MONTHS[self.every]).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+            return (
+                (periods * _MONTHS[self.every])
+                .astype("datetime64[M]")
+                .astype("datetime64[D]")
+                .astype(np.int64)
+            )
         return periods * 7 + self.anchor if self.every == "week" else periods
 
     def starts(self, periods: Integers) -> list[date | int]:
@@ -137,7 +148,9 @@ def summarize_periods(daily: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
     """For each period with rows: `n`, `total`, `squares` within days, `days` with rows, `first` and `last`."""
     periods = calendar.period(daily["day"].to_numpy())
     if np.ptp(periods) > MOST_PERIODS:
-        raise InputError(msg("That makes over {n} periods. Choose longer ones, or filter the dates.", n=MOST_PERIODS))
+        raise InputError(
+            msg("That makes over {n} periods. Choose longer ones, or filter the dates.", n=MOST_PERIODS)
+        )
     grouped = daily.assign(total=daily["n"] * daily["mean"]).groupby(periods)
     found = grouped[["n", "total"]].sum()
     between = daily["n"] * (daily["mean"] - (found["total"] / found["n"]).loc[periods].to_numpy()) ** 2
@@ -172,5 +185,7 @@ def unfinished_ends(
     slack = 1e-6 + 0.01 * DAYS[calendar.every]
     first = late[0] > np.quantile(late[1:], 0.95) + slack
     last = early[-1] > np.quantile(early[:-1], 0.95) + slack
-    short = calendar.every == "day" and is_regular(periods["n"]) and periods["n"].iloc[-1] < periods["n"].median()
+    short = (
+        calendar.every == "day" and is_regular(periods["n"]) and periods["n"].iloc[-1] < periods["n"].median()
+    )
     return bool(first), bool(last or short or running)

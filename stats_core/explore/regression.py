@@ -80,7 +80,10 @@ class Regression:
         weights = self.x @ (self.inverse @ contrast)
         scores, shares = weights * self._left_out_residuals, weights**2
         if self.units is not None:
-            scores, shares = np.bincount(self.units, weights * self.residuals), np.bincount(self.units, shares)
+            scores, shares = (
+                np.bincount(self.units, weights * self.residuals),
+                np.bincount(self.units, shares),
+            )
             scores = scores / np.maximum(1 - shares / shares.sum(), 1e-8)
         variance = float(scores @ scores)
         df = max(min(float(shares.sum() ** 2 / (shares @ shares)) - 1, self.df), 1)
@@ -95,7 +98,9 @@ class Regression:
     def share_of(self, columns: Sequence[int]) -> float:
         """The share of the outcome's variance that only these columns explain."""
         slopes = self.slopes[list(columns)]
-        return float(slopes @ np.linalg.solve(self.inverse[np.ix_(columns, columns)], slopes) / (self.y @ self.y))
+        return float(
+            slopes @ np.linalg.solve(self.inverse[np.ix_(columns, columns)], slopes) / (self.y @ self.y)
+        )
 
     def held_out(self, rng: np.random.Generator) -> Floats:
         """What each row is predicted to be by a model that saw neither it, its person nor its stretch of time."""

@@ -58,7 +58,10 @@ COUNTED = Role(
 UNIT = Role(
     name="unit",
     label=msg("Person or unit"),
-    help=msg("The column that tells which rows belong to the same person, so that they do not count as independent."),
+    help=msg(
+        "The column that tells which rows belong to the same person, so that they do not count "
+        "as independent."
+    ),
     question=msg("Do several rows belong to the same person or unit? Choose the column that names it."),
     says=msg("Rows with the same “{value}” belong together."),
     optional=True,
@@ -66,7 +69,9 @@ UNIT = Role(
 BEFORE = Role(
     name="before",
     label=msg("Earlier measurement"),
-    help=msg("A column with the outcome of the same people at an earlier time, for a before-and-after comparison."),
+    help=msg(
+        "A column with the outcome of the same people at an earlier time, for a before-and-after comparison."
+    ),
     says=msg("Earlier measurement: “{value}”."),
     optional=True,
 )
@@ -140,7 +145,18 @@ DRIVERS_ROLES = (TARGET, USING, COUNTED, UNIT, ORDER, MISSING)
 # These only choose what is shown first. No result depends on them.
 _OUTCOME_NAMES = (
     *("target", "outcome", "survived", "churn", "churned", "converted", "attrition", "default", "admitted"),
-    *("revenue", "sales", "price", "charges", "salary", "wage", "tip", "quality", "satisfaction", "recommend"),
+    *(
+        "revenue",
+        "sales",
+        "price",
+        "charges",
+        "salary",
+        "wage",
+        "tip",
+        "quality",
+        "satisfaction",
+        "recommend",
+    ),
     *("score", "rating", "profit", "amount", "doanh thu"),
 )
 _FEWEST_UNITS = 8
@@ -177,19 +193,33 @@ def settle_counted(found: Understanding, outcome: Variable) -> tuple[Hashable, .
         return ()
     if not found.given.get(COUNTED.name):  # answers that were chosen for another column leave none
         found.given = {name: value for name, value in found.given.items() if name != COUNTED.name}
-    commonest = [outcome.labels[at] for at in np.argsort(-np.bincount(outcome.codes[outcome.present]), kind="stable")]
-    guess = Guess(outcome.counted, "evidence") if outcome.counted else Guess(tuple(commonest[:1]), "open", tuple(commonest[1:]))
+    commonest = [
+        outcome.labels[at] for at in np.argsort(-np.bincount(outcome.codes[outcome.present]), kind="stable")
+    ]
+    guess = (
+        Guess(outcome.counted, "evidence")
+        if outcome.counted
+        else Guess(tuple(commonest[:1]), "open", tuple(commonest[1:]))
+    )
     counted: tuple[Hashable, ...] = found.settle(COUNTED, guess, outcome.labels)
     if not 0 < len(counted) < len(outcome.labels):
-        raise InputError(msg("Count some of the answers of “{column}”, but not all of them.", column=outcome.name))
+        raise InputError(
+            msg("Count some of the answers of “{column}”, but not all of them.", column=outcome.name)
+        )
     if outcome.no_answers:
         found.left_out.append(
-            msg("In “{column}”, these count as blank: {labels}.", column=outcome.name, labels=outcome.no_answers)
+            msg(
+                "In “{column}”, these count as blank: {labels}.",
+                column=outcome.name,
+                labels=outcome.no_answers,
+            )
         )
     return counted
 
 
-def unit_guess(table: Table, besides: Collection[object] = (), by: Variable | None = None) -> Guess[str | None]:
+def unit_guess(
+    table: Table, besides: Collection[object] = (), by: Variable | None = None
+) -> Guess[str | None]:
     """The column of people who have several rows. An ID of something else that repeats is asked about."""
     frame = table.whole.frame
     repeating = [name for name in id_columns(table) if name not in besides and _repeats(frame[name])]
@@ -211,12 +241,12 @@ def _repeats(column: pd.Series) -> bool:
 
 
 def _labelling(frame: pd.DataFrame) -> list[str]:
-    """Columns of text or whole numbers. Of very wide tables, those at the front, where IDs stand."""
+    """Columns of text, dates or whole numbers. Of very wide tables, those at the front, where IDs stand."""
     front = frame.iloc[:200, :20]
     return [
         name
-        for name in columns_of(front, Kind.TEXT, Kind.NUMBER)
-        if kind(front[name]) is Kind.TEXT or (front[name].dropna() % 1 == 0).all()
+        for name in columns_of(front, Kind.TEXT, Kind.TIME, Kind.NUMBER)
+        if kind(front[name]) is not Kind.NUMBER or (front[name].dropna() % 1 == 0).all()
     ]
 
 
@@ -228,11 +258,16 @@ def _layout(column: pd.Series, by: Variable) -> str | None:
     kept, groups = (codes >= 0) & by.present, len(by.labels)
     if not _FEWEST_UNITS <= len(labels) <= kept.sum() / 1.7 or len(labels) * groups > 10**7:
         return None
-    cells = np.bincount(codes[kept] * groups + by.codes[kept], minlength=len(labels) * groups).reshape(-1, groups)
+    cells = np.bincount(codes[kept] * groups + by.codes[kept], minlength=len(labels) * groups).reshape(
+        -1, groups
+    )
     rows = cells.sum(axis=1)
     if cells.max() == 1 and cells.mean() >= 0.85:
         return "paired"
-    even = np.mean(rows == np.median(rows)) >= 0.7 or (kind(column) is Kind.TEXT and np.median(rows) >= 2 and len(labels) > 60 and rows.std() < rows.mean())
+    # People have about as many rows each, unlike places or products, which also lie within groups.
+    even = np.mean(rows == np.median(rows)) >= 0.7 or (
+        kind(column) is Kind.TEXT and rows.std() < 0.7 * rows.mean()
+    )
     return "nested" if even and np.array_equal(cells.max(axis=1), rows) else None
 
 

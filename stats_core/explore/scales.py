@@ -12,7 +12,15 @@ _NO_ANSWER = (
 )
 _MIDDLE = (
     *name_words("neutral neither undecided unsure average fair sometimes medium moderate okay ok"),
-    *("not sure", "about the same", "half the time", "bình thường", "trung lập", "trung bình", "thỉnh thoảng"),
+    *(
+        "not sure",
+        "about the same",
+        "half the time",
+        "bình thường",
+        "trung lập",
+        "trung bình",
+        "thỉnh thoảng",
+    ),
 )
 # Words that are a rung by themselves.
 _RUNGS = {

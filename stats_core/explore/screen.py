@@ -44,7 +44,9 @@ def screen(
     sample = {each.name: each.take(rows) for each in variables}
     clock = {} if times is None else {"\0time": times[rows]}
     frame = pd.DataFrame({name: _column(each) for name, each in sample.items()} | clock, copy=False)
-    columns = sort_columns(frame, dict.fromkeys(clock, msg("dates or times")), (), (), next(iter(clock), None))
+    columns = sort_columns(
+        frame, dict.fromkeys(clock, msg("dates or times")), (), (), next(iter(clock), None)
+    )
     try:
         found = correlation.correlate(columns, method="mixed")
     except InputError:  # too few rows or columns for any pair
@@ -52,8 +54,14 @@ def screen(
     links = found.ranking.links()
     strengths = {pair: abs(link.r) for link in links for pair in ((link.a, link.b), (link.b, link.a))}
     order = slice(None) if columns.timeline is None else _series_by_series(*columns.timeline)
-    steps = {name: step for name, x in columns.numbers.items() if (step := _steps(x[order])) is not None}
-    links = [_by_steps(link, steps) for link in links]
+    steps = {name: np.diff(x[order]) for name, x in columns.numbers.items() if _wanders(x[order])}
+    # A table that is sorted by a column is no series, though all that goes with that column drifts down it.
+    sorting = {
+        name
+        for name, each in steps.items()
+        if times is None and min(np.mean(each < 0), np.mean(each > 0)) < 0.02
+    }
+    links = [link if (link.a in sorting) != (link.b in sorting) else _by_steps(link, steps) for link in links]
     if units is not None:
         links = _by_person(links, sample, units[rows])
     return Screen(sample, links, strengths, correlation.findings(columns, found) if patterns else [])
@@ -69,13 +77,8 @@ def _series_by_series(rows: Integers, series: Integers | None) -> Integers:
     return rows if series is None else rows[np.argsort(series, kind="stable")]
 
 
-def _steps(values: Floats) -> Floats | None:
-    """The changes from row to row of a column that wanders or trends down the table."""
-    if not pearson(*shared(values[1:], values[:-1])) > _WANDERS:
-        return None
-    steps = np.diff(values)
-    is_sorted = not (steps < 0).any() or not (steps > 0).any()
-    return None if is_sorted and np.mean(steps == 0) > 0.2 else steps
+def _wanders(values: Floats) -> bool:
+    return pearson(*shared(values[1:], values[:-1])) > _WANDERS
 
 
 def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.Link:
@@ -89,16 +92,22 @@ def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.L
     return link._replace(p_value=max(link.p_value, min(float(p), 1)))
 
 
-def _by_person(links: list[correlation.Link], sample: dict[str, Variable], units: Integers) -> list[correlation.Link]:
+def _by_person(
+    links: list[correlation.Link], sample: dict[str, Variable], units: Integers
+) -> list[correlation.Link]:
     """Divide each test statistic by the design effect of people with several rows."""
     sizes = np.bincount(units)
     alike = {name: _within_person(each.values, units) for name, each in sample.items()}
     others = float(sizes @ sizes / sizes.sum()) - 1
 
     def widened(link: correlation.Link) -> correlation.Link:
-        df = np.prod([len(sample[name].labels) - 1 if sample[name].type == "category" else 1 for name in link[:2]])
+        df = np.prod(
+            [len(sample[name].labels) - 1 if sample[name].type == "category" else 1 for name in link[:2]]
+        )
         statistic = special.chdtri(df, max(link.p_value, 1e-300))
-        return link._replace(p_value=float(special.chdtrc(df, statistic / (1 + others * alike[link.a] * alike[link.b]))))
+        return link._replace(
+            p_value=float(special.chdtrc(df, statistic / (1 + others * alike[link.a] * alike[link.b])))
+        )
 
     return [widened(link) for link in links]
 

@@ -90,7 +90,7 @@ class Mixture:
 class Fit:
     """`effect` is the last term's coefficient. The rest describe the likeliest model on the grid.
 
-    `level` is the trend with the terms but without the season. `forecast` is what each period would be
+    `level` is the trend without the season, and with the terms unless the slope is wanted. `forecast` is what each period would be
     expected to be from the one before, and `noise` the standard deviation around that.
     """
 
@@ -106,13 +106,14 @@ class Fit:
         return self.noise * critical_value(confidence, self.effect.df)
 
 
-def fit(series: Series, *terms: Floats) -> Fit:
+def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     """Regress on a constant, a straight trend, the seasons and any further `terms`.
 
-    Without terms, `effect` is the slope for each period.
+    With `slope`, the `effect` is the trend's for each period, and the terms are only allowed for.
     """
     times, n = series.times, len(series.times)
-    fixed = np.column_stack([np.ones(n), times - times.mean(), *terms])
+    trend = times - times.mean()
+    fixed = np.column_stack([np.ones(n), *([*terms, trend] if slope else [trend, *terms])])
     design = np.column_stack([fixed, *(season.waves for season in series.seasons)])
     centre = float(series.values.mean())
     spread = float(series.values.std()) or abs(centre) or 1.0
@@ -127,12 +128,14 @@ def fit(series: Series, *terms: Floats) -> Fit:
     choices = list(product(*(season.penalties() for season in series.seasons)))
     penalties = np.array([np.concatenate([np.zeros(k), *choice]) for choice in choices])
     information = gram[:, None, :-1, :-1] + penalties[:, :, None] * np.eye(design.shape[1])
-    wanted = np.stack([gram[:, :-1, -1], np.broadcast_to(np.eye(design.shape[1])[k - 1], gram[:, 0, 1:].shape)])
+    wanted = np.stack(
+        [gram[:, :-1, -1], np.broadcast_to(np.eye(design.shape[1])[k - 1], gram[:, 0, 1:].shape)]
+    )
     solved = np.linalg.solve(information, wanted.transpose(1, 2, 0)[:, None])
     slopes, df = solved[..., 0], n - k
     squares = gram[:, None, -1, -1] - np.einsum("pqi,pi->pq", slopes, gram[:, :-1, -1])
     variance = np.maximum(squares / df, _ROUNDING)
-    walk = _WALK_PRIOR if terms else _WALK_PRIOR_FOR_SLOPE
+    walk = _WALK_PRIOR_FOR_SLOPE if slope else _WALK_PRIOR
     prior = np.append(np.full(len(_PHI) - 1, (1 - walk) / (len(_PHI) - 1)), walk)
     evidence = (
         (np.log(prior) - np.log(fresh).sum(axis=1))[:, None]
@@ -142,7 +145,9 @@ def fit(series: Series, *terms: Floats) -> Fit:
     weights = special.softmax(evidence)
     likely = weights > 1e-9
     errors = spread * np.sqrt(variance * solved[..., k - 1, 1])
-    effect = Mixture(weights[likely] / weights[likely].sum(), spread * slopes[likely][:, k - 1], errors[likely], df)
+    effect = Mixture(
+        weights[likely] / weights[likely].sum(), spread * slopes[likely][:, k - 1], errors[likely], df
+    )
 
     phi, choice = np.unravel_index(weights.argmax(), weights.shape)
     best = spread * slopes[phi, choice]
@@ -156,7 +161,7 @@ def fit(series: Series, *terms: Floats) -> Fit:
             bool(weights.sum(axis=0) @ [each[at][0] < 1e7 for each in choices] > 0.99)
             for at in range(len(series.seasons))
         ),
-        centre + fixed @ best[:k] + misses.mean(),
+        centre + (fixed[:, [0, -1]] @ best[[0, k - 1]] if slope else fixed @ best[:k]) + misses.mean(),
         series.values - shocks,
         spread * np.sqrt(variance[phi, choice]) * fresh[phi] * series.scales,
     )

@@ -10,8 +10,16 @@ import pandas as pd
 
 from stats_core.columns import Kind, columns_of, has_words, numeric_columns
 from stats_core.explore import roles
-from stats_core.explore.over_time import Trend, judge_days
-from stats_core.explore.periods import DAYS, Calendar, Clock, is_regular, resolution, summarize_days, usual_period
+from stats_core.explore.over_time import How, Trend, judge_days
+from stats_core.explore.periods import (
+    DAYS,
+    Calendar,
+    Clock,
+    is_regular,
+    resolution,
+    summarize_days,
+    usual_period,
+)
 from stats_core.explore.roles import settled
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Floats
@@ -20,7 +28,20 @@ from stats_core.roles import Guess, Understanding, is_period, settle_missing, ti
 from stats_core.tables import Table
 
 MOST_SEGMENTS = 30
-_NO_SUM = ("rate", "mean", "average", "avg", "price", "score", "percent", "pct", "share", "age", "rating", "per")
+_NO_SUM = (
+    "rate",
+    "mean",
+    "average",
+    "avg",
+    "price",
+    "score",
+    "percent",
+    "pct",
+    "share",
+    "age",
+    "rating",
+    "per",
+)
 
 
 class TrendReading(Understanding):
@@ -97,7 +118,9 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     others = [name for name in names if name != time]
     report = is_report(clock.days)
     counting = given.get("how") == "count" or not (report or "how" in given)
-    name = found.settle(roles.VALUE, lambda: settled(None if counting else roles.first_outcome(table, usable)), others)
+    name = found.settle(
+        roles.VALUE, lambda: settled(None if counting else roles.first_outcome(table, usable)), others
+    )
     segment = found.settle(roles.SEGMENT, lambda: settled(_first_segment(usable, name, len(days))), others)
     settle_missing(found, [found["value"]])
     value = None if name is None else variable(found.table, found["value"])
@@ -105,7 +128,11 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     shortest = resolution(days, dated=clock.dated)
     periods = [every for every in DAYS if DAYS[every] >= DAYS[shortest]] if clock.dated else ["step"]
     found.settle(roles.EVERY, settled(usual_period(days, len(clock.days), dated=clock.dated)), periods)
-    found.segment = None if segment is None else variable(found.table, found["segment"], most_labels=MOST_SEGMENTS).grouped()
+    found.segment = (
+        None
+        if segment is None
+        else variable(found.table, found["segment"], most_labels=MOST_SEGMENTS).grouped()
+    )
     if not roles.complete(found, [Variable(time, "number", clock.days), *([value] if value else [])]).any():
         raise InputError(msg("No row has both a date and a value."))
     found.daily = summarize_days(clock.days, values, found.segment.codes if found.segment else None)
@@ -117,7 +144,9 @@ def is_report(days: Floats) -> bool:
     """Whether the rows are figures for set dates, one or a few each, and not a log of events."""
     counts = pd.Series(np.floor(days)).value_counts()
     steps = np.diff(np.sort(counts.index.to_numpy()))
-    return is_regular(counts) and (len(steps) < 2 or bool(np.mean(steps <= 1.15 * np.quantile(steps, 0.2)) >= 0.7))
+    return is_regular(counts) and (
+        len(steps) < 2 or bool(np.mean(steps <= 1.15 * np.quantile(steps, 0.2)) >= 0.7)
+    )
 
 
 def _time_guess(table: Table) -> Guess[str]:
@@ -137,6 +166,17 @@ def _first_segment(usable: Mapping[str, Variable], value: object, days: int) -> 
     return min(groups, key=lambda each: each.type != "category").name if groups else None
 
 
+def usual_how(value: Variable | None, *, adds_up: bool) -> How:
+    """Counts and money are summed where a report has several rows for each date. All else is averaged."""
+    if value is None:
+        return "count"
+    if not (adds_up and value.is_number) or has_words(value.name, *_NO_SUM):
+        return "mean"
+    numbers = value.values[value.present]
+    counts = (numbers >= 0).all() and (numbers % 1 == 0).all() and not value.few_values
+    return "sum" if counts or has_words(value.name, "revenue", "sales", "amount") else "mean"
+
+
 def _settle_how(found: TrendReading, value: Variable | None, *, adds_up: bool) -> Floats:
     """The number that each row adds to its period."""
     found.is_rate = False
@@ -144,9 +184,7 @@ def _settle_how(found: TrendReading, value: Variable | None, *, adds_up: bool) -
         if found.given.get("how") == "sum":
             raise InputError(msg("Choose the column to add up."))
         return np.ones(len(found.table.frame))
-    counts = value.is_number and bool((value.values[value.present] >= 0).all()) and not has_words(value.name, *_NO_SUM)
-    counts = counts and (bool((value.values[value.present] % 1 == 0).all()) or has_words(value.name, "revenue", "sales", "amount"))
-    how = found.settle(roles.HOW, settled("sum" if adds_up and counts else "mean"))
+    how = found.settle(roles.HOW, settled(usual_how(value, adds_up=adds_up)))
     if how == "count":
         return np.where(value.present, 1.0, np.nan)
     found.is_rate = how == "mean" and not value.is_number
@@ -157,7 +195,9 @@ def _day(since: Any, *, dated: bool) -> float:
     try:
         if not dated:
             return float(since)
-        moment = pd.Timestamp(since if isinstance(since, date | np.datetime64) else pd.to_datetime(str(since), format="ISO8601"))
+        moment = pd.Timestamp(
+            since if isinstance(since, date | np.datetime64) else pd.to_datetime(str(since), format="ISO8601")
+        )
         return float(moment.tz_localize(None).normalize().timestamp() / 86_400)
     except (ValueError, TypeError) as error:
         raise InputError(msg("“{text}” is not a date. Write it like 2025-03-31.", text=str(since))) from error

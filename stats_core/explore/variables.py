@@ -28,7 +28,9 @@ _PERSON = frozenset(
     )
 )
 _NAMING = frozenset(name_words("id uid userid no nr number name code key"))
-MONTHS = {name.lower(): at % 13 for at, name in enumerate([*calendar.month_name, *calendar.month_abbr]) if name}
+MONTHS = {
+    name.lower(): at % 13 for at, name in enumerate([*calendar.month_name, *calendar.month_abbr]) if name
+}
 _WEEKDAYS = {name.lower(): at % 7 for at, name in enumerate([*calendar.day_name, *calendar.day_abbr])}
 
 
@@ -103,7 +105,9 @@ class Variable:
 
 def _range_names(ends: Floats) -> list[Hashable]:
     for spec in ("d" if (ends % 1 == 0).all() else "", ".8g", ".17g"):
-        texts = [[str(int(end)) if spec == "d" else format_number(end, spec) for end in pair] for pair in ends]
+        texts = [
+            [str(int(end)) if spec == "d" else format_number(end, spec) for end in pair] for pair in ends
+        ]
         names: list[Hashable] = [low if low == high else f"{low} – {high}" for low, high in texts]
         if len(set(names)) == len(names):
             break
@@ -126,7 +130,9 @@ def variables(table: Table) -> tuple[dict[str, Variable], dict[str, Message]]:
     names = [name for name in table.frame.columns.tolist() if name not in ids]
     read = on_threads(lambda name: _read(table, name, MOST_LABELS), names, rows=len(table.frame))
     usable = {each.name: each for each in read if isinstance(each, Variable)}
-    return usable, ids | {name: each for name, each in zip(names, read, strict=True) if isinstance(each, Message)}
+    return usable, ids | {
+        name: each for name, each in zip(names, read, strict=True) if isinstance(each, Message)
+    }
 
 
 def id_columns(table: Table) -> dict[str, Message]:

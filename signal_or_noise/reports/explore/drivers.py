@@ -38,10 +38,16 @@ def drivers_report(data: Dataset, found: Understanding) -> Report:
         _grid(result, amounts),
         Note(wording.NO_CAUSE),
     ]
-    figures = [KeyFigure(msg("Variation explained (R²)"), Number(max(result.explained, 0), ".0%"), msg("on held-out rows"))]
+    figures = [
+        KeyFigure(
+            msg("Variation explained (R²)"), Number(max(result.explained, 0), ".0%"), msg("on held-out rows")
+        )
+    ]
     if not amounts.is_rate:
         error = Estimate(result.typical_error, 0, result.typical_error)
-        figures.append(KeyFigure(msg("Typical prediction error"), amounts.level(error), msg("on held-out rows")))
+        figures.append(
+            KeyFigure(msg("Typical prediction error"), amounts.level(error), msg("on held-out rows"))
+        )
     return Report(
         title=msg("Key drivers of “{target}”", target=result.target),
         verdict=_verdict(data, result, effects),
@@ -49,8 +55,10 @@ def drivers_report(data: Dataset, found: Understanding) -> Report:
         blocks=blocks,
         method=[
             msg(
-                "Effects come from one linear regression on all the drivers, with robust (HC3) standard errors "
-                "that widen for repeated people and for rows in time. A number’s effect is its average slope, "
+                "Effects come from one linear regression on all the drivers, with robust (HC3) "
+                "standard errors "
+                "that widen for repeated people and for rows in time. A number’s effect is its "
+                "average slope, "
                 "and a yes/no target’s effects are in percentage points."
             ),
             msg(
@@ -74,19 +82,26 @@ def per_step(effect: Effect) -> Estimate:
 def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Message:
     size = per_step(effect)
     values = {
-        "subject": wording.subject(result.target, "rate", result.counted) if result.counted else msg("“{name}”", name=result.target),
+        "subject": wording.subject(result.target, "rate", result.counted)
+        if result.counted
+        else msg("“{name}”", name=result.target),
         "gap": amounts_of(data, result).gap(size.scaled(math.copysign(1, size.value))),
         "column": effect["column"],
     }
     if effect["level"] is None:
         values["step"] = Amounts.of(data, effect["column"]).exactly(effect["step"])
         if size.value > 0:
-            return msg("{subject} rises by {gap} for each {step} more in “{column}”.", **values)
-        return msg("{subject} falls by {gap} for each {step} more in “{column}”.", **values)
+            return msg("{subject} rises by {gap} when “{column}” goes up by {step}.", **values)
+        return msg("{subject} falls by {gap} when “{column}” goes up by {step}.", **values)
     values |= {"level": label(effect["level"]), "reference": label(effect["reference"])}
     if size.value > 0:
-        return msg("{subject} is {gap} higher where “{column}” is “{level}” than where it is “{reference}”.", **values)
-    return msg("{subject} is {gap} lower where “{column}” is “{level}” than where it is “{reference}”.", **values)
+        return msg(
+            "{subject} is {gap} higher where “{column}” is “{level}” than where it is “{reference}”.",
+            **values,
+        )
+    return msg(
+        "{subject} is {gap} lower where “{column}” is “{level}” than where it is “{reference}”.", **values
+    )
 
 
 def _is_clear(result: KeyDrivers, effect: Effect) -> bool:
@@ -97,7 +112,9 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
     clear = [each for each in effects if _is_clear(result, each)]
     if not clear:
         text = msg("No driver has a clear effect of its own on “{target}”.", target=result.target)
-        overlap = msg("Together they do explain some of it, but they overlap too much to tell which. Try fewer.")
+        overlap = msg(
+            "Together they do explain some of it, but they overlap too much to tell which. Try fewer."
+        )
         return Verdict(text, detail=overlap if result.explained > 0.1 and len(effects) > 1 else None)
     top, *others = dict.fromkeys(each["column"] for each in clear)
     best = max((each for each in clear if each["column"] == top), key=lambda each: abs(each["effect"]))
@@ -115,12 +132,27 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
         text = msg("Left out because they give the target away: {columns}.", columns=quoted(result.leaks))
         notes.append(Note(text, "caution"))
     if result.made_from:
-        text = msg("“{target}” is calculated from {columns}, so their effects only restate that formula.", target=result.target, columns=quoted(result.made_from))
+        text = msg(
+            "“{target}” is calculated from {columns}, so their effects only restate that formula.",
+            target=result.target,
+            columns=quoted(result.made_from),
+        )
         notes.append(Note(text, "caution"))
     if result.excluded:
-        notes.append(Note(msg("Left out as constant, or as exact repeats of other drivers: {columns}.", columns=quoted(result.excluded))))
+        notes.append(
+            Note(
+                msg(
+                    "Left out as constant, or as exact repeats of other drivers: {columns}.",
+                    columns=quoted(result.excluded),
+                )
+            )
+        )
     numbers = [each for each in effects if each["level"] is None and _is_clear(result, each)]
-    if flipped := [each["column"] for each in numbers if each["effect"] * each["alone"] < 0 and abs(each["alone"]) > abs(each["effect"]) / 2]:
+    if flipped := [
+        each["column"]
+        for each in numbers
+        if each["effect"] * each["alone"] < 0 and abs(each["alone"]) > abs(each["effect"]) / 2
+    ]:
         notes.append(Note(msg("Taken alone, these point the other way: {columns}.", columns=quoted(flipped))))
     return notes
 
@@ -128,17 +160,28 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
 def _name(effect: Effect, step: float) -> Message:
     if effect["level"] is None:
         return msg("{column}: {step} more", column=effect["column"], step=Number(step, ",.10g"))
-    return msg("{column}: {level} vs {reference}", column=effect["column"], level=label(effect["level"]), reference=label(effect["reference"]))
+    return msg(
+        "{column}: {level} vs {reference}",
+        column=effect["column"],
+        level=label(effect["level"]),
+        reference=label(effect["reference"]),
+    )
 
 
 def _chart(result: KeyDrivers, style: Style) -> Figure:
     effects, rows = result.effects.to_dict("records"), []
-    shown = sorted(sorted(range(len(effects)), key=lambda at: not _is_clear(result, effects[at]))[:_MOST_DRAWN])
+    shown = sorted(
+        sorted(range(len(effects)), key=lambda at: not _is_clear(result, effects[at]))[:_MOST_DRAWN]
+    )
     for effect in (effects[at] for at in shown):
         step = max(float(f"{effect['spread']:.1g}"), effect["step"])
         size = per_step(effect | {"step": step}).scaled(100 if result.counted else 1)
         rows.append(Row(_name(effect, step), size, BLUE if _is_clear(result, effect) else GREY))
-    axis = msg("Change in percentage points") if result.counted else msg("Change in “{target}”", target=result.target)
+    axis = (
+        msg("Change in percentage points")
+        if result.counted
+        else msg("Change in “{target}”", target=result.target)
+    )
     return forest(rows, axis, style)
 
 

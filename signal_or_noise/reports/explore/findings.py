@@ -37,17 +37,38 @@ def findings_report(data: Dataset, found: Understanding) -> Report:
 
 def _verdict(result: Findings) -> Verdict:
     if not result.tests:
-        return Verdict(msg("Cannot tell yet: there are too few rows, or too few columns that vary, to look for findings."))
+        return Verdict(
+            msg(
+                "Cannot tell yet: there are too few rows, or too few columns that vary, to look for findings."
+            )
+        )
     values = {"tests": result.tests, "passed": result.passed}
     if result:
-        text = plural("{n} thing stands out from noise in this table.", "{n} things stand out from noise in this table.", n=len(result))
-        detail = msg("Patterns tested: {tests}. More than chance, allowing for that many tries: {passed}. The largest come first, without repeats.", **values)
+        text = plural(
+            "{n} thing stands out from noise in this table.",
+            "{n} things stand out from noise in this table.",
+            n=len(result),
+        )
+        detail = msg(
+            "Patterns tested: {tests}. More than chance, allowing for that many tries: {passed}. The "
+            "largest come first, without repeats.",
+            **values,
+        )
         return Verdict(text, detail=detail)
     if result.passed:
-        detail = msg("Patterns tested: {tests}. Those that are more than chance ({passed}) are too slight to report.", **values)
+        detail = msg(
+            "Patterns tested: {tests}. Those that are more than chance ({passed}) are too slight to report.",
+            **values,
+        )
     else:
-        detail = msg("Patterns tested: {tests}. None is more than chance would give in that many tries.", **values)
-    few = msg("With so few rows, only a very strong pattern could show.") if result.rows < 5 * _FEWEST_ROWS else None
+        detail = msg(
+            "Patterns tested: {tests}. None is more than chance would give in that many tries.", **values
+        )
+    few = (
+        msg("With so few rows, only a very strong pattern could show.")
+        if result.rows < 5 * _FEWEST_ROWS
+        else None
+    )
     return Verdict(msg("Nothing here stands out from noise."), detail=sentences(detail, few))
 
 
@@ -78,10 +99,17 @@ class _Small:
 def _about_groups(data: Dataset, finding: Finding, result: GroupComparison) -> tuple[Message, Message | None]:
     amounts = groups.amounts_of(data, result)
     whole = result.groups[result.groups["value"] == 1]
-    values = {"outcome": result.outcome, "by": result.by, "groups": quoted(whole.index.tolist()), "n": int(whole["n"].sum())}
+    values = {
+        "outcome": result.outcome,
+        "by": result.by,
+        "groups": quoted(whole.index.tolist()),
+        "n": int(whole["n"].sum()),
+    }
     if finding.kind == "zeros" and len(whole):
         sentence = msg("“{outcome}” is 0 in all {n} rows where “{by}” is {groups}.", **values)
-        return sentence, msg("It may not be recorded there. If so, any average that includes those rows is too low.")
+        return sentence, msg(
+            "It may not be recorded there. If so, any average that includes those rows is too low."
+        )
     if finding.kind == "blanks":
         caption = msg("The blanks are not spread evenly, so the filled rows are no fair sample of the table.")
         return groups.headline(result, amounts), caption
@@ -97,22 +125,36 @@ def _relation(data: Dataset, finding: Finding, result: KeyDrivers) -> Chart:
         caption = msg("Each point is the mean of rows with a similar “{column}”.", column=x)
         return Chart(sentence, _Small(partial(profile_chart, finding.profile, x, y)), caption)
     overall = effect["alone"] * effect["step"]
-    rows = [Row(msg("All rows together"), Estimate(overall, overall, overall)), Row(msg("Within each group"), drivers.per_step(effect), ORANGE)]
+    rows = [
+        Row(msg("All rows together"), Estimate(overall, overall, overall)),
+        Row(msg("Within each group"), drivers.per_step(effect), ORANGE),
+    ]
     axis = msg("Change in “{target}”", target=y)
     lead = msg("Within each “{by}”, the overall pattern reverses.", by=label(by[0]))
-    return Chart(sentences(lead, sentence), _Small(partial(forest, rows, axis)), msg("Mixing the groups gives the wrong sign (Simpson’s paradox)."))
+    return Chart(
+        sentences(lead, sentence),
+        _Small(partial(forest, rows, axis)),
+        msg("Mixing the groups gives the wrong sign (Simpson’s paradox)."),
+    )
 
 
 def _method(result: Findings) -> list[Message]:
     said = [
         msg(
-            "Every pair of columns, the trend and latest period of each series, and the spread of blanks and zeros "
-            "were tested on {rows} rows. The false discovery rate over all of them is held at 5% (Benjamini and "
+            "Every pair of columns, the trend and latest period of each series, and the spread of "
+            "blanks and zeros "
+            "were tested on {rows} rows. The false discovery rate over all of them is held at 5% "
+            "(Benjamini and "
             "Hochberg). Those that pass are ranked by size, and then measured on all the rows.",
             rows=result.rows,
         ),
         wording.NO_CAUSE,
     ]
     if made := list(dict.fromkeys(each.made for each in result.by_construction)):
-        said.append(msg("These follow from other columns by construction, which is no finding: {columns}.", columns=quoted(made)))
+        said.append(
+            msg(
+                "These follow from other columns by construction, which is no finding: {columns}.",
+                columns=quoted(made),
+            )
+        )
     return said

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -14,7 +15,7 @@ from signal_or_noise.figures.style import BLUE, GREY, ORANGE, Style
 from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, Note, Report, Verdict
 from signal_or_noise.reports.explore import wording
 from signal_or_noise.reports.explore.wording import Amounts, label, quoted
-from signal_or_noise.reports.numbers import p_value
+from signal_or_noise.reports.numbers import p_value, rounded
 from stats_core.explore import GroupComparison
 from stats_core.explore.group_reading import groups_result
 from stats_core.explore.groups import is_clear
@@ -27,15 +28,22 @@ _MOST_LISTED = 4
 def groups_report(data: Dataset, found: Understanding) -> Report:
     result = groups_result(found)
     amounts = amounts_of(data, result)
-    caption = msg("Bars are 95% confidence intervals. Two groups can differ even where their bars overlap a little.")
+    caption = msg(
+        "Bars are 95% confidence intervals. Two groups can differ even where their bars overlap a little."
+    )
     blocks: list[Block] = [Chart(msg("Each group’s value"), partial(levels_chart, result), caption)]
     if result.answers is not None:
         top = len(result.counted) * (tuple(result.answers.columns[-len(result.counted) :]) == result.counted)
         blocks.append(Chart(msg("All the answers"), partial(answer_shares, result.answers, top)))
     pairs = _pairs_grid(result, amounts)
-    blocks += [_groups_grid(result, amounts), pairs if len(result.pairs) <= 10 else Folded(pairs.title, [pairs])]
+    blocks += [
+        _groups_grid(result, amounts),
+        pairs if len(result.pairs) <= 10 else Folded(pairs.title, [pairs]),
+    ]
     return Report(
-        title=msg("“{outcome}” by “{by}”", outcome=result.outcome, by=result.by) if result.by else msg("Before and after"),
+        title=msg("“{outcome}” by “{by}”", outcome=result.outcome, by=result.by)
+        if result.by
+        else msg("Before and after"),
         verdict=Verdict(headline(result, amounts), detail=_detail(result, amounts)),
         blocks=[*blocks, Note(wording.NO_CAUSE)],
         method=_method(result),
@@ -46,7 +54,9 @@ def groups_report(data: Dataset, found: Understanding) -> Report:
 
 
 def amounts_of(data: Dataset, result: GroupComparison) -> Amounts:
-    return Amounts.of(data, result.outcome, is_rate=result.measure == "rate")
+    by_size = result.groups.sort_values("n").index.tolist()
+    spec = rounded(result.level(by_size[-1])).value.spec
+    return replace(Amounts.of(data, result.outcome, is_rate=result.measure == "rate"), spec=spec)
 
 
 def _subject(result: GroupComparison) -> Message:
@@ -56,7 +66,7 @@ def _subject(result: GroupComparison) -> Message:
 
 
 def levels_chart(result: GroupComparison, style: Style) -> Figure:
-    marked = result.standout and [result.standout.label] or []
+    marked = [result.standout.label] if result.standout else []
     plain = BLUE if result.differing else GREY
     rows = [
         Row(label(each), result.level(each), ORANGE if each in marked else plain)
@@ -72,7 +82,9 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
         return _before_and_after(result, amounts)
     values: dict[str, object] = {"subject": _subject(result), "by": result.by}
     if result.held:
-        values["subject"] = msg("{subject}, with {held} held fixed,", subject=_subject(result), held=quoted(result.held))
+        values["subject"] = msg(
+            "{subject}, with {held} held fixed,", subject=_subject(result), held=quoted(result.held)
+        )
     labels = result.groups.index.tolist()
     if result.p_value is None:
         return msg("Cannot tell yet: the groups of “{by}” have too few rows to compare.", **values)
@@ -83,7 +95,11 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
         return msg("{value} for “{group}”", value=amounts.level(result.level(group)), group=label(group))
 
     if not result.differing:
-        return msg("{subject} varies by “{by}” more than chance would, but no single pair of groups is clearly apart.", **values)
+        return msg(
+            "{subject} varies by “{by}” more than chance would, but no single pair of groups "
+            "is clearly apart.",
+            **values,
+        )
     high, low = result.differing[0]
     if standout := result.standout:
         return msg(
@@ -117,7 +133,9 @@ def gap_sentence(result: GroupComparison, amounts: Amounts) -> Message | None:
     size = amounts.gap(gap.scaled(math.copysign(1, gap.value)))
     if result.standout or len(result.pairs) == 1:
         return msg("The gap is {gap}.", gap=size)
-    return msg("The widest clear gap, “{high}” over “{low}”, is {gap}.", high=label(high), low=label(low), gap=size)
+    return msg(
+        "The widest clear gap, “{high}” over “{low}”, is {gap}.", high=label(high), low=label(low), gap=size
+    )
 
 
 def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
@@ -128,7 +146,11 @@ def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
         return _with_held(result, result.unadjusted, amounts)
     if not result.differing:
         return _too_close(result, amounts)
-    count = msg("Pairs of groups that clearly differ: {n} of {pairs}.", n=len(result.differing), pairs=len(result.pairs))
+    count = msg(
+        "Pairs of groups that clearly differ: {n} of {pairs}.",
+        n=len(result.differing),
+        pairs=len(result.pairs),
+    )
     return sentences(gap_sentence(result, amounts), count if len(result.pairs) > 1 else None)
 
 
@@ -145,7 +167,9 @@ def _too_close(result: GroupComparison, amounts: Amounts) -> Message | None:
     more = (0.715 * (gap.high - gap.low) / gap.value) ** 2 if gap.value else math.inf
     if not 1.5 <= more <= 20:
         return said
-    return sentences(said, msg("To confirm a gap of that size would take about {times} times the rows.", times=round(more)))
+    return sentences(
+        said, msg("To confirm a gap of that size would take about {times} times the rows.", times=round(more))
+    )
 
 
 def _with_held(result: GroupComparison, plain: GroupComparison, amounts: Amounts) -> Message | None:
@@ -224,14 +248,20 @@ def _method(result: GroupComparison) -> list[Message]:
     methods = {gap.method for gap in result.pairs.values()}
     if result.held:
         test = msg(
-            "The groups are compared by linear regression with robust standard errors. Each value is what the "
+            "The groups are compared by linear regression with robust standard errors. Each "
+            "value is what the "
             "group would show with the whole table’s mix of the columns held fixed. A number is held fixed "
             "along a straight line."
         )
     elif "paired" in methods:
-        test = msg("The same people are in several groups, so each is compared with themselves (a paired t-test).")
+        test = msg(
+            "The same people are in several groups, so each is compared with themselves (a paired t-test)."
+        )
     elif result.measure == "median":
-        test = msg("Each median’s interval comes from the ranks around it, and gaps use Price and Bonett’s standard error.")
+        test = msg(
+            "Each median’s interval comes from the ranks around it, and gaps use Price and Bonett’s "
+            "standard error."
+        )
     else:
         test = msg(
             "Each pair is tested as in an A/B test: rates by the score test or an exact one, and means by "

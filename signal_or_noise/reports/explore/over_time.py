@@ -8,7 +8,17 @@ import pandas as pd
 
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.explore import series_chart
-from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.blocks import (
+    Block,
+    Chart,
+    Column,
+    Folded,
+    Grid,
+    KeyFigure,
+    Note,
+    Report,
+    Verdict,
+)
 from signal_or_noise.reports.explore import wording
 from signal_or_noise.reports.explore.wording import Amounts, label
 from stats_core import Estimate
@@ -92,15 +102,25 @@ def latest_sentence(result: Trend, amounts: Amounts) -> Message:
     if not latest.unusual:
         return msg("{subject} was {actual} for {period}, within the expected range of {range}.", **values)
     if latest.actual > latest.expected.value:
-        return msg("{subject} was unusually high for {period}: {actual}, where {range} was expected.", **values)
+        return msg(
+            "{subject} was unusually high for {period}: {actual}, where {range} was expected.", **values
+        )
     if result.may_be_partial:
-        return msg("{subject} was {actual} for {period}, where {range} was expected. That is unusually low, if the file covers the whole day.", **values)
+        return msg(
+            "{subject} was {actual} for {period}, where {range} was expected. That is unusually low, if "
+            "the file covers the whole day.",
+            **values,
+        )
     return msg("{subject} was unusually low for {period}: {actual}, where {range} was expected.", **values)
 
 
 def trend_sentence(result: Trend, amounts: Amounts) -> Message:
     slope, every = _slope(result)
-    values = {"subject": subject(result), "every": every, "gap": amounts.gap(slope.scaled(math.copysign(1, slope.value)))}
+    values = {
+        "subject": subject(result),
+        "every": every,
+        "gap": amounts.gap(slope.scaled(math.copysign(1, slope.value))),
+    }
     if not is_clear(result.slope, result.confidence):
         return msg("There is no clear trend.")
     if slope.value > 0:
@@ -119,10 +139,17 @@ def _slope(result: Trend) -> tuple[Estimate, Message]:
 def _verdict(result: Trend, amounts: Amounts) -> Verdict:
     if result.too_short:
         values = {"n": len(result.periods), "fewest": FEWEST_PERIODS}
-        return Verdict(msg("Cannot tell yet: the history is too short. Complete periods: {n}, of the {fewest} needed.", **values))
+        return Verdict(
+            msg(
+                "Cannot tell yet: the history is too short. Complete periods: {n}, of the {fewest} needed.",
+                **values,
+            )
+        )
     if result.change is None or result.since is None:
         detail = _source(result) if result.latest.unusual else trend_sentence(result, amounts)
-        return Verdict(latest_sentence(result, amounts), "caution" if result.latest.unusual else "neutral", detail)
+        return Verdict(
+            latest_sentence(result, amounts), "caution" if result.latest.unusual else "neutral", detail
+        )
     values = {
         "subject": subject(result),
         "period": period_name(result.since, result.every),
@@ -131,7 +158,9 @@ def _verdict(result: Trend, amounts: Amounts) -> Verdict:
     if is_clear(result.change, result.confidence):
         text = msg("{subject} changed by {gap} from {period} on, beyond its trend and season.", **values)
         return Verdict(text, "caution", _source(result))
-    return Verdict(msg("{subject} shows no clear change from {period} on, beyond its trend and season: {gap}.", **values))
+    return Verdict(
+        msg("{subject} shows no clear change from {period} on, beyond its trend and season: {gap}.", **values)
+    )
 
 
 def _source(result: Trend) -> Message | None:
@@ -139,7 +168,10 @@ def _source(result: Trend) -> Message | None:
         return None
     if result.source is None:
         return msg("No single segment of “{segment}” accounts for it.", segment=result.segment)
-    share, values = float(result.segments["share"].iloc[0]), {"name": label(result.source), "segment": result.segment}
+    share, values = (
+        float(result.segments["share"].iloc[0]),
+        {"name": label(result.source), "segment": result.segment},
+    )
     if share >= 0.95:
         return msg("“{name}” in “{segment}” accounts for about all of it.", **values)
     return msg("“{name}” in “{segment}” accounts for {share:.0%} of it.", share=share, **values)
@@ -156,7 +188,13 @@ def _figures(result: Trend, amounts: Amounts) -> list[KeyFigure]:
     ] if surprise is not None and not amounts.is_rate else []  # fmt: skip
     if result.change is None:
         size = amounts.gap(slope, signed=True, interval=False)
-        figures.append(KeyFigure(msg("Trend per {every}", every=every), size, msg("more than chance") if clear else msg("could be chance")))
+        figures.append(
+            KeyFigure(
+                msg("Trend per {every}", every=every),
+                size,
+                msg("more than chance") if clear else msg("could be chance"),
+            )
+        )
     return figures
 
 
@@ -165,12 +203,27 @@ def _notes(result: Trend, amounts: Amounts) -> list[Note]:
     if result.unfinished:
         start, value = result.unfinished
         so_far = amounts.value(value, result.latest.expected)
-        text = msg("The data stops before the end of {period} ({value} so far), so that is not judged.", period=period_name(start, result.every), value=so_far)
+        text = msg(
+            "The data stops before the end of {period} ({value} so far), so that is not judged.",
+            period=period_name(start, result.every),
+            value=so_far,
+        )
         notes.append(text)
     if result.partial_start is not None:
-        notes.append(msg("The data covers only part of {period}, which is left out.", period=period_name(result.partial_start, result.every)))
+        notes.append(
+            msg(
+                "The data covers only part of {period}, which is left out.",
+                period=period_name(result.partial_start, result.every),
+            )
+        )
     if result.gaps:
-        notes.append(plural("{n} period has no data, and counts as a gap, not as zero.", "{n} periods have no data, and count as gaps, not as zero.", n=result.gaps))
+        notes.append(
+            plural(
+                "{n} period has no data, and counts as a gap, not as zero.",
+                "{n} periods have no data, and count as gaps, not as zero.",
+                n=result.gaps,
+            )
+        )
     if not result.too_short and result.every in ("week", "month", "quarter") and _days(result) < 400:
         notes.append(msg("With about a year of history or less, a yearly pattern cannot be allowed for."))
     return [Note(sentences(*notes))] if notes else []
@@ -215,7 +268,10 @@ def _method(result: Trend) -> list[Message]:
             "carry over from one period to the next (AR(1)). The carry-over and the strength of the seasons "
             "are averaged over, by restricted likelihood, so the ranges include the doubt about them."
         ),
-        msg("The latest period is predicted from the earlier ones alone. A change is a step at the date that you chose; pick it for what happened then, not from the chart."),
+        msg(
+            "The latest period is predicted from the earlier ones alone. A change is a step at the date "
+            "that you chose; pick it for what happened then, not from the chart."
+        ),
     ]
     if result.multiplicative:
         said.append(msg("The swings grow with the level, so the model works on logarithms."))

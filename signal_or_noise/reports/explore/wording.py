@@ -23,10 +23,14 @@ _YES = ("1", "true", "yes", "y", "có")
 
 @dataclass(frozen=True)
 class Amounts:
-    """Writes values in a column's unit, or as rates, whose gaps are in percentage points."""
+    """Writes values in a column's unit, or as rates, whose gaps are in percentage points.
+
+    With a `spec`, all values are rounded alike.
+    """
 
     unit: str = ""
     is_rate: bool = False
+    spec: str | None = None
 
     @classmethod
     def of(cls, data: Dataset, column: str | None, *, is_rate: bool = False) -> "Amounts":
@@ -36,7 +40,7 @@ class Amounts:
         """Rounded as far as the interval `like` supports."""
         if self.is_rate:
             return Number(value, ".1%" if value == 0 or value >= 0.001 else ".3%")
-        return self._in_unit(Number(value, rounded(like).value.spec))
+        return self._in_unit(Number(value, self.spec or rounded(like).value.spec))
 
     def level(self, estimate: Estimate) -> object:
         return self.value(estimate.value, estimate)
@@ -47,7 +51,11 @@ class Amounts:
     def range(self, estimate: Estimate) -> Message:
         if math.isinf(estimate.low) or math.isinf(estimate.high):
             return msg("too little data for a range")
-        return msg("{low} to {high}", low=self.value(estimate.low, estimate), high=self.value(estimate.high, estimate))
+        return msg(
+            "{low} to {high}",
+            low=self.value(estimate.low, estimate),
+            high=self.value(estimate.high, estimate),
+        )
 
     def gap(self, estimate: Estimate, *, signed: bool = False, interval: bool = True) -> object:
         value, low, high = rounded(estimate.scaled(100 if self.is_rate else 1), signed=signed)

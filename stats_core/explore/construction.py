@@ -1,4 +1,4 @@
-"""What is true of a table by construction, and so is no finding: copies, totals and their parts, and bands."""
+"""What is true of a table by construction, and so is no finding: copies, totals and bands."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -20,7 +20,7 @@ _RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage",
 
 
 class Formula(NamedTuple):
-    """`made` follows from `parts`: as a copy, in bands of a number, or as their sum, product or weighted sum."""
+    """`made` follows from `parts`: as a copy, in bands, or as their sum, product or weighted sum."""
 
     made: str
     parts: tuple[str, ...]
@@ -76,7 +76,7 @@ def _follows(made: Variable, source: Variable) -> bool:
 
 
 def _sums(numbers: Mapping[str, Floats], how: Literal["sum", "product"]) -> Iterator[Formula]:
-    """Take away whichever column leaves least. What remains of a total is rounding, or a fee with few values."""
+    """Take away whichever column leaves least. What remains of a total is rounding, or a flat fee."""
     if len(numbers) < 3 or (table := complete_rows(numbers)).n < 20 or len(table.names) < 3:
         return
     covariance = table.r * np.outer(table.lengths, table.lengths)

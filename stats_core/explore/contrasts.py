@@ -69,7 +69,7 @@ def gap(
 
 
 def any_difference(groups: Sequence[Summary], pairs: Sequence[Comparison]) -> float | None:
-    """Pearson's chi-squared or Welch's F where every pair suits the normal curve; else the best adjusted pair."""
+    """Pearson's chi-squared or Welch's F where every pair suits them, and else the clearest pair's."""
     methods, k = {pair.method for pair in pairs}, len(groups)
     n, means, variances = np.array([(each.n, each.mean, each.variance) for each in groups]).T
     if k > 2 and methods == {"score"}:
@@ -115,7 +115,7 @@ def _median_gap(a: Summary, b: Summary, confidence: float) -> Comparison:
 
 
 def _median_variance(group: Summary) -> float:
-    """Price and Bonett's estimate from two order statistics. Ties leave at least the step to the next value."""
+    """Price and Bonett's estimate from two order statistics. Ties leave at least one step."""
     rank = max(round((group.n + 1) / 2 - math.sqrt(group.n)), 1)
     z = -special.ndtri(special.bdtr(rank - 1, group.n, 0.5))
     low, high = group.ranked(rank), group.ranked(group.n + 1 - rank)

@@ -1,4 +1,4 @@
-"""The few things in a table that are both real and large, with the false discovery rate held over the search."""
+"""The few things in a table that are both real and large, allowing for all that was tried."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

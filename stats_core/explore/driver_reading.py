@@ -139,7 +139,7 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
 
 
 def plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
-    """The strongest first, and of those that nearly repeat each other only the first in the table that is as strong."""
+    """The strongest first. Of near-repeats only one stays: the first in the table that is as strong."""
     chosen: list[str] = []
     while names:
         best = max(names, key=lambda name: found.strength(name, target))
@@ -170,7 +170,7 @@ def _costly(target: Variable, candidates: Sequence[Variable]) -> dict[str, Messa
 def _within_room(
     chosen: list[str], by_name: Mapping[str, Variable], found: Screen, target: Variable
 ) -> list[str]:
-    """If not all fit, those clearly related to the target come first. Taking the luckiest would invent effects."""
+    """If not all fit, the clearly related come first. Taking the luckiest would invent effects."""
     rows = int(target.present.sum())
     clear = {
         name

@@ -55,7 +55,7 @@ def survey_example(rng: Rng = None) -> pd.DataFrame:
 
 
 def signups_example(rng: Rng = None) -> pd.DataFrame:
-    """Three years of monthly sign-ups that grow and dip each summer. Paid ads fall by a third in the last month."""
+    """Three years of growth, with a dip each spring. Paid ads fall by a third in the last month."""
     random, months = generator(rng), np.arange(36)
     course = (1 + months / 90) * (1 + 0.08 * np.cos(2 * np.pi * months / 12))
     channels = {"Search": 900, "Paid ads": 700, "Referral": 300}

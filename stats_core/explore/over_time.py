@@ -151,7 +151,7 @@ def _untested() -> Comparison:
 
 
 def _valued(daily: pd.DataFrame, calendar: Calendar, how: How) -> pd.DataFrame:
-    """The periods with their `value` and `exposure`. An empty one is zero among rare events, and else a gap."""
+    """Add `value` and `exposure`. An empty one is zero among rare events, and else a gap."""
     periods = summarize_periods(daily, calendar)
     if how == "mean":
         return periods.assign(value=periods["total"] / periods["n"], exposure=1.0)

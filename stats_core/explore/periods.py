@@ -145,7 +145,7 @@ class Calendar:
 
 
 def summarize_periods(daily: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
-    """For each period with rows: `n`, `total`, `squares` within days, `days` with rows, `first` and `last`."""
+    """For each period with rows: `n`, `total`, `squares` within days, `days`, `first` and `last`."""
     periods = calendar.period(daily["day"].to_numpy())
     if np.ptp(periods) > MOST_PERIODS:
         raise InputError(

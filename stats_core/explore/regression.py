@@ -103,7 +103,7 @@ class Regression:
         )
 
     def held_out(self, rng: np.random.Generator) -> Floats:
-        """What each row is predicted to be by a model that saw neither it, its person nor its stretch of time."""
+        """Each row's prediction by a model that saw neither it, its person nor its stretch of time."""
         rows = len(self.y)
         folds = rng.permutation(rows) % FOLDS
         if self.units is not None:

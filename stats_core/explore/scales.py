@@ -46,7 +46,7 @@ _NUMBERED = re.compile(r"\s*\(?(\d{1,2})\s*(?:$|[-–=.:)(]\s*[^\W\d]| [^\W\d])"
 
 
 class Scale(NamedTuple):
-    """`answers` run from lowest to highest, and `top` are those above the middle. "Don't know" is in neither."""
+    """`answers` run from lowest to highest, and `top` are those above the middle."""
 
     answers: tuple[str, ...]
     top: tuple[str, ...]

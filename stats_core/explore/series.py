@@ -90,8 +90,8 @@ class Mixture:
 class Fit:
     """`effect` is the last term's coefficient. The rest describe the likeliest model on the grid.
 
-    `level` is the trend without the season, and with the terms unless the slope is wanted. `forecast` is what each period would be
-    expected to be from the one before, and `noise` the standard deviation around that.
+    `level` is the trend without the season, and with the terms unless the slope is wanted. `forecast` is
+    what the period before leads one to expect, and `noise` the standard deviation around that.
     """
 
     effect: Mixture

@@ -14,7 +14,7 @@ from stats_core.inference import Floats
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """One group. `counts` says how often each of the rising `values` occurs; they may be the means of bins."""
+    """One group. `counts` says how often each of the rising `values` occurs, exactly or in bins."""
 
     n: int
     mean: float

@@ -181,11 +181,11 @@ def _figures(result: Trend, amounts: Amounts) -> list[KeyFigure]:
     if result.too_short:
         return []
     latest, (slope, every) = result.latest, _slope(result)
-    surprise = latest.actual / latest.expected.value - 1 if latest.expected.value > 0 else None
-    clear = is_clear(result.slope, result.confidence)
-    figures = [
-        KeyFigure(msg("Latest against expected"), Number(surprise, "+.1%"), msg("unusual") if latest.unusual else msg("not unusual"))
-    ] if surprise is not None and not amounts.is_rate else []  # fmt: skip
+    clear, figures = is_clear(result.slope, result.confidence), []
+    if latest.expected.value > 0 and not amounts.is_rate:
+        surprise = Number(latest.actual / latest.expected.value - 1, "+.1%")
+        verdict = msg("unusual") if latest.unusual else msg("not unusual")
+        figures.append(KeyFigure(msg("Latest against expected"), surprise, verdict))
     if result.change is None:
         size = amounts.gap(slope, signed=True, interval=False)
         figures.append(

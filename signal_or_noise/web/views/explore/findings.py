@@ -8,7 +8,7 @@ import streamlit as st
 from signal_or_noise.datasets import Dataset, public_name
 from signal_or_noise.reports.blocks import Report
 from signal_or_noise.reports.explore.findings import findings_report
-from signal_or_noise.web import answers, draw, navigation
+from signal_or_noise.web import answers, draw, links, navigation
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.visitor import label
 from stats_core import InputError, explore
@@ -48,7 +48,14 @@ def cards(data: Dataset, report: Report, *, most: int | None = None, example: st
                 if st.button(label(action), f"open-finding-{at}", icon=":material/arrow_forward:"):
                     _choose(public_name(understand), data, finding.arguments)
                     settings = {"view": view} | ({"example": example} if example else {})
-                    st.switch_page(navigation.DESTINATIONS["explore"].page(), query_params=settings)
+                    _open(settings)
+
+
+def _open(settings: Mapping[str, str]) -> None:
+    if links.current().page == "explore":
+        links.current().receive(settings)
+        st.rerun()
+    st.switch_page(navigation.DESTINATIONS["explore"].page(), query_params=settings)
 
 
 def _usual_report(data: Dataset) -> Report:

@@ -1,8 +1,11 @@
 """A visitor without a browser: it speaks Streamlit's own protocol to a real server on loopback."""
 
+import asyncio
 import random
 import time
+import uuid
 
+import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
@@ -19,12 +22,40 @@ class Visitor:
         self.url, self.random = url, random.Random(seed)
         self.socket: ClientConnection
         self.page, self.query, self.errors = "", "", 0
+        self.http, self.session, self.upload_box = requests.Session(), "", ""
+        self.http.trust_env = False
         self.widgets: list[tuple[str, object]] = []
         self.states: dict[str, WidgetState] = {}
 
     async def arrive(self) -> None:
         address = f"{self.url.replace('http', 'ws')}/_stcore/stream"
-        self.socket = await connect(address, max_size=None, ping_interval=None, proxy=None, open_timeout=120)
+        for path in ("", "_stcore/health"):  # which give a browser its cookies
+            await asyncio.to_thread(self.http.get, f"{self.url}/{path}")
+        cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())}
+        self.socket = await connect(
+            address,
+            additional_headers=cookies,
+            max_size=None,
+            ping_interval=None,
+            proxy=None,
+            open_timeout=120,
+        )
+
+    async def upload(self, files: list[tuple[str, bytes]]) -> float:
+        """Drop files in the upload box."""
+        state, token = WidgetState(id=self.upload_box), {"X-Xsrftoken": self.http.cookies["_streamlit_xsrf"]}
+        for name, content in files:
+            file_id = uuid.uuid4().hex
+            address = f"{self.url}/_stcore/upload_file/{self.session}/{file_id}"
+            sent = await asyncio.to_thread(
+                self.http.put, address, files={"file": (name, content)}, headers=token
+            )
+            sent.raise_for_status()
+            state.file_uploader_state_value.uploaded_file_info.add(
+                name=name, size=len(content), file_id=file_id
+            )
+        self.states[state.id] = state
+        return await self._rerun()
 
     async def open(self, page: str, query: str = "") -> float:
         self.page, self.query, self.states = page, query, {}
@@ -63,6 +94,8 @@ class Visitor:
             match message.WhichOneof("type"):
                 case "script_finished" if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                     return time.perf_counter() - start
+                case "new_session":
+                    self.session = message.new_session.initialize.session_id
                 case "page_info_changed":
                     self.query = message.page_info_changed.query_string
                 case "delta":
@@ -71,5 +104,7 @@ class Visitor:
     def _see(self, element) -> None:
         kind = element.WhichOneof("type")
         self.errors += kind == "exception" or "went wrong on our side" in element.html.body
+        if kind == "file_uploader":
+            self.upload_box = element.file_uploader.id
         if kind in KINDS and f"-{self.page}/" in getattr(element, kind).id:
             self.widgets.append((kind, getattr(element, kind)))

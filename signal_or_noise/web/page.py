@@ -79,7 +79,7 @@ class Page:
         if not style().presenter:
             with self.below.expander(label(msg("Method and settings")), key="method"):
                 draw.html("account", report)
-            with self._heading:
+            with self._heading.container(horizontal=True, width="content", key="menus"):
                 keeping.save_form(report)
                 keeping.export_menu(report)
 

@@ -46,7 +46,9 @@ def run() -> None:
         with files:
             file_box.drop_zone("files", msg("Your data"))
         bridge.mount()
-        st.container(key="scripts").html(_scripts(), unsafe_allow_javascript=True)
+        with st.container(key="scripts"):
+            st.html(_scripts(), unsafe_allow_javascript=True)
+            st.button("↻", "redraw")  # hidden, for assets/reconnect.js
     title = f"{say(destination.title)} · Signal or Noise"
     sidebar: Literal["collapsed", "auto"] = "collapsed" if style().presenter else "auto"
     st.set_page_config(title, str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=sidebar)
@@ -128,7 +130,7 @@ def _stylesheet(look: Style) -> str:
 def _scripts() -> str:
     scripts = [
         TEMPLATES / "png.js",
-        *(ASSETS / f"{name}.js" for name in ("copy", "fetch", "menus", "numbers")),
+        *(ASSETS / f"{name}.js" for name in ("copy", "fetch", "menus", "numbers", "reconnect")),
     ]
     return f"<script>{''.join(script.read_text('utf-8') for script in scripts)}</script>"
 

@@ -1,0 +1,104 @@
+"""No choice vanishes or drifts: change a control and change it back, and all is as it was."""
+
+import random
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from signal_or_noise.web.navigation import DESTINATIONS
+from signal_or_noise.workspace.access import Person
+from tests.support import Visit
+
+
+def _table():
+    rng, rows = np.random.default_rng(3), 240
+    size = rng.gamma(4, 10, rows).round(1)
+    columns = {
+        "user_id": range(rows),
+        "variant": ["control", "treatment"] * (rows // 2),
+        "region": rng.choice(["north", "south", "east"], rows),
+        "converted": rng.binomial(1, 0.3, rows),
+        "revenue": (size * rng.gamma(5, 1, rows)).round(2),
+        "latency_ms": (size + rng.gamma(3, 20, rows)).round(1),
+    }
+    return "shop.csv", pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+def another_value(control, rng):
+    """One that the user could give it, or `None` if there is no other."""
+    value = control.value
+    if control.type == "toggle":
+        return not value
+    if control.type in ("slider", "number_input"):
+        moved = (type(value)(value + way * control.step) for way in (-1, 1))
+        return next((each for each in moved if control.min <= each <= control.max), None)
+    if control.type in ("text_input", "date_input"):
+        return value + ("1" if control.type == "text_input" else timedelta(days=1))
+    codes = list(control.format_func.__self__)
+    if control.type == "multiselect":
+        return sorted(set(value) ^ {rng.choice(codes)}) if codes else None
+    return rng.choice([code for code in codes if code != value] or [None])
+
+
+def state(visit):
+    return visit.verdict, {name: control.value for name, control in visit.controls().items()}
+
+
+def check_every_control(visit, rng):
+    for name in list(visit.controls()):
+        if (
+            name not in visit.controls()
+            or name in ("lang", "present")
+            or visit.controls()[name].value is None
+        ):
+            continue
+        before, control = state(visit), visit.controls()[name]
+        if (other := another_value(control, rng)) is None:
+            continue
+        if name in visit.set(**{name: other}).controls():
+            assert state(visit.set(**{name: before[1][name]})) == before, name
+            # Left changed, so that later controls meet choices and not only defaults.
+            if name not in ("view", "example") and rng.random() < 0.4:
+                visit.set(**{name: other})
+
+
+@pytest.mark.parametrize("page", [page for page in DESTINATIONS if page not in ("home", "saved")])
+def test_changing_a_control_and_changing_it_back_changes_nothing(page):
+    rng, visit = random.Random(0), Visit(page)
+    if page in ("data", "explore", "ab", "latency", "correlation"):
+        visit.upload(_table())
+    for view in visit.views():
+        while visit.questions:
+            visit.confirm()
+        if view not in ("race", "train"):  # each change would train models again
+            check_every_control(visit, rng)
+
+
+def guardrails():
+    import pandas as pd
+    import streamlit as st
+
+    from signal_or_noise.datasets import file_dataset
+    from signal_or_noise.web import controls
+    from stats_core import Table
+    from stats_core.messages import msg
+
+    files = [file_dataset(name, Table(pd.DataFrame()), {}) for name in st.session_state.get("files", "a")]
+    main = controls.choice("main", msg("Data"), list("xyz"), about=files)
+    others = [each for each in "xyz" if each != main]
+    st.text(f"{main} {controls.choices('rails', msg('Data'), others, about=files)}")
+
+
+def test_a_choice_outlives_a_change_of_its_options_and_stays_with_its_files():
+    app = AppTest.from_function(guardrails, default_timeout=60)
+    app.session_state["person"] = Person("chooser")
+    app.run().multiselect[0].set_value(["y", "z"]).run()
+    assert app.selectbox[0].set_value("y").run().text[0].value == "y ('z',)"
+    app.multiselect[0].set_value([]).run()
+    assert app.selectbox[0].set_value("x").run().text[0].value == "x ('y',)"
+    for files, shown in (("b", "x ()"), ("ab", "x ('y',)"), ("a", "x ('y',)")):
+        app.session_state["files"] = files
+        assert app.run().text[0].value == shown

@@ -105,6 +105,8 @@ def gather(data: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Exper
 def _per_user(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
     units = to_units(table.frame, layout, [*measures, *filter(None, [layout.before])])
+    if not units.arms.size:
+        raise InputError(msg("No user is left who belongs to exactly one group."))
     values = {name: filled(units.values[name], layout) for name in measures}
     before = units.values[layout.before] if layout.before else None
     metrics = [

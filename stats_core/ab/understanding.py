@@ -134,7 +134,7 @@ class _Reader:
         else:
             found.settle(
                 roles.UNIT,
-                _NONE if self.summary else partial(rows.guess_unit, found.table, probe, arm),
+                _NONE if self.summary else partial(rows.guess_unit, found.table, self.frame, arm),
                 self.columns,
             )
         taken = [arm, *filter(None, [found.get("unit"), found["users"], found.given.get("metric")])]
@@ -289,7 +289,7 @@ class _Reader:
         if (layout.users or not layout.is_summary) and (
             guess := groups.guess_split(sizes.reindex(order).tolist())
         ):
-            found.settle(roles.SPLIT, guess, (guess.value, EVEN))
+            found.settle(roles.SPLIT, guess, (guess.value, *guess.rivals))
 
 
 def _measure(found: Understanding) -> Measurement | None:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from stats_core.ab.checks import INVALID_BELOW, split_test
 from stats_core.ab.design import EVEN, MOST_VARIANTS
+from stats_core.ab.guesses.metrics import is_trait
 from stats_core.ab.layout import MOST_LEVELS
 from stats_core.ab.summaries import SEGMENTS
-from stats_core.columns import Kind, has_words, kind, name_words
+from stats_core.columns import Kind, as_floats, has_words, kind, name_words
 from stats_core.messages import InputError, msg
 from stats_core.roles import Guess, as_text, baseline, direction, weigh
 from stats_core.roles.baseline import CONTROL_WORDS
@@ -29,6 +30,7 @@ _EXPERIMENTS = frozenset(name_words("experiment exp test variant metric kpi meas
 _STRAY_BELOW = 1 / 8
 # Groups closer in size than this were meant to be even, and a gap between them is a fault.
 _UNEVEN_FROM = 1.4
+_LIKELY_PLANNED_FROM = 2
 
 
 def guess_arm(probe: pd.DataFrame) -> Guess[str]:
@@ -50,26 +52,26 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
     support = {name: _support(name, each.index.tolist()) for name, each in sizes.items()}
     even = {name: split_test(each).p_value > INVALID_BELOW for name, each in sizes.items()}
     texts = {name: kind(probe[name]) is Kind.TEXT for name in sizes}
-    segments = {
-        name: has_words(name, *SEGMENTS) and not (support[name] or has_words(name, *_VAGUER))
+    traits = {
+        name: (has_words(name, *SEGMENTS) or is_trait(name)) and not has_words(name, *_VAGUER)
         for name in sizes
     }
-    best, *rest = sorted(
-        sizes,
-        key=lambda name: (
-            -support[name],
-            direction(name).settled,
-            segments[name],
-            not even[name],
-            not texts[name],
-        ),
-    )
+
+    def rank(name: str) -> tuple[object, ...]:
+        unlikely = (
+            direction(name).settled
+            or traits[name]
+            or not (texts[name] or not (as_floats(probe[name]) % 1 > 0).any())
+        )
+        return -support[name], unlikely, not even[name], not texts[name], -sizes[name].min()
+
+    best, *rest = sorted(sizes, key=rank)
     rivals = [
         name
         for name in rest
         if (
             support[name] == support[best]
-            or (support[best] == 1 and even[name] and texts[name] and not segments[name])
+            or (support[best] == 1 and even[name] and texts[name] and not traits[name])
         )
         and not _same_groups(probe[best], probe[name])
     ]
@@ -124,7 +126,11 @@ def guess_split(users: Sequence[float]) -> Guess[str] | None:
         "The groups have {users} users. If they were meant to be even, some went missing.",
         users=[int(each) for each in users],
     )
-    return Guess("/".join(f"{each:g}" for each in weights), "open", (EVEN,), why)
+    uneven = "/".join(f"{each:g}" for each in weights)
+    likeliest, rival = (
+        (uneven, EVEN) if weights.max() >= _LIKELY_PLANNED_FROM * weights.min() else (EVEN, uneven)
+    )
+    return Guess(likeliest, "open", (rival,), why)
 
 
 def experiment_columns(probe: pd.DataFrame, arm: str) -> tuple[str, ...]:

@@ -112,8 +112,13 @@ def is_result(probe: pd.DataFrame, name: str) -> bool:
     """Not so for a trait, a time, a value from before the test, or words that do not read as yes and no."""
     if kind(probe[name]) is Kind.TEXT:
         return is_outcome(name) or positive_class(probe[name]).settled
-    describes = is_period(name) or (name_words(name) or ("",))[-1] in _TRAITS or name in SEGMENTS
+    describes = is_trait(name) and not (is_period(name) and (as_floats(probe[name]) % 1 > 0).any())
     return not has_words(name, *_EARLIER) and not (describes and not is_outcome(name))
+
+
+def is_trait(name: str) -> bool:
+    """Whether a name says who or when, and so neither what was shown nor what happened."""
+    return is_period(name) or (name_words(name) or ("",))[-1] in _TRAITS or name in SEGMENTS
 
 
 def _is_yes_no(column: pd.Series) -> bool:

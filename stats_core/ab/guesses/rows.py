@@ -58,9 +58,17 @@ def user_column(table: Table, probe: pd.DataFrame) -> str | None:
     return find_column([*ids, *plain], *_PEOPLE) or find_column(ids, "id", exact=True)
 
 
-def guess_unit(table: Table, probe: pd.DataFrame, arm: str) -> Guess[str | None]:
+def guess_unit(table: Table, frame: pd.DataFrame, arm: str) -> Guess[str | None]:
     """What was randomised. Values that repeat, yet each stay in one group, mark clusters of rows."""
+    probe = probe_of(frame)
     user, ids = user_column(table, probe.drop(columns=arm)), identifiers(table)
+    if user and _mostly_in_several_groups(frame, user, arm):
+        why = msg(
+            "Most values of “{column}” are in more than one group. If they are the same people, this is no "
+            "A/B test. If each group numbers its users afresh, choose none.",
+            column=user,
+        )
+        return Guess(user, "open", (None,), why)
     clusters = [
         name for name in probe.columns.tolist() if name != arm and _is_cluster(probe[name], probe[arm])
     ]
@@ -71,6 +79,11 @@ def guess_unit(table: Table, probe: pd.DataFrame, arm: str) -> Guess[str | None]
         return Guess(clusters[0], "evidence")
     why = msg("Each value of “{column}” has several rows, all in one group.", column=clusters[0])
     return Guess(clusters[0], "open", (*clusters[1:], user), why)
+
+
+def _mostly_in_several_groups(frame: pd.DataFrame, user: str, arm: str) -> bool:
+    some = frame[user].isin(frame[user].iloc[:: len(frame) // 200 + 1].dropna().unique())
+    return bool((frame.loc[some, [user, arm]].groupby(user)[arm].nunique() > 1).mean() > 0.5)
 
 
 def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
@@ -136,6 +149,8 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     crowds = [
         name for name in crowds if any(_holds(probe, name, other) for other in numbers if other != name)
     ]
+    if summary and len(numbers) == 1 and len(frame) == 2 * frame[arm].nunique():
+        crowds = whole  # each group's two outcomes, and how many had each
     named = (
         find_column(whole, *_USERS, exact=True)
         or next((name for name in whole if opposite(name, whole)), None)

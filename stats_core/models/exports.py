@@ -110,11 +110,29 @@ def _tidy(table: Table) -> Table:
         frame = frame.rename(columns=str)
     if isinstance(frame.index.name, str) and frame.index.name not in frame:
         frame = frame.reset_index()
-    found = _runs(frame) if _is_runs(frame) else _search(frame) or _harness(frame)
+    found = _runs(frame) if _is_runs(frame) else _search(frame) or _harness(frame) or _trials(frame)
     found = found or _last_epochs(frame) or _marks(frame)
     if found is None and frame is table.frame:
         return replace(table, notes=())
     return Table(frame) if found is None else Table(found[0], tuple(found[1]))
+
+
+def _trials(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+    """Optuna's trials have one value each. Whether it was raised or lowered is not saved."""
+    if not ({"number", "value"} <= set(frame.columns) and frame.columns.str.startswith("param").any()):
+        return None
+    finished = ~frame.get("state", frame["number"]).astype(str).str.contains("PRUNED|FAIL|RUNNING|WAITING")
+    trials = pd.DataFrame({MODEL: "trial " + frame["number"].astype(str), "value": frame["value"]})
+    return trials[finished], _unfinished(int((~finished).sum()))
+
+
+def _unfinished(runs: int) -> list[Message]:
+    note = plural(
+        "{n} run was left out because it did not finish or has no score.",
+        "{n} runs were left out because they did not finish or have no score.",
+        n=runs,
+    )
+    return [note] * bool(runs)
 
 
 def _harness(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
@@ -227,15 +245,7 @@ def _runs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]]:
     usable = ~status.isin(_UNFINISHED) & frame[metrics].notna().any(axis=1)
     if not usable.any():
         raise InputError(msg("No run in this file finished with a score."))
-    notes = []
-    if skipped := int((~usable).sum()):
-        notes.append(
-            plural(
-                "{n} run was left out because it did not finish or has no score.",
-                "{n} runs were left out because they did not finish or have no score.",
-                n=skipped,
-            )
-        )
+    notes = _unfinished(int((~usable).sum()))
     frame = frame[usable].reset_index(drop=True)
     title = find_column(frame.columns, *_RUN_NAMES, exact=True) or ""
     varying = [name for name in frame.columns if frame[name].nunique(dropna=False) > 1]
@@ -292,9 +302,11 @@ def setting_names(frame: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str
     if all(kind(frame[name]) is Kind.TEXT for name in columns):
         return pd.Series([", ".join(map(str, filter(pd.notna, row))) or "—" for row in rows], frame.index)
     texts = [
-        ", ".join(
-            f"{key}={label_text(value)}" for key, value in zip(keys, row, strict=True) if pd.notna(value)
-        )
+        ", ".join(f"{key}={_short(value)}" for key, value in zip(keys, row, strict=True) if pd.notna(value))
         for row in rows
     ]
     return pd.Series([text or "—" for text in texts], frame.index)
+
+
+def _short(value: object) -> str:
+    return f"{value:.5g}" if isinstance(value, float) and not value.is_integer() else label_text(value)

@@ -17,7 +17,7 @@ PREDICTION = name_words(
     "pred preds predicted prediction predictions hat yhat ypred forecast prob probs proba probability"
 )
 QUESTION = name_words("doc question example item sample prompt instance problem qid query image testset id")
-DATASET = name_words("dataset datasets benchmark task corpus")
+DATASET = name_words("dataset datasets data benchmark task corpus")
 FOLD = name_words("fold folds split splits resample cv kfold outer")
 REPEAT = name_words("repeat repetition rep iteration iter")
 RUN = name_words("seed trial replicate run")

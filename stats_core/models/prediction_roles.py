@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, columns_of, numeric_columns
+from stats_core.messages import msg
 from stats_core.models import names, predictors, score_columns
 from stats_core.models import survey as labelling
 from stats_core.models.encoding import is_label, label_text
@@ -19,7 +21,7 @@ from stats_core.models.inputs import (
 )
 from stats_core.models.layout import METRICS
 from stats_core.models.predictors import Candidates
-from stats_core.models.results import Design
+from stats_core.models.results import MOST_MODELS, Design
 from stats_core.models.settling import other_columns, settle_columns
 from stats_core.models.survey import Survey
 from stats_core.roles import (
@@ -74,15 +76,28 @@ def _settle_positive(found: Understanding, survey: Survey, *, matters: bool) -> 
 
 
 def _stacked_models(survey: Survey, truth: str, results: Sequence[str]) -> Guess[Any]:
-    """Beside the truth, a column names the models only if the same examples come once under each."""
+    """Beside the truth, a column is part of a model's name if the same examples come under each value."""
     guessed = labelling.model_columns(survey, results, wide=False, each_row=False)
-    if guessed.settled:
-        return guessed
-    for name in guessed.rivals[:8]:
-        sums = pd.util.hash_pandas_object(survey.frame[truth], index=False).groupby(survey.frame[name])
-        if sums.size().min() >= 10 and sums.sum().nunique() == 1:
-            return Guess((name,), "open", (name,))
-    return Guess((), "evidence")
+    named = guessed.value if guessed.settled else ()
+    taken = (*results, *named, *survey.ids, *survey.named((*names.FOLD, *names.QUESTION)))
+    free = [name for name in survey.labels if name not in taken][:30]
+    more = tuple(name for name in free if _repeats_examples(survey, truth, name))
+    why = msg("The same examples come again for each value of {columns}.", columns=more)
+    return Guess((*named, *more), "open", (*named, *more), why) if more else Guess(named, "evidence")
+
+
+def _repeats_examples(survey: Survey, truth: str, name: str) -> bool:
+    if (count := survey.distinct(name)) > min(MOST_MODELS, len(survey.frame) / 10):
+        return False
+    groups = survey.frame[truth].groupby(survey.frame[name])
+    if not is_label(survey.frame[truth]):
+        # Rounded values also come again by chance, but then not the same number of times each.
+        seen, times = groups.nunique(), survey.frame[truth].value_counts()
+        regular = len(times) > 20 and times.value_counts().max() > len(times) / 2
+        return bool(regular and seen.sum() > 0.6 * count * len(times))
+    hashes = pd.util.hash_pandas_object(survey.frame[truth], index=False)
+    place = groups.cumcount().to_numpy(np.uint64, na_value=0) + np.uint64(1)
+    return (hashes * place).groupby(survey.frame[name]).sum().nunique() == 1
 
 
 def _example_keys(survey: Survey, model: Sequence[str], results: Sequence[str]) -> tuple[str, ...]:

@@ -67,6 +67,8 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
     scored_on = (*names.QUESTION, *names.DATASET, *names.FOLD * (len(sample) <= 100), *names.RUN)
     odd_one = backed == others == usable[:1] and set(survey.named(scored_on)) <= set(survey.named(["id"]))
     likely = [*(backed if predicted or odd_one else []), *_like_truth(survey, usable)]
+    if predicted:
+        others.sort(key=lambda name: (is_label(sample[name]), _miss(sample[name], sample[predicted[0]])))
     if likely or predicted or needed:
         first, *rest = dict.fromkeys([*likely, *others, *usable])
         return Guess(first, "open", tuple(rest))
@@ -180,7 +182,8 @@ def read_predictions(
         _sort_numbers(found, sample, actual, [name for name in columns if name in survey.numbers])
     else:
         _sort_classifiers(found, sample, actual, labels, numbers, design)
-    unread = [n for n in columns if names.suggests_model(n) and n not in (*labels, *numbers)]
+    unread = [n for n in columns if names.mentions(n, names.PREDICTION) or names.names_family(n)]
+    unread = [name for name in unread if name not in (*labels, *numbers)]
     found.left_out |= dict.fromkeys(unread, msg("its labels are not the truth’s"))
     return design, found
 

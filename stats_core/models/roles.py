@@ -17,6 +17,7 @@ from stats_core.models.exports import is_export, tidy
 from stats_core.models.inputs import (
     DESIGN,
     METRIC,
+    MODEL,
     ROLES,
     SUBSET,
     SUBSET_COLUMN,
@@ -24,7 +25,7 @@ from stats_core.models.inputs import (
 )
 from stats_core.models.layout import Layout
 from stats_core.models.prediction_roles import settle_predictions
-from stats_core.models.results import Design, Leaderboard
+from stats_core.models.results import MOST_MODELS, Design, Leaderboard
 from stats_core.models.score_roles import settle_scores
 from stats_core.models.settling import layout_of, rows_of
 from stats_core.models.survey import Survey
@@ -66,12 +67,12 @@ def understand(data: Data, **given: Any) -> Understanding:
     if not {"truth", "model", "columns", "design"}.isdisjoint(each.option for each in found.questions):
         return found
     if "keys" not in given and (column := _unexplained(found, survey)):
-        if selector or "subset_column" in given:
-            raise InputError(
-                msg("The rows also differ in “{column}”. Filter them to one of its values.", column=column)
-            )
-        values = table.frame[column].dropna().unique().tolist()
-        found, _ = _read(table, given, Guess((column, values), "open"))
+        if not selector and "subset_column" not in given:
+            values = table.frame[column].dropna().unique().tolist()
+            found, survey = _read(table, given, Guess((column, values), "open"))
+            column = None if "subset" not in given or given["subset"] is None else _unexplained(found, survey)
+        if column:
+            _ask_about_another(found, column)
     if "subset" not in given and selector:
         _reconsider_metric(found, selector[1])
     found.measure = partial(_measure, found)
@@ -205,6 +206,15 @@ def _unexplained(found: Understanding, survey: Survey) -> str | None:
     )
 
 
+def _ask_about_another(found: Understanding, column: str) -> None:
+    """The subset is taken, so a further column can only be part of the models' names."""
+    why = msg("The rows also differ in “{column}”. Filter them to one of its values.", column=column)
+    if "model" in found.given or not found["model"]:
+        raise InputError(why)
+    both = (*found["model"], column)
+    found.settle(MODEL, Guess(both, "open", both, msg("The rows also differ in “{column}”.", column=column)))
+
+
 def _reconsider_metric(found: Understanding, values: Sequence[Any]) -> None:
     """Where the subsets are metrics, the first stands only if the others put the same model first."""
     rivals = [each for each in values if names.is_headline(str(each))]
@@ -229,5 +239,5 @@ def _measure(found: Understanding) -> Measurement | None:
         text = msg(
             "The scores run from {low} for “{b}” to {high} for “{a}”.", a=top, b=bottom, high=high, low=low
         )
-        return Measurement(board.scores, text) if top != bottom else None
+        return Measurement(board.scores, text) if 1 < len(board.ranking) < MOST_MODELS else None
     return None

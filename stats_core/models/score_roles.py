@@ -39,7 +39,9 @@ from stats_core.roles import (
 def settle_scores(found: Understanding, survey: Survey, wanted: Design | None) -> Survey:
     beside = score_columns.side_by_side_scores(survey, score_columns.score_numbers(survey))
     guessed = partial(labelling.model_columns, wide=len(beside.sure) > 1, each_row=wanted == Design.SINGLE)
-    model = found.settle(MODEL, lambda: guessed(survey, beside.sure))
+    # A tally under the columns shows that they are the models.
+    tallied = Guess((), "evidence") if score_columns.closing_tallies(survey) else None
+    model = found.settle(MODEL, tallied or (lambda: guessed(survey, beside.sure)))
     survey = _without_totals(found, survey, model)
     in_rows = bool(model) and not survey.repeats(model)
     columns = _settle_results(found, survey, in_rows=in_rows, single=wanted == Design.SINGLE)

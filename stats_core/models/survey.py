@@ -95,7 +95,9 @@ def model_columns(survey: Survey, besides: Collection[str], *, wide: bool, each_
     ]
     known = names.named(free, names.MODEL)
     free = [name for name in free if name not in keys or survey.spells_models(name)]
-    known = known or [name for name in free if survey.spells_models(name)][:1]
+    # A name of its own on every fold is that of a saved file, not of a kind of model.
+    kinds = [name for name in free if not survey.named(names.FOLD) or survey.repeats([name])]
+    known = known or list(filter(survey.spells_models, kinds))[:1]
     results = names.metrics(survey.numbers)
     settings = [
         name
@@ -105,7 +107,7 @@ def model_columns(survey: Survey, besides: Collection[str], *, wide: bool, each_
     ]
     if known:
         return Guess(_telling_apart(survey, [*known, *settings[:_MOST_TRIED] * each_row]), "evidence")
-    free = [name for name in free if name not in survey.ids and name not in results]
+    free = [name for name in kinds if name not in survey.ids and name not in results]
     free = [name for name in free if survey.is_text(name) or survey.is_structure(name)]
     if keys and not survey.repeats(sorted(keys)):
         return Guess((), "evidence")

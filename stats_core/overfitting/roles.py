@@ -74,6 +74,7 @@ ROLES = (EPOCH, PHASE, VALIDATION, TRAINING, GOAL, RUN_COLUMN, RUN)
 
 _COUNTERS = name_words("epoch epochs ep step steps iteration iterations iter round vòng")
 _COUNTER_FILLERS = name_words("global trainer train training current num number no idx")
+_CHORES = (*_COUNTERS, *name_words("lr rate time runtime timestamp norm flos second"))
 _LOSSES = ("loss", "total loss", "loss total")
 _YOLO_LOSS = re.compile(r"val/\w+_loss")
 _PROBE_ROWS = 5000
@@ -199,8 +200,12 @@ def _validation(frame: pd.DataFrame, scores: list[str], phase: str | None) -> Gu
     held_out = [[name for name in sides if sides[name] == side] for side in (Side.VALIDATION, Side.TEST)]
     named = list(sides) if phase else held_out[0] or held_out[1]
     # A log of the training side alone has nothing to ask about.
-    graded = [name for name in usable if filled[name] and not has_words(name, "lr", "rate", "time", "norm")]
-    if not named and all(sides.get(name) == Side.TRAINING or name in ("loss", "accuracy") for name in graded):
+    measured = _metrics([name for name in usable if filled[name]])
+    alone = all(sides.get(name) == Side.TRAINING or name in ("loss", "accuracy") for name in measured)
+    unknown = [
+        name for name in usable if filled[name] and not (name in measured or has_words(name, *_CHORES))
+    ]
+    if not named and alone and not any(frame[name].nunique() > 1 and not side_of(name) for name in unknown):
         raise InputError(msg("No column looks like a validation score, such as “val_loss”."))
     if len(parts := [name for name in named if _YOLO_LOSS.fullmatch(name)]) > 1 and not any(
         metric_of(name) in _LOSSES for name in named

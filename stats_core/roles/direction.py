@@ -54,6 +54,7 @@ _LOWER = (
     *name_words("refunded refunds cancelled canceled unsubscribe unsubscribed complaints failed failure"),
     *name_words("failures abandoned"),
 )
+_SIGNED = frozenset(name_words("r2 mcc kappa silhouette reward"))
 _LEANS_LOWER = name_words("time duration seconds ms rank delay distance")
 _NEGATIONS = frozenset(name_words("no not non never without free lost avoided prevented không chưa"))
 _QUALIFIERS = frozenset(
@@ -99,7 +100,7 @@ def direction(name: object, values: ArrayLike | None = None) -> Guess[Direction]
     """What a metric's name says, unless its values contradict it, as an error that is never positive does."""
     words = _words(name)
     numbers = np.empty(0) if values is None else floats(values).ravel()
-    negated = bool((numbers < 0).any()) and not (numbers > 0).any()
+    negated = bool((numbers < 0).any()) and not (numbers > 0).any() and _SIGNED.isdisjoint(words)
     lower = any(word in _LOWER for word in words)
     higher = any(word in _HIGHER or word in _EVENTS for word in words)
     rest = [word for word in words if word not in _KNOWN]

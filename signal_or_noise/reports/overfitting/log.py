@@ -158,8 +158,8 @@ def _verdict(result: LogDiagnosis) -> Verdict:
         case LogVerdict.TOO_SHORT:
             return Verdict(
                 plural(
-                    "Cannot tell yet: {n} epoch is too few to tell a trend from noise.",
-                    "Cannot tell yet: {n} epochs are too few to tell a trend from noise.",
+                    "Cannot tell yet: {n} validation score is too few to tell a trend from noise.",
+                    "Cannot tell yet: {n} validation scores are too few to tell a trend from noise.",
                     n=result.epochs,
                 ),
                 "caution",

@@ -167,3 +167,26 @@ def test_a_papers_tally_is_no_data_set():
         {"set": [*"vwxyz", "Average rank", "Wins"], "svm": [*LOW, 2, 0], "mlp": [*HIGH, 1, 5]}
     )
     assert models.analyze(frame, goal="higher").n == 5
+
+
+def test_examples_that_come_again_under_other_settings_are_never_pooled():
+    runs = [
+        pd.DataFrame({"actual": SHARP, "pred": SHARP + BLUNT / size, "model": model, "size": size})
+        for model in "ab"
+        for size in (4, 8)
+    ]
+    assert asked(pd.concat(runs)) == ["model"]
+    assert models.analyze(pd.concat(runs), model=["model", "size"]).n == 300
+
+
+def test_a_second_unexplained_column_is_asked_about_too():
+    scores = FOLDS.assign(f1=[*LOW, *HIGH])
+    frame = pd.concat([scores.assign(site=site, scaler=scaler) for site in "pq" for scaler in "xy"])
+    assert (asked(frame), asked(frame, subset="p")) == (["subset"], ["model"])
+    assert models.analyze(frame, subset="p", model=["model", "scaler"]).n == 5
+
+
+def test_optunas_pruned_trials_are_left_out_and_its_direction_is_asked():
+    trials = pd.DataFrame({"number": range(3), "value": [0.3, 0.1, 0.2], "params_depth": [3, 4, 5]})
+    trials["state"] = ["COMPLETE", "PRUNED", "COMPLETE"]
+    assert (asked(trials), models.analyze(trials, goal="lower").ranking) == (["goal"], ("trial 2", "trial 0"))

@@ -116,7 +116,9 @@ def summed_as(table: Table, name: str, users: Floats, partners: Companions) -> G
         if not (values % 1 == 0).all() and high < users.min(initial=np.inf) / 10:
             return Guess("rate" if low >= 0 and high <= 1 else "mean", "open")
         return Guess("amount", "evidence")
-    counts = direction(name).settled or has_words(name, "users", "visitors", "customers", "buyers", "yes")
+    counts = direction(name).settled or has_words(
+        name, *name_words("user users visitors customers buyers yes")
+    )
     return Guess("count", "evidence" if counts else "open", ("amount", "percent", "mean"))
 
 

@@ -252,7 +252,9 @@ class _Reader:
             name
             for name in results
             if metrics.is_result(probe, name)
-            and (metrics.is_outcome(name) or order.index(name) > order.index(self.arm))
+            and (
+                metrics.is_outcome(name) or order.index(name) > order.index(self.arm) or order[-1] == self.arm
+            )
         ]
         if (users := found["users"]) and names:
             frame = with_all_users(self.frame, users)

@@ -75,7 +75,9 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
         )
         and not _same_groups(probe[best], probe[name])
     ]
-    return weigh([best, *rivals] if support[best] else [], [best, *rest])
+    # Labels beside one column of numbers can be nothing else.
+    plain = len(probe.columns) == 2 and [name for name in sizes if texts[name] and not traits[name]] == [best]
+    return weigh([best, *rivals] if support[best] else [best] * plain, [best, *rest])
 
 
 def _support(name: str, labels: list[Hashable]) -> int:

@@ -39,7 +39,12 @@ _FEWEST_DAYS_TO_JUDGE = 6
 
 
 def no_metric() -> InputError:
-    return InputError(msg("No column holds a result to compare, such as 0 and 1 for a conversion."))
+    return InputError(
+        msg(
+            "No column holds a result to compare, such as 0 and 1 for a conversion. "
+            "If you have each group’s users and conversions, type them into the significance calculator."
+        )
+    )
 
 
 def in_words(probe: pd.DataFrame, arm: str) -> list[str]:
@@ -112,7 +117,9 @@ def is_result(probe: pd.DataFrame, name: str) -> bool:
     """Not so for a trait, a time, a value from before the test, or words that do not read as yes and no."""
     if kind(probe[name]) is Kind.TEXT:
         return is_outcome(name) or positive_class(probe[name]).settled
-    describes = is_trait(name) and not (is_period(name) and (as_floats(probe[name]) % 1 > 0).any())
+    describes = is_trait(name) and not (
+        is_period(name) and ((as_floats(probe[name]) % 1 > 0).any() or name_words(name) == ("time",))
+    )
     return not has_words(name, *_EARLIER) and not (describes and not is_outcome(name))
 
 

@@ -15,6 +15,7 @@ SHORTEST_SPELL = 5
 FEWEST_HIT = 20
 MANY_HIT = 100
 LARGE_SHARE = 0.05
+LONG_SECONDS = 30
 TIMES_A_SPELL = 8
 TIMES_THE_REST = 4
 MOST_GROUPS = 10
@@ -47,14 +48,15 @@ def find_outages(requests: Requests, marked: Flags | None = None, *, run: int = 
     if marked is None or not requests.in_order or np.count_nonzero(marked) < FEWEST_HIT:
         return ()
     places = np.flatnonzero(marked)
-    found = [_outage(requests, each, None, run) for each in _stretches(places, marked.size)]
+    found = [_outage(requests, each, None, run) for each in _stretches(places, marked.size, _large(requests))]
     if not found and requests.labels is not None and len(requests.names) > 1:
         # A quiet endpoint's failures lie far apart among all the requests.
         hits = np.bincount(requests.labels[places])
         for label in np.argsort(-hits)[: min(MOST_GROUPS, np.count_nonzero(hits >= FEWEST_HIT))]:
             rows = np.flatnonzero(requests.labels == label)
-            own = _stretches(np.flatnonzero(marked[rows]), rows.size, fewest_unbroken=FEWEST_HIT)
-            found += [_outage(requests, rows[each], rows, run) for each in own]
+            own = _stretches(np.flatnonzero(marked[rows]), rows.size, LARGE_SHARE * rows.size)
+            unbroken = [each for each in own if np.diff(_spell_edges(each, 1)).max() >= FEWEST_HIT]
+            found += [_outage(requests, rows[each], rows, run) for each in unbroken]
     return tuple(sorted(found, key=lambda each: -each.hit))
 
 
@@ -98,19 +100,25 @@ def _spell_edges(places: Counts, gap: int) -> Counts:
     return np.concatenate([[0], np.flatnonzero(np.diff(places) > gap) + 1, [places.size]])
 
 
-def _stretches(places: Counts, n: int, *, fewest_unbroken: int = 0) -> list[Counts]:
+def _large(requests: Requests) -> float:
+    """The requests in a large share of the run or, where they are far apart, in a long time."""
+    n, clock = requests.times.size, requests.clock
+    seconds = 0 if clock is None else float(clock[-1] - clock[0])
+    return n * (min(LARGE_SHARE, LONG_SECONDS / seconds) if seconds > 0 else LARGE_SHARE)
+
+
+def _stretches(places: Counts, n: int, large: float) -> list[Counts]:
     """The marked places in each outage, given all the marked places among `n` requests."""
-    for gap in GAPS:
-        if found := list(_long_spells(places, n, gap)):
-            return [each for each in found if np.diff(_spell_edges(each, 1)).max() >= fewest_unbroken]
+    for gap, fewest in zip(GAPS, (LARGE_SHARE * n, large), strict=True):
+        if found := list(_long_spells(places, n, gap, min(MANY_HIT, max(FEWEST_HIT, fewest)))):
+            return found
     return []
 
 
-def _long_spells(places: Counts, n: int, gap: int) -> Iterator[Counts]:
-    """Spells that are large in themselves, far beyond the run's short ones, and unlike the rest of it."""
+def _long_spells(places: Counts, n: int, gap: int, large: float) -> Iterator[Counts]:
+    """Spells that are `large` in themselves, far beyond the run's short ones, and unlike the rest of it."""
     edges = _spell_edges(places, gap)
     sizes = np.diff(edges)
-    large = min(MANY_HIT, max(FEWEST_HIT, LARGE_SHARE * n))
     short = sizes[(sizes >= SHORTEST_SPELL) & (sizes < large)]
     beyond = min(TIMES_A_SPELL * short.mean(), max(MANY_HIT, 2 * LARGE_SHARE * n)) if short.size else 0
     spells = [

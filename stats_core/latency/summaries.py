@@ -14,13 +14,26 @@ from stats_core.messages import InputError, msg
 from stats_core.tables import Table
 
 _PERCENTILE = re.compile(
-    r"^(?:aggregate_report_)?([\d.]+) ?%(?:[ _]\S+)?$"
-    r"|(?<![a-z])p\(?(\d+(?:[._]\d+)?)|([\d.]+)th[ _]?(?:pct|percentile)",
-    re.IGNORECASE,
+    r"(?<![a-z])p\(?(\d+(?:[._]\d+)?)|(?<!\d)(\d+(?:\.\d+)?) ?(?:%|th(?!r))", re.IGNORECASE
 )
 _USUAL = {50, 66, 75, 80, 90, 95, 98, 99, 99.5, 99.9, 99.99, 100}
-_K6_FIGURE = re.compile(r"metrics\.(.+?)\.(?:values\.)?(avg|med|max|count|passes|fails|p\([\d.]+\))")
+_K6_FIGURE = re.compile(r"(?:values\.)?(avg|med|max|count|passes|fails|p\([\d.]+\))")
 _K6_NAMES = {"avg": "mean", "med": "p50", "count": "requests"}
+# The statistics.json of JMeter's dashboard, at its default percentiles, and vegeta's JSON report.
+_BY_NAME = (
+    (
+        "JMeter",
+        "ms",
+        {"transaction": "name", "sampleCount": "requests", "errorCount": "failed", "meanResTime": "mean"}
+        | {"medianResTime": "p50", "pct1ResTime": "p90", "pct2ResTime": "p95", "pct3ResTime": "p99"},
+    ),
+    (
+        "vegeta",
+        "ns",
+        {"requests": "requests", "success": "success", "latencies.mean": "mean"}
+        | {f"latencies.{p}th": f"p{p}" for p in (50, 90, 95, 99)},
+    ),
+)
 
 
 class ToolSummary(NamedTuple):
@@ -35,7 +48,7 @@ class ToolSummary(NamedTuple):
 def tool_summary(table: Table) -> ToolSummary | None:
     if table.frame.empty:
         return None
-    return _jmeter(table) or _k6(table.frame) or _locust(table.frame) or _jmh(table.frame)
+    return _jmeter(table) or _k6(table.frame) or _locust(table.frame) or _renamed(table) or _jmh(table.frame)
 
 
 def percentile_in(name: str) -> float | None:
@@ -82,36 +95,35 @@ def _jmeter(table: Table) -> ToolSummary | None:
 
 def _k6(frame: pd.DataFrame) -> ToolSummary | None:
     """`--summary-export`, or the data that `handleSummary` is given."""
-    metrics: dict[str, dict[str, float]] = {}
-    named = frame.iloc[:, 0] if len(frame) < 1000 else pd.Series()
-    cells = frame.iloc[0].to_dict() if len(frame) == 1 else {}
-    if named.isin(K6_TIMINGS).any() and named.is_unique:  # the reader has made a row of each metric
-        cells = {
-            f"metrics.{row[frame.columns[0]]}.{k}": v
-            for row in frame.to_dict("records")
-            for k, v in row.items()
-        }
-    for name, value in cells.items():
-        if (
-            (match := _K6_FIGURE.fullmatch(str(name)))
-            and isinstance(value, int | float)
-            and not np.isnan(value)
-        ):
-            metrics.setdefault(match[1], {})[_K6_NAMES.get(match[2]) or re.sub("[()]", "", match[2])] = value
-    timings = [name for known in K6_TIMINGS for name in sorted(metrics) if name.partition("{")[0] == known]
-    if not timings:
+    if "key" not in frame.columns or not frame["key"].isin(K6_TIMINGS).any() or not frame["key"].is_unique:
         return None
-    rows = pd.DataFrame([{"name": name, **metrics[name]} for name in timings])
+    found = filter(None, map(_K6_FIGURE.fullmatch, numeric_columns(frame)))
+    figures = {match[0]: _K6_NAMES.get(match[1]) or re.sub("[()]", "", match[1]) for match in found}
+    table = frame.set_index("key")[list(figures)].rename(columns=figures)
+    metrics = {str(name): row.dropna() for name, row in table.iterrows()}
+    timings = [name for known in K6_TIMINGS for name in sorted(metrics) if name.partition("{")[0] == known]
+    rows = pd.DataFrame([{"name": name, **metrics[name].to_dict()} for name in timings])
     ps = sorted((name for name in rows.columns if name[0] == "p"), key=lambda name: float(name[1:]))
     rows = rows.filter(["name", "requests", "mean", *ps, "max"])
     whole = rows.iloc[0].copy() if timings[0] in K6_REQUESTS else pd.Series()
-    if (
-        timings[0] == K6_REQUESTS[0]
-        and {"passes", "fails"} <= (failed := metrics.get("http_req_failed", {})).keys()
+    if timings[0] == K6_REQUESTS[0] and {"passes", "fails"} <= set(
+        (failed := metrics.get("http_req_failed", pd.Series())).index
     ):
         # The metric is true for a request that failed, so its "passes" are the failures.
         whole["requests"], whole["failed"] = failed["passes"] + failed["fails"], failed["passes"]
     return ToolSummary("k6", "ms", rows, whole)
+
+
+def _renamed(table: Table) -> ToolSummary | None:
+    for tool, unit, names in _BY_NAME:
+        if set(names) <= set(table.frame.columns):
+            frame = pd.concat([table.frame, table.totals], ignore_index=True)
+            rows = frame[list(names)].rename(columns=names)
+            if "success" in rows:
+                rows.insert(1, "failed", ((1 - rows.pop("success")) * rows["requests"]).round())
+            whole = rows[rows["name"] == "Total"] if "name" in rows else rows
+            return ToolSummary(tool, unit, rows, whole.iloc[0] if len(whole) == 1 else pd.Series())
+    return None
 
 
 def _locust(frame: pd.DataFrame) -> ToolSummary | None:

@@ -106,7 +106,11 @@ def _tables(value: Any, path: str, limits: Limits) -> Iterator[tuple[str, list[A
         return
     parts = list(value.values())
     lists = {name: part for name, part in value.items() if isinstance(part, list) and part}
-    if "columns" in lists and "data" in lists and all(isinstance(row, list) for row in lists["data"]):
+    metrics = value.get("metrics") if "root_group" in value else None
+    if isinstance(metrics, dict) and metrics and all(isinstance(part, dict) for part in metrics.values()):
+        # k6's summary: its lists are only settings and checks.
+        yield "metrics", [{"key": name} | part for name, part in metrics.items()]
+    elif "columns" in lists and "data" in lists and all(isinstance(row, list) for row in lists["data"]):
         yield path, [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
     elif lists and len(set(map(len, lists.values()))) == 1 and not any(map(_holds_records, lists.values())):
         yield path, [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]

@@ -15,6 +15,7 @@ from stats_core import latency
 from stats_core.latency.roles import UNITS
 from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import Message, msg
+from stats_core.roles import is_total
 
 MOST_POINTS = 1000
 
@@ -89,7 +90,7 @@ def _verdict(found: latency.Reported) -> Verdict:
 
 
 def _slowest_row(found: latency.Reported) -> Message | None:
-    rows = found.rows
+    rows = found.rows[~found.rows["name"].map(is_total).astype(bool)] if "name" in found.rows else found.rows
     figure = next(
         (name for name in ("p95", "p99", "p50", "mean") if name in rows and rows[name].count()), None
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -36,6 +38,12 @@ def test_an_outage_does_not_widen_the_error_rate_beyond_scipys_exact_interval():
 def test_an_outage_within_the_budget_is_reported_and_is_no_miss():
     check = latency.check_target(run(1, (AT > 5000) & (AT < 5200)), 1000, 80)
     assert (check.verdict, len(check.outages)) == ("met", 1)
+
+
+def test_a_few_failed_checks_are_an_outage_if_they_last():
+    checks = replace(run(1, (AT >= 5000) & (AT < 5025), rate=0), clock=AT * 60.0)
+    assert latency.find_outages(checks)[0].seconds == 24 * 60
+    assert not latency.find_outages(replace(checks, clock=AT / 40))
 
 
 def test_two_outages_are_told_apart():

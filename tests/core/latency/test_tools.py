@@ -104,8 +104,32 @@ def test_k6s_summary_counts_passes_as_failures(wrap):
         "http_req_duration": {"avg": 30, "med": 25, "p(95)": 80},
         "http_req_failed": {"passes": 5, "fails": 95},
     }
-    found = latency.analyze(from_json({"metrics": {name: wrap(each) for name, each in metrics.items()}}))
+    found = latency.analyze(
+        from_json(
+            {
+                "root_group": {"checks": [{"passes": 1}] * 9},
+                "metrics": {name: wrap(each) for name, each in metrics.items()},
+            }
+        )
+    )
     assert (found.percentiles, found.n, found.failed) == ({50: 25, 95: 80}, 100, 5)
+
+
+def test_jmeters_dashboard_and_vegetas_report():
+    figures = {"errorCount": 2, "meanResTime": 9, "medianResTime": 8} | {
+        f"pct{at}ResTime": 10 * at for at in (1, 2, 3)
+    }
+    rows = {
+        name: {"transaction": name, "sampleCount": n} | figures
+        for name, n in (("a", 4), ("Total", 10), ("b", 6))
+    }
+    found = latency.analyze(from_json(rows))
+    assert (found.n, found.failed, found.percentiles) == (10, 2, {50: 8, 90: 10, 95: 20, 99: 30})
+    latencies = {"total": 900, "mean": 9} | {f"{p}th": p for p in (50, 90, 95, 99)}
+    found = latency.analyze(
+        from_json({"latencies": latencies, "duration": 5000, "requests": 100, "success": 0.9})
+    )
+    assert (found.unit, found.failed, found.percentiles[95]) == ("ns", 10, 95)
 
 
 def test_locusts_histograms_are_merged():

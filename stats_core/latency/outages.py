@@ -126,12 +126,13 @@ def _long_spells(places: Counts, n: int, gap: int, large: float) -> Iterator[Cou
     ]
     if not spells:
         return
-    lengths = [int(np.ptp(each)) + 1 for each in spells]
-    rest = (places.size - sum(map(len, spells)) + 1) / (n - sum(lengths) + 1)
-    calm = np.diff([-1, *(end for each in spells for end in each[[0, -1]]), n])[::2].max() - 1
-    for spell, length in zip(spells, lengths, strict=True):
-        rate = spell.size / length
-        # Steady failures leave short gaps by chance, so the run must also have a long calm stretch.
+    bounds = np.array([-1, *(end for each in spells for end in each[[0, -1]]), n]).reshape(-1, 2)
+    after, until = bounds[np.diff(bounds).argmax()].tolist()
+    calm = until - after - 1
+    rest = (np.count_nonzero((places > after) & (places < until)) + 1) / (calm + 1)
+    for spell in spells:
+        rate = spell.size / (np.ptp(spell) + 1)
+        # Steady failures leave short gaps by chance, so the longest calm stretch is the one to compare with.
         if rate >= min(TIMES_THE_REST * rest, rest + 0.4) and calm * rate >= FEWEST_HIT:
             yield spell
 

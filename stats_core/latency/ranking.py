@@ -7,6 +7,7 @@ import numpy as np
 
 from stats_core.inference import Floats
 from stats_core.latency.parts import Counts, slices
+from stats_core.threads import on_threads
 
 LONG_PART = 1 << 15
 CELLS = 105  # odd, so that the median and its bounds share a cell
@@ -49,8 +50,8 @@ class Ranking:
 
     def _sort(self, cells: set[int]) -> None:
         if len(cells) > MOST_CELLS:
-            for stretch in slices(np.array(self._settled)):
-                self._work[stretch].sort()
+            stretches = [self._work[each] for each in slices(np.array(self._settled))]
+            on_threads(_sort_each, (stretches[::2], stretches[1::2]), rows=self._work.size // 4)
             self._sorted[:] = True
             return
         for cell in sorted(cells):
@@ -67,6 +68,11 @@ class Ranking:
             start = self._settled[place - 1]
             _partition(self._work[start : self._settled[place]], edge - start)
             self._settled.insert(place, edge)
+
+
+def _sort_each(stretches: list[Floats]) -> None:
+    for stretch in stretches:
+        stretch.sort()
 
 
 def _partition(stretch: Floats, edge: int) -> None:

@@ -3,7 +3,7 @@
 import dataclasses
 import operator
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from stats_core.latency.clustering import FEWEST_TO_BATCH
 from stats_core.latency.formats import Format, other_rows
 from stats_core.latency.layout import Layout
 from stats_core.latency.outcomes import counts_errors, failures
-from stats_core.latency.parts import Counts, Flags
+from stats_core.latency.parts import Counts, Flags, slices
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import is_sorted
 from stats_core.latency.units import NANOSECONDS, convert, epoch_unit, named_unit
@@ -27,6 +27,7 @@ from stats_core.threads import on_threads
 
 MOST_REQUESTS = 10**12
 ENDLESS = 1e306  # some tools write the largest float for "never finished"
+PIECES = 3
 _LEFT_OUT = {
     "setup": plural(
         "{n} request of the test’s setup or teardown is left out.",
@@ -50,12 +51,13 @@ _LEFT_OUT = {
 def read_requests(table: Table, layout: Layout) -> Requests:
     """The one pass over the rows. All the statistics work on its result."""
     (frame, left_out), column = _rows(table.frame, layout), layout.column
-    # Telling the endpoints apart takes as long as all the rest.
-    jobs: list[Callable[[], Any]] = [
-        lambda: _read(frame, layout, column),
-        lambda: _labels(frame[layout.group]) if layout.group else (None, ()),
-    ]
-    (requests, rows), (labels, names) = on_threads(operator.call, jobs, rows=len(frame))
+    # Telling the endpoints apart takes longer than all the rest, so it is shared out in pieces.
+    cuts = np.linspace(0, len(frame), 1 + (PIECES if layout.group else 0), dtype=np.int64)
+    pieces = [frame[layout.group].array[part] for part in slices(cuts)]
+    jobs: list[Callable[[], Any]] = [partial(_read, frame, layout, column)]
+    jobs += [partial(piece.factorize, use_na_sentinel=False) for piece in pieces]
+    (requests, rows), *factors = on_threads(operator.call, jobs, rows=len(frame))
+    labels, names = _labels(factors) if factors else (None, ())
     ordered: Requests = dataclasses.replace(requests, labels=labels, names=names).take(rows)
     return dataclasses.replace(ordered, notes=(*left_out, *ordered.notes, *_hidden_failures(ordered)))
 
@@ -111,12 +113,18 @@ def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, C
     ), rows
 
 
-def _labels(column: pd.Series) -> tuple[Counts, Any]:
-    codes, cells = pd.factorize(column, use_na_sentinel=False)
+def _labels(factors: list[tuple[Counts, Any]]) -> tuple[Counts, Any]:
+    """One numbering of the groups, from the codes and cells of each piece of their column."""
+    cells = pd.concat([pd.Series(each) for _, each in factors], ignore_index=True)
     names = cells.astype(str)
     names = names.str.removesuffix(".0") if cells.dtype.kind == "f" else names
     merged, distinct = pd.factorize(names.where(cells.notna(), NO_VALUE))
-    return merged.astype(np.min_scalar_type(len(distinct)))[codes], distinct.array
+    own = np.split(
+        merged.astype(np.min_scalar_type(len(distinct))), np.cumsum([len(each) for _, each in factors])
+    )
+    return np.concatenate(
+        [numbers.take(codes) for numbers, (codes, _) in zip(own, factors, strict=False)]
+    ), distinct.array
 
 
 def _rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Message]]:

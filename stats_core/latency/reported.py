@@ -22,7 +22,7 @@ from stats_core.latency.summaries import ToolSummary, percentile_in, tool_summar
 from stats_core.latency.units import epoch_unit, named_unit
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
-from stats_core.roles import as_table, is_total
+from stats_core.roles import as_table, as_text, is_total
 from stats_core.tables import Table
 
 _AVERAGES = ("average", "avg", "mean")
@@ -37,6 +37,8 @@ class Reported:
     each percentile. A table of percentiles has `percentile` and `value` instead.
 
     `percentiles`, `mean` and `max` are for the whole run, and are there only if the file reports them.
+    Where no known tool wrote it, `columns` says which of the file's each figure is, and `unused` are the
+    other columns of summaries.
     """
 
     tool: str | None
@@ -48,6 +50,8 @@ class Reported:
     error_rate: Estimate | None = None
     mean: float | None = None
     max: float | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    unused: tuple[str, ...] = ()
 
 
 def is_summary(table: Table | pd.DataFrame) -> bool:
@@ -65,14 +69,15 @@ def is_summary(table: Table | pd.DataFrame) -> bool:
     )
 
 
+def is_of_a_tool(frame: pd.DataFrame) -> bool:
+    """Whether a known tool wrote a table in just the layout that it has."""
+    return bool(recognise(frame) or tool_summary(Table(frame)))
+
+
 def suits(frame: pd.DataFrame) -> bool:
     """Whether a table looks like a load test or a request log. It reads only the first rows."""
     table = Table(frame.head(1000))
-    if (
-        recognise(table.frame)
-        or tool_summary(table)
-        or any(name in frame for name in (*_TOOLS, "1/(1-Percentile)"))
-    ):
+    if is_of_a_tool(table.frame) or any(name in frame for name in (*_TOOLS, "1/(1-Percentile)")):
         return True
     return any(
         has_words(name, *LATENCY_WORDS) or named_unit(name) in ("ns", "us", "ms")
@@ -89,7 +94,8 @@ def reported(table: Table | pd.DataFrame) -> Reported:
     tool = next((tool for name, tool in _TOOLS.items() if name in frame.columns), None)
     if curve := _curve_columns(frame):
         return _curve(frame, *curve, tool)
-    tool, unit, rows, whole = tool_summary(table) or _any_summary(table, tool)
+    tool, unit, rows, whole, columns = tool_summary(table) or _any_summary(table, tool)
+    summed = [name for name in numeric_columns(frame) if percentile_in(name) or has_words(name, *_AVERAGES)]
     whole = whole.dropna()
     n, failed = (
         int(whole[name]) if 0 <= whole.get(name, -1) < 1e15 else None for name in ("requests", "failed")
@@ -103,7 +109,10 @@ def reported(table: Table | pd.DataFrame) -> Reported:
         n,
         failed,
         Proportion(np.array([failed]), np.array([n])).estimates()[0] if counted else None,
-        *(float(whole[name]) if name in whole else None for name in ("mean", "max")),
+        mean=float(whole["mean"]) if "mean" in whole else None,
+        max=float(whole["max"]) if "max" in whole else None,
+        columns={} if tool else dict(columns),
+        unused=() if tool else tuple(name for name in summed if name not in columns.values()),
     )
 
 
@@ -127,6 +136,13 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
         "max": find_column(timings, "max"),
     }
     rows = pd.DataFrame({role: frame[name] for role, name in sources.items() if name})
+    # A row of a benchmark is known by all its labels together, or else by the setting in its first column.
+    first = [name for name in numbers[:1] if name not in (*sources.values(), *timings)]
+    labels = [] if tool or clocks else (texts or first)
+    if labels and not ("name" in rows and rows["name"].is_unique):
+        prefix = "" if texts else f"{labels[0]} "
+        names = [prefix + ", ".join(map(as_text, row)) for row in frame[labels].itertuples(index=False)]
+        rows = pd.concat([pd.Series(names, name="name"), rows.drop(columns="name", errors="ignore")], axis=1)
     if "time" in rows and rows["time"].dtype.kind != "M":
         rows["time"] = pd.to_datetime(rows["time"], unit="s", errors="coerce")
     named = (
@@ -139,14 +155,17 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
         rows = totals if len(totals) else rows
         whole = rows.tail(1).filter(["requests", "failed"]) if tool == "Locust" else rows[:0]
     unit = "ms" if tool else next(filter(None, named), None)
-    return ToolSummary(tool, unit, rows, whole.iloc[-1] if len(whole) else pd.Series())
+    figures = {
+        role: name for role, name in sources.items() if name and (role == "mean" or percentile_in(role))
+    }
+    return ToolSummary(tool, unit, rows, whole.iloc[-1] if len(whole) else pd.Series(), figures)
 
 
 def _percentile_columns(frame: pd.DataFrame) -> dict[float, str]:
     """A column called "50%" wins over a median."""
-    names = [name for name in numeric_columns(frame) if percentile_in(name)]
-    # Of several measures, each with its percentiles, the one that is best named as a duration.
-    order = durations_named(Table(frame[names]))[::-1] if len(names) > 1 else []
+    names = [name for name in numeric_columns(frame)[::-1] if percentile_in(name)]
+    # Of several measures, each with its percentiles, the first that is best named as a duration.
+    order = durations_named(Table(frame[names[::-1]]))[::-1] if len(names) > 1 else []
     names.sort(key=lambda name: order.index(name) if name in order else -1)
     names.sort(key=lambda name: not has_words(name, "median"))
     return {p: name for name in names if (p := percentile_in(name)) is not None}

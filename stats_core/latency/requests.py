@@ -17,6 +17,7 @@ from stats_core.latency.parts import Counts, Flags, counted, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
 from stats_core.latency.units import NANOSECONDS, check_unit
 from stats_core.messages import InputError, Message, msg
+from stats_core.threads import on_threads
 
 MOST_GROUPS = 300
 MOST_LISTED = 100_000_000
@@ -162,7 +163,10 @@ class Requests:
 
     def take(self, rows: slice | Flags | Counts) -> "Requests":
         columns = {name: getattr(self, name) for name in ("times", "bad", "counts", "clock", "labels")}
-        return dataclasses.replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
+        columns = {name: values for name, values in columns.items() if values is not None}
+        size = 0 if isinstance(rows, slice) else rows.size // 4
+        taken = on_threads(lambda values: values[rows], columns.values(), rows=size)
+        return dataclasses.replace(self, **dict(zip(columns, taken, strict=True)))
 
     def in_unit(self, unit: str) -> "Requests":
         check_unit(unit)

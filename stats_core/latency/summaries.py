@@ -1,6 +1,7 @@
 """The summary files of load-testing tools, each brought into one shape."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class ToolSummary(NamedTuple):
     unit: str | None
     rows: pd.DataFrame
     whole: pd.Series
+    columns: Mapping[str, str] = {}
 
 
 def tool_summary(table: Table) -> ToolSummary | None:

@@ -59,6 +59,11 @@ class Shape:
 
 def shapes(frame: pd.DataFrame, topic: Topic) -> dict[str, Shape]:
     """The layouts that a table could have, by their codes in the role `reshape`."""
+    if topic == "latency":
+        from stats_core.latency.reported import is_of_a_tool
+
+        if is_of_a_tool(frame):
+            return {}
     found = {code: _FINDERS[code](frame, topic) for code in _BY_TOPIC[topic]}
     return {code: shape for code, shape in found.items() if shape}
 

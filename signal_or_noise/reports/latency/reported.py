@@ -35,7 +35,7 @@ def reported(data: Dataset, *, log: bool = False) -> Report:
         title=wording.TITLE,
         verdict=_verdict(found),
         figures=figures,
-        blocks=[Note(_line(found)), *_chart(found, log), _table(found)],
+        blocks=[Note(_line(found)), *_unused(found), *_chart(found, log), _table(found)],
         method=[
             msg(
                 "The figures are the tool’s own, with its rounding, and usually count failed requests too. "
@@ -89,6 +89,15 @@ def _verdict(found: latency.Reported) -> Verdict:
     return Verdict(text, detail=detail)
 
 
+def _unused(found: latency.Reported) -> list[Note]:
+    text = msg(
+        "The figures are from {used}. Not shown: {unused}.",
+        used=list(found.columns.values()),
+        unused=found.unused,
+    )
+    return [Note(text, "caution")] if found.unused else []
+
+
 def _slowest_row(found: latency.Reported) -> Message | None:
     rows = found.rows[~found.rows["name"].map(is_total).astype(bool)] if "name" in found.rows else found.rows
     figure = next(
@@ -100,7 +109,7 @@ def _slowest_row(found: latency.Reported) -> Message | None:
     return msg(
         "Each row is a separate summary. As reported, “{name}” has the highest {figure}: {time}.",
         name=slowest["name"],
-        figure=msg("mean") if figure == "mean" else figure,
+        figure=found.columns.get(figure) or (msg("mean") if figure == "mean" else figure),
         time=timed(exact(rows[figure].max()), found.unit),
     )
 

@@ -132,6 +132,13 @@ def test_jmeters_dashboard_and_vegetas_report():
     assert (found.unit, found.failed, found.percentiles[95]) == ("ns", 10, 95)
 
 
+def test_a_summary_of_several_measures_says_which_it_shows():
+    text = b"cache,load,read_p50_ms,read_p95_ms,write_p50_ms,write_p95_ms\non,low,1,2,5,9\non,high,3,4,6,8\n"
+    found = latency.analyze(read_table(text))
+    assert found.rows.to_dict("list") == {"name": ["on, low", "on, high"], "p50": [1, 3], "p95": [2, 4]}
+    assert found.unused == ("write_p50_ms", "write_p95_ms")
+
+
 def test_locusts_histograms_are_merged():
     entries = [
         {
@@ -166,7 +173,7 @@ def test_jmh_gives_its_scores_and_refuses_throughput():
     [
         ("oha.csv --limit 50 --share 90", "Target missed"),
         ("locust.json", "half of the requests finish within 39 ms"),
-        ("jmh.json", "1,890.7"),
+        ("jmh.json", "“demo.Bench.write” has the highest mean: 1,890.7 ns"),
         ("hyperfine.json", "It is slower: p50 went from 1.003 s to 1.308 s"),
         ("ab_flaky.tsv --limit 300", "Failures are not recorded"),
     ],

@@ -5,6 +5,7 @@ from signal_or_noise.reports.correlation.target import likeliest_target, target_
 from signal_or_noise.reports.correlation.wording import MEASURES
 from signal_or_noise.web import controls, draw
 from signal_or_noise.web.cache import compute
+from signal_or_noise.web.navigation import link_to
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.correlation import picking
 from signal_or_noise.web.views.correlation.reading import pick_table, read_columns
@@ -41,6 +42,7 @@ with page.controls:
         target = picking.pick_target(table, data, msg("{column} (a guess)", column=likeliest)) or likeliest
         hold = not table.columns.labelled or controls.toggle("hold", msg("Hold categories fixed too"), True)
         report = compute(target_report, table, target, hold_categories=hold)
+        link_to("explore", msg("See the effects in real units"), view="drivers")
     else:
         kept = picking.pick_target(table, data, msg("None"))
         hint = msg(

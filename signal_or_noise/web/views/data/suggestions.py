@@ -14,6 +14,7 @@ _PAGES: dict[str, tuple[Message, dict[str, str]]] = {
     "ab": (msg("This looks like an experiment: read its result"), {"view": "file"}),
     "models": (msg("This looks like model results: compare them"), {"view": "results"}),
     "overfitting": (msg("This looks like a training log: check it for overfitting"), {"view": "log"}),
+    "explore": (msg("See what stands out"), {"view": "findings"}),
     "correlation": (msg("See which columns move together"), {}),
 }
 
@@ -30,4 +31,4 @@ def suiting_pages(data: Dataset) -> list[str]:
     topics = (
         code for code in ("overfitting", "latency", "ab", "models") if getattr(stats_core, code).suits(frame)
     )
-    return [*islice(topics, 1)] + ["correlation"] * (len(measure_columns(frame)) > 1)
+    return [*islice(topics, 1), "explore"] + ["correlation"] * (len(measure_columns(frame, yes_no=True)) > 1)

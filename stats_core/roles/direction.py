@@ -62,7 +62,7 @@ _QUALIFIERS = frozenset(
         "rate ratio pct percent percentage share count num number n of total sum mean avg average median is "
         "has did was made value amount score usd eur gbp vnd ms s us ns seconds sec day days week month d "
         "test val valid validation eval dev train training best final norm macro micro weighted at top k "
-        "metric metrics epoch step none flag user users scores cv roc pr testing learn"
+        "metric metrics epoch step none flag user users cnt scores cv roc pr testing learn"
     )
 )
 _PHRASES = {

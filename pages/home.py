@@ -2,6 +2,7 @@ import streamlit as st
 
 from signal_or_noise.web import draw, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.web.views.saved.listing import recent_work
 from stats_core.messages import msg
 
 st.title("Signal or Noise", anchor=False)
@@ -17,9 +18,8 @@ for row in (topics[at : at + 2] for at in range(0, len(topics), 2)):
         with column.container(key=f"question-{code}", gap="xsmall"):
             link_to(code, question)
             draw.caption(promise)
-if loaded := uploads.uploaded():
-    link_to("data", msg("See what is in {file}", file=loaded[-1].name))
-else:
+recent_work()
+if not uploads.current():
     draw.note(
         msg(
             "To use your own data, add a CSV, Excel, JSON or Parquet file in the sidebar. It stays loaded on "

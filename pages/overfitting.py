@@ -13,8 +13,8 @@ VIEWS = {
 }
 
 page = Page(msg("Overfitting curves"))
-files = uploads.uploaded()
-suited = compute(own_data.suited_view, files[-1]) if files else None
+data = uploads.current()
+suited = compute(own_data.suited_view, data) if data else None
 with page.top:
     view = controls.view(
         {code: title for code, (title, _) in VIEWS.items()}, "log" if suited == "log" else None

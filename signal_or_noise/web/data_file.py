@@ -1,5 +1,6 @@
 """One of a person's files, with the overrides, the steps and the filter that they gave it."""
 
+import json
 import logging
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -102,7 +103,7 @@ class DataFile:
 
     def about(self, *settings: object) -> Dataset:
         """What a control is about if it should have one value for this file and these settings."""
-        return Dataset(self.name, Table(pd.DataFrame()), "", key=f"{self.key}{settings}")
+        return Dataset(self.name, Table(pd.DataFrame()), "", key=self.key + json.dumps(settings, default=str))
 
     def read(self, options: Options) -> None:
         """Read the file with these options, and keep them if that works."""

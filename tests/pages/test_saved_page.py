@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from signal_or_noise.export.frozen import freeze, thaw
 from signal_or_noise.web import keeping
 from signal_or_noise.workspace import findings
 from signal_or_noise.workspace.access import OWNER
+from signal_or_noise.workspace.logbook import log_of_tests
 from signal_or_noise.workspace.store import Store, StoreError
 from stats_core.messages import msg
 from tests.support import HOSTILE_NAMES, PAGES, Visit, harmful_test, visible_text
@@ -98,3 +100,33 @@ def test_a_save_that_fails_says_so(monkeypatch):
     monkeypatch.setattr(Store, "put", full)
     assert "was not saved" in save(visit).text
     assert "Saved as" not in visit.text
+
+
+def test_a_saved_plan_later_takes_its_result():
+    visit = save(Visit("ab", rate=30, lift=20, start="2026-03-02"), "New checkout")
+    assert "New checkout 2 Mar 2026" in visit.go("saved").text
+    assert "No result yet" in visit.text
+    visit = Visit("ab", person=visit.person).set(rate=2.0).upload(harmful_test())  # other work, meanwhile
+    visit.go("saved").click("result from a file")
+    assert (visit.link["rate"], visit.link["planned"]) == ("30", "yes")
+    save(visit)
+    result, plan = saved(visit)
+    assert result.plan == plan.key
+    (row,) = log_of_tests([result, plan], "en").frame.to_dict("records")
+    assert (row["test"], str(row["start"]), str(row["verdict"])) == ("New checkout", "2026-03-02", "Harmful")
+    assert "20%" in str(row["planned"])
+    assert "−33%" in str(row["found"])
+
+
+def test_a_workspace_in_the_first_format_opens_whole(home):
+    """Never change the fixture: it is what a released version wrote."""
+    shutil.copytree(FIRST_FORMAT, home / "workspace")
+    visit = Visit("ab", person=OWNER)
+    assert visit.verdict.startswith("Harmful")
+    assert "“country” is “VN”" in visit.text
+    assert "“country” is “VN”" in visit.go("data").text
+    assert all(part in visit.go("saved").text for part in ("Log of tests", "New checkout", "2 Mar 2026"))
+    for finding in saved(visit):
+        assert visit.go("saved", finding=finding.key).verdict.startswith(finding.verdict["en"])
+        assert visit.app.get("plotly_chart")
+        assert "not in your workspace" not in visit.click("Reopen").verdict

@@ -206,3 +206,36 @@ def test_an_upload_past_the_budget_is_refused_with_a_sentence(home, monkeypatch)
     assert "“b.csv”: Your files and findings may take 2 MB" in visit.text
     assert "1,500 rows" in visit.verdict
     assert "no room for more files" in Visit("data").upload(("c.csv", content)).text
+
+
+def weekly(name, rows):
+    lines = [f"{('red', 'blue')[n % 2]},{int(n // 2 % 10 < 3 - n % 2)}" for n in range(rows)]
+    return name, "\n".join(["variant,converted", *lines]).encode()
+
+
+def test_the_next_file_with_the_same_columns_needs_no_questions_and_says_why(home):
+    visit = Visit("ab", person=OWNER, view="file").upload(weekly("week-1.csv", 2000))
+    assert "control" in visit.questions
+    first = visit.confirm(control="red").verdict
+    restart()
+    visit = Visit("ab", person=OWNER, view="file").add(weekly("week-2.csv", 3000))
+    assert visit.verdict.startswith("Harmful")
+    assert "Your answers for week-1.csv are used again" in visit.text
+    assert visit.click("Start afresh").confirm(control="blue").verdict.startswith("Ship")
+    assert visit.set(example=files(visit)[0].key).verdict == first
+    assert Visit("ab", view="file").upload(weekly("week-2.csv", 3000)).questions
+
+
+def test_a_filter_on_one_of_two_files_shows_beside_the_verdict():
+    def run(name):
+        lines = (f"{('/a', '/b')[n % 2]},{100 + n * 37 % 50 + 200 * (n % 2)}" for n in range(400))
+        return name, "\n".join(["endpoint,latency_ms", *lines]).encode()
+
+    visit = Visit("data").upload(run("before.csv"), run("after.csv")).set(filter=["endpoint"], values=["/b"])
+    visit.go("latency", view="compare")
+    while visit.questions:
+        assert "“after.csv”: Filtered" in visit.text
+        visit.confirm()
+    assert "“after.csv”: Filtered" in visit.text
+    assert "does not apply to before.csv" in visit.text
+    assert "Filtered" not in visit.click("Use all rows").text

@@ -1,5 +1,7 @@
 """Sizing a test from typed numbers or from a history file."""
 
+import streamlit as st
+
 from signal_or_noise.reports.ab.formulas import formulas_report
 from signal_or_noise.reports.ab.plan import plan_report
 from signal_or_noise.reports.ab.readout import EXAMPLES
@@ -12,6 +14,8 @@ from stats_core import ab
 from stats_core.ab.past import history_column
 from stats_core.columns import numeric_columns
 from stats_core.messages import msg
+
+_DISPLACED = "typed before the history file"
 
 
 def show_plan(page: Page) -> None:
@@ -29,6 +33,8 @@ def show_plan(page: Page) -> None:
             column = controls.choice("column", msg("Column"), columns, guess, about=data)
         past = compute(ab.history, data.frame, column)
         _write_into_link(past)
+    else:
+        _bring_back_typed()
     asked = design.ask_design(first, page.more, past=past)
     note_plan_made()
     pinned, plan = scenarios.pinned(), asked.design()
@@ -60,8 +66,18 @@ def _write_into_link(past: ab.History) -> None:
         typed = {"daily": str(int(past.daily_users))}
     elif past.spread is None:
         typed = {"metric": "rate", "rate": repr(100 * (past.baseline or 0))}
+    _bring_back_typed()
     link = links.current()
+    st.session_state[_DISPLACED] = {name: link.chosen.get(link.place(name)) for name in typed}
     for name, text in typed.items():
         link.arrived.pop(link.place(name), None)
         link.keep(link.place(name), text)
     link.show(link.place("history"), "0")
+
+
+def _bring_back_typed() -> None:
+    link = links.current()
+    for name, text in st.session_state.pop(_DISPLACED, {}).items():
+        link.chosen.pop(link.place(name), None)
+        if text is not None:
+            link.chosen[link.place(name)] = text

@@ -59,7 +59,7 @@ class Define(Step):
                 raise InputError(msg("“{value}” is not one of {known}.", value=str(code), known=list(known)))
 
     def describe(self) -> Message:
-        value = DATE_PARTS[self.value] if self.rule == "date_part" else self.value
+        value: Any = DATE_PARTS[self.value] if self.rule == "date_part" else self.value
         shown = Number(value, ".12g") if type(value) in (int, float) else value
         return replace(_SAYS[self.rule], values={"name": self.name, "column": self.column, "value": shown})
 

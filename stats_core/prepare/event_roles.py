@@ -9,6 +9,8 @@ import pandas as pd
 from stats_core.columns import Kind, columns_of, has_words, kind, name_words
 from stats_core.messages import InputError, msg
 from stats_core.prepare import roles, signs
+from stats_core.prepare.applying import apply
+from stats_core.prepare.combining import Stack
 from stats_core.prepare.events import EventMetrics, Metric
 from stats_core.prepare.roles import Preparation
 from stats_core.prepare.shapes import Fit
@@ -46,7 +48,7 @@ def from_log(found: Preparation) -> EventMetrics:
     user = found.settle(roles.ID, weigh([name for name in ids if signs.names_people(name)] or ids, ids))
     groups = _groups(found, frame, user)
     varying = [name for name in _varying_labels(frame, user) if name not in groups]
-    column = _kind(found, frame, weigh(filter(_names_events, varying), [*varying, None]))
+    column = _kind(found, frame, weigh([name for name in varying if _names_events(name)], [*varying, None]))
     kinds = _kinds(found, frame, column)
     time = _time(found, roles.EVENT_TIME, frame, "event")
     starts = [each for each in kinds if has_words(each, *_ENTERED)]
@@ -72,27 +74,33 @@ def from_log(found: Preparation) -> EventMetrics:
     )
 
 
-def from_table(found: Preparation, name: str, user: str, other_user: str) -> EventMetrics:
-    """The table so far holds the assignments, and the table `name` the events."""
-    people, frame = found.table.whole.frame, found.tables[name].whole.frame
+def from_table(found: Preparation, names: Sequence[str], user: str, other_user: str) -> EventMetrics:
+    """The table so far holds the assignments, and the tables with these `names` the events."""
+    name, people = names[0], found.table.whole.frame
+    frame = apply(
+        {each: found.tables[each].whole for each in names}, [Stack(tuple(names[1:]))] if names[1:] else []
+    ).frame
     groups = _groups(found, people, user) if signs.group_columns(people) or not people[user].is_unique else ()
     labels = [each for each in signs.label_columns(frame, 200) if each != other_user and each not in people]
     named = [each for each in labels if _names_events(each)]
-    column = _kind(found, frame, weigh(named or [None], labels))
+    statuses = [each for each in labels if has_words(each, "status", "trạng thái")]
+    why = msg("Without it every row counts, even one that failed or was cancelled.")
+    asked = Guess(statuses[0], "open", (*statuses[1:], None), why) if statuses and not named else None
+    column = _kind(found, frame, asked or weigh(named or [None], labels))
     noun = event_noun(name, frame, other_user)
     assigned_at = _time(found, roles.ASSIGNED_AT, people, *_ASSIGNED, "entered", "enrolled", "experiment")
     time = _time(found, roles.EVENT_TIME, frame, noun, f"{noun}ed", f"{noun}d") if assigned_at else None
     sums = _sums(found, frame, [other_user, *people.columns])
-    if column is None:
-        statuses = [each for each in labels if has_words(each, "status", "state")]
-        found.leave_out(statuses, msg("every row counts, whatever it says there"))
-    events = _Events(frame.head(_PROBE_ROWS), other_user, noun, column, _kinds(found, frame, column), sums)
+    found.leave_out([each for each in statuses if each != column], msg("every row counts, whatever it says"))
+    kinds = _kinds(found, frame, column)
+    events = _Events(frame.head(_PROBE_ROWS), other_user, noun, column, kinds, sums, column in statuses)
     earlier = assigned_at and time and _earliest(frame[time]) < _earliest(people[assigned_at])
     step = EventMetrics(
         user,
         events.metrics(list(people.columns), earlier=bool(earlier)),
         name,
         None if other_user == user else other_user,
+        tuple(names[1:]),
         groups=groups,
         kind=column,
         distinct=_repeats_rows(frame, other_user),
@@ -106,9 +114,10 @@ def from_table(found: Preparation, name: str, user: str, other_user: str) -> Eve
 
 def event_noun(file: str, frame: pd.DataFrame, user: str) -> str:
     """What one row is, from a column such as "order_id" or else from the file's name."""
-    own = [name_words(name)[:-1] for name in _row_ids(frame, user)]
+    own = [" ".join(name_words(name)[:-1]) for name in _row_ids(frame, user)]
     words = [word for word in name_words(signs.stem(file)) if word.isalpha() and word not in _FILE_WORDS]
-    noun = " ".join(next(filter(None, own), words[-2:])) or "event"
+    nouns = [*(each for each in own if each not in ("", "session")), " ".join(words[-2:]) or "event"]
+    noun = next((each for each in (*nouns, *words[-1:]) if signs.is_outcome(each)), nouns[0])
     return noun.removesuffix("es" if noun.endswith(("shes", "ches")) else "" if noun.endswith("ss") else "s")
 
 
@@ -122,6 +131,7 @@ class _Events:
     column: str | None
     kinds: Sequence[Any]
     sums: Sequence[str]
+    by_status: bool = False
     is_log: bool = False
 
     def metrics(self, taken: list[str], *, earlier: bool) -> tuple[Metric, ...]:
@@ -136,7 +146,7 @@ class _Events:
         return (*metrics, *(before if earlier else ()))
 
     def _of(self, event: Any) -> Iterator[Metric]:
-        noun = self.noun if event is None else as_text(event)
+        noun = self.noun if event is None else as_text(event) + f" {self.noun}" * self.by_status
         rows = self.probe if event is None else self.probe[self.probe[self.column] == event]
         marks = [name for name in self.sums if kind(rows[name]) is Kind.YES_NO or _is_mark(self.probe[name])]
         users = rows[self.user]
@@ -277,5 +287,6 @@ def _is_mark(column: pd.Series) -> bool:
 
 
 def _names_events(name: str) -> bool:
-    words = set(name_words(name))
-    return bool(words) and words <= _EVENTS | {"type", "name", "funnel", "user"} and words != {"name"}
+    """Whether a name is like "event", "action_type" or "Process step"."""
+    words = [word for word in name_words(name) if word not in ("type", "name")]
+    return words[-1] in _EVENTS if words else name_words(name) == ("type",)

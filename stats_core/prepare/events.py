@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, Message, msg, sentences
-from stats_core.prepare.combining import KEY, first_rows, keyed, no_match
+from stats_core.prepare.combining import KEY, Stack, first_rows, keyed, no_match
 from stats_core.prepare.defining import as_time, equals
 from stats_core.prepare.step import (
     HIDDEN,
@@ -47,9 +47,9 @@ class Metric(Record):
 class EventMetrics(Step):
     """Give each `user` one row, with `metrics` from their events. A user with no event counts as zero.
 
-    The events are the rows of another `table`, whose ID is `other_user` (default: `user`), or else this
-    table's own. In such a log, a user is assigned by their first row that has a group, or their first
-    `start_event`, and only the columns to `keep` stay. `kind` is the column that names each event.
+    The events are the rows of another `table` and of any `more_tables` like it, whose ID is `other_user`
+    (default: `user`). Without a `table`, this one is a log: a user is assigned by their first row that has a
+    group, or their first `start_event`, and only the columns to `keep` stay. `kind` names each event.
 
     A user has a row for each value of the `groups` columns, so that one who saw two variants can be found.
 
@@ -62,6 +62,7 @@ class EventMetrics(Step):
     metrics: tuple[Metric, ...] = ()
     table: str | None = None
     other_user: str | None = None
+    more_tables: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     kind: str | None = None
@@ -75,7 +76,7 @@ class EventMetrics(Step):
 
     @property
     def others(self) -> tuple[str, ...]:
-        return (self.table,) if self.table else ()
+        return (self.table, *self.more_tables) if self.table else ()
 
     @property
     def _timed(self) -> bool:
@@ -83,7 +84,7 @@ class EventMetrics(Step):
 
     def describe(self) -> Message:
         names = [metric.name for metric in self.metrics if not metric.before]
-        source = self.table or msg("the event log")
+        source = self.others or msg("the event log")
         if not self._timed:
             window = msg("Without times for both assignments and events, every event counts.")
         elif self.within:
@@ -179,6 +180,7 @@ class EventMetrics(Step):
             if metric.how == "sum" and not metric.column:
                 raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
         events = others[self.table] if self.table else table
+        events = Stack(self.more_tables).build(events, others) if self.more_tables else events
         require_columns(table.columns, *self.groups, *self.keep)
         require_columns(events.columns, self.kind, *(metric.column for metric in self.metrics))
         return keyed(table, self.user, events, self.other_user or self.user)

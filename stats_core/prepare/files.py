@@ -18,6 +18,7 @@ from stats_core.tables import Table
 
 MOST_SHEETS = 12
 _SHARED = 0.1
+_PROBE_ROWS = 100_000
 _HAPPENINGS = ("event", "transaction", "payment", "activity", "session", "visit", "view", "lead")
 
 
@@ -56,7 +57,7 @@ def combine(found: Preparation) -> None:
     if how == "stack":
         found.leave_out(rest, msg("other columns"))
     elif not found.questions:
-        _add_tables(found, rest, how, skip_unrelated=of_sheets)
+        _add_tables(found, rest, how)
 
 
 def stands_alone(table: Table) -> bool:
@@ -92,11 +93,9 @@ def companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ..
         else:
             incomplete = pair.main.settled and not any(map(stands_alone, pair.tables.values()))
         needed += [name] * (topic == "ab" and guess.settled and incomplete)
-    # Two files of one kind, such as last month's assignments and this month's, are a choice to make.
-    kinds = {frozenset(tables[name].frame.columns) for name in needed} - {
-        frozenset(tables[first].frame.columns)
-    }
-    rivals = len([name for name in needed if name not in Relations(tables, topic).alike(first)]) > len(kinds)
+    # Two files of another kind, such as last month's assignments and this month's, are a choice to make.
+    kinds = Relations({name: tables[name] for name in (first, *needed)}, topic).kinds
+    rivals = any(len(each) > 1 for each in kinds[1:])
     return Guess(tuple(needed), "evidence") if needed and not rivals else Guess(tuple(related), "open")
 
 
@@ -115,10 +114,18 @@ class Relations:
         return [name for name, each in theirs.items() if len(own & each) >= 0.75 * max(len(own), len(each))]
 
     @cached_property
+    def kinds(self) -> list[list[str]]:
+        """The tables, with those that have the same columns together."""
+        kinds: list[list[str]] = []
+        for name in self.tables:
+            if not any(name in each for each in kinds):
+                kinds.append([name, *self.alike(name)])
+        return kinds
+
+    @cached_property
     def main(self) -> Guess[str]:
         """For an experiment, the list of assignments. Otherwise the table whose IDs repeat, or the first."""
-        names = sorted(self.tables, key=lambda name: -len(self.alike(name)))
-        kinds = [name for at, name in enumerate(names) if not set(names[:at]) & set(self.alike(name))]
+        kinds = [first for first, *_ in self.kinds]
         if self.topic != "ab" or len(kinds) == 1:
             repeating = [
                 a
@@ -133,6 +140,8 @@ class Relations:
             grouped = [a for a in grouped if all(self._covers(a, b) for b in grouped if b != a)][
                 :1
             ] or grouped
+        if len(grouped) == 1:
+            return weigh(grouped, kinds)
         return weigh(
             grouped, sorted(kinds, key=lambda a: not all(self._covers(a, b) for b in kinds if b != a))
         )
@@ -172,33 +181,28 @@ class Relations:
 
 
 def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], bool]:
-    """The columns of two tables that share IDs, and whether their names agree too. Those come first."""
+    """The columns of two tables that share IDs, and whether their names agree. Those hide the rest."""
     own, theirs = _keys(main), _keys(other)
-    people = any(map(signs.names_people, [*own, *theirs]))
-
-    def agree(a: str, b: str) -> bool:
-        if people:
-            return all(
-                signs.names_people(n) or (n.lower() == "id" and not any(map(signs.names_people, side)))
-                for n, side in ((a, own), (b, theirs))
-            )
-        return spelling(a) == spelling(b)
-
-    named = {(a, b): agree(a, b) for a in own for b in theirs}
-    for wanted in (True, False):
-        pairs = [pair for pair, agreed in named.items() if agreed == wanted]
-        # Two counters share their values by chance.
-        pairs = [
-            (a, b) for a, b in pairs if wanted or not (is_row_number(main[a]) and is_row_number(other[b]))
-        ]
+    agreed = [(a, b) for a in _people(own) for b in _people(theirs)]
+    same = [(a, b) for a in own for b in theirs if spelling(a) == spelling(b)]
+    # Numbers under different names are shared by chance: user 7 has nothing to do with order 7.
+    texts = [(a, b) for a in own for b in theirs if Kind.TEXT in (kind(main[a]), kind(other[b]))]
+    for pairs in (agreed, same, texts):
         if shared := [(a, b) for a, b in pairs if _are_shared(main[a], other[b])]:
-            return dict.fromkeys(shared, wanted)
+            return dict.fromkeys(shared, pairs is not texts)
     return {}
+
+
+def _people(keys: Sequence[str]) -> list[str]:
+    """A bare "id" is the user's only in a table that has no other."""
+    return [name for name in keys if signs.names_people(name)] or [
+        name for name in keys if name.lower() == "id"
+    ]
 
 
 def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Guess[str]:
     """Whether the rows of a table with shared IDs describe those users, or are things that they did."""
-    (on, other_on), *_ = id_pairs(main, other)
+    on, other_on = min(id_pairs(main, other), key=lambda pair: spelling(pair[0]) != spelling(pair[1]))
     if topic != "ab":
         return Guess("join", "evidence", ("events", "none"))
     if not _is_unique(other[other_on]):
@@ -212,36 +216,41 @@ def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Gu
     return Guess("events", "evidence" if sure else "open", ("join", "none"), why)
 
 
-def _add_tables(found: Preparation, names: Sequence[str], how: str, *, skip_unrelated: bool) -> None:
+def _add_tables(found: Preparation, names: Sequence[str], how: str) -> None:
     """The answers are about the first table that shares an ID. Any further one must settle itself."""
     frame = found.catch_up().whole.frame
-    linked = [name for name in names if id_pairs(frame, found.tables[name].whole.frame)]
-    first, *further = linked or names
-    if skip_unrelated or linked:
-        found.leave_out([name for name in names if name not in (first, *further)], msg("no ID in common"))
+    linked = [name for name in names if id_pairs(frame, found.tables[name].whole.frame)] or names[:1]
+    found.leave_out([name for name in names if name not in linked], msg("no ID in common"))
+    first, *further = Relations({name: found.tables[name] for name in linked}, found.topic).kinds
     _add_table(found, first, how)
-    for name in further:
+    for parts in further:
         if found.questions:
             return
-        table, other = found.catch_up(), found.tables[name]
-        window = {key: found.given[key] for key in ("within", "assigned_at") if key in found.given}
-        alone = Preparation({"": table, name: other}, found.topic, found.named, window)
-        guess = link(table.whole.frame, name, other.whole.frame, found.topic) if linked else None
-        if guess and guess.settled:
-            _add_table(alone, name, guess.value)
+        table = found.catch_up()
+        shared = {key: found.given[key] for key in ("within", "assigned_at") if key in found.given}
+        alone = Preparation({"": table, **found.tables}, found.topic, found.named, shared)
+        guess = link(table.whole.frame, parts[0], found.tables[parts[0]].whole.frame, found.topic)
+        if guess.settled:
+            _add_table(alone, parts, guess.value)
         if alone.questions or not alone.steps:
-            raise InputError(
-                msg(
-                    "It is not clear how “{table}” goes with the others. Add it as a step of its own.",
-                    table=name,
-                )
-            )
+            raise _unclear(parts[0])
         found.steps += alone.steps
         found.left_out += alone.left_out
 
 
-def _add_table(found: Preparation, name: str, how: str) -> None:
-    main, other = found.table.whole.frame, found.tables[name].whole.frame
+def _unclear(name: str) -> InputError:
+    return InputError(
+        msg(
+            "It is not clear how “{table}” goes with the others. Leave it out, or add it as a step of "
+            "its own under Prepare on the Data page.",
+            table=name,
+        )
+    )
+
+
+def _add_table(found: Preparation, parts: Sequence[str], how: str) -> None:
+    """`parts` are tables with the same columns, such as each month's orders."""
+    main, other = found.table.whole.frame, found.tables[parts[0]].whole.frame
     pairs = id_pairs(main, other)
     agreed = [pair for pair in pairs if pairs[pair]]
     agreed = [(a, b) for a, b in agreed if spelling(a) == spelling(b)] or agreed
@@ -254,9 +263,11 @@ def _add_table(found: Preparation, name: str, how: str) -> None:
         roles.OTHER_ID, guess, list(other.columns), sample=lambda b: event_roles.cells(other, b)
     )
     if how == "events":
-        found.steps.append(event_roles.from_table(found, name, on, other_on))
+        found.steps.append(event_roles.from_table(found, parts, on, other_on))
+    elif parts[1:]:
+        raise _unclear(parts[1])
     else:
-        found.steps.append(Join(name, on, None if other_on == on else other_on))
+        found.steps.append(Join(parts[0], on, None if other_on == on else other_on))
 
 
 def _stack(found: Preparation, names: Sequence[str], of_sheets: bool) -> Stack:
@@ -275,7 +286,9 @@ def _own_labels(tables: Mapping[str, Table]) -> list[str]:
     """Each table's value in a column that is the same all down it and differs between them."""
     frames = [signs.sample(table.whole.frame) for table in tables.values()]
     for name in columns_of(frames[0], Kind.TEXT):
-        values = [frame[name].unique().tolist() if name in frame else [] for frame in frames]
+        values: list[list[object]] = [
+            frame[name].unique().tolist() if name in frame else [] for frame in frames
+        ]
         if all(len(each) == 1 for each in values) and len({each[0] for each in values}) == len(frames):
             return [as_text(each[0]) for each in values]
     return []
@@ -307,13 +320,15 @@ def _keys(frame: pd.DataFrame) -> list[str]:
 
 
 def _is_unique(column: pd.Series) -> bool:
-    return column.head(100_000).dropna().is_unique and pd.Index(column.dropna()).is_unique
+    """The first rows tell well enough for a guess. The steps themselves look at every row."""
+    return column.head(_PROBE_ROWS).dropna().is_unique
 
 
 def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
     if not (signs.id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
         return False
-    if _share(theirs, own.iloc[:: len(own) // 50_000 | 1]) * (len(own) // 50_000 | 1) >= 3 * _SHARED:
+    stride = len(own) // _PROBE_ROWS | 1
+    if _share(theirs, own.iloc[::stride]) * stride >= 3 * _SHARED:
         return True  # a part of a long column shows it already
     return _share(theirs, own) >= _SHARED or _share(own, theirs) >= _SHARED
 

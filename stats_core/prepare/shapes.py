@@ -191,7 +191,7 @@ def _unpivoting(frame: pd.DataFrame, name: str, value: str) -> Callable[[Sequenc
     def steps(columns: Sequence[str]) -> list[Step]:
         rest = frame.drop(columns=list(columns))
         return _without_counters(
-            rest, Unpivot(tuple(columns), unused_name(name, rest), unused_name(value, rest))
+            rest, Unpivot(tuple(columns), unused_name(name, rest.columns), unused_name(value, rest.columns))
         )
 
     return steps
@@ -199,7 +199,7 @@ def _unpivoting(frame: pd.DataFrame, name: str, value: str) -> Callable[[Sequenc
 
 def _without_counters(rest: pd.DataFrame, step: Step) -> list[Step]:
     """A row's number would pass for a user who is in every group, and its total for a metric."""
-    idle = [name for name in rest if is_row_number(rest[name]) or is_total(name)]
+    idle = [name for name in rest.columns if is_row_number(rest[name]) or is_total(name)]
     return [Drop(tuple(idle)), step] if idle else [step]
 
 
@@ -255,10 +255,10 @@ def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
 
     def steps(chosen: Sequence[str]) -> list[Step]:
         # A mean beside each of its own samples would pass for more samples.
-        summaries = [name for name in frame if frame[name].dtype.kind == "f" or name in lengths]
+        summaries = [name for name in frame.columns if frame[name].dtype.kind == "f" or name in lengths]
         idle = tuple(name for name in summaries if name not in chosen)
         folds = any(has_words(name, "fold", "folds", "cv") for name in chosen)
-        position = unused_name("fold" if folds else "repeat", frame) if topic == "models" else None
+        position = unused_name("fold" if folds else "repeat", frame.columns) if topic == "models" else None
         expand = ExpandLists(tuple(chosen), position)
         return [Drop(idle), expand] if idle else [expand]
 

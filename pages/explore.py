@@ -49,7 +49,7 @@ elif view == "time":
         hint = msg(
             "Did it change from this date on? Choose the date for what happened then, not from the chart."
         )
-        dates = {None: msg("None"), **compute(change_dates, found)}
+        dates = compute(change_dates, found)
         since = controls.choice("since", msg("Change since"), dates, help=hint, about=data)
     page.show(compute(trend_report, data, found, since))
 else:

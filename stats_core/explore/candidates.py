@@ -99,11 +99,11 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
     """The trend and the latest period of the count of rows, and of each number and rate."""
     days = np.unique(np.floor(clock.days[~np.isnan(clock.days)]))
     every, report = usual_period(days, len(clock.days), dated=clock.dated), is_report(clock.days)
-    followed: list[Variable | None] = [each for each in variables if each.type != "category"][:MOST_SERIES]
+    followed = [each for each in variables if each.type != "category"][:MOST_SERIES]
     for each in followed if report else [None, *followed]:
         how = usual_how(each, adds_up=report and len(days) < len(clock.days))
         values = np.ones(len(clock.days)) if each is None else each.outcome()
-        daily, name = summarize_days(clock.days, values), each and each.name
+        daily, name = summarize_days(clock.days, values), each.name if each else None
         try:
             is_rate = each is not None and not each.is_number
             series = judge_days(daily, (time, name), how, every, is_rate=is_rate) if len(daily) else None

@@ -20,11 +20,14 @@ _RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage",
 
 
 class Formula(NamedTuple):
-    """`made` follows from `parts`: as a copy, in bands, or as their sum, product or weighted sum."""
+    """`made` follows from `parts`: as a copy, in bands, or as their sum, product or weighted sum.
+
+    As `shares`, they all add up to a constant together, like percentages or ranks.
+    """
 
     made: str
     parts: tuple[str, ...]
-    how: Literal["copy", "bands", "sum", "product", "weighted"]
+    how: Literal["copy", "bands", "sum", "product", "weighted", "shares"]
 
 
 def formulas(variables: Sequence[Variable]) -> list[Formula]:
@@ -38,7 +41,7 @@ def formulas(variables: Sequence[Variable]) -> list[Formula]:
         if np.nanmin(x, initial=0) >= 0
     }
     found = [*_restated(variables), *_sums(numbers, "sum"), *map(_as_ratio, _sums(positive, "product"))]
-    explained = {name for each in found if each.how != "bands" for name in (each.made, *each.parts)}
+    explained = {each.made for each in found if each.how != "bands"}
     found += _weighted({name: x for name, x in numbers.items() if name not in explained})
     return found + [flag for each in variables if (flag := _flags_zeros(each, numbers))]
 
@@ -124,12 +127,13 @@ def _weighted(numbers: Mapping[str, Floats]) -> Iterator[Formula]:
         parts = [other for other in np.flatnonzero(np.abs(weights) > 0.02).tolist() if other != at]
         if at not in used and len(parts) >= 2 and np.abs(weights @ scores).max() <= max(0.75 * step, 1e-3):
             used |= set(parts)
-            yield Formula(table.names[at], tuple(table.names[each] for each in parts), "weighted")
+            how: Literal["shares", "weighted"] = "shares" if (weights[parts] > 0).all() else "weighted"
+            yield Formula(table.names[at], tuple(table.names[each] for each in parts), how)
 
 
 def _flags_zeros(flag: Variable, numbers: Mapping[str, Floats]) -> Formula | None:
     """A yes/no that only says that some numbers are all zero, as "alone" does of siblings and children."""
-    if flag.type != "yes_no":
+    if flag.type != "yes_no" or len(numbers) < 2:
         return None
     table = pd.DataFrame(numbers)[flag.present]
     for side in (0, 1):

@@ -135,7 +135,7 @@ def findings_result(found: Understanding) -> Findings:
     kept = [each for name, each in usable.items() if name not in _repeats(made, usable, outcome)]
     clock = None if found["time"] is None else Clock.of(table.frame, found["time"])
     units = roles.unit_codes(table.frame, found["unit"])
-    screened = screen(kept, SCREEN_ROWS, times=clock and clock.days, units=units, patterns=True)
+    screened = screen(kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, patterns=True)
     tried = [*candidates.relations(screened), *candidates.flaws(screened)]
     tried = [each for each in tried if not _by_construction(each, made, screened)]
     if clock is not None:
@@ -164,10 +164,13 @@ def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: s
 
 def _by_construction(candidate: Candidate, made: Sequence[Formula], screened: Screen) -> bool:
     a, b = candidate.columns[:2]
-    if any((each.made == a and b in each.parts) or (each.made == b and a in each.parts) for each in made):
-        return True
+    if candidate.kind == "blanks":  # a survey's skip logic leaves exactly one group blank
+        return candidate.size > 0.95
+    for name, parts, how in made:
+        if {a, b} <= {name, *parts} and (name in (a, b) or how == "shares"):
+            return True
     labels = not any(screened.variables[name].is_number for name in (a, b))
-    return candidate.kind != "blanks" and screened.strength(a, b) > (0.9 if labels else _SAME_THING)
+    return screened.strength(a, b) > (0.9 if labels else _SAME_THING)
 
 
 @dataclass(frozen=True)

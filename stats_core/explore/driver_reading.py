@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.correlation.inputs import Timeline
+from stats_core.correlation.patterns import sample_rows
 from stats_core.explore import roles
 from stats_core.explore.construction import formulas
 from stats_core.explore.key_drivers import KeyDrivers, fit_drivers, leaks
@@ -127,9 +128,16 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
             dropped[parts[0]] = msg("repeats other drivers")
         else:
             dropped[made] = msg("repeats other drivers")
-    found = screen([target, *(each for each in candidates if each.name not in dropped)], _SCREEN_ROWS)
+    # By rank, so that a few mistyped values cannot hide that two columns are the same.
+    rows = sample_rows(len(target.values), _SCREEN_ROWS)
+    sample = [each.take(rows) for each in (target, *candidates) if each.name not in dropped]
+    ranked = [
+        replace(each, values=pd.Series(each.values).rank().to_numpy()) if each.is_number else each
+        for each in sample
+    ]
+    found = screen(ranked, _SCREEN_ROWS)
     rest = [name for name in by_name if name not in dropped]
-    chosen = plainest_first(rest, found, target.name)
+    chosen = _plainest_first(rest, found, target.name)
     dropped |= dict.fromkeys((name for name in rest if name not in chosen), msg("repeats other drivers"))
     within = _within_room(chosen, by_name, found, target)
     dropped |= dict.fromkeys(
@@ -138,7 +146,7 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
     return [name for name in rest if name in within], dropped
 
 
-def plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
+def _plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
     """The strongest first. Of near-repeats only one stays: the first in the table that is as strong."""
     chosen: list[str] = []
     while names:

@@ -56,7 +56,7 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
     found.require()
     outcome, rows, measure = found.outcome, found.rows, found["measure"]
     summaries = summarize(rows.values, rows.by.codes, rows.units)
-    tested = measure if measure in ("mean", "median") else "rate"
+    tested: contrasts.Measure = measure if measure in ("mean", "median") else "rate"
     result = compare_summaries(outcome.name, rows.by.name, rows.by.labels, summaries, tested, confidence, rng)
     counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (
         found["counted"] if measure == "rate" else ()
@@ -206,7 +206,5 @@ def _answers(found: GroupsReading) -> pd.DataFrame | None:
     counts = np.bincount(by.codes * width + outcome.codes, minlength=len(by.labels) * width).reshape(
         -1, width
     )
-    table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))[
-        counts.any(axis=1)
-    ]
-    return table.div(table.sum(axis=1), axis=0)
+    table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))
+    return table.div(table.sum(axis=1), axis=0).dropna()

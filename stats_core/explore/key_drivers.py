@@ -23,8 +23,8 @@ class KeyDrivers:
 
     An `effect` is for one unit more of a number, and in points of probability (0.1 is 10) where the target
     is a share of the labels `counted`. `step` is a round amount by which that number commonly varies, and
-    `alone` the effect with nothing held fixed. `importance` is the share of the target's variance that only
-    that column explains, the largest first. `explained` is R² on held-out rows. `leaks` are the columns
+    `alone` the effect with nothing held fixed. `importance` is each column's fair share of the variance
+    that they explain, the largest first. `explained` is R² on held-out rows. `leaks` are the columns
     that contain the target, and `excluded` all that were left out, each with its reason.
     """
 
@@ -96,10 +96,10 @@ def fit_drivers(
             )
         )
     model = Regression(columns, y, units=units, timeline=timeline)
-    rows, importance, unit = [], {}, np.eye(columns.shape[1])
+    rows: list[dict[str, object]] = []
+    unit, random = np.eye(columns.shape[1]), generator(rng)
     for driver, places, block in kept:
         at = range(len(rows), len(rows) + len(places))
-        importance[driver.name] = model.share_of(at)
         for column, place in zip(at, places, strict=True):
             gap = model.compare(unit[column], confidence)
             effect = dict(zip(("effect", "low", "high"), vars(gap.difference).values(), strict=True))
@@ -113,13 +113,16 @@ def fit_drivers(
                     **about,
                 }
             )
-    ranked = pd.Series(importance, name="importance").sort_values(ascending=False, kind="stable")
+    shares = model.shares([len(places) for _, places, _ in kept], random)
+    ranked = pd.Series(shares, [driver.name for driver, _, _ in kept]).sort_values(
+        ascending=False, kind="stable"
+    )
     effects = pd.DataFrame(rows)
     for labels in ("level", "reference"):
         effects[labels] = pd.Series([row[labels] for row in rows], dtype=object)
     effects["p_adjusted"] = holm(effects["p_value"])
     effects = effects.iloc[np.argsort(ranked.index.get_indexer(pd.Index(effects["column"])), kind="stable")]
-    misses = y - model.held_out(generator(rng))
+    misses = y - model.held_out(random)
     explained = 1 - float(misses @ misses) / float(model.y @ model.y)
     error = float(np.median(np.abs(misses)))
     return KeyDrivers(

@@ -209,7 +209,7 @@ def _with_latest(result: Trend, periods: pd.DataFrame, calendar: Calendar, *, is
     last = math.log(model.series.values[-1]) if model.logged else model.series.values[-1]
     band[:, -1] = last - np.array([surprise.value, surprise.high, surprise.low])
     never_negative = result.how == "count" or is_rate or model.series.values.min() >= 0
-    band = model.back(band).clip(0 if never_negative else None, 1 if is_rate else None)
+    band = model.back(band).clip(0 if never_negative else -np.inf, 1 if is_rate else np.inf)
     expected = Estimate(*band[:, -1].tolist())
     latest = replace(result.latest, expected=expected, unusual=result.latest.actual not in expected)
     drawn = pd.DataFrame(band.T, periods["start"], ["expected", "low", "high"])
@@ -288,9 +288,7 @@ def _with_segments(
     effects = [fit(replace(whole, values=parts[at].to_numpy() / exposure), term).effect for at in parts]
     table = pd.DataFrame(
         [vars(effect.estimate(result.confidence)) for effect in effects],
-        pd.Index(
-            [labels[at] if at >= 0 else None for at in parts.columns.tolist()], name="segment", dtype=object
-        ),
+        pd.Index(np.array([*labels, None], dtype=object)[parts.columns.to_numpy(int)], name="segment"),
     )
     table["p_adjusted"] = holm([effect.p_value for effect in effects])
     table["share"] = table["value"] / (table["value"].sum() or math.inf)

@@ -153,7 +153,7 @@ def summarize_periods(daily: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
         )
     grouped = daily.assign(total=daily["n"] * daily["mean"]).groupby(periods)
     found = grouped[["n", "total"]].sum()
-    between = daily["n"] * (daily["mean"] - (found["total"] / found["n"]).loc[periods].to_numpy()) ** 2
+    between = daily["n"] * (daily["mean"] - (found["total"] / found["n"]).reindex(periods).to_numpy()) ** 2
     return found.assign(
         squares=((daily["n"] - 1) * daily["variance"] + between).groupby(periods).sum(),
         days=grouped["day"].nunique(),

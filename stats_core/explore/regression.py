@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -80,10 +81,8 @@ class Regression:
         weights = self.x @ (self.inverse @ contrast)
         scores, shares = weights * self._left_out_residuals, weights**2
         if self.units is not None:
-            scores, shares = (
-                np.bincount(self.units, weights * self.residuals),
-                np.bincount(self.units, shares),
-            )
+            scores = np.bincount(self.units, weights * self.residuals).astype(float)
+            shares = np.bincount(self.units, shares).astype(float)
             scores = scores / np.maximum(1 - shares / shares.sum(), 1e-8)
         variance = float(scores @ scores)
         df = max(min(float(shares.sum() ** 2 / (shares @ shares)) - 1, self.df), 1)
@@ -95,12 +94,19 @@ class Regression:
         error = max(variance**0.5, 1e-12 * float(self.y.std()), 1e-300)
         return Comparison(*t_test(float(contrast @ self.slopes), error, df, confidence), "regression")
 
-    def share_of(self, columns: Sequence[int]) -> float:
-        """The share of the outcome's variance that only these columns explain."""
-        slopes = self.slopes[list(columns)]
-        return float(
-            slopes @ np.linalg.solve(self.inverse[np.ix_(columns, columns)], slopes) / (self.y @ self.y)
+    def shares(self, sizes: Sequence[int], rng: np.random.Generator) -> Floats:
+        """R² split among runs of columns: what each adds, averaged over orders of entry (Shapley values)."""
+        k, blocks = len(sizes), np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+        orders = (
+            list(map(np.array, permutations(range(k)))) if k <= 5 else [rng.permutation(k) for _ in range(60)]
         )
+        orders += [order[::-1] for order in orders] if k > 5 else []
+        gram, moment, shares = self.x.T @ self.x, self.x.T @ self.y, np.zeros(k)
+        for order in orders:
+            columns = np.concatenate([blocks[at] for at in order])
+            added = np.linalg.solve(np.linalg.cholesky(gram[np.ix_(columns, columns)]), moment[columns]) ** 2
+            shares += np.bincount(np.repeat(order, np.take(sizes, order)), added)
+        return shares / len(orders) / float(self.y @ self.y)
 
     def held_out(self, rng: np.random.Generator) -> Floats:
         """Each row's prediction by a model that saw neither it, its person nor its stretch of time."""

@@ -9,7 +9,7 @@ import pandas as pd
 from stats_core.columns import Kind, columns_of, find_column, kind
 from stats_core.correlation.arrays import Integers
 from stats_core.explore.variables import Variable, id_columns, names_person
-from stats_core.messages import InputError, Message, msg, plural
+from stats_core.messages import InputError, Message, msg, plural, quoted
 from stats_core.roles import MISSING, Guess, Role, Understanding, positive_class
 from stats_core.tables import Table
 
@@ -54,6 +54,7 @@ COUNTED = Role(
     says=msg("Counted: {value}."),
     column=False,
     many=True,
+    follows=("outcome", "value", "target"),
 )
 UNIT = Role(
     name="unit",
@@ -288,7 +289,7 @@ def complete(found: Understanding, used: Sequence[Variable]) -> np.ndarray:
                 "{n} row with a blank in {columns} is left out.",
                 "{n} rows with a blank in {columns} are left out.",
                 n=lost,
-                columns=[each.name for each in used if not each.present.all()],
+                columns=[quoted(each.name) for each in used if not each.present.all()],
             )
         )
     return kept

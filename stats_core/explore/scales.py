@@ -27,14 +27,14 @@ _RUNGS = {
     -3: (*name_words("never terrible awful"), "không bao giờ"),
     -2: (*name_words("rarely seldom poor bad low worse difficult hard negative oppose"), "hiếm khi", "kém"),
     -1: ("occasionally", "once in a while", "below average", "a little"),
-    1: ("above average",),
+    1: ("above average", "some"),
     2: (
         *name_words("often frequently usually good high better easy positive support agree satisfied likely"),
         *name_words("important useful helpful happy confident comfortable interested familiar effective"),
         *name_words("favorable favorably favourable approve concerned worried tốt"),
         *("most of the time", "đồng ý", "hài lòng", "thường xuyên", "quan trọng"),
     ),
-    4: (*name_words("always excellent outstanding"), "luôn luôn", "xuất sắc"),
+    4: (*name_words("always excellent outstanding"), "a lot", "a great deal", "luôn luôn", "xuất sắc"),
 }
 _STRENGTHS = {
     1.8: name_words("extremely completely totally"),
@@ -42,6 +42,7 @@ _STRENGTHS = {
     0.6: name_words("somewhat mostly fairly moderately tend too so khá"),
     0.3: name_words("slightly hơi"),
 }
+_GRADES = name_words("very somewhat extremely slightly moderately strongly fairly rất khá hơi")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,2})\s*(?:$|[-–=.:)(]\s*[^\W\d]| [^\W\d])")
 
 
@@ -67,7 +68,7 @@ def scale_of(labels: Sequence[object]) -> Scale | None:
 
 def _by_words(answers: list[str]) -> dict[str, float] | None:
     places = {answer: place for answer in answers if (place := _place(answer)) is not None}
-    return places if len(places) == len(answers) else None
+    return places if len(places) == len(answers) and max(places.values()) > 0 else None
 
 
 def _by_numbers(answers: list[str]) -> dict[str, float] | None:
@@ -86,10 +87,12 @@ def _place(answer: str) -> float | None:
         return 0
     negated = has_words(answer, "not", "không") and rung != -3
     if rung is None:
-        if not has_words(" ".join(re.sub("^(dis|un|in)", "", word) for word in words), *_RUNGS[2]):
+        opposite = has_words(" ".join(re.sub("^(dis|un|in)", "", word) for word in words), *_RUNGS[2])
+        # Any adjective makes a scale when it is graded: "not at all rude", "somewhat rude", "very rude".
+        if not (opposite or negated or has_words(answer, *_GRADES)):
             return None
-        rung = -2
-    if negated and has_words(answer, "not very"):
+        rung = -2 if opposite or any(word.startswith(("un", "dis")) for word in words[1:]) else 2
+    if has_words(answer, "not very", "not much"):
         return -1
     strength = next((size for size, phrases in _STRENGTHS.items() if has_words(answer, *phrases)), 1)
     return rung * (0.7 if has_words(answer, "almost") else strength) * (-1 if negated else 1)

@@ -72,11 +72,12 @@ def summarize(values: Floats, groups: Integers, units: Integers | None = None) -
     if units is not None:
         each = pd.Series(values).groupby([units, groups]).mean()
         values, groups, people = each.to_numpy(), each.index.get_level_values(1).to_numpy(), each.unstack()
-        both, covariance = people.notna().T.astype(float) @ people.notna(), people.cov()
+        places, filled = people.columns.to_numpy().tolist(), people.notna().to_numpy(float)
+        both, covariance = filled.T @ filled, pd.DataFrame(people).cov().to_numpy()
         shared = {
-            (a, b): Shared(int(both.loc[a, b]), float(covariance.loc[a, b]))
-            for a, b in combinations(people.columns.tolist(), 2)
-            if both.loc[a, b] >= 2
+            (places[a], places[b]): Shared(int(both[a, b]), float(covariance[a, b]))
+            for a, b in combinations(range(len(places)), 2)
+            if both[a, b] >= 2
         }
     present = np.flatnonzero(np.bincount(groups)).tolist()
     return Summaries({at: Summary.of(values[groups == at]) for at in present}, shared)

@@ -1,6 +1,7 @@
 """Each column as what it is for exploring: a number, a yes/no, a survey scale or a category."""
 
 import calendar
+import re
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,6 +29,9 @@ _PERSON = frozenset(
     )
 )
 _NAMING = frozenset(name_words("id uid userid no nr number name code key"))
+_AMOUNT = re.compile(
+    r"(?i)(?:(<|under|less than|below|dưới)|over|more than|above|trên)?[^\w]{0,3}(\d[\d,]{0,15})"
+)
 MONTHS = {
     name.lower(): at % 13 for at, name in enumerate([*calendar.month_name, *calendar.month_abbr]) if name
 }
@@ -201,4 +205,12 @@ def _in_order(column: pd.Series, labels: Sequence[Hashable]) -> tuple[Hashable, 
             return tuple(sorted(labels, key=lambda each: names[str(each).lower()[:3]]))
     if all(isinstance(each, int | float) for each in labels):
         return tuple(np.sort(np.array(labels, dtype=object)))
+    if all(_AMOUNT.match(str(each)) for each in labels):
+        return tuple(sorted(labels, key=_by_amount))
     return tuple(sorted(labels, key=natural_order))
+
+
+def _by_amount(label: Hashable) -> tuple[int, bool, str]:
+    """Sorts bands such as "Under 18", "18–29" and "$25,000+"."""
+    below, digits = next(_AMOUNT.finditer(str(label))).groups()
+    return int(digits.replace(",", "")), not below, natural_order(label)

@@ -62,8 +62,9 @@ def drivers_report(data: Dataset, found: Understanding) -> Report:
                 "and a yes/no target’s effects are in percentage points."
             ),
             msg(
-                "Holm’s method allows for the number of effects. Importance is the share of variation that "
-                "only that driver explains. R² comes from five-fold cross-validation."
+                "Holm’s method allows for the number of effects. Importance splits the variation explained "
+                "fairly among drivers that overlap (Shapley values). R² comes from five-fold "
+                "cross-validation."
             ),
         ],
         result=result,

@@ -99,17 +99,8 @@ class _Small:
 def _about_groups(data: Dataset, finding: Finding, result: GroupComparison) -> tuple[Message, Message | None]:
     amounts = groups.amounts_of(data, result)
     whole = result.groups[result.groups["value"] == 1]
-    values = {
-        "outcome": result.outcome,
-        "by": result.by,
-        "groups": quoted(whole.index.tolist()),
-        "n": int(whole["n"].sum()),
-    }
     if finding.kind == "zeros" and len(whole):
-        sentence = msg("“{outcome}” is 0 in all {n} rows where “{by}” is {groups}.", **values)
-        return sentence, msg(
-            "It may not be recorded there. If so, any average that includes those rows is too low."
-        )
+        return groups.zeros_sentence(result, whole), groups.UNRECORDED
     if finding.kind == "blanks":
         caption = msg("The blanks are not spread evenly, so the filled rows are no fair sample of the table.")
         return groups.headline(result, amounts), caption

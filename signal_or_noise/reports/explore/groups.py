@@ -22,6 +22,7 @@ from stats_core.explore.groups import is_clear
 from stats_core.messages import Message, msg, plural, sentences
 from stats_core.roles import Understanding
 
+UNRECORDED = msg("It may not be recorded there. If so, any average that includes those rows is too low.")
 _MOST_LISTED = 4
 
 
@@ -31,7 +32,10 @@ def groups_report(data: Dataset, found: Understanding) -> Report:
     caption = msg(
         "Bars are 95% confidence intervals. Two groups can differ even where their bars overlap a little."
     )
-    blocks: list[Block] = [Chart(msg("Each group’s value"), partial(levels_chart, result), caption)]
+    blocks: list[Block] = [
+        *_all_zero(result),
+        Chart(msg("Each group’s value"), partial(levels_chart, result), caption),
+    ]
     if result.answers is not None:
         top = len(result.counted) * (tuple(result.answers.columns[-len(result.counted) :]) == result.counted)
         blocks.append(Chart(msg("All the answers"), partial(answer_shares, result.answers, top)))
@@ -50,6 +54,24 @@ def groups_report(data: Dataset, found: Understanding) -> Report:
         settings=[(msg("p-value for any difference"), p_value(result.p_value))],
         result=result,
         **wording.about(data, found, "compare_groups"),
+    )
+
+
+def _all_zero(result: GroupComparison) -> list[Note]:
+    groups = (result.unadjusted or result).groups
+    empty = groups[(groups["n"] >= 10) & (groups[["low", "high"]] == 0).all(axis=1)]
+    if result.measure != "mean" or result.before or not 0 < len(empty) < len(groups):
+        return []
+    return [Note(sentences(zeros_sentence(result, empty), UNRECORDED), "caution")]
+
+
+def zeros_sentence(result: GroupComparison, empty: pd.DataFrame) -> Message:
+    return msg(
+        "“{outcome}” is 0 in all {n} rows where “{by}” is {groups}.",
+        outcome=result.outcome,
+        by=result.by,
+        groups=quoted(empty.index.tolist()),
+        n=int(empty["n"].sum()),
     )
 
 

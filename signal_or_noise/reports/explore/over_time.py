@@ -54,11 +54,12 @@ def trend_report(data: Dataset, found: Understanding, since: str | None = None) 
     )
 
 
-def change_dates(found: Understanding) -> dict[str, object]:
+def change_dates(found: Understanding) -> dict[str | None, object]:
     """The periods from which a change can be tested, the latest first, each with its name."""
     assert isinstance(found, TrendReading)
     starts = found.starts[FEWEST_BEFORE:][-_MOST_DATES:]
-    return {str(start): period_name(start, found["every"]) for start in reversed(starts)}
+    dates: dict[str | None, object] = {None: msg("None")}
+    return dates | {str(start): period_name(start, found["every"]) for start in reversed(starts)}
 
 
 def amounts_of(data: Dataset, result: Trend) -> Amounts:
@@ -138,7 +139,7 @@ def _slope(result: Trend) -> tuple[Estimate, Message]:
 
 def _verdict(result: Trend, amounts: Amounts) -> Verdict:
     if result.too_short:
-        values = {"n": len(result.periods), "fewest": FEWEST_PERIODS}
+        values: dict[str, object] = {"n": len(result.periods), "fewest": FEWEST_PERIODS}
         return Verdict(
             msg(
                 "Cannot tell yet: the history is too short. Complete periods: {n}, of the {fewest} needed.",

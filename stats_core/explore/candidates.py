@@ -44,7 +44,7 @@ def relations(found: Screen) -> Iterator[Candidate]:
     for link in found.links:
         pair, pattern = (link.a, link.b), patterns.get(frozenset(link[:2]))
         numbers = all(found.variables[name].is_number for name in pair)
-        bends = pattern and pattern.pattern is correlation.Pattern.CURVE and abs(link.r) > 0.3 and link.real
+        bends = pattern and pattern.pattern is correlation.Pattern.CURVE and abs(link.r) > 0.25 and link.real
         if pattern is None or bends:
             # What holds on a small part of the table is less of a fact about it.
             covered = (link.n / len(found.variables[link.a].values)) ** 0.25

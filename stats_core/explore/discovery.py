@@ -9,13 +9,13 @@ from typing import Any, Literal, overload
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import has_words
+from stats_core.columns import has_words, name_words
 from stats_core.explore import candidates, roles
 from stats_core.explore.candidates import Candidate, FindingKind
 from stats_core.explore.construction import Formula, formulas
 from stats_core.explore.driver_reading import drivers
 from stats_core.explore.group_reading import compare_groups
-from stats_core.explore.groups import GroupComparison
+from stats_core.explore.groups import SMALL_GROUP, GroupComparison
 from stats_core.explore.key_drivers import KeyDrivers
 from stats_core.explore.over_time import Trend
 from stats_core.explore.periods import Clock
@@ -165,12 +165,14 @@ def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: s
 def _by_construction(candidate: Candidate, made: Sequence[Formula], screened: Screen) -> bool:
     a, b = candidate.columns[:2]
     if candidate.kind == "blanks":  # a survey's skip logic leaves exactly one group blank
-        return candidate.size > 0.95
+        return candidate.size > 0.9
     for name, parts, how in made:
         if {a, b} <= {name, *parts} and (name in (a, b) or how == "shares"):
             return True
     labels = not any(screened.variables[name].is_number for name in (a, b))
-    return screened.strength(a, b) > (0.9 if labels else _SAME_THING)
+    # "Budget" and "budget 2013" are one thing, measured twice.
+    shorter, longer = sorted((set(name_words(a)), set(name_words(b))), key=len)
+    return screened.strength(a, b) > (0.8 if shorter < longer else 0.9 if labels else _SAME_THING)
 
 
 @dataclass(frozen=True)
@@ -261,8 +263,12 @@ class _Search:
                     )
                 return self._confirmed(candidate._replace(kind="groups", columns=columns[:2]))
             arguments = arguments or {"outcome": y, "by": x, **self._counted(y, x)}
-            groups = compare_groups(table, **arguments, unit=unit)
-            if groups.differing:
+            groups = compare_groups(table, **arguments, unit=unit, time=self.found["time"])
+            sizes = groups.groups["n"].to_dict()
+            if any(
+                min(sizes[a], sizes[b]) >= min(SMALL_GROUP, sum(sizes.values()) / 20)
+                for a, b in groups.differing
+            ):
                 return Finding(kind, (y, x), size, p, "compare_groups", arguments, groups)
         return None
 

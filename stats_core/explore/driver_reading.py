@@ -12,14 +12,13 @@ from stats_core.correlation.patterns import sample_rows
 from stats_core.explore import roles
 from stats_core.explore.construction import formulas
 from stats_core.explore.key_drivers import KeyDrivers, fit_drivers, leaks
-from stats_core.explore.periods import Clock
 from stats_core.explore.regression import MOST_CELLS
 from stats_core.explore.roles import settled
 from stats_core.explore.screen import Screen, screen
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Rng
 from stats_core.messages import InputError, Message, msg
-from stats_core.roles import Understanding, settle_missing, time_column
+from stats_core.roles import Understanding, settle_missing
 from stats_core.tables import Table
 
 MOST_DRIVERS = 20
@@ -36,6 +35,7 @@ class DriversReading(Understanding):
     target: Variable
     drivers: list[Variable]
     kept: np.ndarray
+    timeline: Timeline | None
     leaks: dict[str, Message]
     made_from: tuple[str, ...]
 
@@ -69,7 +69,7 @@ def drivers_result(found: Understanding, confidence: float = 0.95, rng: Rng = No
         found.target.outcome(counted)[kept],
         [each.take(kept) for each in found.drivers],
         units=None if units is None else pd.factorize(units[kept])[0],
-        timeline=None if found["time"] is None else Timeline.of(Clock.of(frame, found["time"]).days[kept]),
+        timeline=found.timeline and found.timeline.among(kept),
         confidence=confidence,
         rng=rng,
     )
@@ -83,10 +83,7 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     usable, unusable = ({}, {}) if given.keys() >= {"target", "using"} else variables(table)
     name: Any = found.settle(roles.TARGET, lambda: settled(roles.first_outcome(table, usable)))
     others = [each for each in names if each != name]
-    # The order of the rows only widens intervals, so the likeliest date serves without a question.
-    time = found.settle(
-        roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[name]).value), others
-    )
+    found.timeline, time = roles.settle_order(found, [name]), found["time"]
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
     reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
     found.leaks = {}

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from stats_core.columns import name_words
+from stats_core.correlation.inputs import Timeline
+from stats_core.correlation.patterns import within_groups
+from stats_core.correlation.uncertainty import overlaps
 from stats_core.explore import contrasts, roles
-from stats_core.explore.groups import GroupComparison, Rows, compare_summaries, hold_fixed
+from stats_core.explore.groups import GroupComparison, Rows, by_regression, compare_summaries
 from stats_core.explore.roles import settled
 from stats_core.explore.summaries import summarize
 from stats_core.explore.variables import Variable, variable, variables
@@ -45,7 +48,8 @@ def compare_groups(
     Further keywords override what is guessed. `measure` is "mean", "median", "rate", "zeros" or "blanks".
     `counted` lists the answers that a rate counts. `unit` names the column of people with several rows, or is
     `None` for independent rows. `before` names an earlier measurement of the outcome: with `by=None` the two
-    are compared, and otherwise the groups' changes are. `missing` lists codes such as 9999 that mean a blank.
+    are compared, and otherwise the groups' changes are. `time` names the column that orders the
+    rows, and `missing` lists codes such as 9999 that mean a blank.
     """
     found = understand_groups(frame, outcome=outcome, by=by, hold=hold, **given)
     return groups_result(found, confidence, rng)
@@ -62,7 +66,7 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
         found["counted"] if measure == "rate" else ()
     )
     result = replace(result, counted=counted, before=found.get("before"), answers=_answers(found))
-    return hold_fixed(result, rows, found.held) if found.held else result
+    return by_regression(result, rows, found.held) if found.held or rows.timeline else result
 
 
 def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding:
@@ -150,28 +154,50 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
     others = [name for name in table.frame.columns.tolist() if name not in used]
     unit = found.settle(roles.UNIT, lambda: roles.unit_guess(table, used, by), others)
     units = roles.unit_codes(table.frame, unit)
+    timeline = None if unit else _in_runs(found, outcome, by, roles.settle_order(found, used))
+    plain = not (held or unit or timeline)
 
     def usual() -> str:
         if not outcome.is_number:
             return "rate"
         both = outcome.present & by.present
         groups = summarize(outcome.values[both], by.codes[both]).groups
-        return (
-            "median"
-            if groups and not (held or unit) and contrasts.suits_median([*groups.values()])
-            else "mean"
-        )
+        return "median" if groups and plain and contrasts.suits_median([*groups.values()]) else "mean"
 
-    measures = ["mean", *["median"] * (not held and not unit), "zeros"] if outcome.is_number else ["rate"]
+    measures = ["mean", *["median"] * plain, "zeros"] if outcome.is_number else ["rate"]
     measure = found.settle(roles.MEASURE, lambda: settled(usual()), [*measures, "blanks"])
     if measure in ("zeros", "blanks"):
         outcome = outcome.zeros() if measure == "zeros" else outcome.blanks()
     counted = roles.settle_counted(found, outcome) if measure == "rate" else None
     kept = roles.complete(found, [outcome, every_group, *held]) & by.present
     found.outcome, found.held = outcome.take(kept), [each.take(kept) for each in held]
+    people = None if units is None else pd.factorize(units[kept])[0]
     found.rows = Rows(
-        outcome.outcome(counted)[kept], by.take(kept), None if units is None else pd.factorize(units[kept])[0]
+        outcome.outcome(counted)[kept], by.take(kept), people, timeline and timeline.among(kept)
     )
+
+
+def _in_runs(
+    found: Understanding, outcome: Variable, by: Variable, timeline: Timeline | None
+) -> Timeline | None:
+    """The timeline, if groups come in runs and the outcome drifts, so that many rows say as much as one."""
+    both = outcome.present & by.present
+    if timeline is None or both.sum() < 10:
+        return None
+    commonest = (by.codes[both] == np.bincount(by.codes[both]).argmax()).astype(float)
+    swings = within_groups(outcome.values[both], by.codes[both])
+    if (
+        not (np.ptp(commonest) and np.ptp(swings))
+        or overlaps([commonest, swings], timeline.among(both))[0, 1] < 1.5
+    ):
+        return None
+    found.left_out.append(
+        msg(
+            "Rows close in time are alike, so the intervals are widened. To test a change from a "
+            "date, use Over time."
+        )
+    )
+    return timeline
 
 
 def _largest(found: Understanding, by: Variable) -> Variable:

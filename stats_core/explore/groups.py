@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.correlation.arrays import Integers
+from stats_core.correlation.inputs import Timeline
 from stats_core.explore import contrasts
 from stats_core.explore.contrasts import Measure
 from stats_core.explore.regression import Regression, redundant, terms
@@ -21,15 +22,19 @@ from stats_core.results import Comparison, Estimate
 from stats_core.roles import as_text
 
 Pairs = dict[tuple[Hashable, Hashable], Comparison]
-_SMALL_GROUP = 10
+SMALL_GROUP = 10
 
 
 class Rows(NamedTuple):
-    """What is compared, with no blanks in `values` or `by`. `units` numbers the person that a row is of."""
+    """What is compared, with no blanks in `values` or `by`. `units` numbers the person that a row is of.
+
+    `timeline` is set where neighbours in time are so alike that the rows are far from independent.
+    """
 
     values: Floats
     by: Variable
     units: Integers | None = None
+    timeline: Timeline | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ class GroupComparison:
         The widest gap comes first, and those with a very small group last.
         """
         clear = [pair for pair, gap in self.pairs.items() if is_clear(gap, self.confidence)]
-        small = {label for label, n in self.groups["n"].items() if n < _SMALL_GROUP}
+        small = {label for label, n in self.groups["n"].items() if n < SMALL_GROUP}
         clear.sort(key=lambda pair: (not small.isdisjoint(pair), -abs(self.pairs[pair].difference.value)))
         return [(a, b) if self.pairs[a, b].difference.value > 0 else (b, a) for a, b in clear]
 
@@ -139,9 +144,9 @@ def compare_summaries(
     return replace(result, standout=_standout(result, {labels[at]: each for at, each in groups.items()}, rng))
 
 
-def hold_fixed(plain: GroupComparison, rows: Rows, held: Sequence[Variable]) -> GroupComparison:
-    """Compare the groups at the same mix of the `held` columns, by regression. They have no blanks."""
-    fixed = np.column_stack([terms(each)[1] for each in held])
+def by_regression(plain: GroupComparison, rows: Rows, held: Sequence[Variable]) -> GroupComparison:
+    """Compare the groups at the same mix of the `held` columns, which have no blanks, and allow for time."""
+    fixed = np.column_stack([np.empty((len(rows.values), 0)), *(terms(each)[1] for each in held)])
     fixed = np.delete(fixed, redundant(fixed), axis=1)
     first = int(rows.by.codes.min())
     places, groups = terms(rows.by, first)
@@ -155,7 +160,10 @@ def hold_fixed(plain: GroupComparison, rows: Rows, held: Sequence[Variable]) -> 
                 held=[each.name for each in held],
             )
         )
-    model, confidence = Regression(columns, rows.values, units=rows.units), plain.confidence
+    model, confidence = (
+        Regression(columns, rows.values, units=rows.units, timeline=rows.timeline),
+        plain.confidence,
+    )
     points = {
         rows.by.labels[at]: np.append(fixed.mean(axis=0), np.equal(places, at)) for at in (first, *places)
     }
@@ -172,7 +180,7 @@ def hold_fixed(plain: GroupComparison, rows: Rows, held: Sequence[Variable]) -> 
         pairs=pairs,
         standout=None,
         held=tuple(each.name for each in held),
-        unadjusted=plain,
+        unadjusted=plain if held else None,
     )
 
 

@@ -160,10 +160,10 @@ def _about(driver: Variable, place: int, x: Floats, y: Floats) -> dict[str, obje
             "step": round_step(x),
             "spread": float(x.std()),
         }
-    reference = _reference(driver)
+    reference, is_number = _reference(driver), repr(driver.labels) == "(0, 1)"
     alone = float(y[driver.codes == place].mean() - y[driver.codes == reference].mean())
     return {
-        "level": driver.labels[place],
+        "level": None if is_number else driver.labels[place],
         "reference": driver.labels[reference],
         "alone": alone,
         "step": 1.0,

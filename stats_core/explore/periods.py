@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, kind
+from stats_core.columns import Kind, as_floats, kind, name_words, numeric_columns
 from stats_core.correlation.arrays import Integers
 from stats_core.explore.series import Season
 from stats_core.explore.variables import MONTHS
@@ -43,13 +43,13 @@ class Clock:
 
     @classmethod
     def _numbered(cls, frame: pd.DataFrame, numbers: Floats) -> "Clock":
-        """Years become dates, with the months where another column has them."""
+        """Years become dates, with the months and days where other columns have them."""
         known = np.isfinite(numbers)
         if not ((numbers[known] >= 1500) & (numbers[known] <= 2200) & (numbers[known] % 1 == 0)).all():
             return cls(np.where(known, np.floor(numbers), np.nan), dated=False)
         months = (numbers - 1970) * 12 + _month_of_year(frame)
         days = np.nan_to_num(months, posinf=0, neginf=0).astype("datetime64[M]").astype("datetime64[D]")
-        return cls(np.where(np.isfinite(months), days.astype(float), np.nan))
+        return cls(np.where(np.isfinite(months), days.astype(float), np.nan) + _day_of_month(frame))
 
 
 def _month_of_year(frame: pd.DataFrame) -> Floats | float:
@@ -61,6 +61,16 @@ def _month_of_year(frame: pd.DataFrame) -> Floats | float:
             )
             if months.dropna().between(1, 12).all() and months.count() == column.count():
                 return as_floats(months.astype(float)) - 1
+    return 0
+
+
+def _day_of_month(frame: pd.DataFrame) -> Floats | float:
+    for name in numeric_columns(frame) if np.ndim(_month_of_year(frame)) else ():
+        words = set(name_words(name))
+        if words & {"day", "date", "ngày"} and words <= {"day", "date", "of", "month", "ngày"}:
+            days = as_floats(frame[name])
+            if days.min() >= 1 and 7 < days.max() <= 31:
+                return days - 1
     return 0
 
 

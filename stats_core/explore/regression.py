@@ -17,7 +17,7 @@ from stats_core.results import Comparison, Estimate
 
 FOLDS = 5
 MOST_CELLS = 60_000_000
-_FEW_DEGREES = 30
+_FEW_DEGREES, _USUAL_KURTOSIS = 30, 4
 
 
 def terms(variable: Variable, reference: int | None = None) -> tuple[list[int], Floats]:
@@ -68,6 +68,11 @@ class Regression:
         residuals: Floats = self.residuals / np.maximum(1 - leverage, 1e-8)
         return residuals
 
+    @cached_property
+    def _kurtosis(self) -> float:
+        squares = (self.residuals / (self.residuals.std() or 1)) ** 2
+        return max(float(squares @ squares) / len(squares), 1)
+
     def compare(self, change: Floats, confidence: float) -> Comparison:
         """How much the outcome moves when the columns move by `change`."""
         return self._estimate(np.append(change / self.spreads, 0), confidence)
@@ -86,7 +91,9 @@ class Regression:
             scores = scores / np.maximum(1 - shares / shares.sum(), 1e-8)
         variance = float(scores @ scores)
         df = max(min(float(shares.sum() ** 2 / (shares @ shares)) - 1, self.df), 1)
-        if df < _FEW_DEGREES:  # a handful of rows can look alike by luck
+        # With a long tail or a rare event, few rows carry the variance, and they can be absent by luck.
+        df = max(df * min(1, _USUAL_KURTOSIS / self._kurtosis), min(df, 5))
+        if df < _FEW_DEGREES:
             variance = max(variance, float(self.residuals @ self.residuals / self.df * shares.sum()))
         if self.timeline is not None and self.residuals.any():
             inflation = float(overlaps([weights, self.residuals], self.timeline)[0, 1])

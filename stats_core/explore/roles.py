@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, columns_of, find_column, kind
 from stats_core.correlation.arrays import Integers
+from stats_core.correlation.inputs import Timeline
+from stats_core.explore.periods import Clock
 from stats_core.explore.variables import Variable, id_columns, names_person
-from stats_core.messages import InputError, Message, msg, plural, quoted
-from stats_core.roles import MISSING, Guess, Role, Understanding, positive_class
+from stats_core.messages import InputError, Message, msg, plural
+from stats_core.roles import MISSING, Guess, Role, Understanding, positive_class, time_column
 from stats_core.tables import Table
 
 OUTCOME = Role(
@@ -139,7 +142,7 @@ FOCUS = Role(
 )
 
 FINDINGS_ROLES = (FOCUS, ORDER, UNIT)
-GROUPS_ROLES = (OUTCOME, BY, HOLD, MEASURE, COUNTED, UNIT, BEFORE, MISSING)
+GROUPS_ROLES = (OUTCOME, BY, HOLD, MEASURE, COUNTED, UNIT, BEFORE, ORDER, MISSING)
 TREND_ROLES = (TIME, VALUE, HOW, EVERY, SEGMENT, COUNTED, MISSING)
 DRIVERS_ROLES = (TARGET, USING, COUNTED, UNIT, ORDER, MISSING)
 
@@ -272,6 +275,15 @@ def _layout(column: pd.Series, by: Variable) -> str | None:
     return "nested" if even and np.array_equal(cells.max(axis=1), rows) else None
 
 
+def settle_order(found: Understanding, besides: Collection[str]) -> Timeline | None:
+    """The order of the rows only widens intervals, so the likeliest date serves without a question."""
+    others = [name for name in found.table.frame.columns.tolist() if name not in besides]
+    time: Any = found.settle(
+        ORDER, lambda: settled(time_column(found.table, fewest=10, besides=besides).value), others
+    )
+    return None if time is None else Timeline.of(Clock.of(found.table.frame, time).days)
+
+
 def unit_codes(frame: pd.DataFrame, unit: str | None) -> Integers | None:
     """A number for each person. A row that names nobody is a person of its own."""
     if unit is None:
@@ -289,7 +301,7 @@ def complete(found: Understanding, used: Sequence[Variable]) -> np.ndarray:
                 "{n} row with a blank in {columns} is left out.",
                 "{n} rows with a blank in {columns} are left out.",
                 n=lost,
-                columns=[quoted(each.name) for each in used if not each.present.all()],
+                columns=[msg("“{name}”", name=each.name) for each in used if not each.present.all()],
             )
         )
     return kept

@@ -55,7 +55,11 @@ class Scale(NamedTuple):
 
 def scale_of(labels: Sequence[object]) -> Scale | None:
     """The order of a column's labels, if every one that is an answer has a place of its own."""
-    answers = [each for each in labels if isinstance(each, str) and not has_words(each, *_NO_ANSWER)]
+    answers = [
+        each
+        for each in labels
+        if isinstance(each, str) and name_words(each) and not has_words(each, *_NO_ANSWER)
+    ]
     if not 3 <= len(answers) <= 11 or not all(isinstance(each, str) for each in labels):
         return None
     places = _by_words(answers) or _by_numbers(answers)

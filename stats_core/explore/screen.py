@@ -15,7 +15,8 @@ from stats_core.explore.variables import Variable
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 
-_WANDERS = 0.6
+_WANDERS, _DRIFTS = 0.5, 0.3
+_CONCLUSIVE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,11 @@ def screen(
     links = found.ranking.links()
     strengths = {pair: abs(link.r) for link in links for pair in ((link.a, link.b), (link.b, link.a))}
     order = slice(None) if columns.timeline is None else _series_by_series(*columns.timeline)
-    steps = {name: np.diff(x[order]) for name, x in columns.numbers.items() if _wanders(x[order])}
+    steps = {
+        name: np.diff(x[order])
+        for name, x in columns.numbers.items()
+        if _wanders(x[order], times is not None)
+    }
     # A table that is sorted by a column is no series, though all that goes with that column drifts down it.
     sorting = {
         name
@@ -64,7 +69,14 @@ def screen(
     links = [link if (link.a in sorting) != (link.b in sorting) else _by_steps(link, steps) for link in links]
     if units is not None:
         links = _by_person(links, sample, units[rows])
-    return Screen(sample, links, strengths, correlation.findings(columns, found) if patterns else [])
+    # The test for a curve takes the rows as independent.
+    shapes = [
+        each
+        for each in (correlation.findings(columns, found) if patterns else [])
+        if each.pattern is not correlation.Pattern.CURVE
+        or not (units is not None or steps.keys() >= {each.a, each.b})
+    ]
+    return Screen(sample, links, strengths, shapes)
 
 
 def _column(variable: Variable) -> object:
@@ -77,19 +89,21 @@ def _series_by_series(rows: Integers, series: Integers | None) -> Integers:
     return rows if series is None else rows[np.argsort(series, kind="stable")]
 
 
-def _wanders(values: Floats) -> bool:
-    return pearson(*shared(values[1:], values[:-1])) > _WANDERS
+def _wanders(values: Floats, in_time: bool) -> bool:
+    """Where the rows are known to be in time, a slight drift is reason enough for care."""
+    drifts = in_time and abs(pearson(*shared(values, np.arange(len(values), dtype=float)))) > _DRIFTS
+    return drifts or pearson(*shared(values[1:], values[:-1])) > _WANDERS
 
 
 def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.Link:
     """Any two drifting series are correlated. If they are related, they also move together step by step."""
-    if link.a not in steps or link.b not in steps or link.p_value > 0.05:
+    if link.a not in steps or link.b not in steps:
         return link
     x, y = shared(steps[link.a], steps[link.b])
     r = np.nan_to_num(pearson(*(pd.Series(each).rank().to_numpy() for each in (x, y)))) * np.sign(link.r)
     # Steps of a noisy trend alternate, which makes their correlation half as variable again.
     p = 2 * special.ndtr(-r * np.sqrt(max(len(x) - 1, 0) / 1.5))
-    return link._replace(p_value=max(link.p_value, min(float(p), 1)))
+    return link._replace(p_value=float(p) if p < _CONCLUSIVE else max(link.p_value, min(float(p), 1)))
 
 
 def _by_person(

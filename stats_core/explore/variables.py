@@ -164,7 +164,7 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     too_many = msg("too many different values to be categories")
     probed = whole.iloc[:_PROBE_ROWS].nunique()
     found: Variable
-    if kind(whole) is Kind.NUMBER and not is_postcode(name) and (probed > 2 or whole.nunique() > 2):
+    if kind(whole) is Kind.NUMBER and not is_postcode(name) and (probed > 2 or not _is_flag(whole)):
         values = as_floats(column)
         found = Variable(name, "number", np.where(np.isfinite(values), values, np.nan))
     elif probed > most_labels:
@@ -180,6 +180,11 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     if not found.present.any():
         return msg("all blank")
     return found if np.nanmin(found.values) < np.nanmax(found.values) else msg("constant")
+
+
+def _is_flag(numbers: pd.Series) -> bool:
+    """Whether 1 means yes. Beside a 2 it may as well mean no."""
+    return set(numbers.dropna().unique().tolist()) in ({0, 1}, {-1, 1})
 
 
 def _labelled(column: pd.Series, labels: Sequence[Hashable]) -> Variable:

@@ -89,12 +89,12 @@ def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Messag
         "gap": amounts_of(data, result).gap(size.scaled(math.copysign(1, size.value))),
         "column": effect["column"],
     }
-    if effect["level"] is None:
+    if effect["reference"] is None:
         values["step"] = Amounts.of(data, effect["column"]).exactly(effect["step"])
         if size.value > 0:
             return msg("{subject} rises by {gap} when “{column}” goes up by {step}.", **values)
         return msg("{subject} falls by {gap} when “{column}” goes up by {step}.", **values)
-    values |= {"level": label(effect["level"]), "reference": label(effect["reference"])}
+    values |= {"level": _level(effect), "reference": label(effect["reference"])}
     if size.value > 0:
         return msg(
             "{subject} is {gap} higher where “{column}” is “{level}” than where it is “{reference}”.",
@@ -103,6 +103,11 @@ def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Messag
     return msg(
         "{subject} is {gap} lower where “{column}” is “{level}” than where it is “{reference}”.", **values
     )
+
+
+def _level(effect: Effect) -> object:
+    """A column of 0 and 1 is a number, with no level of its own."""
+    return label(1 if effect["level"] is None else effect["level"])
 
 
 def _is_clear(result: KeyDrivers, effect: Effect) -> bool:
@@ -148,7 +153,7 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
                 )
             )
         )
-    numbers = [each for each in effects if each["level"] is None and _is_clear(result, each)]
+    numbers = [each for each in effects if each["reference"] is None and _is_clear(result, each)]
     if flipped := [
         each["column"]
         for each in numbers
@@ -159,12 +164,12 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
 
 
 def _name(effect: Effect, step: float) -> Message:
-    if effect["level"] is None:
+    if effect["reference"] is None:
         return msg("{column}: {step} more", column=effect["column"], step=Number(step, ",.10g"))
     return msg(
         "{column}: {level} vs {reference}",
         column=effect["column"],
-        level=label(effect["level"]),
+        level=_level(effect),
         reference=label(effect["reference"]),
     )
 

@@ -268,7 +268,7 @@ def _pairs_grid(result: GroupComparison, amounts: Amounts) -> Grid:
 
 def _method(result: GroupComparison) -> list[Message]:
     methods = {gap.method for gap in result.pairs.values()}
-    if result.held:
+    if "regression" in methods:
         test = msg(
             "The groups are compared by linear regression with robust standard errors. Each "
             "value is what the "

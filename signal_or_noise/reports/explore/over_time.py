@@ -97,7 +97,7 @@ def latest_sentence(result: Trend, amounts: Amounts) -> Message:
     values = {
         "subject": subject(result),
         "period": period_name(latest.period, result.every),
-        "actual": amounts.value(latest.actual, latest.expected),
+        "actual": amounts.actual(latest.actual, latest.expected),
         "range": amounts.range(latest.expected),
     }
     if not latest.unusual:
@@ -203,7 +203,7 @@ def _notes(result: Trend, amounts: Amounts) -> list[Note]:
     notes = []
     if result.unfinished:
         start, value = result.unfinished
-        so_far = amounts.value(value, result.latest.expected)
+        so_far = amounts.actual(value, result.latest.expected)
         text = msg(
             "The data stops before the end of {period} ({value} so far), so that is not judged.",
             period=period_name(start, result.every),

@@ -40,10 +40,18 @@ class Amounts:
         """Rounded as far as the interval `like` supports."""
         if self.is_rate:
             return Number(value, ".1%" if value == 0 or value >= 0.001 else ".3%")
-        return self._in_unit(Number(value, self.spec or rounded(like).value.spec))
+        return self._in_unit(_coarse(Number(value, self.spec or rounded(like).value.spec), like))
 
     def level(self, estimate: Estimate) -> object:
         return self.value(estimate.value, estimate)
+
+    def actual(self, value: float, like: Estimate) -> object:
+        """A value that was observed, and so keeps its whole digits."""
+        return (
+            self.value(value, like)
+            if self.is_rate
+            else self._in_unit(Number(value, rounded(like).value.spec))
+        )
 
     def exactly(self, value: float) -> object:
         return self._in_unit(Number(value, ",.10g"))
@@ -58,7 +66,8 @@ class Amounts:
         )
 
     def gap(self, estimate: Estimate, *, signed: bool = False, interval: bool = True) -> object:
-        value, low, high = rounded(estimate.scaled(100 if self.is_rate else 1), signed=signed)
+        ends = rounded(estimate.scaled(100 if self.is_rate else 1), signed=signed)
+        value, low, high = (_coarse(end, estimate) for end in ends)
         size = msg("{n} percentage points", n=value) if self.is_rate else self._in_unit(value)
         if not interval or math.isinf(estimate.low) or math.isinf(estimate.high):
             return size
@@ -70,6 +79,14 @@ class Amounts:
         if self.unit in "$£€" and number.value >= 0 and "+" not in number.spec:
             return Message("{unit}{n}", {"unit": Message(self.unit), "n": number})
         return Message("{n}{unit}" if self.unit == "%" else "{n} {unit}", {"n": number, "unit": self.unit})
+
+
+def _coarse(number: Number, like: Estimate) -> Number:
+    """An estimate that is unsure by thousands has no use for its last digits."""
+    width = like.high - like.low
+    if not (1000 <= width < math.inf and math.isfinite(number.value)):
+        return number
+    return Number(round(number.value, 2 - math.floor(math.log10(width))) or number.value, number.spec)
 
 
 def label(value: Hashable) -> object:

@@ -156,7 +156,8 @@ def guess_count(frame: pd.DataFrame, column: str) -> Guess[str | None]:
     ordered = head[column].is_monotonic_increasing or count.is_monotonic_decreasing
     if listed and len(keys) <= 3 and (ordered or has_words(counts[0], "count", "frequency")):
         return Guess(counts[0], "evidence")
-    return Guess(None, "open", tuple(counts)) if not listed else Guess(counts[0], "open", (None,))
+    likely = listed and counts[0].lower() != "n"
+    return Guess(counts[0], "open", (None,)) if likely else Guess(None, "open", tuple(counts))
 
 
 def guess_time(frame: pd.DataFrame, column: str) -> str | None:
@@ -164,7 +165,7 @@ def guess_time(frame: pd.DataFrame, column: str) -> str | None:
     clocks = columns_of(frame, Kind.TIME) + [
         name
         for name in numeric_columns(frame)
-        if has_words(name, *_CLOCKS) and (epoch_unit(frame[name]) or _ticks(frame[name]))
+        if has_words(name, *_CLOCKS) and (epoch_unit(frame[name]) or _ticks(frame[name]) or _is_offset(name))
     ]
     clocks = [name for name in clocks if name != column]
     return find_column(clocks, *_CLOCKS) or next(iter(clocks), None)
@@ -174,6 +175,12 @@ def guess_group(frame: pd.DataFrame, others: list[str]) -> Guess[str | None]:
     labels = [name for name in columns_of(frame, Kind.TEXT) if name in others and _repeats(frame[name])]
     named = find_column(labels, *_GROUPS, *_OTHER_GROUPS)
     return weigh([named] if named else labels, labels) if labels else Guess(None, "evidence")
+
+
+def mixed_versions(frame: pd.DataFrame, others: list[str]) -> str | None:
+    """A column of versions that a figure for the whole table would pool."""
+    name = version_column([each for each in others if kind(frame[each]) is Kind.TEXT])
+    return name if name and _repeats(frame[name], 50) else None
 
 
 def version_column(names: list[str]) -> str | None:
@@ -220,6 +227,11 @@ def _same(frame: pd.DataFrame, first: str, second: str) -> bool:
     """Whether two columns are one duration in two units."""
     ratios = (frame[first].head(1000) / frame[second].head(1000)).dropna()
     return any(((ratios / 1000.0**power - 1).abs() < 0.01).mean() > 0.9 for power in range(-3, 4))
+
+
+def _is_offset(name: str) -> bool:
+    """Such as "offset_s" or "start_ms", which need not rise where each worker wrote its own rows."""
+    return _is_moment(name) and has_words(name, "offset", "start", "started") and bool(named_unit(name))
 
 
 def _is_moment(name: str) -> bool:

@@ -118,6 +118,12 @@ class LayoutInterview:
             self.found.given.get("by"),
             guessing.version_column(others) if self.view == "compare" else None,
         )
+        if self.view not in ("compare", "groups") and (
+            mixed := guessing.mixed_versions(self.found.table.frame, others)
+        ):
+            self.found.left_out.append(
+                msg("The rows of every “{column}” are pooled. Compare them to tell them apart.", column=mixed)
+            )
         group = guessing.guess_group(frame, [name for name in others if name not in (*outcome, *sides)])
         # Elsewhere the groups only add detail to the verdict.
         group = group if self.view == "groups" else replace(group, basis="evidence")

@@ -64,7 +64,7 @@ def percentile_in(name: str) -> float | None:
 def _jmeter(table: Table) -> ToolSummary | None:
     """The Aggregate and Summary Reports. Their headings are translated, but their order is fixed."""
     names = table.frame.columns.tolist()
-    if not 10 <= len(names) <= 14 or numeric_columns(table.frame)[:6] != names[1:7]:
+    if not 10 <= len(names) <= 14 or numeric_columns(table.frame)[:2] != names[1:3]:
         return None
     rates = [n for n in names[6:10] if table.units.get(n) == "%" or ("%" in n and not re.search(r"\d", n))]
     places = {
@@ -84,8 +84,14 @@ def _jmeter(table: Table) -> ToolSummary | None:
         for role, name in zip(places[at], names[3:at], strict=True)
     ]
     frame = pd.concat([table.frame, table.totals], ignore_index=True)
-    rows = frame.iloc[:, : at + 1].set_axis(["name", "requests", "mean", *figures, "failed"], axis=1)
-    if (rows["mean"] < rows["min"] - 1).any() or (rows["mean"] > rows["max"] + 1).any():
+    cells = frame.iloc[:, 1 : at + 1].apply(pd.to_numeric, errors="coerce")
+    rows = pd.concat([frame[names[0]], cells], axis=1).set_axis(
+        ["name", "requests", "mean", *figures, "failed"], axis=1
+    )
+    rows = rows[rows["requests"] != 0]  # JMeter fills such a row with zeros
+    if rows.empty and len(frame) == 1:
+        raise InputError(msg("This JMeter report holds no requests."))
+    if rows.empty or not rows["mean"].between(rows["min"] - 1, rows["max"] + 1).all():
         return None
     rows["failed"] = (rows["failed"] * rows["requests"] / (100 if rates[0] in table.units else 1)).round()
     rows = rows.filter(["name", "requests", "failed", "mean", *(n for n in figures if n[0] == "p"), "max"])

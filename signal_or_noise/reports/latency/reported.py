@@ -105,10 +105,9 @@ def _slowest_row(found: latency.Reported) -> Message | None:
     )
     if figure is None or "name" not in rows or not rows["name"].is_unique:
         return None
-    slowest = rows.loc[rows[figure].idxmax()]
     return msg(
         "Each row is a separate summary. As reported, “{name}” has the highest {figure}: {time}.",
-        name=slowest["name"],
+        name=rows["name"].iloc[int(rows[figure].argmax())],
         figure=found.columns.get(figure) or (msg("mean") if figure == "mean" else figure),
         time=timed(exact(rows[figure].max()), found.unit),
     )

@@ -93,6 +93,12 @@ def test_jmeters_aggregate_report_in_any_language(heading, total, rates):
     assert found.percentiles == {50: 31, 90: 55, 95: 66, 99: 78}
 
 
+def test_an_empty_aggregate_report_is_refused():
+    heading = "Label,# Samples,Average,Median,90% Line,95% Line,99% Line,Min,Max,Error %,Throughput"
+    with pytest.raises(InputError, match="no requests"):
+        latency.analyze(read_table(f"{heading}\nTOTAL,0,0,0,0,0,0,{2**63 - 1},{-(2**63)},0.000%,0".encode()))
+
+
 def from_json(document):
     return read_table(json.dumps(document).encode(), name="results.json")
 

@@ -121,6 +121,19 @@ def test_what_only_a_name_or_only_the_values_suggest_is_asked(columns, asked, an
     assert (requests.total, requests.failed) == (total, failed)
 
 
+def test_offsets_that_each_worker_wrote_in_turn_give_the_order():
+    assert read({"offset_s": [1, 3, 0.5, 2], "latency_s": [0.2, 0.4, 0.1, 0.3]}).durations.tolist() == [
+        0.1,
+        0.2,
+        0.3,
+        0.4,
+    ]
+
+
+def test_pooled_versions_are_named():
+    assert "“version” are pooled" in str(latency.understand(latency.release_example()).left_out[0])
+
+
 def test_a_setting_is_never_taken_for_the_timings():
     with pytest.raises(OpenQuestions):
         read({"warmup_time_s": 2, "score": TIMES})

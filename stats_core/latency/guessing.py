@@ -15,7 +15,7 @@ from stats_core.columns import (
 )
 from stats_core.latency.units import epoch_unit, is_rate, named_unit
 from stats_core.messages import InputError, msg
-from stats_core.roles import Guess, identifiers, weigh
+from stats_core.roles import Guess, baseline, identifiers, weigh
 from stats_core.tables import Table
 
 LATENCY_WORDS = ("response time", "end to end", "e2e", "latency", "latencies", "rtt", "round trip")
@@ -192,7 +192,9 @@ def guess_sides(frame: pd.DataFrame, others: list[str]) -> Guess[str]:
     few = [name for name in others if kind(frame[name]) is not Kind.TIME and _repeats(frame[name], 50)]
     if not few:
         raise InputError(msg("No column tells before from after. Add a second file to compare with."))
-    return weigh([name for name in few if version_column([name])], few)
+    pairs = {name: values for name in few if len(values := frame[name].dropna().unique().tolist()) == 2}
+    ordered = [name for name, values in pairs.items() if baseline(values).settled]
+    return weigh([name for name in few if version_column([name])] or ordered, few)
 
 
 def guess_run(frame: pd.DataFrame, others: list[str]) -> str | None:

@@ -136,20 +136,24 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
         "max": find_column(timings, "max"),
     }
     rows = pd.DataFrame({role: frame[name] for role, name in sources.items() if name})
-    # A row of a benchmark is known by all its labels together, or else by the setting in its first column.
-    first = [name for name in numbers[:1] if name not in (*sources.values(), *timings)]
-    labels = [] if tool or clocks else (texts or first)
-    if labels and not ("name" in rows and rows["name"].is_unique):
-        prefix = "" if texts else f"{labels[0]} "
-        names = [prefix + ", ".join(map(as_text, row)) for row in frame[labels].itertuples(index=False)]
-        rows = pd.concat([pd.Series(names, name="name"), rows.drop(columns="name", errors="ignore")], axis=1)
+    if not (tool or clocks or ("name" in rows and rows["name"].is_unique)):
+        settings = [name for name in numbers if name not in (*sources.values(), *timings)]
+        rows = pd.concat(
+            [_row_names(frame, texts, settings), rows.drop(columns="name", errors="ignore")], axis=1
+        )
     if "time" in rows and rows["time"].dtype.kind != "M":
         rows["time"] = pd.to_datetime(rows["time"], unit="s", errors="coerce")
     named = (
         named_unit(table.units.get(name, name)) for name in (*percentiles.values(), sources["mean"]) if name
     )
     totals = rows[rows["name"].map(is_total).astype(bool)] if "name" in rows else rows[:0]
-    whole = rows if len(rows) == 1 else totals if len(totals) == 1 else rows[:0]
+    # A row called "combined" may be one more setup, so its count or its place must bear it out.
+    summed = (
+        2 * totals["requests"] == rows["requests"].sum()
+        if "requests" in rows
+        else totals.index == len(rows) - 1
+    )
+    whole = rows if len(rows) == 1 else totals[summed]
     if "time" in rows and len(rows) > 1:
         # Each row covers its own window. Only Locust's counts run on from the start.
         rows = totals if len(totals) else rows
@@ -159,6 +163,16 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
         role: name for role, name in sources.items() if name and (role == "mean" or percentile_in(role))
     }
     return ToolSummary(tool, unit, rows, whole.iloc[-1] if len(whole) else pd.Series(), figures)
+
+
+def _row_names(frame: pd.DataFrame, texts: list[str], settings: list[str]) -> pd.DataFrame:
+    """A benchmark's row is known by its labels, and by as many settings as it takes to tell the rows apart."""
+    labels = [name for name in texts if frame[name].nunique() > 1]
+    for name in settings:
+        if (not labels or frame.duplicated(labels).any()) and frame[name].nunique() > 1:
+            labels.append(name)
+    cells = [[f"{name} " * (name in settings) + as_text(cell) for cell in frame[name]] for name in labels]
+    return pd.DataFrame({"name": list(map(", ".join, zip(*cells, strict=True)))} if labels else {})
 
 
 def _percentile_columns(frame: pd.DataFrame) -> dict[float, str]:

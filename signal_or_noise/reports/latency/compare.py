@@ -13,6 +13,7 @@ from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report
 from signal_or_noise.reports.latency import wording
 from signal_or_noise.reports.latency.source import Log, Options
+from signal_or_noise.reports.latency.timeline import traffic_chart
 from signal_or_noise.reports.latency.verdicts import comparison_verdict, group_verdict, relative_change, sides
 from signal_or_noise.reports.latency.wording import percent, percentile_name, titled
 from signal_or_noise.reports.numbers import between, rounded, with_interval
@@ -42,6 +43,9 @@ def compare(source: Log, options: Options, margin: float, *, log: bool = False) 
     blocks: list[Block] = [*source.notes(options)]
     if gap := uncompared_failures(source, 1) or uncompared_failures(source, 0):
         blocks.insert(0, Note(gap, "caution"))
+    if found.outages and found.verdict is Found.FAILING:
+        run = latency.over_time(new[found.outages[0].run])
+        blocks.append(traffic_chart(run))
     if found.overall.percentiles:
         blocks.append(_changes_chart(found))
     blocks += [_changes_table(found), *_notes(found)]

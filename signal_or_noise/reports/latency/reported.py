@@ -15,7 +15,6 @@ from stats_core import latency
 from stats_core.latency.roles import UNITS
 from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import Message, msg
-from stats_core.roles import is_total
 
 MOST_POINTS = 1000
 
@@ -71,6 +70,10 @@ def _verdict(found: latency.Reported) -> Verdict:
             p=tail,
             slow=slow,
         )
+    elif 50 in found.percentiles:
+        text = msg(
+            "As reported, the median is {median}.", median=timed(exact(found.percentiles[50]), found.unit)
+        )
     elif found.mean is not None:
         text = msg("As reported, the mean is {mean}.", mean=timed(exact(found.mean), found.unit))
     else:
@@ -99,7 +102,7 @@ def _unused(found: latency.Reported) -> list[Note]:
 
 
 def _slowest_row(found: latency.Reported) -> Message | None:
-    rows = found.rows[~found.rows["name"].map(is_total).astype(bool)] if "name" in found.rows else found.rows
+    rows = found.rows
     figure = next(
         (name for name in ("p95", "p99", "p50", "mean") if name in rows and rows[name].count()), None
     )

@@ -18,7 +18,7 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     found = source.analyse(latency.over_time, options, rule=options.rule)
     whole = source.analyse(latency.over_time, Options(), rule=options.rule)
     windows = whole.windows
-    across = msg("Seconds since the start") if whole.by_clock else msg("Requests since the start")
+    across = _across(whole)
     lines = {f"p{p}": windows[f"p{p}"] for p in KEY_PERCENTILES}
     middles = (windows["start"] + windows["end"]) / 2
     columns = {
@@ -52,7 +52,7 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
                     n=wording.roughly(round(windows["requests"].mean())),
                 ),
             ),
-            Chart(msg("Requests and failures over time"), partial(charts.traffic_plot, windows, across)),
+            traffic_chart(whole),
             Folded(
                 msg("Every window"),
                 [Grid(msg("Every window"), windows.assign(**times), columns, sortable=True)],
@@ -69,6 +69,16 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
         ],
         result=found,
     )
+
+
+def traffic_chart(run: latency.Timeline) -> Chart:
+    return Chart(
+        msg("Requests and failures over time"), partial(charts.traffic_plot, run.windows, _across(run))
+    )
+
+
+def _across(run: latency.Timeline) -> Message:
+    return msg("Seconds since the start") if run.by_clock else msg("Requests since the start")
 
 
 def _verdict(found: latency.Timeline, options: Options) -> Verdict:

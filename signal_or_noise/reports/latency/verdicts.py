@@ -49,6 +49,8 @@ def comparison_verdict(found: BeforeAfter, before: list[str], after: list[str]) 
 def _verdict(found: BeforeAfter) -> Verdict:
     speed, errors = _speed_verdict(found), found.overall.errors
     among = msg("Among the successful requests: {verdict}", verdict=speed.text)
+    if found.speed is Found.SAME:
+        among = msg("The requests that succeeded are no slower.")
     rates = errors and {"before": wording.rate(errors.before), "after": wording.rate(errors.after)}
     if down := failures.outage(found.outages):
         if found.verdict is Found.SLOWER:

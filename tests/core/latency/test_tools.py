@@ -145,6 +145,18 @@ def test_a_summary_of_several_measures_says_which_it_shows():
     assert found.unused == ("write_p50_ms", "write_p95_ms")
 
 
+@pytest.mark.parametrize(
+    ("text", "median"),
+    [
+        ("guard,p50,p95\ncombined,2,3\nrule,1,2\ntwin,3,4\n", None),
+        ("name,requests,p50,p95\na,10,1,2\nb,10,3,4\nAggregated,10,2,3\n", None),
+        ("name,requests,p50,p95\nAggregated,20,2,3\na,10,1,2\nb,10,3,4\n", 2),
+    ],
+)
+def test_a_row_stands_for_the_whole_run_only_where_the_table_bears_it_out(text, median):
+    assert latency.analyze(read_table(text.encode())).percentiles.get(50) == median
+
+
 def test_locusts_histograms_are_merged():
     entries = [
         {

@@ -117,7 +117,7 @@ def summed_as(table: Table, name: str, users: Floats, partners: Companions) -> G
             return Guess("rate" if low >= 0 and high <= 1 else "mean", "open")
         return Guess("amount", "evidence")
     counts = direction(name).settled or has_words(
-        name, *name_words("user users visitors customers buyers yes")
+        name, *name_words("user users visitors customers buyers yes numerator")
     )
     return Guess("count", "evidence" if counts else "open", ("amount", "percent", "mean"))
 

@@ -131,6 +131,12 @@ class _Reader:
         guess = _NONE if has_ids else partial(rows.guess_users, self.frame, arm, self.numbers, self.summary)
         if found.settle(roles.USERS, guess, numbers):
             self.summary = True
+        elif self.frame[arm].count() == len(self.labels):
+            raise InputError(
+                msg(
+                    "Each group has one row and no count of users. A rate alone cannot be tested: add its users."
+                )
+            )
         else:
             found.settle(
                 roles.UNIT,

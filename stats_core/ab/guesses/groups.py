@@ -26,7 +26,8 @@ _VAGUE = frozenset(
 )
 _FILLERS = frozenset(name_words("id key name label user is in a b type flag"))
 _VAGUER = name_words("segment campaign page cohort design layout strategy")
-_EXPERIMENTS = frozenset(name_words("experiment exp test variant metric kpi measure goal"))
+_EXPERIMENTS = frozenset(name_words("experiment exp test study variant metric kpi measure goal"))
+_OUTSIDERS = name_words("not excluded unassigned unknown ineligible multiple")
 _STRAY_BELOW = 1 / 8
 # Groups closer in size than this were meant to be even, and a gap between them is a fault.
 _UNEVEN_FROM = 1.4
@@ -99,11 +100,13 @@ def _same_groups(first: pd.Series, second: pd.Series) -> bool:
 
 
 def strays(sizes: pd.Series) -> tuple[Hashable, ...]:
-    """Labels with far fewer rows than the two largest groups, such as a mark for users who saw both."""
+    """Labels that may be no group: far rarer than the two largest, or worded like "not included"."""
     if len(sizes) < 3:
         return ()
-    rare = sizes.index[sizes < _STRAY_BELOW * sizes.nlargest(2).min()].tolist()
-    return tuple(label for label in rare if as_text(label) not in CONTROL_WORDS)
+    few = _STRAY_BELOW * sizes.nlargest(2).min()
+    odd = [label for label, size in sizes.items() if size < few or has_words(as_text(label), *_OUTSIDERS)]
+    odd = [label for label in odd if as_text(label).lower() not in CONTROL_WORDS]
+    return tuple(odd) if len(sizes) - len(odd) > 1 else ()
 
 
 def guess_split(users: Sequence[float]) -> Guess[str] | None:
@@ -119,7 +122,11 @@ def guess_split(users: Sequence[float]) -> Guess[str] | None:
         *((100 * shares / step).round() * step for step in (10, 5)),
         (shares / shares.min()).round(),
     ):
-        if weights.all() and weights.max() <= 95 and split_test(users, weights).p_value >= INVALID_BELOW:
+        if (
+            weights.all()
+            and (weights.max() <= 5 or weights.sum() > 80)
+            and split_test(users, weights).p_value >= INVALID_BELOW
+        ):
             break
     else:
         digits = max(-math.floor(math.log10(100 * shares.min())), 0)
@@ -143,7 +150,7 @@ def experiment_columns(probe: pd.DataFrame, arm: str) -> tuple[str, ...]:
         if name != arm
         and (words := set(name_words(name))) & _EXPERIMENTS
         and words <= _EXPERIMENTS | _FILLERS | {"ab"}
-        if kind(probe[name]) is Kind.TEXT or has_words(name, "id", "experiment", "test", "variant")
+        if kind(probe[name]) is Kind.TEXT or has_words(name, "id", "experiment", "test", "study", "variant")
     ]
     groups = {name: probe.groupby(name)[arm].nunique() for name in names}
     return tuple(name for name, each in groups.items() if len(each) > 1 and (each > 1).mean() > 0.8)

@@ -69,7 +69,14 @@ def summary_metrics(
         mean, share = as_floats(frame[name]), as_floats(frame[other]) / everyone
         return any(np.allclose(mean, share * scale, rtol=0.02, equal_nan=True) for scale in (1, 100))
 
-    plain = [name for name in names if not is_average(name) or partners[name].sd]
+    # A lift is blank for the control, and a p-value is the same in each group's row.
+    by_group = frame[names].groupby(frame[keys[0]])
+    names = [name for name in names if by_group[name].count().min() and frame[name].nunique() > 1] or names
+    plain = [
+        name
+        for name in names
+        if partners[name].sd or not (is_average(name) or frame[name].between(0, 1, "neither").all())
+    ]
     names = [name for name in names if name in plain or not any(restates(name, other) for other in plain)]
     # A sheet may hold both each day's numbers and their running totals.
     return [name for name in names if has_words(name, *RUNNING) == has_words(users, *RUNNING)] or names
@@ -86,8 +93,12 @@ def guess_metric(probe: pd.DataFrame, names: Sequence[str], arm: str | None, sum
     for words in (_CONVERSIONS, _PURCHASES):
         if customary := [name for name in rates if has_words(name, *words) and direction(name).settled]:
             return weigh(customary, ranked)
-    alone = len(results) == 1 or (len(known) == 1 and rates and direction(known[0]).settled)
-    return weigh((known or results) if alone else [], ranked)
+    # Among one user's values, a lone yes/no that is named as a goal outweighs any unnamed amounts.
+    yes_no = [name for name in results if not summary and _is_yes_no(probe[name])]
+    is_goal = (
+        len(known) == 1 and known == yes_no and direction(known[0]) == Guess("higher", "evidence", ("lower",))
+    )
+    return weigh((known or results) if len(results) == 1 or is_goal else [], ranked)
 
 
 def by_likelihood(probe: pd.DataFrame, names: Sequence[str], arm: str | None) -> list[str]:

@@ -30,7 +30,7 @@ _PEOPLE = (
     *("khách hàng", "người dùng"),
 )
 _USERS = (
-    *name_words("users visitors participants customers recipients exposures"),
+    *name_words("users visitors participants customers recipients exposures denominator"),
     *("sample size", "người dùng", "số khách hàng"),
 )
 _COUNTS = name_words("n count freq frequency total size")

@@ -171,8 +171,8 @@ def _users(experiment: Experiment) -> Iterator[Check]:
             n=tidying.copies,
         ),
         "merged": plural(
-            "{n} user has several rows and counts once.",
-            "{n} users have several rows and count once each.",
+            "{n} user has several rows and counts once: amounts are added up, and one yes makes a yes.",
+            "{n} users have several rows and count once each: amounts are added up, and one yes makes a yes.",
             n=tidying.merged,
         ),
         "totals": plural(
@@ -190,7 +190,9 @@ def _users(experiment: Experiment) -> Iterator[Check]:
     for code, finding in findings.items():
         if getattr(tidying, code):
             yield Check(code, Level.INVALID if grave and code == "crossed" else Level.CAUTION, finding)
-    if experiment.identified and not (tidying.crossed or tidying.copies or tidying.merged):
+    if experiment.identified and not (
+        tidying.averaged or tidying.crossed or tidying.copies or tidying.merged
+    ):
         yield Check("users", Level.PASSED, msg("Each user appears once, in one group."))
 
 

@@ -84,7 +84,7 @@ SUMMED_AS = Role(
     name="summed_as",
     follows=("metric",),
     label=msg("The metric holds"),
-    help=msg("What the primary metric's cells are, in summary rows."),
+    help=msg("What the primary metric’s cells are, in summary rows."),
     says=msg("Its cells: {value}."),
     choices={
         "count": msg("Users who converted"),
@@ -98,14 +98,14 @@ SQUARES = Role(
     name="squares",
     follows=("metric",),
     label=msg("Sum of squares"),
-    help=msg("In summary rows, the primary metric's sum of squares."),
+    help=msg("In summary rows, the primary metric’s sum of squares."),
     optional=True,
 )
 SD = Role(
     name="sd",
     follows=("metric",),
     label=msg("Standard deviation"),
-    help=msg("In summary rows, the primary metric's standard deviation, or its variance if so named."),
+    help=msg("In summary rows, the primary metric’s standard deviation, or its variance if so named."),
     optional=True,
 )
 RUNNING_TOTALS = Role(

@@ -85,7 +85,7 @@ def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | Non
     timeline, counts = _follow(table, layout, users)
     running = layout.running_totals or _decide(table.frame, layout, timeline, counts)
     if running is None:
-        raise InputError(msg("These may be running totals. Say whether they are, with `running_totals`."))
+        raise InputError(msg("These may be running totals. Say whether they are, with “running_totals”."))
     if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
         raise InputError(
             msg(

@@ -133,9 +133,7 @@ class _Reader:
             self.summary = True
         elif self.frame[arm].count() == len(self.labels):
             raise InputError(
-                msg(
-                    "Each group has one row and no count of users. A rate alone cannot be tested: add its users."
-                )
+                msg("A rate or an average alone cannot be tested. Add each group’s number of users.")
             )
         else:
             found.settle(

@@ -1,7 +1,7 @@
 """From the rows of a file to the units that were randomised: one for each user, in exactly one group."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,13 +28,14 @@ class Levels(NamedTuple):
 
 @dataclass(frozen=True)
 class Tidying:
-    """Rows without a group or ID, copied rows, users with several rows or in two groups, rows of totals."""
+    """Rows without a group or ID, copied rows, and rows of totals; users in two groups or with several rows."""
 
     unassigned: int = 0
     copies: int = 0
     merged: int = 0
     crossed: int = 0
     totals: int = 0
+    averaged: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
         {name: users.combined(column, ways.get(name, "any")) for name, column in values.items()},
         day and users.earliest(day),
         {name: users.earliest(each) for name, each in segments.items()},
-        users.tidying,
+        replace(users.tidying, merged=0, averaged=users.tidying.merged) if averaged else users.tidying,
         {name: users.combined(np.isfinite(filled(values[name], layout)) * 1.0, "sum") for name in averaged},
     )
 

@@ -146,9 +146,8 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     whole = [name for name in numbers if kind(probe[name]) is Kind.NUMBER and _is_count(probe[name])]
     whole.sort(key=lambda name: has_words(name, *RUNNING))
     crowds = [name for name in whole if probe[name].median() >= _FEWEST_IN_A_CROWD]
-    crowds = [
-        name for name in crowds if any(_holds(probe, name, other) for other in numbers if other != name)
-    ]
+    parts = whole if len(whole) > 1 else numbers
+    crowds = [name for name in crowds if any(_holds(probe, name, part) for part in parts if part != name)]
     if summary and len(numbers) == 1 and len(frame) == 2 * frame[arm].nunique():
         crowds = whole  # each group's two outcomes, and how many had each
     named = (

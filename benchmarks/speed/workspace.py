@@ -59,7 +59,7 @@ def back_after_restart(browser: object, folder: Path) -> Iterator[list[str]]:
 
 
 def classroom_files() -> list[tuple[str, bytes]]:
-    """Three gzip files, two with the most cells that a classroom allows. Together they pass the budget."""
+    """Three gzip files, two with as many cells as a classroom allows. The first two all but fill the budget."""
     rng = np.random.default_rng(0)
 
     def packed(cells: int) -> bytes:
@@ -67,7 +67,7 @@ def classroom_files() -> list[tuple[str, bytes]]:
         return gzip.compress(frame.to_csv(index=False).encode(), 1)
 
     most = CLASSROOM_LIMITS.cells
-    return [(f"{at}.csv.gz", packed(cells)) for at, cells in enumerate((most, most // 4, most))]
+    return [(f"{at}.csv.gz", packed(cells)) for at, cells in enumerate((most, most * 9 // 20, most))]
 
 
 async def full_room(url: str, server: psutil.Process) -> tuple[int, list[Visitor]]:

@@ -64,8 +64,8 @@ def where_kept() -> Message:
     space = workspace()
     if not space.store.folder:
         return msg(
-            "Only this browser can see your work. It is kept in the app’s memory, until the app stops or "
-            "you have been away for {hours} hours.",
+            "Only this browser can see your work. It is kept in the app’s memory, until you quit the "
+            "browser, the app stops or you have been away for {hours} hours.",
             hours=settings.VISITOR_HOURS,
         )
     if space.person.is_owner:

@@ -8,7 +8,7 @@ from signal_or_noise.workspace.access import Person
 from stats_core.tables import Limits
 from stats_core.tables.limits import MB
 
-CLASSROOM_MB, CLASSROOM_VISITOR_MB, CLASSROOM_FILES_MB, CLASSROOM_FILES = 1500, 300, 25, 3
+CLASSROOM_MB, CLASSROOM_VISITOR_MB, CLASSROOM_FILES_MB, CLASSROOM_FILES = 1300, 300, 25, 3
 CLASSROOM_LIMITS = Limits(file_mb=classroom.UPLOAD_MB, unpacked_mb=60, columns=2000, cells=5_000_000)
 
 
@@ -25,7 +25,7 @@ def in_all() -> Budget:
 
     usual = CLASSROOM_MB * MB if classroom.is_open() else psutil.virtual_memory().total // 2
     memory = _set_by("SIGNAL_OR_NOISE_MEMORY_MB") or usual
-    return Budget(memory, memory * 7 // 10)
+    return Budget(memory, memory * 8 // 10)
 
 
 def of(person: Person) -> Budget:

@@ -11,10 +11,10 @@ def test_a_closed_session_gives_its_memory_back(browser, tmp_path):
     path.write_text("n,text\n" + "".join(f"{n},{'word ' * 40}{n}\n" for n in range(400_000)))
     with serve(env={**os.environ, "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}) as server:
         process = psutil.Process(server.pid)
-        tab = Tab(browser, server.url).open("data").upload(path)
+        tab = Tab(browser, server.url).open(f"data{server.as_owner}").upload(path)
         tab.page.get_by_text("400,000").first.wait_for()
-        # The file's bytes and its table are each about its size.
-        goal = process.memory_info().rss - 1.5 * path.stat().st_size
+        # The file's bytes are on disk, and its table is about its size.
+        goal = process.memory_info().rss - 0.7 * path.stat().st_size
         tab.context.close()
         for _ in range(200):
             if (held := process.memory_info().rss) < goal:

@@ -52,7 +52,8 @@ def _read(path: str, options: dict[str, Any], *, among_others: bool) -> "Dataset
     from stats_core import read_table
 
     if among_others and "types" in options:
-        columns = read_table(path, **options | {"types": None}).frame.columns
+        untyped = {name: value for name, value in options.items() if name != "types"}
+        columns = read_table(path, **untyped).frame.columns
         options = options | {"types": {name: to for name, to in options["types"].items() if name in columns}}
     return file_dataset(path, read_table(path, **options), options)
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from stats_core.columns import Kind, columns_of, has_words, kind, name_words
-from stats_core.messages import InputError, msg
+from stats_core.messages import msg
 from stats_core.prepare import roles, signs
 from stats_core.prepare.applying import apply
 from stats_core.prepare.combining import Stack
@@ -15,7 +15,7 @@ from stats_core.prepare.events import EventMetrics, Metric
 from stats_core.prepare.roles import Preparation
 from stats_core.prepare.shapes import Fit
 from stats_core.prepare.step import unused_name
-from stats_core.roles import Guess, Role, as_text, weigh
+from stats_core.roles import Guess, Role, UnfitAnswer, as_text, weigh
 
 MOST_KINDS = 20
 _PROBE_ROWS = 20_000
@@ -226,9 +226,8 @@ def _within(found: Preparation) -> float | None:
 
 def _untimed(found: Preparation, step: EventMetrics) -> EventMetrics:
     if as_text(found.given.get(roles.WITHIN.name)):
-        found.settle(roles.WITHIN, Guess(None, "evidence"), [])
-        raise InputError(
-            msg("A window needs a number of days above zero, and times for assignments and events.")
+        raise UnfitAnswer(
+            msg("A window needs a number of days above zero, and times for assignments and events."), "within"
         )
     return step
 

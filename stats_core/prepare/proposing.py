@@ -31,7 +31,9 @@ def understand(data: Data, *, topic: Topic, columns: Collection[str] = (), **giv
         raise InputError(msg("“{value}” is not one of {known}.", value=str(topic), known=get_args(Topic)))
     found = Preparation(named(data), topic, columns, given)
     files.combine(found)
-    if not (found.questions or any(isinstance(step, EventMetrics) for step in found.steps)):
+    if topic != "explore" and not (
+        found.questions or any(isinstance(step, EventMetrics) for step in found.steps)
+    ):
         _reshape(found)
     return found
 

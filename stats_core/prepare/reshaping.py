@@ -20,13 +20,13 @@ from stats_core.prepare.step import (
     as_label,
     parse_number,
     require_new,
-    require_numbers,
     unused_name,
     visible,
 )
 
 # No pattern has a backslash, which Spark and PostgreSQL read differently in SQL text.
 SPREAD = f"^[* ]*({NUMBER})[ %*]*(?:(?:[(]|±|[+]/?-)[ ±]*({NUMBER})[ %)*]*)?$"
+PLAIN_NUMBER = f"(?:[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:[.][0-9]+)?|{NUMBER}) ?%?"
 _WRAPPING = "np[.][a-z0-9]+[(]|array[(]|[\\[\\](){}'\"]"
 _UNREAD = f"{HIDDEN}unread"
 
@@ -110,7 +110,11 @@ class Transpose(Step):
     name: str = "group"
 
     def describe(self) -> Message:
-        return msg("Swapped rows and columns, so that {columns} are rows.", columns=self.columns)
+        return msg(
+            "Turned the rows {rows} into columns, and {columns} into rows.",
+            rows=self.rows,
+            columns=self.columns,
+        )
 
     def sources(self, column: str) -> tuple[str, ...]:
         return ()
@@ -119,10 +123,14 @@ class Transpose(Step):
         import ibis
 
         require_columns(table.columns, self.column, *self.columns)
+        if not (self.rows and self.columns):
+            raise InputError(msg("No row has a number in each of these columns."))
         require_new(self.rows, [self.name])
-        require_numbers(table, *self.columns)
         label, value = f"{HIDDEN}label", f"{HIDDEN}value"
-        cells = [(table, {label: as_label(table[self.column]), value: table[name]}) for name in self.columns]
+        cells = [
+            (table, {label: as_label(table[self.column]), value: _figure(table[name])})
+            for name in self.columns
+        ]
         long = union(cells, self.columns, self.name)
         wide = long.group_by(self.name).aggregate(
             **{row: long[value].max(where=long[label] == row) for row in self.rows}
@@ -136,6 +144,11 @@ class Transpose(Step):
         if engine.count(table, repeats=labels.count() - labels.nunique())["repeats"]:
             raise InputError(msg("“{column}” repeats a name, so it cannot head columns.", column=self.column))
         return self
+
+    def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
+        n = engine.count(table, n=table.count())["n"] - len(self.rows)
+        said = plural("{n} other row was left out.", "{n} other rows were left out.", n=n)
+        return [said] if n > 0 else []
 
 
 @dataclass(frozen=True, repr=False)
@@ -199,6 +212,14 @@ class SplitSpread(Step):
 
     def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         return _unread(engine, built)
+
+
+def _figure(column: Value) -> Value:
+    """A dashboard's cell as a number: "1,200" is 1200 and "4.5%" is 0.045."""
+    if not column.type().is_string():
+        return column
+    digits = column.re_search(f"^{PLAIN_NUMBER}$").ifelse(column.re_replace("[, %]", ""), None)
+    return parse_number(digits) / column.endswith("%").ifelse(100, 1)
 
 
 def _require_some(table: Relation, columns: Sequence[str]) -> None:

@@ -21,7 +21,15 @@ from stats_core.columns import (
 )
 from stats_core.prepare import signs
 from stats_core.prepare.defining import Define, Drop
-from stats_core.prepare.reshaping import SPREAD, ExpandLists, SideBySide, SplitSpread, Transpose, Unpivot
+from stats_core.prepare.reshaping import (
+    PLAIN_NUMBER,
+    SPREAD,
+    ExpandLists,
+    SideBySide,
+    SplitSpread,
+    Transpose,
+    Unpivot,
+)
 from stats_core.prepare.roles import Topic
 from stats_core.prepare.step import NUMBER, Step, unused_name
 from stats_core.roles import as_text, baseline, is_period, is_total
@@ -72,6 +80,10 @@ def _fit(*, certain: object, likely: object = False) -> Fit:
     return Fit.CERTAIN if certain else Fit.LIKELY if likely else Fit.POSSIBLE
 
 
+def _fixed(fit: Fit, steps: list[Step]) -> Shape:
+    return Shape(fit, lambda _: steps)
+
+
 def _side_by_side(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     return _repeated_headings(frame) or (_headings_with_groups(frame) if topic == "ab" else None)
 
@@ -88,7 +100,7 @@ def _repeated_headings(frame: pd.DataFrame) -> Shape | None:
     labels = () if signs.group_columns(stacked) else tuple(str(at + 1) for at in range(len(blocks)))
     step = SideBySide(tuple(map(tuple, blocks)), labels, unused_name("group", frame.columns))
     whole = len(frame.columns) - len(first) * len(blocks) <= 1
-    return Shape(_fit(certain=whole and len(first) > 1, likely=whole), lambda _: [step])
+    return _fixed(_fit(certain=whole and len(first) > 1, likely=whole), [step])
 
 
 def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
@@ -105,7 +117,7 @@ def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
         stems = [stem for stem in split[side, control] if all(stem in each for each in blocks.values())]
         columns = tuple(tuple(each[stem] for stem in stems) for each in blocks.values())
         used = [name for block in columns for name in block]
-        if len(blocks) < 2 or not set(used) & set(numeric_columns(frame, yes_no=True)):
+        if min(len(blocks), len(stems)) < 2 or not set(used) & set(numeric_columns(frame, yes_no=True)):
             continue
         rest = frame.drop(columns=used)
         labels = ("control", "treatment") if control == "c" else tuple(blocks)
@@ -113,8 +125,8 @@ def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
         steps = _without_counters(
             rest, SideBySide(columns, labels, unused_name("variant", [*rest, *into]), into)
         )
-        plain = has_words(labels[0], *CONTROL_WORDS) and len(stems) > 1
-        return Shape(_fit(certain=plain or not signs.group_columns(rest)), lambda _: steps)  # noqa: B023
+        plain = has_words(labels[0], *CONTROL_WORDS)
+        return _fixed(_fit(certain=plain or not signs.group_columns(rest)), steps)
     return None
 
 
@@ -145,14 +157,14 @@ def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
         indicators = rows.isin([0, 1]).all(axis=None) and (rows.sum(axis=1) == 1).all()
         others = signs.group_columns(frame.drop(columns=named))
         return named, _fit(certain=not (indicators or others))
-    outcomes = [name for name in numbers if not _is_yes_no(frame[name])] if len(frame) == 2 else numbers
-    rest = frame.drop(columns=outcomes)
-    labelled = [name for name in signs.label_columns(frame) if name in rest or signs.is_variant(name)]
-    described = any(signs.is_outcome(name) or has_words(name, *_PEOPLE) for name in outcomes)
-    unlabelled = not labelled or all(map(signs.is_outcome, labelled))
-    return outcomes, _fit(
-        certain=False, likely=unlabelled and not described and not signs.group_columns(frame)
-    )
+    # Columns that are not named like groups must at least look like one thing measured several times.
+    values = [name for name in numbers if not _is_yes_no(frame[name])]
+    rows = signs.sample(frame)
+    unlabelled = len(frame) == 2 or not any(2 <= rows[name].nunique() < 10 for name in frame.columns)
+    middles = rows[values].astype(float).median()
+    described = any(signs.is_outcome(name) or has_words(name, *_PEOPLE) for name in values)
+    alike = len(values) > 1 and middles.max() <= 3 * middles.min() and not described
+    return values, _fit(certain=False, likely=alike and unlabelled and not signs.group_columns(frame))
 
 
 def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, Fit]:
@@ -205,12 +217,15 @@ def _without_counters(rest: pd.DataFrame, step: Step) -> list[Step]:
 
 def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     if topic == "ab":
-        return _group_layout("unpivot", frame, _unpivoting(frame, "group", "value"))
+        shared = " ".join(_shared_words(_columns_of_groups(frame)[0]))
+        return _group_layout(
+            "unpivot", frame, _unpivoting(frame, "group", shared if signs.is_outcome(shared) else "value")
+        )
     among, rows = numeric_columns(frame), signs.sample(frame)
     columns = [name for name in signs.measures(frame) if name in among and not _counts_up(frame[name])]
     if len(columns) < 2:
         return None
-    shared = [word for word in name_words(columns[0]) if all(word in name_words(name) for name in columns)]
+    shared = _shared_words(columns)
     own = [" ".join(word for word in name_words(name) if word not in shared) for name in columns]
     middles = rows[columns].median()
     alike = (rows[columns].min() >= 0).all() and 0 < middles.max() <= 50 * middles.min()
@@ -222,6 +237,11 @@ def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     return Shape(_fit(certain=systems and baseline(own).settled, likely=likely), steps, columns, among)
 
 
+def _shared_words(names: Sequence[str]) -> list[str]:
+    words = [name_words(name) for name in names] or [()]
+    return [word for word in words[0] if all(word in each for each in words)]
+
+
 def _cross_table(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     steps = _unpivoting(frame, "group", "users")
     return _group_layout("cross_table", frame, steps) if len(frame) <= _FEW_ROWS else None
@@ -231,9 +251,31 @@ def _transpose(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     label = next(iter(columns_of(frame, Kind.TEXT)), None)
     if label is None or len(frame) > _FEW_ROWS or not frame[label].is_unique:
         return None
-    rows = tuple(map(as_text, frame[label].dropna()))
-    name = unused_name("group", rows)
-    return _group_layout("transpose", frame, lambda columns: [Transpose(label, rows, tuple(columns), name)])
+
+    def steps(columns: Sequence[str]) -> list[Step]:
+        rows = tuple(map(as_text, frame[label][_rows_of_numbers(frame, columns)].dropna()))
+        return [Transpose(label, rows, tuple(columns), unused_name("group", rows))]
+
+    # A dashboard mixes counts, percentages and words in a column, which is then text.
+    among = [name for name in frame.columns if name != label]
+    named = [name for name in among if signs.is_control(name) != signs.is_variant(name)]
+    if len(named) > 1 and signs.are_groups(named) and set(named) & set(columns_of(frame, Kind.TEXT)):
+        labels = frame[label][_rows_of_numbers(frame, named)]
+        counted = any(has_words(each, *_PEOPLE) for each in labels)
+        return Shape(_fit(certain=counted, likely=len(labels)), steps, named, among)
+    return _group_layout("transpose", frame, steps)
+
+
+def _rows_of_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """In text, "1.200" may be a thousand or one, so such a row is not taken."""
+    cells = frame[list(columns)]
+    texts = cells[columns_of(cells, Kind.TEXT)].astype("str")
+    read = [texts[name].str.fullmatch(PLAIN_NUMBER) for name in texts.columns]
+    if texts.shape != cells.shape:  # the reader took the per cent signs off the other columns
+        read += [~texts[name].str.endswith("%") for name in texts.columns]
+    unclear = [texts[name].str.fullmatch(r"[1-9]\d{0,2}\.\d{3}") for name in texts.columns]
+    filled = cells.notna().all(axis=1)
+    return filled & np.all(read, axis=0) & ~np.all(unclear, axis=0) if read else filled
 
 
 def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
@@ -345,5 +387,4 @@ _BY_TOPIC: dict[Topic, tuple[str, ...]] = {
     "ab": ("side_by_side", "transpose", "cross_table", "unpivot", "filled"),
     "latency": ("side_by_side", "lists", "unpivot"),
     "models": ("lists", "spreads"),
-    "explore": (),
 }

@@ -123,6 +123,6 @@ def _only(name: str, wanted: frozenset[str]) -> bool:
 
 
 def _letter(label: object) -> str | None:
-    """The letter of "B", "Group B" or "page_b"."""
+    """The letter of "B", "Group B" or "b_clicks"."""
     words = name_words(label)
-    return words[-1] if 0 < len(words) <= 2 and len(words[-1]) == 1 else None
+    return next((word for word in reversed(words) if len(word) == 1), None) if len(words) <= 2 else None

@@ -52,10 +52,11 @@ def workbook(**sheets):
         )
         return f"<table:table-row>{''.join(written)}</table:table-row>"
 
-    tables = "".join(
-        f'<table:table table:name="{name}">{row(frame.columns)}{"".join(map(row, frame.to_numpy()))}</table:table>'
-        for name, frame in sheets.items()
-    )
+    def sheet(name, frame):
+        rows = "".join(map(row, [frame.columns, *frame.to_numpy()]))
+        return f'<table:table table:name="{name}">{rows}</table:table>'
+
+    tables = "".join(sheet(name, frame) for name, frame in sheets.items())
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

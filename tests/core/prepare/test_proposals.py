@@ -16,7 +16,7 @@ def table(text):
 
 def rates(data, **given):
     ((_, lift),) = ab.analyze(data, **given).comparisons.items()
-    return [lift.control.value, lift.treatment.value]
+    return [lift.control.mean, lift.treatment.mean]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,9 @@ def rates(data, **given):
         "converted,Control,Test,Total / no,900,880,1780 / yes,100,120,220",
         "device,converted,A,B / pc,0,500,400 / pc,1,60,70 / phone,0,400,480 / phone,1,40,50",
         "Metric,Original,Variant / Visitors,1000,1000 / Conversions,100,120",
-        "day,Control users,Control orders,Variant B users,Variant B orders / 1,400,45,500,50 / 2,600,55,500,70",
+        "day,Control users,Control orders,Page B users,Page B orders / 1,600,55,500,70 / 2,400,45,500,50",
+        'Metric,Group A,Group B / Users,"1,000","1,000" / Orders,100,120 / Lift,-,+20% / Significant,-,no',
+        "Metric,Control,Test / Users,1000,1000 / Conversion rate,10%,12% / Winner,no,yes",
         "users_a,users_b,conversions_a,conversions_b / 1000,1000,100,120",
     ],
 )
@@ -39,6 +41,7 @@ def test_groups_in_the_headings_become_rows_unasked(text):
         ("ab", "variant,users,conversions / control,1000,100 / test,1000,120"),
         ("ab", "treated,users,conversions / 0,1000,100 / 1,1000,120"),
         ("ab", "control,treatment,converted / 1,0,0 / 0,1,1 / 1,0,1 / 0,1,1"),
+        ("ab", "payments,email,opened / 740,1,1 / 580,0,0 / 600,1,0 / 770,0,0"),
         ("ab", "control,converted / 1,0 / 0,1 / 1,1 / 0,1"),
         ("ab", "group,a,b,spend_before,spend_after / x,1,2,3,4 / y,2,3,4,5 / x,5,6,7,8 / y,1,1,2,3"),
         (
@@ -130,7 +133,7 @@ def test_another_upload_is_added_unasked_only_where_neither_is_of_use_alone():
 
 
 def test_meaningless_names_give_the_same_rates_or_a_question():
-    people, orders, users = simulate(0, users=400)
+    people, _, users = simulate(0, users=400)
     log = pd.concat([people.assign(event="view"), people[users["converted"]].assign(event="order")])
 
     def answer(frame, words):
@@ -170,9 +173,9 @@ def test_the_cases_of_experiments(cases, files, answers, right):
 
 def test_the_cases_of_models_and_latency(cases):
     spreads = models.analyze(prepare.table_for("models", cases / "models_mean_sd_cells.csv"), goal="higher")
-    assert (spreads.leaderboard.ranking[0], spreads.leaderboard.n) == ("ResNet", 12)
+    assert (spreads.ranking[0], spreads.n) == ("ResNet", 12)
     lists = models.analyze(prepare.table_for("models", cases / "models_list_cells.csv"))
-    assert lists.leaderboard.ranking[0] == "Boosting"
+    assert lists.ranking[0] == "Boosting"
     runs = prepare.table_for("latency", cases / "hyperfine.json").frame.groupby("command")["times"]
     assert runs.mean().tolist() == pytest.approx([1.30715, 1.00212])
     systems = prepare.table_for("latency", cases / "latency_column_per_system.csv", reshape="unpivot")

@@ -167,6 +167,40 @@ def repeated_users(rng):
     return Trial(0 in ours, 0 in welch(y[user % 2 == 0], y[user % 2 == 1]))
 
 
+def daily_totals(rng, days, share=0.5, lift=0.0):
+    """Revenue with a weekly pattern, as a dashboard shows it: one total for each group and day."""
+    traffic = rng.poisson(3000 * rng.uniform(0.6, 1.4, days))
+    users = np.stack([(control := rng.binomial(traffic, share)), traffic - control])
+    rates = 0.03 * np.resize([1, 1, 1, 1, 1.1, 1.6, 1.5], days) * np.array([[1], [1 + lift]])
+    totals = [rng.lognormal(3, 1, buyers).sum() for buyers in rng.binomial(users, rates).ravel()]
+    frame = pd.DataFrame({"arm": np.repeat([0, 1], days), "day": np.tile(np.arange(days), 2), "y": totals})
+    options = {
+        "users": "n",
+        "day": "day",
+        "running_totals": False,
+        "design": ab.Design(split=(share, 1 - share)),
+    }
+    ours = read(frame.assign(n=users.ravel()), **options).comparisons[1].difference
+    truth = lift * math.exp(3.5) * np.average(rates[0], weights=traffic)
+    usual = welch(*(np.reshape(totals, users.shape) / users))
+    return Trial(truth in ours, truth in usual, width(ours, usual), ours.low > 0 if lift else math.nan)
+
+
+def rounded_rates(rng):
+    rates = (100 * rng.binomial(10**6, rng.uniform(0.04, 0.06), 2) / 10**6).round(1)
+    frame = pd.DataFrame({"arm": [0, 1], "n": 10**6, "y": rates})
+    ours = read(frame, users="n", summed_as="percent", running_totals=False).comparisons[1].difference
+    return Trial(0 in ours, 0 in wald(rates * 10**4, np.full(2, 10**6)))
+
+
+def clusters(rng):
+    store = np.repeat(np.arange(40), rng.integers(5, 60, 40))
+    y = rng.normal(0, 1, 40)[store] + rng.normal(0, 1, store.size)
+    frame = pd.DataFrame({"arm": store % 2, "y": y, "store": store})
+    ours = read(frame, unit="store", repeats="average").comparisons[1].difference
+    return Trial(0 in ours, 0 in welch(y[store % 2 == 0], y[store % 2 == 1]))
+
+
 def drifting_days(rng):
     arm, day = rng.integers(0, 2, 4000), np.arange(4000) // 200
     y = rng.normal(0, 0.5, 20).cumsum()[day] + rng.normal(0, 1, 4000)
@@ -355,6 +389,23 @@ STUDIES = [
     covers(
         "Difference of averages", "A level that drifts from day to day", drifting_days, "Welch", runs=1500
     ),
+    covers("Difference of averages", "40 stores of 5 to 59 rows", clusters, "Rows as users", runs=1000),
+    *(
+        covers(
+            "Daily totals of revenue",
+            data,
+            partial(daily_totals, *case),
+            "Welch on the days",
+            effect="+20%",
+            runs=1000,
+        )
+        for data, case in {
+            "7 days": (7,),
+            "14 days, split 90/10": (14, 0.9),
+            "21 days, a real lift": (21, 0.5, 0.2),
+        }.items()
+    ),
+    covers("Difference of rates", "A million each, rounded to 0.1 points", rounded_rates, "Wald", runs=1000),
     powered("5% to 5.5%", 6000, 1000, baseline=0.05, lift=0.005),
     powered("5% to 5.5%, split 90/10", 8000, baseline=0.05, lift=0.005, split=(9, 1)),
     powered("5% to 5.5%, 5 looks", 40_000, 3000, baseline=0.05, lift=0.005, looks=5),

@@ -54,16 +54,16 @@ class Design:
         if self.variants not in range(1, MOST_VARIANTS + 1):
             raise too_many_variants()
         if self.looks not in range(1, MOST_PLANNED_LOOKS + 1):
-            raise InputError(msg("A plan can have 1 to {most} looks.", most=MOST_PLANNED_LOOKS))
+            raise InputError(
+                msg("A plan can have 1 to {most} checks, the final one included.", most=MOST_PLANNED_LOOKS)
+            )
         for value, allowed in ((self.sides, (1, 2)), (self.spending, SPENDING), (self.solve, SOLVE)):
             if value not in allowed:
                 raise InputError(msg("“{value}” is none of {names}.", value=str(value), names=allowed))
         if self.lift is not None and not 0 < self.lift < math.inf:
-            raise InputError(
-                msg("The lift must be above zero. To look for a drop, say that lower is better.")
-            )
+            raise InputError(msg("The effect must be above zero. To find a drop, say that lower is better."))
         if self.spread is not None and not 0 < self.spread < math.inf:
-            raise InputError(msg("The spread (standard deviation) must be above zero."))
+            raise InputError(msg("The standard deviation must be above zero."))
         amounts = (self.daily_users, self.yearly_users, self.users, self.weeks, self.traffic)
         if self.traffic > 1 or not all(each is None or 0 < each <= 1e12 for each in amounts):
             raise InputError(

@@ -59,7 +59,9 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
         raise too_many_variants()
     shapes = set(map(len, groups.values()))
     if shapes not in ({2}, {3}):
-        raise InputError(msg("Give each group as conversions and users, or as mean, spread and users."))
+        raise InputError(
+            msg("Give each group as conversions and users, or as mean, standard deviation and users.")
+        )
     samples = [(rate_sample if shapes == {2} else _typed_average)(*each) for each in groups.values()]
     users = tuple(each.users for each in samples)
     return Experiment(tuple(groups), users, (from_samples("", samples, rng),), summed=shapes == {3})
@@ -149,5 +151,5 @@ def _count(levels: Levels, groups: Sequence[Rows], weights: Floats | None) -> pd
 
 def _typed_average(mean: float, spread: float, users: float) -> Sample:
     if not (math.isfinite(mean) and abs(mean) < 1e70 and 0 <= spread < 1e70):
-        raise InputError(msg("Each group needs a mean, and a spread (standard deviation) of zero or more."))
+        raise InputError(msg("Each group needs a mean, and a standard deviation of zero or more."))
     return Sample(int(check_counts(np.array([users], dtype=float))[0]), float(mean), float(spread) ** 2)

@@ -117,9 +117,9 @@ def _outcomes(rate: float, users: int) -> tuple[Floats, Floats]:
 
 def check_levels(alpha: float, power: float) -> None:
     if not 1e-6 <= alpha < 0.5:
-        raise InputError(msg("The false-alarm rate (alpha) must lie between 0.0001% and 50%, such as 5%."))
+        raise InputError(msg("The significance level (alpha) must lie between 0.0001% and 50%, such as 5%."))
     if not alpha < power < 1:
-        raise InputError(msg("The power must lie between the false-alarm rate and 100%, such as 80%."))
+        raise InputError(msg("The power must lie between the significance level and 100%, such as 80%."))
 
 
 def check_rates(rate: float, lift: float) -> None:

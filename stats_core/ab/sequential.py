@@ -39,7 +39,7 @@ def sequential_bounds(
             )
         )
     if not 0 < alpha < 1:
-        raise InputError(msg("The false-alarm rate (alpha) must lie between 0.0001% and 50%, such as 5%."))
+        raise InputError(msg("The significance level (alpha) must lie between 0.0001% and 50%, such as 5%."))
     return bounds(times, alpha / 2, spending)
 
 

@@ -153,6 +153,8 @@ class _Reader:
         found, arm, users, probe = self.found, self.arm, self.found["users"], rows.probe_of(self.frame)
         keys = [arm, *filter(None, [found["day"]])]
         results = metrics.summary_metrics(self.frame, self.numbers, users, keys) if users else self.numbers
+        twins = {metrics.earlier_twin(name, results) for name in results if metrics.is_outcome(name)}
+        results = [name for name in results if name not in twins]
         worded = [name for name in metrics.in_words(probe, arm) if name != found["day"]]
         usable = [
             name
@@ -160,6 +162,10 @@ class _Reader:
             if name not in (arm, users, found.get("unit"))
         ]
         candidates = [*results, *(worded if not (users and results) else ())]
+        if users:
+            candidates = [
+                name for name in candidates if not rows.is_earlier_step(probe, name, users)
+            ] or candidates
         metric = found.settle(
             roles.METRIC, partial(metrics.guess_metric, probe, candidates, arm, self.summary), usable + worded
         )
@@ -219,7 +225,9 @@ class _Reader:
     def _settle_per_user(self, metric: str, rest: Sequence[str]) -> None:
         found = self.found
         if unit := found["unit"]:
-            repeats = None if "repeats" in found.given else rows.guess_repeats(self.frame, unit, metric)
+            repeats = (
+                None if "repeats" in found.given else rows.guess_repeats(self.frame, self.arm, unit, metric)
+            )
             if repeats or "repeats" in found.given:
                 found.settle(roles.REPEATS, repeats or _NONE)
         found.settle(roles.PER, _NONE, rest)

@@ -28,7 +28,7 @@ class Levels(NamedTuple):
 
 @dataclass(frozen=True)
 class Tidying:
-    """Rows without a group or ID, copied rows, and rows of totals; users in two groups or with several rows."""
+    """Rows without a group or ID, copies and totals; users in two groups or with several rows."""
 
     unassigned: int = 0
     copies: int = 0

@@ -1,6 +1,9 @@
 import json
+import shlex
 
+import pandas as pd
 import pytest
+from scipy import stats
 
 from stats_core import ab
 from tests.support import command
@@ -99,3 +102,41 @@ def test_doubtful_running_totals_are_settled_by_an_option(tmp_path):
     assert (asked.exit_code, "--no-running-totals" in asked.stderr) == (2, True)
     assert "(9,900 users)" in command("ab", "read", path, "--running-totals").stdout
     assert "(14,900 users)" in command("ab", "read", path, "--no-running-totals").stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "answers", "means"),
+    [
+        ("ab_code_9999.csv", "--missing 9999 --goal higher", [3.3668, 2.8763]),
+        ("ab_multiple_label.csv", "--skip-group '$multiple'", [93 / 994, 169 / 998]),
+        ("ab_group_not_named.csv", "--arm Promotion --control 1", [52.33, 47.3917]),
+        ("ab_hour_is_no_metric.csv", "--metric yes --goal higher", [55 / 600, 95 / 600]),
+        ("ab_daily_funnel.csv", "--counts Clicks", [3402 / 15435, 2948 / 15548]),
+        ("ab_sheet_per_group.xlsx", "--counts Clicks", [3402 / 15435, 2948 / 15548]),
+        ("ab_file_per_group_control.csv ab_file_per_group_test.csv", "--counts ''", [480.78571, 602.14286]),
+        ("ab_funnel_steps.csv", "--counts 'View Page'", [498 / 10012, 612 / 9988]),
+        ("ab_crosstab.csv", "--goal higher", [1500 / 2200, 1610 / 2250]),
+    ],
+)
+def test_answering_a_cases_questions_gives_its_numbers(cases, files, answers, means):
+    paths = [cases / name for name in files.split()]
+    assert command("ab", "read", *paths).exit_code == 2
+    lift = next(iter(result("read", *paths, *shlex.split(answers))["comparisons"].values()))
+    assert [lift["control"]["mean"], lift["treatment"]["mean"]] == pytest.approx(means, rel=1e-4)
+
+
+def test_one_of_many_experiments_is_read_from_its_last_row(cases):
+    path = cases / "ab_many_experiments_wide.csv"
+    last = pd.read_csv(path).query("experiment_id == 'e2' and metric_id == 2").iloc[-1]
+    found = result("read", path, "--experiment", "e2 / 1 / 2", "--running-totals", "--goal", "higher")
+    oracle = stats.ttest_ind_from_stats(
+        last.mean_t,
+        last.variance_t**0.5,
+        last.count_t,
+        last.mean_c,
+        last.variance_c**0.5,
+        last.count_c,
+        False,
+    )
+    assert list(found["users"].values()) == [last.count_c, last.count_t]
+    assert found["comparisons"]["treatment"]["p_value"] == pytest.approx(oracle.pvalue, rel=0.01)

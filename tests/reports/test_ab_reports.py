@@ -172,3 +172,31 @@ def test_awkward_tables_give_a_report_or_one_sentence(frame):
             elif isinstance(block, Download):
                 assert len(block.make())
     assert text is None or not NOT_A_NUMBER.search(text)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"metric": "visits", "goal": "lower", "must_not_rise": ["revenue"], "segments": [], "day": None},
+        {"control": "new checkout", "split": "1/1", "unit": None, "others": []},
+        {"metric": "revenue", "blanks_as_zero": True, "missing": [9999]},
+        {"metric": "device", "positive": "phone", "goal": "higher", "skip_groups": ["both"]},
+    ],
+    ids=str,
+)
+def test_the_snippet_gives_the_reports_numbers_under_any_settings(given, tmp_path):
+    frame = ab.checkout_example(3000).replace({"revenue": {0: np.nan}, "device": {"tablet": "phone"}})
+    frame.loc[:5, "revenue"] = 9999
+    if "skip_groups" in given:
+        frame.loc[:5, "variant"] = "both"
+    frame.to_csv(tmp_path / "test.csv", index=False)
+    data = dataset(tmp_path / "test.csv")
+    found = ab.understand(data.table, **ab.understand(data.table, **given).arguments)
+    assert "a year" in check_report(
+        file_report(data, found, ab.Design(**LESSON, looks=3, alpha=0.1, value=30))
+    )
+
+
+def test_pinned_plans_are_in_the_report():
+    pinned = [ab.Design(**LESSON | {"lift": 0.2, "looks": 3})]
+    assert "Interim checks: 2" in check_report(plan_report(ab.Design(**LESSON), pinned=pinned))

@@ -179,7 +179,7 @@ def _steadied(analysis: ab.Analysis) -> Iterator[Block]:
     if (removed := analysis.metrics[0].variance_removed) is not None:
         text = msg(
             "The pre-period column removes {share:.0%} of the noise, "
-            "and the main metric’s values are adjusted by it.",
+            "and the primary metric’s values are adjusted by it.",
             share=removed,
         )
         yield Note(text)

@@ -70,7 +70,7 @@ def formulas_report(design: ab.Design) -> Report:
                     (name, each.users, each.power, FORMULAS[each.code][1])
                     for name, each in zip(names, formulas, strict=True)
                 ],
-                msg("All are for two even groups, a two-sided test and one look."),
+                msg("All are for two even groups, a two-sided test and no interim checks."),
             ),
             Note(
                 msg(

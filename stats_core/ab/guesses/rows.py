@@ -99,7 +99,7 @@ def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
     return bool(many and repeated >= 6 and crossings <= 0.1 * (1 - chance) * repeated)
 
 
-def guess_repeats(frame: pd.DataFrame, unit: str, metric: str) -> Guess[str] | None:
+def guess_repeats(frame: pd.DataFrame, arm: str, unit: str, metric: str) -> Guess[str] | None:
     """How a unit's rows become one value, or `None` where next to none has several."""
     is_user = has_words(unit, *_PEOPLE, "session") or name_words(unit) == ("id",)
     adds_up = has_words(metric, *AMOUNTS[:10]) or (
@@ -111,7 +111,7 @@ def guess_repeats(frame: pd.DataFrame, unit: str, metric: str) -> Guess[str] | N
         return None
     if user_codes(frame[unit]) is None:
         return None
-    rows = frame.drop_duplicates()[unit].value_counts()
+    rows = frame.drop_duplicates().groupby([unit, arm], observed=True).size()
     if (rows > 1).mean() < 0.02:
         return None
     return Guess("average", "evidence" if rows.min() == rows.max() else "open")
@@ -170,6 +170,11 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     why = msg("Choose the step that all users reached. With none, each row counts as one observation.")
     likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *crowds]
     return weigh(even if len(crowds) == 1 and traffic else [], likeliest, why=why)
+
+
+def is_earlier_step(probe: pd.DataFrame, name: str, users: str) -> bool:
+    """Whether a column is traffic that came before the chosen denominator in a funnel."""
+    return has_words(name, *_TRAFFIC) and _holds(probe, name, users)
 
 
 def _is_count(column: pd.Series) -> bool:

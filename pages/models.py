@@ -16,7 +16,8 @@ def two_accuracies(page: Page) -> None:
             disagreements = controls.number("disagree", msg("Examples that only one got right"), 40, 0, 10**9)
     with page.more:
         margin = results.margin()
-    page.show(compute(typed, a, b, n, disagreements, margin))
+    untouched = not any(map(controls.is_set, ("acc-a", "acc-b", "n")))
+    page.show(compute(typed, a, b, n, disagreements, margin, example=untouched))
 
 
 VIEWS = {

@@ -8,9 +8,9 @@ from stats_core.models.results import Design
 from stats_core.roles import GOAL, MISSING, POSITIVE, Role
 
 DESIGNS = {
-    Design.LABELS: msg("an example, with predicted labels"),
-    Design.SCORES: msg("an example, with probabilities or scores"),
-    Design.ERRORS: msg("an example, with predicted numbers"),
+    Design.LABELS: msg("an example’s label"),
+    Design.SCORES: msg("an example’s probability"),
+    Design.ERRORS: msg("an example’s number"),
     Design.PAIRED: msg("a question or test set"),
     Design.FOLDS: msg("a cross-validation fold"),
     Design.DATASETS: msg("a data set"),

@@ -29,13 +29,13 @@ def side_by_side(
     )
     models = [label_text(each) for each in labels.tolist()]
     check_models(models)
-    units, first = _units(frame, layout, keys, which)
     if not keys and layout.design.is_paired:
-        if len(first) * len(models) != len(frame):
+        if np.ptp(np.bincount(which)):
             raise InputError(
                 msg("The models have different numbers of rows. Choose the column that pairs them.")
             )
         notes += [msg("Rows are paired by their order within each model.")] * (len(models) > 1)
+    units, first = _units(frame, layout, keys, which)
     if len(first) * len(models) > max(MOST_CELLS, 2 * len(frame)):
         raise InputError(msg("No row has a value for every model, so there is nothing to compare."))
     about = frame[list(dict.fromkeys(keys + extras))].iloc[first]

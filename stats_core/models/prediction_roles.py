@@ -81,20 +81,24 @@ def _stacked_models(survey: Survey, truth: str, results: Sequence[str]) -> Guess
     named = guessed.value if guessed.settled else ()
     taken = (*results, *named, *survey.ids, *survey.named((*names.FOLD, *names.QUESTION)))
     free = [name for name in survey.labels if name not in taken][:30]
-    more = tuple(name for name in free if _repeats_examples(survey, truth, name))
+    more = tuple(name for name in free if _repeats_examples(survey, truth, named, name))
     why = msg("The same examples come again for each value of {columns}.", columns=more)
     return Guess((*named, *more), "open", (*named, *more), why) if more else Guess(named, "evidence")
 
 
-def _repeats_examples(survey: Survey, truth: str, name: str) -> bool:
+def _repeats_examples(survey: Survey, truth: str, model: Sequence[str], name: str) -> bool:
     if (count := survey.distinct(name)) > min(MOST_MODELS, len(survey.frame) / 10):
         return False
     groups = survey.frame[truth].groupby(survey.frame[name])
     if not is_label(survey.frame[truth]):
-        # Rounded values also come again by chance, but then not the same number of times each.
-        seen, times = groups.nunique(), survey.frame[truth].value_counts()
+        # Rounded values also come again by chance, but not the same number of times each, and not
+        # more often than they would with the column shuffled.
+        rows, times = survey.frame[[*model, truth, name]], survey.frame[truth].value_counts()
         regular = len(times) > 20 and times.value_counts().max() > len(times) / 2
-        return bool(regular and seen.sum() > 0.6 * count * len(times))
+        if regular and groups.nunique().sum() > 0.8 * count * len(times):
+            return True
+        shuffled = rows.assign(**{name: rows[name].sample(frac=1, random_state=0).array})
+        return len(rows.drop_duplicates()) > 1.1 * len(shuffled.drop_duplicates()) + 10
     hashes = pd.util.hash_pandas_object(survey.frame[truth], index=False)
     place = groups.cumcount().to_numpy(np.uint64, na_value=0) + np.uint64(1)
     return (hashes * place).groupby(survey.frame[name]).sum().nunique() == 1

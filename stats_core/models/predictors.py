@@ -68,7 +68,10 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
     odd_one = backed == others == usable[:1] and set(survey.named(scored_on)) <= set(survey.named(["id"]))
     likely = [*(backed if predicted or odd_one else []), *_like_truth(survey, usable)]
     if predicted:
-        others.sort(key=lambda name: (is_label(sample[name]), _miss(sample[name], sample[predicted[0]])))
+        distance = {
+            name: (is_label(sample[name]), _miss(sample[name], sample[predicted[0]])) for name in others
+        }
+        others.sort(key=distance.__getitem__)
     if likely or predicted or needed:
         first, *rest = dict.fromkeys([*likely, *others, *usable])
         return Guess(first, "open", tuple(rest))

@@ -138,14 +138,14 @@ def _telling_apart(survey: Survey, columns: Sequence[str]) -> tuple[str, ...]:
 
 
 def pairing_keys(survey: Survey, model: Sequence[str], besides: Collection[str]) -> tuple[str, ...]:
-    """One or two columns whose values come once for each model, as a file's name or a date does."""
+    """Up to three columns whose values come once for each model, as a file's name or a date does."""
     free = [name for name in survey.labels if name not in (*model, *besides)]
     # A row number pairs rows by their order, which is the last resort anyway.
     free.sort(
         key=lambda name: (not names.named([name], names.QUESTION), name in numeric_columns(survey.sample))
     )
     tried = [(name,) for name in free[:_MOST_TRIED]]
-    for keys in [*tried, *combinations(free[: _MOST_TRIED // 2], 2)]:
+    for keys in [*tried, *combinations(free[:4], 2), *combinations(free[:4], 3)]:
         if not survey.repeats([*model, *keys]) and survey.repeats(keys) >= len(survey.frame) / 4:
             return keys
     return ()

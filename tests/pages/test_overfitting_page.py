@@ -58,9 +58,8 @@ def test_every_view(link, words):
     assert words in Visit("overfitting", **link).verdict
 
 
-def test_an_uploaded_log_is_one_click_away(data):
+def test_an_uploaded_log_opens_its_view(data):
     visit = Visit("overfitting").upload(data / "training/keras_csvlogger_fer2013.log")
-    next(button for button in visit.app.button if button.label == "Use my file").click()
     assert "best at epoch 110 (Keras’s checkpoints call it 111)" in visit.run().verdict
     visit.set(validation=["val_acc"])
     assert "Best epoch 150" in visit.text

@@ -52,6 +52,23 @@ def test_real_files(data, names, phrases):
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 
+@pytest.mark.parametrize(
+    ("code", "settings"),
+    [
+        ("labels", {"metric": "recall", "positive": "stays", "pair": ("logistic", "boosting")}),
+        ("scores", {"metric": "brier", "columns": ["logistic", "forest"], "margin": 5}),
+        ("scores", {"design": "labels"}),
+        ("prices", {"metric": "rmse"}),
+        ("questions", {"cluster": None, "goal": "lower", "only": ("passage", 3)}),
+        ("folds", {"folds": 5, "published": True}),
+        ("datasets", {"design": "independent"}),
+    ],
+)
+def test_the_snippet_follows_the_settings(code, settings):
+    data = next(each.dataset for each in compare.EXAMPLES if each.code == code)
+    assert check_report(report(data, **settings)) != check_report(report(data))
+
+
 def test_the_other_views_can_be_reproduced():
     assert "Cannot tell yet" in check_report(compare.typed(87.3, 88.1, 1000))
     assert "“B” is better than “A” by 0.8 points" in check_report(compare.typed(87.3, 88.1, 1000, 8))

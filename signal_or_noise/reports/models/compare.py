@@ -88,7 +88,15 @@ def compare(
     )
 
 
-def typed(a: float, b: float, n: int, disagreements: int | None = None, margin: float = MARGIN) -> Report:
+def typed(
+    a: float,
+    b: float,
+    n: int,
+    disagreements: int | None = None,
+    margin: float = MARGIN,
+    *,
+    example: bool = False,
+) -> Report:
     """Accuracies in percent. The verdict is about B, the challenger."""
     shares = round(a / 100, 12), round(b / 100, 12)
     board = models.compare_accuracies(*shares, n, disagreements=disagreements)
@@ -97,6 +105,7 @@ def typed(a: float, b: float, n: int, disagreements: int | None = None, margin: 
     return report(
         decision,
         Words(board),
+        example=example,
         settings=[(title, value) for title, value in counts if value is not None],
         snippet=snippet(
             board=call("models.compare_accuracies", *shares, n, disagreements=disagreements),

@@ -176,6 +176,8 @@ def test_examples_that_come_again_under_other_settings_are_never_pooled():
         for size in (4, 8)
     ]
     assert asked(pd.concat(runs)) == ["model"]
+    assert asked(pd.concat([run[: 1200 // run["size"][0]] for run in runs])) == ["model"]
+    assert asked(runs[0].assign(actual=SHARP.round(1), size=RNG.integers(3, size=300))) == []
     assert models.analyze(pd.concat(runs), model=["model", "size"]).n == 300
 
 

@@ -29,7 +29,9 @@ def curve(page: Page) -> Report:
 def training_log(page: Page) -> Report:
     with page.controls:
         data = uploads.pick(log.EXAMPLES, name="log")
-    found = roles.read(page, overfitting.understand, data, places={"run": page.controls})
+    found = roles.read(
+        page, overfitting.understand, data, places=dict.fromkeys(("validation", "run"), page.controls)
+    )
     return compute(_log_report, data, found.arguments)
 
 

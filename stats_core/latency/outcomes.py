@@ -76,8 +76,7 @@ def _may_mark_failures(column: pd.Series) -> bool:
         return bool((values >= 400).any() or (values == 0).any())
     if find_column([str(column.name)], "status", "state", "outcome", "trạng thái", exact=True):
         return True
-    cells = _Cells(values)
-    return kind(column) is Kind.TEXT and bool(cells.say(_GOOD).any() and cells.mention(_BAD).any())
+    return kind(column) is Kind.TEXT and 0 < _Cells(values).say(_GOOD).sum() < len(values)
 
 
 def _named(frame: pd.DataFrame, counted: bool) -> tuple[str, ...]:

@@ -166,7 +166,7 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
 
 
 def _row_names(frame: pd.DataFrame, texts: list[str], settings: list[str]) -> pd.DataFrame:
-    """A benchmark's row is known by its labels, and by as many settings as it takes to tell the rows apart."""
+    """A benchmark's row is known by its labels, and by as many settings as tell the rows apart."""
     labels = [name for name in texts if frame[name].nunique() > 1]
     for name in settings:
         if (not labels or frame.duplicated(labels).any()) and frame[name].nunique() > 1:

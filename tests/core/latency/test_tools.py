@@ -141,7 +141,7 @@ def test_jmeters_dashboard_and_vegetas_report():
 def test_a_summary_of_several_measures_says_which_it_shows():
     text = b"cache,load,read_p50_ms,read_p95_ms,write_p50_ms,write_p95_ms\non,low,1,2,5,9\non,high,3,4,6,8\n"
     found = latency.analyze(read_table(text))
-    assert found.rows.to_dict("list") == {"name": ["on, low", "on, high"], "p50": [1, 3], "p95": [2, 4]}
+    assert found.rows.to_dict("list") == {"name": ["low", "high"], "p50": [1, 3], "p95": [2, 4]}
     assert found.unused == ("write_p50_ms", "write_p95_ms")
 
 

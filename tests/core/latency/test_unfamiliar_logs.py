@@ -110,6 +110,7 @@ def test_a_running_total_is_no_outcome():
         ({"status": np.where(BAD, "SLOW", "OK")}, "success", {"success": ["OK", "SLOW"]}, 100, 0),
         ({"sc": np.where(BAD, 503, 200)}, "outcome", {"outcome": "sc"}, 100, 10),
         ({"antwort": np.where(BAD, "timeout", "ok")}, "outcome", {"outcome": "antwort"}, 100, 10),
+        ({"reply": np.where(BAD, "LOSS", "ok")}, "outcome", {"outcome": "reply", "success": "ok"}, 100, 10),
         ({"n": np.where(BAD, 1000, 10)}, "count", {"count": None}, 100, 0),
         ({"response_time_ms": TIMES[::-1]}, "column", {"column": "latency_ms"}, 100, 0),
     ],

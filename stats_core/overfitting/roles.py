@@ -138,7 +138,9 @@ def guess_log(data: Table | pd.DataFrame) -> LogColumns | None:
 
 def suits(data: Table | pd.DataFrame) -> bool:
     """Whether a table looks like a training log, by its first rows."""
-    found = guess_log(log_table(data).frame.head(_PROBE_ROWS))
+    head = log_table(data).frame.head(_PROBE_ROWS)
+    named = any(side_of(name) or name_words(name)[-1:] == ("loss",) for name in head.columns)
+    found = guess_log(head) if named or find_column(head.columns, *_COUNTERS) else None
     return bool(found and found.training and (found.epoch or "loss" in found.metric))
 
 

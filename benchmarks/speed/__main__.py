@@ -10,7 +10,7 @@ from benchmarks.publish import publish, row
 from benchmarks.speed.race import Race, duration, megabytes, peak_bytes, seconds
 
 TOPICS = ("tables", "latency", "correlation", "ab", "models", "overfitting", "batchnorm")
-INTERFACES = ("commands", "pages", "scenes", "server", "workspace", "room")
+INTERFACES = ("commands", "pages", "scenes", "server", "workspace", "room", "phones")
 HEADER = ("Work", "Size", "Ours", "Peak memory", "Growth", "Peer", "Peer ÷ ours", "Target")
 MOST_GROWTH = 12
 # Less memory than this is mostly the allocator's rounding, so its growth says nothing.

@@ -15,7 +15,7 @@ HEADER = ("Page", "Slider", "Click to chart", "One-chart app", "App ÷ ours")
 SLIDERS = {
     "latency": "Add outliers",
     "correlation": "Noise in feature_2",
-    "ab?view=peeking": "Days, with a look on each",
+    "lesson?view=peeking&predict=0": "Days",
     "lesson?view=kfold&predict=0": "Folds",
     "overfitting": "Data points",
     "batchnorm": "β (mean)",

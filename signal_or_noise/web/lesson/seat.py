@@ -30,8 +30,10 @@ class Seat:
         self.leads, self.follows = in_class and is_owner(), in_class and not is_owner()
         self.alone = not in_class
         self.room: Room = the_class() if in_class else st.session_state.setdefault("own_room", Room())
-        self.step = STEPS[controls.setting("view", msg("Step"), list(STEPS))]
         link = links.current()
+        if self.leads and "lesson_place" not in st.session_state:  # a new tab must not pull the class away
+            link.arrived.setdefault(link.place("view"), self.room.step.code)
+        self.step = STEPS[controls.setting("view", msg("Step"), list(STEPS))]
         link.show(link.place("view"), self.step.code)
         if st.session_state.get("lesson_place") != (here := (self.step.code, in_class)):
             st.session_state["lesson_place"] = here

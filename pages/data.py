@@ -9,8 +9,8 @@ from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.data.overrides import offer_codes, override
 from signal_or_noise.web.views.data.row_filter import filter_rows
 from signal_or_noise.web.views.data.sources import choose_file, paste_box
-from signal_or_noise.web.views.data.steps import add_step, undo_steps
 from signal_or_noise.web.views.data.suggestions import suggest_pages
+from signal_or_noise.web.views.prepare.steps import add_step, undo_steps
 from stats_core.messages import InputError, msg
 
 page = Page(msg("Data"))

@@ -15,9 +15,9 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "signal_or_noise" / "locales" / "vi"
 TOPICS = (
     *("latency", "correlation", "ab", "models", "overfitting", "batchnorm", "explore", "lesson", "room"),
-    *("tables", "data", "roles", "prepare", "engines", "workspace", "uploads", "saved"),
+    *("tables", "data", "roles", "prepare", "preparing", "engines", "workspace", "uploads", "saved"),
 )
-SAME_CATALOGUE = {"data": "tables", "uploads": "workspace", "room": "lesson"}
+SAME_CATALOGUE = {"data": "tables", "uploads": "workspace", "room": "lesson", "preparing": "prepare"}
 FORMS = {"msg": 1, "plural": 2}
 
 Sentence = str | tuple[str, ...]

@@ -15,6 +15,7 @@ from stats_core.columns import Kind, columns_of, kind, numeric_columns
 from stats_core.messages import Message, msg
 from stats_core.prepare import signs
 from stats_core.prepare.defining import DATE_PARTS
+from stats_core.prepare.event_roles import log_fit
 from stats_core.prepare.shapes import holds_numbers, shapes, split_spread
 from stats_core.prepare.step import Step, unused_name
 from stats_core.roles import as_text
@@ -84,6 +85,11 @@ class Menu:
     def events(self) -> list[Step]:
         if other := self._other({"": msg("This table, an event log")}):
             return self._proposed([self.data, other], topic="ab", combine="events", main_table=self.data.name)
+        if log_fit(self.data.frame) is None:
+            draw.caption(
+                msg("No ID repeats here, so this is no event log. Add the file of events or orders.")
+            )
+            return []
         return self._proposed([self.data], topic="ab", combine="none", reshape="events")
 
     def unpivot(self) -> list[Step]:
@@ -138,8 +144,10 @@ class Menu:
     def _other(self, further: dict[str, Message]) -> Dataset | None:
         files = {str(each.name): each for each in self.others}
         options = {**dict(zip(files, files, strict=True)), **further}
-        return (
-            files.get(controls.choice("other", msg("From"), options, about=self.about)) if options else None
+        if not options:
+            return None
+        return files.get(
+            controls.choice("other", msg("From"), options, next(iter(options)), about=self.about)
         )
 
     def _proposed(self, datasets: Sequence[Dataset], **settings: object) -> list[Step]:

@@ -8,7 +8,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.web import controls, draw, uploads
 from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.page import Page
-from signal_or_noise.web.views.data.step_menus import MENUS, Menu
+from signal_or_noise.web.views.prepare.menus import MENUS, Menu
 from signal_or_noise.web.visitor import label
 from stats_core import InputError, prepare
 from stats_core.messages import msg

@@ -83,15 +83,15 @@ POSITIVE = replace(roles.POSITIVE, follows=("metric",))
 SUMMED_AS = Role(
     name="summed_as",
     follows=("metric",),
-    label=msg("The metric holds"),
+    label=msg("Kind of metric"),
     help=msg("What the primary metric’s cells are, in summary rows."),
-    says=msg("Its cells: {value}."),
+    says=msg("{value}."),
     choices={
-        "count": msg("Users who converted"),
-        "amount": msg("A total, such as revenue"),
-        "percent": msg("A rate in percent"),
-        "rate": msg("A rate from 0 to 1"),
-        "mean": msg("An average"),
+        "count": msg("The metric counts users who converted"),
+        "amount": msg("The metric is a total, such as revenue"),
+        "percent": msg("The metric is a rate in percent"),
+        "rate": msg("The metric is a rate from 0 to 1"),
+        "mean": msg("The metric is an average"),
     },
 )
 SQUARES = Role(

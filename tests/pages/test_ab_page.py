@@ -87,7 +87,7 @@ def test_what_the_meeting_asks():
     ).text
     for phrase in (
         "p-value 0.0019",
-        "Chance to beat the control over 99.9%",
+        "Chance it is better over 99.9%",
         "worth +400,000 (+147,000 to",
         "overstate",
     ):

@@ -168,7 +168,8 @@ def _scenarios(plan: ab.Plan, pinned: Sequence[ab.Design]) -> Block:
         msg("Weeks"),
         msg("Other settings"),
     ]
-    return words.grid(msg("Scenarios side by side"), headings, rows)
+    shown = len(headings) - (not any(row[-1].template for row in rows))
+    return words.grid(msg("Scenarios side by side"), headings[:shown], [row[:shown] for row in rows])
 
 
 def _remedies(plan: ab.Plan) -> Iterator[Note]:

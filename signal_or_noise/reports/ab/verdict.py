@@ -76,12 +76,10 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
                 msg("p-value"), p, msg("before allowing for an early stop") if analysis.early else None
             )
     if chance := analysis.chance_best.get(analysis.variant):
-        title = (
-            msg("Chance to beat the control") if len(analysis.verdicts) == 1 else msg("Chance to be the best")
-        )
+        title = msg("Chance it is better") if len(analysis.verdicts) == 1 else msg("Chance it is best")
         yield KeyFigure(title, words.chance(chance))
     if analysis.progress is None:
-        yield KeyFigure(msg("Plan"), msg("None"), msg("the test is taken as finished"))
+        yield KeyFigure(msg("Plan"), msg("None"), msg("test taken as finished"))
     else:
         share = Number(math.floor(analysis.progress * 100) / 100, ",.0%")
         yield KeyFigure(msg("Plan"), share, msg("of {users} planned users", users=analysis.planned_users))

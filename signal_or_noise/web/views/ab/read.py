@@ -35,8 +35,11 @@ def show_counts(page: Page) -> None:
 def show_file(page: Page) -> None:
     with page.controls:
         data = uploads.pick(EXAMPLES)
-    main, settings = page.controls.container(), _Settings(page, typed=False)
-    places = dict.fromkeys(("experiment", "metric", "goal", "must_not_fall", "must_not_rise"), main)
+    main = page.controls.container()
+    guardrails = page.controls.expander(label(msg("Guardrails")), key="guardrails")
+    settings = _Settings(page, typed=False)
+    places = dict.fromkeys(("experiment", "metric", "goal"), main)
+    places |= dict.fromkeys(("must_not_fall", "must_not_rise"), guardrails)
     places |= dict.fromkeys(("others", "segments", "per", "before"), page.more)
     said = said_by(settings.design())
     if settings.planned == "no":

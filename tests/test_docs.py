@@ -2,11 +2,11 @@
 
 import doctest
 import re
-from urllib.parse import parse_qsl
 
 import pytest
 
-from tests.support import ROOT, Visit
+from signal_or_noise.lesson.steps import STEPS
+from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text("utf-8")]
@@ -36,10 +36,9 @@ def test_links_between_pages_lead_to_files():
     assert [target for target in targets if not target.exists()] == []
 
 
-@pytest.mark.parametrize(
-    "link", re.findall(r"8501/([^)]+)\)", (ROOT / "docs/guides/teachers.md").read_text("utf-8"))
-)
-def test_the_teachers_links_open_their_scenes(link):
-    page, _, query = link.partition("?")
-    settings = dict(parse_qsl(query))
-    assert settings.items() <= Visit(page, **settings).link.items()
+def test_the_teachers_guide_names_every_step_under_its_part():
+    rows = re.findall(
+        r"^\| (\d)\. [^|]*\|([^|]*)", (ROOT / "docs/guides/teachers.md").read_text("utf-8"), re.M
+    )
+    named = [(int(part), code) for part, cell in rows for code in re.findall(r"`(\w+)`", cell)]
+    assert named == [(step.part.number, code) for code, step in STEPS.items() if step.part]

@@ -171,7 +171,7 @@ def _tick(style: Style, value: float) -> str:
 
 
 def _legend_height(style: Style) -> int:
-    return 36 if style.presenter else 28
+    return 36 if style.presenter else 44  # on a phone it can take two rows
 
 
 def _laid_out(style: Style, panels: Sequence[Panel], start: int, slider: int, across: bool) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def against_first(frame: pd.DataFrame, style: Style) -> Figure:
     return panelled(style, *panels, across=True)
 
 
-def dot_rows(rows: Mapping[object, ArrayLike], across: Message, style: Style) -> Figure:
+def dot_rows(rows: Mapping[Any, ArrayLike], across: Message, style: Style) -> Figure:
     """A row of dots for each label."""
     traces = [
         dots(style, values, at + _jitter(np.size(values)), faded(BLUE, 0.75), size=8)
@@ -61,7 +62,7 @@ def dot_rows(rows: Mapping[object, ArrayLike], across: Message, style: Style) ->
     return panelled(style, Panel(style.axis(across), up, traces))
 
 
-def bars(heights: Mapping[object, float], across: object, up: Message, style: Style) -> Figure:
+def bars(heights: Mapping[Any, float], across: object, up: Message, style: Style) -> Figure:
     """Shares, each written on its bar."""
     figure = style.figure(
         None, None, xaxis=style.axis(across, type="category"), yaxis=style.axis(up, tickformat=".0%")
@@ -164,7 +165,9 @@ def guesses(values: Sequence[float], truth: float, unit: Message, style: Style) 
         heights.append(piles[slot])
     top = max([5, *heights]) + 1
     across = (
-        log_axis(style, unit, 10**low, 10**high) if log else style.axis(unit, range=[low, high], nticks=5)
+        log_axis(style, unit, 10**low, 10**high)
+        if log
+        else style.axis(unit, range=[low, high], nticks=5, tickformat=",~f")
     )
     figure = style.figure(
         None,
@@ -193,4 +196,4 @@ def _histogram(values: pd.Series, marks: Mapping[Message, tuple[object, str]], s
 
 
 def _jitter(count: int) -> np.ndarray:
-    return ((np.arange(count) * 0.618 + 0.5) % 1 - 0.5) * 0.6
+    return np.interp((np.arange(count) * 0.618 + 0.5) % 1, [0, 1], [-0.3, 0.3])

@@ -137,7 +137,8 @@ class Room:
         """What a student is asked or, with no seat, what the projector shows."""
         if isinstance(step.task, Split) and seat is not None:
             return step.task.wordings[self.wording(step.task, seat)]
-        return step.task and replace(step.task.text, values=step.defaults | self.round(step).settings)
+        values = step.defaults | self.round(step).settings
+        return replace(step.task.text, values=values) if step.task else None
 
     def answer(self, person: str, round_name: str, typed: object) -> None:
         """Keep one answer for each student, until the reveal. Call `save` afterwards."""

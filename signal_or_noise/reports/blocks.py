@@ -129,7 +129,7 @@ class Report:
     """One answer. On the page, the first chart or grid sits beside the controls.
 
     `snippet` is Python that leaves `result` in a variable of that name, and `--json` prints `result`
-    without its `repr=False` fields. `question` is what a class is asked before the answer is shown.
+    without its `repr=False` fields.
     `understood` says how the data was read and what was left out, which every output puts by the verdict.
     `example` marks an answer to example numbers; one on an example table is marked through its `sources`.
     """
@@ -143,7 +143,6 @@ class Report:
     sources: Sequence[Dataset] = ()
     result: object = None
     snippet: str = ""
-    question: Message | None = None
     understood: Sequence[Understanding] = ()
     example: bool = False
     log_entry: LogEntry | None = None

@@ -5,10 +5,11 @@ import gzip
 from functools import cache
 from pathlib import Path
 
-import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from signal_or_noise.web import internals
 
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 # Their names hold a digest of their content, so a browser may keep them for good.
@@ -37,8 +38,7 @@ class CompressedScripts:
 
 @cache
 def _files() -> dict[str, Path]:
-    folder = Path(st.__file__).parent / "static" / "static"
-    return {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.suffix in _TYPES}
+    return {name: file for name, file in (internals.static_files() or {}).items() if file.suffix in _TYPES}
 
 
 def _compressed(file: Path) -> bytes:

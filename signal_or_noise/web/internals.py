@@ -79,6 +79,13 @@ def index_page() -> str:
     return (Path(st.__file__).parent / "static" / "index.html").read_text("utf-8")
 
 
+@_optional
+def static_files() -> dict[str, Path]:
+    """Streamlit's own files, by their address below `/static/`."""
+    folder = Path(st.__file__).parent / "static" / "static"
+    return {file.relative_to(folder).as_posix(): file for file in folder.rglob("*")}
+
+
 def plotly_figure(parts: dict[str, Any]) -> Any:
     """What `st.plotly_chart` takes. It checks a dictionary slowly, but asks a figure only for `to_dict`."""
     unchecked = _unchecked_figure()

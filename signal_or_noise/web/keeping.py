@@ -1,5 +1,6 @@
 """Keeping an answer: the Save form and the Export menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -13,7 +14,7 @@ from signal_or_noise.web import draw, file_box, links, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
 from signal_or_noise.web.visitor import label, say, style, workspace
 from signal_or_noise.workspace import findings
-from stats_core.messages import InputError, msg
+from stats_core.messages import InputError, Message, msg
 
 LONGEST_TITLE, LONGEST_NOTE = 200, 5000
 
@@ -91,8 +92,13 @@ def export_menu(report: Report) -> None:
     with st.expander(label(msg("Export")), key="menu-export", type="compact", icon=":material/download:"):
         name = f"{file_stem(report.title, voice(language), report)}.html"
         draw.download(msg("Download the report"), name, partial(report_html, report, language), key="report")
-        with st.expander(label(msg("Copy as Markdown")), key="markdown", type="compact"):
-            draw.code(report_markdown(report, voice(language)), "markdown")
+        _code_fold(msg("Copy as Markdown"), "markdown", partial(report_markdown, report, voice(language)))
         if report.snippet:
-            with st.expander(label(HEADINGS["python"]), key="python", type="compact"):
-                draw.code(report.snippet, "python")
+            _code_fold(HEADINGS["python"], "python", lambda: report.snippet)
+
+
+def _code_fold(title: Message, language: str, text: Callable[[], str]) -> None:
+    """Drawn only when open, because code makes the browser fetch half a megabyte to colour it."""
+    with (fold := st.expander(label(title), key=language, type="compact", on_change="rerun")):
+        if fold.open:
+            draw.code(text(), language)

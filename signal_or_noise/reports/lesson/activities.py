@@ -123,7 +123,7 @@ def wording_test(answers: Sequence[tuple[str, bool]]) -> Report:
         key_figures.append(KeyFigure(msg("p-value"), p_value(result.p_value)))
     else:
         result, answer = None, msg("Cannot tell yet: only one of the two wordings has been answered.")
-    shares: dict[object, float] = {WORDINGS[code]: yes / n for code, (yes, n) in counts.items() if n}
+    shares = {WORDINGS[code]: yes / n for code, (yes, n) in counts.items() if n}
     return Report(
         title=msg("The class as an A/B test"),
         verdict=Verdict(answer, detail=sentences(point, None if answers else _SIMULATED)),
@@ -143,7 +143,7 @@ def wording_test(answers: Sequence[tuple[str, bool]]) -> Report:
 
 def _against_chance(count: int, students: int) -> list[KeyFigure]:
     return [
-        KeyFigure(msg("In this class"), Number(count / students, ".0%")),
+        KeyFigure(msg("In this class"), Number(count / students, ".1%")),
         KeyFigure(msg("In the long run"), Number(0.05, ".0%")),
     ]
 

@@ -63,7 +63,7 @@ def users_needed(users: str) -> Report:
 
 
 def two_rates(_: object) -> Chart:
-    rates: dict[object, float] = {msg("Today"): RATE, msg("Hoped for"): RATE + LIFT}
+    rates = {msg("Today"): RATE, msg("Hoped for"): RATE + LIFT}
     return Chart(msg("The lift to find"), partial(figures.bars, rates, None, msg("Conversion rate")))
 
 

@@ -66,7 +66,7 @@ def two_models(sets: int) -> Report:
 def accuracies(report: Report) -> Chart:
     [(_, sets)] = report.settings
     scores = 100 * _scores().iloc[: int(str(sets))]
-    rows: dict[object, pd.Series] = {
+    rows = {
         msg("{name}: {mean:.1f}%", name=title, mean=scores[name].mean()): scores[name]
         for name, title in _NAMES.items()
     }

@@ -36,8 +36,10 @@ class Seat:
         self.step = STEPS[controls.setting("view", msg("Step"), list(STEPS))]
         link.show(link.place("view"), self.step.code)
         if st.session_state.get("lesson_place") != (here := (self.step.code, in_class)):
-            st.session_state["lesson_place"] = here
+            st.session_state.update(lesson_place=here, lesson_link_asks=None)
             self.restore_settings()
+        if "predict" in link.awaited:  # kept until it is acted on, as the browser may cut this run short
+            st.session_state["lesson_link_asks"] = st.session_state.get("asks_first")
         self.width, self.height = self._connect_browser()
         st.session_state["style"] = Style(style().language, presenter=self.width >= NARROWEST_PROJECTOR)
         st.html(_STYLESHEET)
@@ -54,8 +56,7 @@ class Seat:
     @property
     def link_asks(self) -> bool | None:
         """For someone alone, the `predict` of a link that was just opened says whether to ask first."""
-        has_say = self.alone and self.step.task and "predict" in links.current().awaited
-        return st.session_state.get("asks_first") if has_say else None
+        return st.session_state.get("lesson_link_asks") if self.alone and self.step.task else None
 
     @property
     def is_asking(self) -> bool:
@@ -76,6 +77,7 @@ class Seat:
             self.room.ask(self.step, settings)
         if self.link_asks is False:
             self.room.reveal(self.step)
+        st.session_state["lesson_link_asks"] = None
 
     def tell_class(self, lines: Sequence[Message] = ()) -> None:
         """Bring the phones to this step. `lines` state its point."""

@@ -41,7 +41,7 @@ def while_asking(seat: Seat, asked: Round) -> None:
         args=(seat.step,),
     )
     if seat.leads and not isinstance(task, Split):
-        hosting.show_code(150)
+        hosting.show_code(round(0.22 * seat.height))
 
 
 def after_reveal(seat: Seat, asked: Round, truth: str | float | None, settings: dict[str, Any]) -> None:

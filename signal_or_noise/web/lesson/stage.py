@@ -19,15 +19,13 @@ from signal_or_noise.web import draw, links
 from signal_or_noise.web.batchnorm_torch import require_torch
 from signal_or_noise.web.cache import compute, compute_heavy
 from signal_or_noise.web.lesson import bar, hosting, settings, side
-from signal_or_noise.web.lesson.seat import Seat
+from signal_or_noise.web.lesson.seat import PROJECTOR, Seat
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
 from signal_or_noise.web.visitor import label, say, style
 from stats_core.messages import InputError, msg
 
-# What the chart must leave free, in pixels: the bar with the titles and margins, and the row of controls.
-FRAME_PIXELS, ROW_PIXELS = 168, 84
-# The type size of a headline and its detail in `lesson.css`: the least pixels, and a share of the width.
-HEADLINE_TYPE = ((25.6, 0.019), (17.6, 0.013))
+# Sizes in pixels at 1280 × 720, as `lesson.css` sets them. The frame is the bar, the titles and the margins.
+FRAME, ROW, HEADLINE_TYPE, DETAIL_TYPE = 168, 84, 25.6, 17.6
 
 
 class Stage:
@@ -107,8 +105,9 @@ class Stage:
     def _draw(self, verdict: Verdict, chart: Chart | None, *, has_row: bool) -> None:
         with self.headline:
             draw.html("verdict", verdict)
-        taken = FRAME_PIXELS + ROW_PIXELS * has_row + _headline_pixels(verdict, self.seat.width)
-        height = max(self.seat.height - taken, 280)
+        zoom = max(1, min(self.seat.width / PROJECTOR[0], self.seat.height / PROJECTOR[1]))
+        taken = FRAME + ROW * has_row + _headline_pixels(verdict, self.seat.width / zoom)
+        height = max(round(self.seat.height - zoom * taken), 280)
         with self.chart:
             if chart:
                 draw.blocks([Chart(chart.title, partial(_fitted, chart, height))], "lesson")
@@ -128,13 +127,12 @@ def _evidence(code: str, report: Report) -> Chart:
     return task.evidence(report)
 
 
-def _headline_pixels(verdict: Verdict, width: int) -> int:
+def _headline_pixels(verdict: Verdict, width: float) -> float:
     """A generous estimate, taking a letter as half as wide as its type is high."""
-    pixels = 0.0
-    for text, (least, share) in zip((verdict.text, verdict.detail), HEADLINE_TYPE, strict=True):
-        size = max(least, share * width)
-        pixels += 1.25 * size * math.ceil(len(say(text)) * size / 2 / (0.92 * width)) if text else 0
-    return round(pixels)
+    texts = ((verdict.text, HEADLINE_TYPE), (verdict.detail, DETAIL_TYPE))
+    return sum(
+        1.25 * size * math.ceil(len(say(text)) * size / 2 / (0.92 * width)) for text, size in texts if text
+    )
 
 
 def _fitted(chart: Chart, height: int, look: Style) -> Figure:

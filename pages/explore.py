@@ -34,6 +34,8 @@ data = preparing.prepared(page, data, "explore")
 
 if view == "findings":
     found = roles.read(page, explore.understand_findings, data, places={"focus": page.controls})
+    if not found.read_as.template:
+        page.read_as(msg("Each row is taken as a separate case."))
     report = compute(findings_report, data, found)
     example = next(
         (each.code for each in EXAMPLES[view] if data.is_example and each.title == data.name), None

@@ -25,7 +25,7 @@ from stats_core import OpenQuestions, read_table
 from stats_core.columns import Kind, columns_of
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = ("latency", "correlation", "ab", "models", "overfitting", "batchnorm")
+PAGES = ("explore", "latency", "correlation", "ab", "models", "overfitting", "batchnorm")
 NOT_A_NUMBER = re.compile(r"(?<![\w-])[-−+]?(nan|inf|NaN|Infinity|NaT)(?![\w-])")
 HOSTILE_NAMES = [
     "**bold** ![x](x.png) :red[y]",

@@ -9,7 +9,17 @@ import click
 from benchmarks.publish import publish, row
 from benchmarks.speed.race import Race, duration, megabytes, peak_bytes, seconds
 
-TOPICS = ("tables", "prepare", "latency", "correlation", "ab", "models", "overfitting", "batchnorm")
+TOPICS = (
+    "tables",
+    "explore",
+    "prepare",
+    "latency",
+    "correlation",
+    "ab",
+    "models",
+    "overfitting",
+    "batchnorm",
+)
 INTERFACES = ("commands", "pages", "scenes", "server", "workspace", "room", "phones")
 HEADER = ("Work", "Size", "Ours", "Peak memory", "Growth", "Peer", "Peer ÷ ours", "Target")
 MOST_GROWTH = 12

@@ -45,7 +45,9 @@ def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
     with serve(stdout=subprocess.DEVNULL, env=soon) as server:
 
         def visit(rows: int) -> tuple[int, int]:
-            tab = Tab(browser, server.url).open(f"latency{server.as_owner}").upload(JOBS[0].write(folder, rows))
+            tab = (
+                Tab(browser, server.url).open(f"latency{server.as_owner}").upload(JOBS[0].write(folder, rows))
+            )
             tab.page.get_by_test_id("stMain").get_by_text(f"latency-{rows}.csv").first.wait_for(
                 state="attached"
             )

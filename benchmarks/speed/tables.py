@@ -93,26 +93,34 @@ def workbook(rows: int):
     return lambda: read_table(content), lambda: pd.read_excel(io.BytesIO(content))
 
 
-def profile(rows: int, method: str = "pearson"):
-    """From the file to an overview of 20 mixed columns and their correlations."""
+def mixed_csv(rows: int) -> bytes:
     random = np.random.default_rng(1)
     frame = orders(rows)
     for number in range(9):
         frame[f"measure_{number}"] = (random.normal(size=rows) + frame["count"] * number / 20).round(4)
     for number in range(3):
         frame[f"group_{number}"] = random.choice(list("abcdefghij")[: 3 + 3 * number], rows)
-    content = as_csv(frame)
+    return as_csv(frame)
 
-    def ours():
-        read = read_table(content).frame
-        return overview(read), correlation.correlate(read, method=method)
 
+def skrub_report(content: bytes):
     def peer():
         from skrub import TableReport
 
         return TableReport(pandas_reads(content)(), verbose=0).html()
 
-    return ours, peer
+    return peer
+
+
+def profile(rows: int, method: str = "pearson"):
+    """From the file to an overview of 20 mixed columns and their correlations."""
+    content = mixed_csv(rows)
+
+    def ours():
+        read = read_table(content).frame
+        return overview(read), correlation.correlate(read, method=method)
+
+    return ours, skrub_report(content)
 
 
 def filtered(rows: int):

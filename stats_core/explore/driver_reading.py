@@ -105,7 +105,6 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     chosen = [variable(found.table, each) for each in using]
     found.leaks, found.made_from = leaks(found.target, chosen, names)
     found.drivers = [each for each in chosen if each.name not in found.leaks]
-    roles.leave_out_each(found, found.leaks)
     if not found.drivers:
         raise InputError(
             msg("Choose at least one driver that is not “{target}” itself in another form.", target=name)

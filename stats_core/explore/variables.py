@@ -108,7 +108,8 @@ class Variable:
 
 
 def _range_names(ends: Floats) -> list[Hashable]:
-    for spec in ("d" if (ends % 1 == 0).all() else "", ".8g", ".17g"):
+    short = ",.1f" if np.median(np.abs(ends)) >= 5 else ".3g"
+    for spec in ("d" if (ends % 1 == 0).all() else short, ".8g", ".17g"):
         texts = [
             [str(int(end)) if spec == "d" else format_number(end, spec) for end in pair] for pair in ends
         ]

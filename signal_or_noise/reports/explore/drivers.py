@@ -135,7 +135,8 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
 def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
     notes = []
     if result.leaks:
-        text = msg("Left out because they give the target away: {columns}.", columns=quoted(result.leaks))
+        leaks = [msg("“{column}” ({reason})", column=name, reason=why) for name, why in result.leaks.items()]
+        text = msg("Left out for giving the target away: {columns}.", columns=leaks)
         notes.append(Note(text, "caution"))
     if result.made_from:
         text = msg(

@@ -45,8 +45,8 @@ def _verdict(result: Findings) -> Verdict:
     values = {"tests": result.tests, "passed": result.passed}
     if result:
         text = plural(
-            "{n} thing stands out from noise in this table.",
-            "{n} things stand out from noise in this table.",
+            "{n} thing stands out from noise.",
+            "Here are the {n} most important things that stand out from noise.",
             n=len(result),
         )
         detail = msg(

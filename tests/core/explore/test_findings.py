@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from stats_core import explore, read_table
+
+
+@pytest.fixture
+def noise():
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame(random.lognormal(0, 0.5, (500, 6)).round(2), columns=list("abcdef"))
+    return frame.assign(team=random.choice(["red", "blue", "green"], 500))
+
+
+def found(frame, **given):
+    return [(each.kind, set(each.columns)) for each in explore.findings(frame, **given)]
+
+
+def test_noise_has_no_findings_and_says_how_much_was_tried(noise):
+    nothing = explore.findings(noise)
+    assert (list(nothing), nothing.tests) == ([], 21)
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        lambda frame: frame["a"] * 1.8 + 32,
+        lambda frame: frame["a"] + frame["b"] + frame["c"],
+        lambda frame: (frame["a"] * frame["b"]).round(3),
+        lambda frame: frame[["a", "b", "c"]].mean(axis=1).round(2),
+        lambda frame: pd.cut(frame["a"], [0, 0.8, 1.5, 99], labels=["s", "m", "l"]).astype(str),
+        lambda frame: frame["team"].map({"red": 1, "blue": 2, "green": 3}),
+    ],
+)
+def test_what_is_true_by_construction_is_no_finding(noise, made):
+    assert found(noise.assign(made=made(noise))) == []
+
+
+def test_a_near_repeat_gives_no_second_finding(noise):
+    noise["b"] += noise["a"]
+    noise["again"] = noise["a"] + np.random.default_rng(0).normal(0, 0.05, 500)
+    assert found(noise) == [("relation", {"a", "b"})]
+
+
+def test_size_ranks_and_focus_narrows(noise):
+    noise["b"] += 0.5 * noise["a"]
+    noise["c"] += 1.5 * (noise["team"] == "red")
+    assert found(noise) == [("groups", {"c", "team"}), ("relation", {"a", "b"})]
+    assert found(noise, focus="a") == [("relation", {"a", "b"})]
+
+
+def test_groups_that_lie_far_apart_are_a_finding(noise):
+    noise["a"] = np.random.default_rng(0).uniform(size=500) + 2 * (noise["team"] == "red")
+    assert found(noise) == [("groups", {"a", "team"})]
+
+
+def test_flaws(noise):
+    noise.loc[noise["team"] == "red", "a"] = 0
+    noise.loc[(noise["team"] == "blue") & (noise["c"].index % 2 == 0), "b"] = np.nan
+    assert found(noise) == [("zeros", {"a", "team"}), ("blanks", {"b", "team"})]
+
+
+def test_a_few_people_with_many_rows_make_no_finding(noise):
+    repeated = pd.concat([noise.head(25).assign(user_id=range(25))] * 20, ignore_index=True)
+    assert found(repeated) == []
+    assert found(repeated.drop(columns="user_id"))
+
+
+def test_a_survey_without_numbers():
+    assert found(explore.survey_example().drop(columns="Years here"))[0] == (
+        "groups",
+        {"My manager listens to me", "Department"},
+    )
+
+
+def test_each_finding_is_what_its_view_gives():
+    frame = explore.taxi_example()
+    results = explore.findings(frame)
+    assert {each.view for each in results} == {"compare_groups", "trend", "drivers"}
+    for each in results:
+        assert repr(getattr(explore, each.view)(frame, **each.arguments)) == repr(each.detail)
+
+
+def test_titanic_has_sex_and_class_but_not_alive(data):
+    results = [each.columns for each in explore.findings(read_table(data / "tables/titanic.csv"))]
+    assert {("survived", "sex"), ("survived", "class")} <= set(results[:4])
+    assert not any("alive" in columns for columns in results)

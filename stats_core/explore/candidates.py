@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from stats_core import correlation
+from stats_core.correlation.arrays import Integers
 from stats_core.correlation.categories import cramers_v
 from stats_core.correlation.inputs import Category
 from stats_core.explore.over_time import Trend, judge_days
-from stats_core.explore.periods import Clock, summarize_days, usual_period
+from stats_core.explore.periods import MOST_PERIODS, Calendar, Clock, summarize_days, usual_period
 from stats_core.explore.screen import Screen
-from stats_core.explore.trend_reading import is_report, usual_how
+from stats_core.explore.trend_reading import usual_how
 from stats_core.explore.variables import Variable
-from stats_core.messages import InputError
+from stats_core.inference import Floats
 
 FindingKind: TypeAlias = Literal["groups", "relation", "reversal", "trend", "latest", "zeros", "blanks"]
 
 MOST_SERIES = 12
+SMALLEST = 0.1
 _MOST_GROUPS = 20
 _FEWEST_ROWS = 10
 _MOST_FLAGGED = 12
@@ -97,31 +99,45 @@ def _has_empty_group(zeros: Variable, groups: Category) -> bool:
 
 def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterator[Candidate]:
     """The trend and the latest period of the count of rows, and of each number and rate."""
-    days = np.unique(np.floor(clock.days[~np.isnan(clock.days)]))
-    every, report = usual_period(days, len(clock.days), dated=clock.dated), is_report(clock.days)
+    days, dated = clock.distinct_days, ~np.isnan(clock.days)
+    every, report = usual_period(days, len(clock.days), dated=clock.dated), clock.is_report
+    periods = Calendar.of(every, days).period(clock.days[dated])
+    if np.ptp(periods) > MOST_PERIODS:
+        return
     followed = [each for each in variables if each.type != "category"][:MOST_SERIES]
     for each in followed if report else [None, *followed]:
-        how = usual_how(each, adds_up=report and len(days) < len(clock.days))
+        how, name = (
+            usual_how(each, adds_up=report and len(days) < len(clock.days)),
+            each.name if each else None,
+        )
         values = np.ones(len(clock.days)) if each is None else each.outcome()
-        daily, name = summarize_days(clock.days, values), each.name if each else None
-        try:
-            is_rate = each is not None and not each.is_number
-            series = judge_days(daily, (time, name), how, every, is_rate=is_rate) if len(daily) else None
-        except InputError:  # too many periods
-            return
-        if series is None or series.too_short:
+        columns = (time, name) if name else (time,)
+        if how == "mean" and _is_flat(values[dated], periods):
+            yield from (Candidate("trend", columns, 1.0, 0.0), Candidate("latest", columns, 1.0, 0.0))
             continue
-        spread = float(series.periods["value"].std() if how != "mean" else np.nanstd(values)) or np.inf
-        columns, arguments = (
-            (time, *([name] if name else [])),
-            {"time": time, "value": name, "how": how, "every": every},
-        )
-        rise = abs(series.slope.difference.value) * (len(series.periods) + series.gaps)
-        yield Candidate(
-            "trend", columns, series.slope.p_value or 0, min(rise / spread / 12**0.5, 0.8), arguments
-        )
-        surprise = abs(series.latest.actual - series.latest.expected.value)
-        yield Candidate("latest", columns, _cautious_p(series), min(surprise / spread, 1), arguments)
+        is_rate = each is not None and not each.is_number
+        series = judge_days(summarize_days(clock.days, values), (time, name), how, every, is_rate=is_rate)
+        if not series.too_short:
+            spread = float(np.nanstd(values if how == "mean" else series.periods["value"])) or np.inf
+            rise = abs(series.slope.difference.value) * (len(series.periods) + series.gaps) / 12**0.5
+            surprise = abs(series.latest.actual - series.latest.expected.value)
+            arguments = {"time": time, "value": name, "how": how, "every": every}
+            yield Candidate("trend", columns, series.slope.p_value or 0, min(rise / spread, 0.8), arguments)
+            yield Candidate("latest", columns, _cautious_p(series), min(surprise / spread, 1), arguments)
+
+
+def _is_flat(values: Floats, periods: Integers) -> bool:
+    """Whether the periods' means differ too little for a finding, which saves fitting a model."""
+    present = ~np.isnan(values)
+    if not present.any():
+        return True
+    values, places = values[present], periods[present] - periods.min()
+    values = values - values.mean()
+    sizes = np.bincount(places)
+    gaps, variance = np.bincount(places, values)[sizes > 0] / sizes[sizes > 0], values @ values / len(values)
+    noise = variance / sizes[sizes > 0]
+    quiet_end = (gaps[-2:] ** 2 <= np.maximum(SMALLEST**2 / 2 * variance, 4 * noise[-2:])).all()
+    return bool(quiet_end and np.mean(gaps**2) <= SMALLEST**2 / 2 * variance)
 
 
 def _cautious_p(series: Trend) -> float:

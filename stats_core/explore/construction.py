@@ -13,7 +13,7 @@ from stats_core.correlation.patterns import sample_rows
 from stats_core.explore.variables import Variable
 from stats_core.inference import Floats
 
-_ROWS = 3000
+_ROWS = 2000
 _MOST_PARTS = 12
 _COPY = 0.9995
 _RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin")

@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import has_words, name_words
+from stats_core.correlation.inputs import Timeline
 from stats_core.explore import candidates, roles
-from stats_core.explore.candidates import Candidate, FindingKind
+from stats_core.explore.candidates import SMALLEST, Candidate, FindingKind
 from stats_core.explore.construction import Formula, formulas
-from stats_core.explore.driver_reading import drivers
 from stats_core.explore.group_reading import compare_groups
 from stats_core.explore.groups import SMALL_GROUP, GroupComparison
-from stats_core.explore.key_drivers import KeyDrivers
+from stats_core.explore.key_drivers import KeyDrivers, fit_drivers
 from stats_core.explore.over_time import Trend
 from stats_core.explore.periods import Clock
 from stats_core.explore.roles import settled
@@ -32,9 +33,8 @@ from stats_core.tables.codes import blanked_notes, without_codes
 
 MOST_FINDINGS = 6
 MOST_COLUMNS = 100
-SCREEN_ROWS = 30_000
+SCREEN_ROWS = 20_000
 FALSE_DISCOVERY_RATE = 0.05
-SMALLEST = 0.1
 _SAME_THING, _OBVIOUS, _ALIKE = 0.97, 0.93, 0.85
 _WEIGHTS = {"reversal": 1.6, "zeros": 1.2, "latest": 1.5}
 _MOST_OF_A_KIND = {"zeros": 1, "blanks": 1, "reversal": 1, "trend": 2, "latest": 2}
@@ -89,6 +89,14 @@ class FindingsReading(Understanding):
     usable: dict[str, Variable]
     person: str | None
 
+    @cached_property
+    def clock(self) -> Clock | None:
+        return None if self["time"] is None else Clock.of(self.table.frame, self["time"])
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return Timeline.of(self.clock.days) if self.clock else None
+
 
 def findings(frame: Table | pd.DataFrame, **given: Any) -> Findings:
     """Search a table for groups that differ, columns that move together, changes over time and flaws.
@@ -113,7 +121,7 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     usable, unusable = variables(table)
     focus = found.settle(roles.FOCUS, settled(None), list(usable))
     time = found.settle(
-        roles.ORDER, lambda: settled(time_column(table, fewest=8, besides=[str(focus)]).value)
+        roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[str(focus)]).value)
     )
     guess = roles.unit_guess(table)
     unit = found.settle(roles.UNIT, settled(guess.value))
@@ -132,24 +140,31 @@ def findings_result(found: Understanding) -> Findings:
     table, focus, usable = found.table, found["focus"], found.usable
     outcome = focus or roles.named_outcome(usable)
     made = formulas(list(usable.values())) if usable else []
-    kept = [each for name, each in usable.items() if name not in _repeats(made, usable, outcome)]
-    clock = None if found["time"] is None else Clock.of(table.frame, found["time"])
+    copies, clock = _repeats(made, usable, outcome), found.clock
+    kept = [each for name, each in usable.items() if name not in copies]
     units = roles.unit_codes(table.frame, found["unit"])
     screened = screen(kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, patterns=True)
     tried = [*candidates.relations(screened), *candidates.flaws(screened)]
     tried = [each for each in tried if not _by_construction(each, made, screened)]
-    if clock is not None:
+    if clock is not None and len(clock.distinct_days):
         followed = [each for each in kept if focus in (None, each.name) and not is_period(each.name)]
         followed.sort(key=lambda each: (each.name != outcome, not each.is_number))
         tried += candidates.over_time(found["time"], clock, followed)
     tried = [each for each in tried if focus is None or focus in each.columns[:2]]
-    adjusted = benjamini_hochberg([each.p_value for each in tried]).tolist()
-    real = [
-        each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE
-    ]
+    real = _real(tried)
     search = _Search(found, screened, outcome)
     best = tuple(search.best([each for each in real if each.size >= SMALLEST]))
     return Findings(best, len(tried), len(real), min(len(table.frame), SCREEN_ROWS), tuple(made))
+
+
+def _real(tried: list[Candidate]) -> list[Candidate]:
+    """Those that pass among all tests and among their own sort, so real trends cannot carry false pairs."""
+    p = pd.Series([each.p_value for each in tried], dtype=float)
+    sorts = np.array([each.kind if each.kind in ("trend", "latest") else "" for each in tried])
+    adjusted = np.maximum(benjamini_hochberg(p), p.groupby(sorts).transform(benjamini_hochberg)).tolist()
+    return [
+        each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE
+    ]
 
 
 def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: str | None) -> set[str]:
@@ -255,7 +270,12 @@ class _Search:
             y, x = self._outcome_first(*columns[:2]) if arguments is None else columns[:2]
             if kind in ("relation", "reversal"):
                 arguments = {"target": y, "using": (x, *columns[2:])}
-                model = drivers(table, **arguments, unit=unit, time=self.found["time"])
+                model = fit_drivers(
+                    self.found.usable[y],
+                    [self.found.usable[name] for name in arguments["using"]],
+                    units=roles.unit_codes(table.frame, unit),
+                    timeline=self.found.timeline,
+                )
                 slope = model.effects[model.effects["column"] == x].iloc[0]
                 if slope["p_value"] < FALSE_DISCOVERY_RATE:
                     return Finding(
@@ -295,8 +315,15 @@ class _Search:
         return {"counted": (answers.labels[int(((counts - expected) ** 2 / expected).sum().idxmax())],)}
 
     def _profile(self, x: str, y: str) -> pd.DataFrame:
-        along = self.screened.variables[x]
-        rows = pd.DataFrame(
-            {"x": along.values, "y": self.screened.variables[y].values, "bin": along.grouped(12).values}
+        along, rows = (
+            self.screened.variables[x],
+            slice(None, None, len(self.screened.variables[x].values) // 4000 + 1),
         )
-        return rows.dropna().groupby("bin").mean().reset_index(drop=True)
+        bins, values = along.take(rows).grouped(12).codes, self.screened.variables[y].values[rows]
+        kept = (bins >= 0) & ~np.isnan(values)
+        sizes = np.bincount(bins[kept])
+        sums = {
+            "x": np.bincount(bins[kept], along.values[rows][kept]),
+            "y": np.bincount(bins[kept], values[kept]),
+        }
+        return pd.DataFrame({name: each[sizes > 0] / sizes[sizes > 0] for name, each in sums.items()})

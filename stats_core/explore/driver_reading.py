@@ -30,11 +30,10 @@ _SCREEN_ROWS = 5000
 
 
 class DriversReading(Understanding):
-    """With the columns and the rows that the answers select."""
+    """With the columns that the answers select."""
 
     target: Variable
     drivers: list[Variable]
-    kept: np.ndarray
     timeline: Timeline | None
     leaks: dict[str, Message]
     made_from: tuple[str, ...]
@@ -62,18 +61,16 @@ def drivers(
 def drivers_result(found: Understanding, confidence: float = 0.95, rng: Rng = None) -> KeyDrivers:
     assert isinstance(found, DriversReading)
     found.require()
-    frame, kept, counted = found.table.frame, found.kept, found.get("counted", ())
-    units = roles.unit_codes(frame, found["unit"])
     result = fit_drivers(
-        found.target.name,
-        found.target.outcome(counted)[kept],
-        [each.take(kept) for each in found.drivers],
-        units=None if units is None else pd.factorize(units[kept])[0],
-        timeline=found.timeline and found.timeline.among(kept),
+        found.target,
+        found.drivers,
+        counted=found.get("counted", ()),
+        units=roles.unit_codes(found.table.frame, found["unit"]),
+        timeline=found.timeline,
         confidence=confidence,
         rng=rng,
     )
-    return replace(result, counted=counted, leaks=found.leaks, made_from=found.made_from)
+    return replace(result, leaks=found.leaks, made_from=found.made_from)
 
 
 def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understanding:
@@ -109,7 +106,7 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
         raise InputError(
             msg("Choose at least one driver that is not “{target}” itself in another form.", target=name)
         )
-    found.kept = roles.complete(found, [found.target, *found.drivers])
+    roles.complete(found, [found.target, *found.drivers])
     return found
 
 

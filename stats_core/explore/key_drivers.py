@@ -73,16 +73,21 @@ def _leak(formula: Formula, target: Variable, order: Sequence[str]) -> tuple[str
 
 
 def fit_drivers(
-    target: str,
-    y: Floats,
+    outcome: Variable,
     drivers: Sequence[Variable],
     *,
+    counted: tuple[Hashable, ...] = (),
     units: Integers | None = None,
     timeline: Timeline | None = None,
     confidence: float = 0.95,
     rng: Rng = None,
 ) -> KeyDrivers:
-    """The rows have no blanks. Of drivers that repeat each other exactly, the later is left out."""
+    """Rows with a blank are left out and, of drivers that repeat each other exactly, the later."""
+    target, y = outcome.name, outcome.outcome(counted)
+    if not (complete := np.logical_and.reduce([each.present for each in (outcome, *drivers)])).all():
+        y, drivers = y[complete], [each.take(complete) for each in drivers]
+        units = None if units is None else pd.factorize(units[complete])[0]
+        timeline = timeline and timeline.among(complete)
     kept, excluded = _distinct(drivers)
     if not kept or not np.ptp(y):
         raise InputError(msg("Nothing that varies is left to explain “{target}” with.", target=target))
@@ -122,8 +127,8 @@ def fit_drivers(
         effects[labels] = pd.Series([row[labels] for row in rows], dtype=object)
     effects["p_adjusted"] = holm(effects["p_value"])
     effects = effects.iloc[np.argsort(ranked.index.get_indexer(pd.Index(effects["column"])), kind="stable")]
-    misses = y - model.held_out(random)
-    explained = 1 - float(misses @ misses) / float(model.y @ model.y)
+    misses = model.held_out(random)
+    explained = 1 - float(misses @ misses / len(misses) / y.var())
     error = float(np.median(np.abs(misses)))
     return KeyDrivers(
         target,
@@ -133,13 +138,14 @@ def fit_drivers(
         error,
         len(y),
         confidence,
+        counted,
         excluded=excluded,
     )
 
 
-def round_step(values: Floats) -> float:
+def _round_step(values: Floats) -> float:
     """A power of ten by which the values commonly differ, and 1 wherever that is a natural step."""
-    low, high = np.quantile(values, [0.1, 0.9])
+    low, high = np.quantile(values[:: len(values) // 5000 + 1], [0.1, 0.9])
     spread = float(high - low) or float(np.ptp(values))
     return 1.0 if 1 <= spread < 25 else float(10 ** np.floor(np.log10(spread / 2.5)))
 
@@ -157,7 +163,7 @@ def _about(driver: Variable, place: int, x: Floats, y: Floats) -> dict[str, obje
             "level": None,
             "reference": None,
             "alone": alone,
-            "step": round_step(x),
+            "step": _round_step(x),
             "spread": float(x.std()),
         }
     reference, is_number = _reference(driver), repr(driver.labels) == "(0, 1)"

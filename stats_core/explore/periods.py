@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -28,6 +29,21 @@ class Clock:
 
     days: Floats
     dated: bool = True
+
+    @cached_property
+    def _rows_each_day(self) -> pd.Series:
+        return pd.Series(np.floor(self.days)).value_counts().sort_index()
+
+    @property
+    def distinct_days(self) -> Floats:
+        return self._rows_each_day.index.to_numpy()
+
+    @property
+    def is_report(self) -> bool:
+        """Whether the rows are figures for set dates, one or a few each, and not a log of events."""
+        steps = np.diff(self.distinct_days)
+        even = len(steps) < 2 or np.mean(steps <= 1.15 * np.quantile(steps, 0.2)) >= 0.7
+        return bool(even) and is_regular(self._rows_each_day)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str) -> "Clock":

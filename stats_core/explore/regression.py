@@ -41,6 +41,7 @@ def too_large() -> InputError:
 
 def redundant(columns: Floats) -> list[int]:
     """The columns that are constant, or that those before them make exactly."""
+    columns = np.asfortranarray(columns)
     centred = columns - columns.mean(axis=0)
     products = centred.T @ centred
     lengths = np.where(np.ptp(columns, axis=0) > 0, np.sqrt(np.diag(products)), np.inf)
@@ -53,8 +54,13 @@ class Regression:
     def __init__(
         self, columns: Floats, y: Floats, *, units: Integers | None = None, timeline: Timeline | None = None
     ) -> None:
-        self.means, self.spreads = columns.mean(axis=0), columns.std(axis=0)
-        self.x = np.column_stack([(columns - self.means) / self.spreads, np.ones(len(y))])
+        self.x = np.ones((len(y), columns.shape[1] + 1), order="F")  # each column in one piece of memory
+        scores = self.x[:, :-1]
+        scores[:] = columns
+        self.means = scores.mean(axis=0)
+        scores -= self.means
+        self.spreads = np.sqrt(np.einsum("ij,ij->j", scores, scores) / len(y))
+        scores /= self.spreads
         self.centre, self.y = float(y.mean()), y - y.mean()
         self.units, self.timeline = units, timeline
         self.inverse = np.linalg.inv(self.x.T @ self.x)
@@ -64,7 +70,7 @@ class Regression:
 
     @cached_property
     def _left_out_residuals(self) -> Floats:
-        leverage = np.einsum("ij,ij->i", self.x @ self.inverse, self.x)
+        leverage = np.einsum("ji,ji->i", self.inverse @ self.x.T, self.x.T)
         residuals: Floats = self.residuals / np.maximum(1 - leverage, 1e-8)
         return residuals
 
@@ -116,15 +122,16 @@ class Regression:
         return shares / len(orders) / float(self.y @ self.y)
 
     def held_out(self, rng: np.random.Generator) -> Floats:
-        """Each row's prediction by a model that saw neither it, its person nor its stretch of time."""
-        rows = len(self.y)
-        folds = rng.permutation(rows) % FOLDS
+        """The errors of models that saw neither the row, its person nor its stretch of time."""
         if self.units is not None:
-            folds = rng.permutation(int(self.units.max()) + 1)[self.units] % FOLDS
-        elif self.timeline is not None:
-            folds[self.timeline.rows] = np.arange(len(self.timeline.rows)) * FOLDS // len(self.timeline.rows)
-        predicted, gram, moment = np.empty(rows), self.x.T @ self.x, self.x.T @ self.y
-        for fold in range(FOLDS):
-            x, y = self.x[folds == fold], self.y[folds == fold]
-            predicted[folds == fold] = x @ np.linalg.lstsq(gram - x.T @ x, moment - x.T @ y, rcond=1e-10)[0]
-        return predicted + self.centre
+            owners = rng.permutation(int(self.units.max()) + 1)[self.units] % FOLDS
+            folds = [np.flatnonzero(owners == fold) for fold in range(FOLDS)]
+        else:
+            order = rng.permutation(len(self.y)) if self.timeline is None else self.timeline.rows
+            folds = np.array_split(order, FOLDS)
+        misses, gram = [], self.x.T @ self.x
+        for rows in folds:
+            # Leaving rows out moves the slopes by what those rows pulled on them.
+            x, residuals = self.x.T.take(rows, axis=1), self.residuals.take(rows)
+            misses.append(residuals + np.linalg.lstsq(gram - x @ x.T, x @ residuals, rcond=1e-10)[0] @ x)
+        return np.concatenate(misses)

@@ -15,7 +15,6 @@ from stats_core.explore.periods import (
     DAYS,
     Calendar,
     Clock,
-    is_regular,
     resolution,
     summarize_days,
     usual_period,
@@ -110,13 +109,13 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     table, names = found.table, found.table.frame.columns.tolist()
     time = found.settle(roles.TIME, lambda: _time_guess(table))
     clock = Clock.of(table.frame, time)
-    days = np.unique(np.floor(clock.days[~np.isnan(clock.days)]))
+    days = clock.distinct_days
     if not len(days):
         raise InputError(msg("The column “{column}” holds no dates.", column=time))
     usable = {} if given.keys() >= {"value", "segment"} else variables(table)[0]
     usable = {name: each for name, each in usable.items() if name != time and not is_period(name)}
     others = [name for name in names if name != time]
-    report = is_report(clock.days)
+    report = clock.is_report
     counting = given.get("how") == "count" or not (report or "how" in given)
     name = found.settle(
         roles.VALUE, lambda: settled(None if counting else roles.first_outcome(table, usable)), others
@@ -138,15 +137,6 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     found.daily = summarize_days(clock.days, values, found.segment.codes if found.segment else None)
     found.dated = clock.dated
     return found
-
-
-def is_report(days: Floats) -> bool:
-    """Whether the rows are figures for set dates, one or a few each, and not a log of events."""
-    counts = pd.Series(np.floor(days)).value_counts()
-    steps = np.diff(np.sort(counts.index.to_numpy()))
-    return is_regular(counts) and (
-        len(steps) < 2 or bool(np.mean(steps <= 1.15 * np.quantile(steps, 0.2)) >= 0.7)
-    )
 
 
 def _time_guess(table: Table) -> Guess[str]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, as_floats, is_postcode, kind, name_words
-from stats_core.correlation.arrays import Integers
+from stats_core.correlation.arrays import Integers, extremes
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, format_number, msg
@@ -101,7 +101,9 @@ class Variable:
         else:
             cuts = np.unique(np.quantile(numbers, np.arange(1, ranges) / ranges, method="lower"))
             places = np.searchsorted(cuts[cuts < numbers.max()], numbers)
-            labels = _range_names(pd.Series(numbers).groupby(places).agg(["min", "max"]).to_numpy())
+            labels = _range_names(
+                np.array([extremes(numbers[places == at]) for at in range(places.max() + 1)])
+            )
         values = np.full(len(self.values), np.nan)
         values[self.present] = places
         return Variable(self.name, "category", values, tuple(labels))

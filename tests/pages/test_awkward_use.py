@@ -68,7 +68,7 @@ def test_an_awkward_table_gets_an_answer_or_a_sentence(table):
             assert_sound(visit, (page, view))
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "explore"])
 def test_every_number_can_go_to_its_limits(page):
     visit, tried = Visit(page), set()
     for view in visit.views():

@@ -15,9 +15,11 @@ from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset, Example
 from signal_or_noise.export.spreadsheet import frame_csv
 from signal_or_noise.web import controls, draw, links
+from signal_or_noise.web.cache import compute
 from signal_or_noise.web.data_file import DataFile, files_in
+from signal_or_noise.web.lesson.example_names import translated
 from signal_or_noise.web.navigation import link_to
-from signal_or_noise.web.visitor import workspace
+from signal_or_noise.web.visitor import style, workspace
 from signal_or_noise.workspace import budget, room
 from signal_or_noise.workspace.results import results
 from stats_core.messages import InputError, Message, msg, plural
@@ -135,9 +137,10 @@ def pick(examples: Sequence[Example], *, name: str = "example", title: Message |
             link_to("data", text)
         return data
     example = next(example for example in examples if example.code == chosen)
-    template = partial(frame_csv, example.dataset.frame)
+    data = compute(translated, example.dataset, style().language)
+    template = partial(frame_csv, data.frame)
     draw.download(msg("Download as a template"), f"example-{chosen}.csv", template, key=name)
-    return example.dataset
+    return data
 
 
 def choose(

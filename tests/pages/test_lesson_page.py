@@ -97,3 +97,11 @@ def test_the_qr_code_of_ones_own_file_says_that_it_does_not_travel(home):
     visit.set(example="loadtest").click("QR code")
     assert "does not travel" not in visit.text
     assert any("example=loadtest" in code.value for code in visit.app.code)
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "words"),
+    [("models", {}, "“Mô hình B” tốt hơn"), ("ab", {"view": "file"}, "“trang thanh toán mới” làm")],
+)
+def test_an_example_names_what_it_compares_in_vietnamese(page, link, words):
+    assert words in Visit(page, lang="vi", **link).verdict

@@ -11,7 +11,7 @@ from stats_core.messages import msg
 
 def pick_table() -> Dataset:
     data = uploads.pick(EXAMPLES)
-    if data is not LESSON.dataset:
+    if data.key != LESSON.dataset.key:
         return data
     hint = msg("feature_2 is 2 × feature_0 plus this much noise. The lesson uses 0.1.")
     noise = controls.number(

@@ -1,6 +1,7 @@
 """What the columns of summary rows hold: users, counts, totals, rates, averages and their spreads."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,9 @@ def sums_of(table: Table, layout: Layout) -> dict[str, Sums]:
         if is_primary:
             squares, sd = layout.squares or squares, layout.sd or sd
         users = everyone if layout.blanks_as_zero else column(own)
-        held = (is_primary and layout.summed_as) or summed_as(table, name, users, partners[name]).value
+        held = (is_primary and layout.summed_as) or summed_as(
+            replace(table, frame=frame), name, partners[name]
+        ).value
         if held in ("rate", "percent"):
             return _of_rates(users, values / (100 if held == "percent" else 1))
         totals = values * users if held == "mean" else values
@@ -91,9 +94,9 @@ def sums_of(table: Table, layout: Layout) -> dict[str, Sums]:
     return {name: sums(name) for name, _ in layout.metrics}
 
 
-def summed_as(table: Table, name: str, users: Floats, partners: Companions) -> Guess[str]:
+def summed_as(table: Table, name: str, partners: Companions) -> Guess[str]:
     """What a column holds. Whole numbers under the row's users may count some of them, or be money."""
-    values = as_floats(table.frame[name])
+    values, users = (as_floats(table.frame[each]) for each in (name, partners.users))
     known = np.isfinite(values) & np.isfinite(users)
     values, users = values[known], users[known]
     fits = bool(((values % 1 == 0) & (values >= 0) & (values <= users)).all())
@@ -114,7 +117,9 @@ def summed_as(table: Table, name: str, users: Floats, partners: Companions) -> G
         return Guess("mean", "evidence")
     if has_words(name, *AMOUNTS) or not fits:
         if not (values % 1 == 0).all() and high < users.min(initial=np.inf) / 10:
-            return Guess("rate" if low >= 0 and high <= 1 else "mean", "open")
+            is_share = low >= 0 and high <= 1
+            exact = is_share and np.allclose(values * users, np.round(values * users), 0, 1e-6)
+            return Guess("rate" if is_share else "mean", "evidence" if exact else "open")
         return Guess("amount", "evidence")
     counts = direction(name).settled or has_words(
         name, *name_words("user users visitors customers buyers yes numerator")

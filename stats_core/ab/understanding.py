@@ -1,6 +1,6 @@
 """Settle each role of an A/B readout from a table, or leave it as a question."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,8 +15,8 @@ from stats_core.ab.guesses import groups, metrics, rows
 from stats_core.ab.layout import Layout, as_yes_no, checked_labels, experiment_names, of_experiment
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
-from stats_core.ab.summaries import companions, is_average, summed_as, sums_of, tallied, with_all_users
-from stats_core.columns import Kind, as_floats, kind, numeric_columns
+from stats_core.ab.summaries import Companions, companions, is_average, summed_as, tallied, with_all_users
+from stats_core.columns import Kind, kind, numeric_columns
 from stats_core.inference import critical_value
 from stats_core.messages import InputError, Number, msg, plural, sentences
 from stats_core.roles import (
@@ -46,8 +46,9 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     try:
         reader.settle_groups()
         reader.settle_rows()
-        reader.settle_metrics()
-        reader.settle_the_rest()
+        reader.settle_metric()
+        reader.settle_other_columns()
+        reader.settle_meaning()
     except InputError as error:
         # What went wrong may follow from a guess, so the questions come first.
         if type(error) is not InputError or not found.questions:
@@ -82,10 +83,11 @@ class _Reader:
     def __init__(self, found: Understanding) -> None:
         self.found, self.frame = found, found.table.frame
         self.arm = found.settle(roles.ARM, lambda: groups.guess_arm(rows.probe_of(found.table.whole.frame)))
-        self.columns = [name for name in self.frame.columns.tolist() if name != self.arm]
+        self.columns = _besides(self.frame.columns.tolist(), self.arm)
         self.labels: list[Hashable] = []
         self.numbers: list[str] = []
-        self.summary = False
+        self.results: list[str] = []
+        self.summary = self.has_days = False
 
     def settle_groups(self) -> None:
         found, arm = self.found, self.arm
@@ -119,168 +121,122 @@ class _Reader:
         found.settle(roles.CONTROL, lambda: baseline(self.labels, column=arm), self.labels, sample=size)
 
     def settle_rows(self) -> None:
-        found, arm, probe = self.found, self.arm, rows.probe_of(self.frame)
-        ids = identifiers(found.table)
-        numbers = [name for name in numeric_columns(probe, yes_no=True) if name != arm]
-        self.numbers = [
-            name for name in numbers if name not in ids and self.frame[name].first_valid_index() is not None
+        found, arm, frame = self.found, self.arm, self.frame
+        probe, ids = rows.probe_of(frame), identifiers(found.table)
+        self.numbers = _besides(numeric_columns(probe, yes_no=True), arm)
+        filled = [
+            name for name in _besides(self.numbers, *ids) if frame[name].first_valid_index() is not None
         ]
-        counted = found.given.get("users")
         has_ids = found.given.get("unit") or rows.user_column(found.table, probe)
-        self.summary = bool(counted) or (not has_ids and rows.is_summary(self.frame, arm))
-        guess = _NONE if has_ids else partial(rows.guess_users, self.frame, arm, self.numbers, self.summary)
-        if found.settle(roles.USERS, guess, numbers):
-            self.summary = True
-        elif self.frame[arm].count() == len(self.labels):
+        self.summary = not has_ids and rows.is_summary(frame, arm)
+        counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.summary)
+        if users := found.settle(roles.USERS, counts, self.numbers):
+            self.summary, unit = True, None
+        elif frame[arm].count() == len(self.labels):
             raise InputError(
                 msg("A rate or an average alone cannot be tested. Add each group’s number of users.")
             )
         else:
-            found.settle(
-                roles.UNIT,
-                _NONE if self.summary else partial(rows.guess_unit, found.table, self.frame, arm),
-                self.columns,
-            )
-        taken = [arm, *filter(None, [found.get("unit"), found["users"], found.given.get("metric")])]
-        day = found.settle(
-            roles.DAY,
-            lambda: Guess(rows.guess_day(found.table, probe, taken, self.summary), "evidence"),
-            self.columns,
-        )
-        self.numbers = [name for name in self.numbers if name not in (day, found.get("unit"), found["users"])]
-
-    def settle_metrics(self) -> None:
-        found, arm, users, probe = self.found, self.arm, self.found["users"], rows.probe_of(self.frame)
-        keys = [arm, *filter(None, [found["day"]])]
-        results = metrics.summary_metrics(self.frame, self.numbers, users, keys) if users else self.numbers
-        twins = {metrics.earlier_twin(name, results) for name in results if metrics.is_outcome(name)}
-        results = [name for name in results if name not in twins]
-        worded = [name for name in metrics.in_words(probe, arm) if name != found["day"]]
-        usable = [
-            name
-            for name in numeric_columns(probe, yes_no=True)
-            if name not in (arm, users, found.get("unit"))
-        ]
-        candidates = [*results, *(worded if not (users and results) else ())]
+            guess = _NONE if self.summary else partial(rows.guess_unit, found.table, frame, arm)
+            unit = found.settle(roles.UNIT, guess, self.columns)
+        taken = [arm, *filter(None, [unit, users, found.given.get("metric")])]
+        day = rows.guess_day(found.table, probe, taken, self.summary)
+        day = found.settle(roles.DAY, Guess(day, "evidence"), self.columns)
+        self.numbers, self.results = _besides(self.numbers, users, unit), _besides(filled, users, unit, day)
+        self.has_days = bool(self.summary and day and frame[day].nunique() >= FEWEST_DAYS)
         if users:
-            candidates = [
-                name for name in candidates if not rows.is_earlier_step(probe, name, users)
-            ] or candidates
-        metric = found.settle(
-            roles.METRIC, partial(metrics.guess_metric, probe, candidates, arm, self.summary), usable + worded
-        )
-        if kind(probe[metric]) is Kind.TEXT:
-            column = self.frame[metric]
-            positive = found.settle(
-                roles.POSITIVE, partial(positive_class, column), column.dropna().unique().tolist()
-            )
-            self.frame = as_yes_no(self.frame, metric, positive)
-        rest = [name for name in usable if name != metric]
-        if users or (self.summary and found["day"] and self.frame[found["day"]].nunique() >= FEWEST_DAYS):
-            self._settle_sums(metric, rest)
-        else:
-            self._settle_per_user(metric, rest)
-        results = [
-            name
-            for name in results
-            if name
-            not in (metric, found.get("before"), found.get("per"), found.get("sd"), found.get("squares"))
-        ]
-        found.settle(roles.OTHERS, lambda: Guess(self._others(probe, results), "evidence"), usable)
-        falls = found.settle(roles.MUST_NOT_FALL, _NO_COLUMNS, rest)
-        found.settle(roles.MUST_NOT_RISE, _NO_COLUMNS, [name for name in rest if name not in falls])
-        used = [name for name, _ in Layout.of(found.arguments).metrics]
-        found.leave_out([name for name in results if name not in used], msg("not chosen as metrics"))
+            self.results = metrics.summary_metrics(frame, self.results, users, [arm, *filter(None, [day])])
 
-    def settle_the_rest(self) -> None:
-        found, arm, metric = self.found, self.arm, self.found["metric"]
-        besides = [metric, found["day"], found.get("unit")]
-        segments = metrics.segment_columns(rows.probe_of(self.frame), arm, besides)
+    def settle_metric(self) -> None:
+        found, arm, users, probe = self.found, self.arm, self.found["users"], rows.probe_of(self.frame)
+        twins = [
+            metrics.earlier_twin(name, self.results) for name in filter(metrics.is_outcome, self.results)
+        ]
+        self.results = _besides(self.results, *twins)
+        worded = _besides(metrics.in_words(probe, arm), found["day"])
+        candidates = self.results + worded
+        if users:
+            later = [name for name in self.results if not rows.is_earlier_step(probe, name, users)]
+            candidates = later or self.results or worded
+        guess = partial(metrics.guess_metric, probe, candidates, arm, self.summary)
+        metric = found.settle(roles.METRIC, guess, self.numbers + worded)
+        if kind(column := self.frame[metric]) is Kind.TEXT:
+            labels = column.dropna().unique().tolist()
+            positive = found.settle(roles.POSITIVE, partial(positive_class, column), labels)
+            self.frame = as_yes_no(self.frame, metric, positive)
+        if users:
+            self._settle_sums(metric, users)
+        elif self.has_days:
+            daily = Guess("mean" if is_average(metric) else "amount", "evidence")
+            found.settle(roles.SUMMED_AS, daily, ("amount", "mean"))
+        else:
+            self._settle_per_user(metric)
+
+    def settle_other_columns(self) -> None:
+        found, probe = self.found, rows.probe_of(self.frame)
+        rest = _besides(self.numbers, found["metric"])
+        results = _besides(self.results, *map(found.get, ("metric", "before", "per", "sd", "squares")))
+        found.settle(roles.OTHERS, lambda: Guess(self._secondary(probe, results), "evidence"), self.numbers)
+        falls = found.settle(roles.MUST_NOT_FALL, _NO_COLUMNS, rest)
+        found.settle(roles.MUST_NOT_RISE, _NO_COLUMNS, _besides(rest, *falls))
+        used = [name for name, _ in Layout.of(found.arguments).metrics]
+        found.leave_out(_besides(results, *used), msg("not chosen as metrics"))
+        segments = metrics.segment_columns(
+            probe, self.arm, [found["metric"], found["day"], found.get("unit")]
+        )
         found.settle(roles.SEGMENTS, Guess(segments, "evidence"), self.columns)
-        deciding = [metric, *found["must_not_fall"], *found["must_not_rise"]]
-        layout = Layout.of(found.arguments)
+
+    def settle_meaning(self) -> None:
+        """What codes, blanks, the order of rows and the sizes of groups mean, and which way is better."""
+        found, metric, layout = self.found, self.found["metric"], Layout.of(self.found.arguments)
         if not self.summary:
             settle_missing(found, [name for pair in layout.metrics for name in pair])
         if "blanks_as_zero" in found.given or any(self.frame[name].hasnans for name, _ in layout.metrics):
-            guess = (
-                Guess(False, "evidence")
-                if self.summary
-                else partial(metrics.guess_blanks, self.frame, arm, deciding)
-            )
-            found.settle(roles.BLANKS_AS_ZERO, guess)
+            deciding = [] if self.summary else [metric, *found["must_not_fall"], *found["must_not_rise"]]
+            found.settle(roles.BLANKS_AS_ZERO, partial(metrics.guess_blanks, self.frame, self.arm, deciding))
         if layout.users:
             found.settle(roles.RUNNING_TOTALS, self._running_totals)
         self._settle_split(layout)
         # "Bounced" among the outcomes says more than a heading such as "result".
-        named = [
-            name
-            for name in (found.get("positive"), metric)
-            if isinstance(name, str) and direction(name).settled
-        ]
-        question = msg("For “{metric}”, is higher or lower better?", metric=metric)
-        found.settle(
-            GOAL, partial(direction, [*named, metric][0], self.frame[metric].head(100_000)), question=question
-        )
+        label = as_text(layout.positive)
+        goal = direction(label if direction(label).settled else metric, self.frame[metric].head(100_000))
+        found.settle(GOAL, goal, question=msg("For “{metric}”, is higher or lower better?", metric=metric))
 
-    def _settle_per_user(self, metric: str, rest: Sequence[str]) -> None:
-        found = self.found
+    def _settle_per_user(self, metric: str) -> None:
+        found, rest = self.found, _besides(self.numbers, metric)
         if unit := found["unit"]:
-            repeats = (
-                None if "repeats" in found.given else rows.guess_repeats(self.frame, self.arm, unit, metric)
-            )
-            if repeats or "repeats" in found.given:
-                found.settle(roles.REPEATS, repeats or _NONE)
+            given = "repeats" in found.given
+            if repeats := _NONE if given else rows.guess_repeats(self.frame, self.arm, unit, metric):
+                found.settle(roles.REPEATS, repeats)
         found.settle(roles.PER, _NONE, rest)
         found.settle(roles.BEFORE, Guess(metrics.earlier_twin(metric, rest), "evidence"), rest)
 
-    def _settle_sums(self, metric: str, rest: Sequence[str]) -> None:
-        found, users, day = self.found, self.found["users"], self.found["day"]
-        if not users:
-            found.settle(
-                roles.SUMMED_AS,
-                Guess("mean" if is_average(metric) else "amount", "evidence"),
-                ("amount", "mean"),
-            )
-            return
+    def _settle_sums(self, metric: str, users: str) -> None:
+        found, day, rest = self.found, self.found["day"], _besides(self.numbers, metric)
         if metric in tallied(self.frame, users, [self.arm, *filter(None, [day])]):
             return
-        frame = with_all_users(self.frame, users)
-        partners = companions(frame, users)[metric]
-        squares = found.settle(roles.SQUARES, Guess(partners.squares, "evidence"), rest)
-        sd = found.settle(roles.SD, Guess(partners.sd, "evidence"), rest)
-        table, everyone = replace(found.table, frame=frame), as_floats(frame[partners.users])
-        guess = summed_as(table, metric, everyone, partners._replace(squares=squares, sd=sd))
-        if (
-            guess.value == "count"
-            and day
-            and metrics.overdispersed(frame, self.arm, day, metric, partners.users)
-        ):
+        table = replace(found.table, frame=with_all_users(self.frame, users))
+        own, squares, sd = companions(table.frame, users)[metric]
+        squares = found.settle(roles.SQUARES, Guess(squares, "evidence"), rest)
+        sd = found.settle(roles.SD, Guess(sd, "evidence"), rest)
+        guess = summed_as(table, metric, Companions(own, squares, sd))
+        if guess.value == "count" and day and metrics.overdispersed(table.frame, self.arm, day, metric, own):
             guess = Guess("amount", "evidence")
         found.settle(roles.SUMMED_AS, guess, question=msg("What does “{metric}” hold?", metric=metric))
 
-    def _others(self, probe: pd.DataFrame, results: Sequence[str]) -> tuple[str, ...]:
-        found, order = self.found, probe.columns.tolist()
-        names = [
-            name
-            for name in results
-            if metrics.is_result(probe, name)
-            and (
-                metrics.is_outcome(name) or order.index(name) > order.index(self.arm) or order[-1] == self.arm
-            )
-        ]
-        if (users := found["users"]) and names:
-            frame = with_all_users(self.frame, users)
-            table, partners = replace(found.table, frame=frame), companions(frame, users)
-            names = [
-                name
-                for name in names
-                if summed_as(table, name, as_floats(frame[users]), partners[name]).settled
-            ]
-            if not found["day"] or self.frame[found["day"]].nunique() < FEWEST_DAYS:
-                sums = sums_of(
-                    replace(table, frame=self.frame), replace(Layout.of(found.arguments), others=tuple(names))
-                )
-                names = [name for name in names if sums[name].squares is not None]
+    def _secondary(self, probe: pd.DataFrame, results: Sequence[str]) -> tuple[str, ...]:
+        """Columns that are named as results or follow the groups, where they can be tested unasked."""
+        order = probe.columns.tolist()
+        later = order[order.index(self.arm) + 1 :] or order
+        names = [name for name in results if name in later or metrics.is_outcome(name)]
+        names = [name for name in names if metrics.is_result(probe, name)]
+        if users := self.found["users"]:
+            table = replace(self.found.table, frame=with_all_users(self.frame, users))
+            partners = companions(table.frame, users)
+            kinds = {name: summed_as(table, name, partners[name]) for name in names}
+            totals = [name for name in names if kinds[name].value in ("amount", "mean")]
+            untestable = [name for name in totals if not (self.has_days or any(partners[name][1:]))]
+            names = [name for name in _besides(names, *untestable) if kinds[name].settled]
         likeliest = metrics.by_likelihood(probe, names, self.arm)[:_MOST_OTHERS]
         return tuple(name for name in names if name in likeliest)
 
@@ -304,6 +260,11 @@ class _Reader:
             guess := groups.guess_split(sizes.reindex(order).tolist())
         ):
             found.settle(roles.SPLIT, guess, (guess.value, *guess.rivals))
+
+
+def _besides(names: Iterable[str], *taken: str | None) -> list[str]:
+    left_out = set(taken)
+    return [name for name in names if name not in left_out]
 
 
 def _measure(found: Understanding) -> Measurement | None:

@@ -40,11 +40,11 @@ _HIGHER = (
     *_MODEL_SCORES,
     *PARTIAL_METRICS[:-2],
     *name_words("successes throughput conversion conversions converted convert cvr ctr retention retained"),
-    *name_words("revenue profit satisfaction"),
+    *name_words("revenue arpu profit satisfaction"),
 )
 # More of these is good only when nothing qualifies them: "rage clicks" and "late orders" are harms.
 _EVENTS = name_words(
-    "click clicks clicked order orders ordered purchase purchases purchased bought sale sales signup "
+    "click clicks clicked order orders ordered purchase purchases purchased bought buyers sale sales signup "
     "signups subscribed subscriptions enrolled enrollments bookings booked installs activated"
 )
 _LOWER = (

@@ -1,6 +1,7 @@
 """Which column holds the groups, which labels are no group, how users were split, and which test is meant."""
 
 import math
+import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -27,7 +28,9 @@ _VAGUE = frozenset(
 _FILLERS = frozenset(name_words("id key name label user is in a b type flag"))
 _VAGUER = name_words("segment campaign page cohort design layout strategy")
 _EXPERIMENTS = frozenset(name_words("experiment exp test study variant metric kpi measure goal"))
-_OUTSIDERS = name_words("not excluded unassigned unknown ineligible multiple")
+_OUTSIDERS = name_words("not excluded unassigned unknown ineligible multiple vs difference")
+# A figure that no other row shares is a result, however few the rows.
+_FIGURE = re.compile(r"\W*\d*[.,]\d+\W*x?|\d{3,}")
 _STRAY_BELOW = 1 / 8
 # Groups closer in size than this were meant to be even, and a gap between them is a fault.
 _UNEVEN_FROM = 1.4
@@ -41,6 +44,11 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
     sizes = {name: each[each > 0] for name, each in counted.items()}
     sizes = {
         name: each for name, each in sizes.items() if 2 <= len(each) - len(strays(each)) <= MOST_VARIANTS + 1
+    }
+    sizes = {
+        name: each
+        for name, each in sizes.items()
+        if not all(map(_FIGURE.fullmatch, map(str, each.index))) or each.max() > 1
     }
     if not sizes:
         raise InputError(
@@ -76,15 +84,22 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
         )
         and not _same_groups(probe[best], probe[name])
     ]
-    # Labels beside one column of numbers can be nothing else.
-    plain = len(probe.columns) == 2 and [name for name in sizes if texts[name] and not traits[name]] == [best]
+    # Labels beside one column of numbers, or the only ones that name each row, can be nothing else.
+    naming = [
+        name
+        for name in sizes
+        if texts[name] and (len(probe.columns) == 2 or sizes[name].sum() == sizes[name].size == len(probe))
+    ]
+    plain = naming == [best] and not traits[best]
     return weigh([best, *rivals] if support[best] else [best] * plain, [best, *rest])
 
 
 def _support(name: str, labels: list[Hashable]) -> int:
     words = set(name_words(name))
-    vague = bool(words & _VAGUE) and words <= _VAGUE | _FILLERS
-    named = 2 if has_words(name, *_ARMS) else int(vague)
+    # "cell_phones" counts phones and names no cell of a test, so beside numbers every word must fit.
+    fits = words <= _VAGUE | _FILLERS | set(_ARMS)
+    is_text = all(isinstance(label, str) for label in labels)
+    named = 2 if has_words(name, *_ARMS) and (fits or is_text) else int(fits and bool(words & _VAGUE))
     control = baseline(labels, column=name)
     if any(has_words(as_text(label), *CONTROL_WORDS) for label in labels):
         return 4 + bool(named)

@@ -33,6 +33,7 @@ _OUTCOMES = (
 )
 _TRAITS = name_words("age tenure year zip gender sex male female income weekday hour day month tuổi")
 _EARLIER = name_words("pre before prior previous past baseline")
+_INFERENCES = name_words("ci p pvalue z stat statistic lift uplift")
 _MOST_GRADES = 10
 _MOST_BLANK = 0.05
 _FEWEST_DAYS_TO_JUDGE = 6
@@ -61,7 +62,8 @@ def summary_metrics(
         return outcomes
     whole, partners = with_all_users(frame, users), companions(frame, users)
     helpers = {helper for name in numbers for helper in partners[name] if helper != name}
-    names = [name for name in numbers if name not in helpers and not whole[name].equals(whole[users])]
+    names = [name for name in numbers if name not in helpers and kind(frame[name]) is Kind.NUMBER]
+    names = [name for name in names if not has_words(name, *_INFERENCES)]
     names = [name for name in names if not opposite(name, names) and not (whole[name] == whole[users]).all()]
     everyone = np.maximum(as_floats(whole[users]), 1)
 

@@ -167,7 +167,7 @@ def repeated_users(rng):
     return Trial(0 in ours, 0 in welch(y[user % 2 == 0], y[user % 2 == 1]))
 
 
-def daily_totals(rng, days, share=0.5, lift=0.0):
+def daily_totals(days, share, lift, rng):
     """Revenue with a weekly pattern, as a dashboard shows it: one total for each group and day."""
     traffic = rng.poisson(3000 * rng.uniform(0.6, 1.4, days))
     users = np.stack([(control := rng.binomial(traffic, share)), traffic - control])
@@ -400,8 +400,8 @@ STUDIES = [
             runs=1000,
         )
         for data, case in {
-            "7 days": (7,),
-            "14 days, split 90/10": (14, 0.9),
+            "7 days": (7, 0.5, 0),
+            "14 days, split 90/10": (14, 0.9, 0),
             "21 days, a real lift": (21, 0.5, 0.2),
         }.items()
     ),

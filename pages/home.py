@@ -1,28 +1,60 @@
 import streamlit as st
 
-from signal_or_noise.web import draw, uploads
-from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.figures import home
+from signal_or_noise.web import draw, file_box
+from signal_or_noise.web.navigation import link_to, open_page
 from signal_or_noise.web.views.saved.listing import recent_work
+from signal_or_noise.web.visitor import say
 from stats_core.messages import msg
 
-st.title("Signal or Noise", anchor=False)
-draw.note(
-    msg(
-        "Is what you see in your data real, or just chance? Pick a question. Each page opens on a worked "
-        "example and answers in one sentence, with how sure it is."
-    )
+WAYS_IN = (
+    (
+        home.unusual_month,
+        msg("A series that leaves its expected range in the last month"),
+        msg("Explore a file"),
+        msg("See which groups differ, what changed and what drives a number, with the noise left out."),
+        [
+            ("explore", msg("Find what is real in a table"), {"view": "findings"}),
+            ("latency", msg("Check whether a service is slower"), {}),
+            ("models", msg("Compare two models"), {}),
+        ],
+    ),
+    (
+        home.two_groups,
+        msg("Two overlapping curves, for a control and a variant"),
+        msg("Plan or read an A/B test"),
+        msg("Get a sample size before the test, and a verdict from its counts or exports afterwards."),
+        [
+            ("ab", msg("Calculate the sample size"), {"view": "plan"}),
+            ("ab", msg("Check significance from counts"), {"view": "counts"}),
+            ("ab", msg("Analyse a test’s files"), {"view": "file"}),
+        ],
+    ),
+    (
+        home.twenty_intervals,
+        msg("Twenty confidence intervals, of which one misses the true value"),
+        msg("Teach a class"),
+        msg("A lesson in seven parts. Phones join by one QR code, and the room’s answers become the data."),
+        [
+            ("lesson", msg("Start the lesson"), {}),
+            ("overfitting", msg("Show overfitting"), {}),
+            ("batchnorm", msg("Show what BatchNorm does"), {}),
+        ],
+    ),
 )
-topics = [(each.code, each.question, each.promise) for each in DESTINATIONS.values() if each.question]
-for row in (topics[at : at + 2] for at in range(0, len(topics), 2)):
-    for column, (code, question, promise) in zip(st.columns(len(row), border=True), row, strict=True):
-        with column.container(key=f"question-{code}", gap="xsmall"):
-            link_to(code, question)
-            draw.caption(promise)
+
+st.title("Signal or Noise", anchor=False)
+draw.note(msg("Is what you see in your data real, or just chance? Get the answer in one plain sentence."))
+with st.container(key="drop"):
+    file_box.drop_zone("home", msg("Drop a CSV, Excel, JSON or Parquet file here to see what stands out"))
+if file_box.took_a_table("home"):
+    open_page("explore", view="findings")
+for at, (column, way) in enumerate(zip(st.columns(3, border=True), WAYS_IN, strict=True)):
+    picture, described, title, promise, links = way
+    with column.container(key=f"way-{at}", gap="xsmall"):
+        st.image(picture(), width="stretch", alt=say(described))
+        draw.html("title", title)
+        draw.caption(promise)
+        for code, text, settings in links:
+            link_to(code, text, **settings)
 recent_work()
-if not uploads.current():
-    draw.note(
-        msg(
-            "To use your own data, add a CSV, Excel, JSON or Parquet file in the sidebar. It stays loaded on "
-            "every page, and goes nowhere but the computer that runs this app."
-        )
-    )

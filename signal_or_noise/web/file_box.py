@@ -17,10 +17,15 @@ internals.stop_copying_uploads()
 def drop_zone(place: str, title: Message) -> None:
     """An upload box. It hands its files to the workspace and starts again empty."""
     key = f"{place}-{st.session_state.get('uploads_taken', 0)}"
-    st.file_uploader(label(title), accept_multiple_files=True, key=key, on_change=_take, args=(key,))
+    st.file_uploader(label(title), accept_multiple_files=True, key=key, on_change=_take, args=(place, key))
 
 
-def _take(key: str) -> None:
+def took_a_table(place: str) -> bool:
+    """Whether this box has just been given a file that could be read."""
+    return bool(st.session_state.get("table_from") == place)
+
+
+def _take(place: str, key: str) -> None:
     space, boxed = workspace(), st.session_state[key] or ()
     space.arriving.clear()
     for upload in filter(lambda each: hasattr(each, "getvalue"), boxed):  # else it was refused on its way
@@ -30,12 +35,13 @@ def _take(key: str) -> None:
         except InputError as error:
             space.notify(_about(upload.name, error.message))
         internals.release_upload(upload.file_id)
+    st.session_state["last_box"] = place
     st.session_state["uploads_taken"] = st.session_state.get("uploads_taken", 0) + 1
 
 
 def read_new() -> None:
     """Read what has just been added. The last file that is a table becomes current."""
-    added = st.session_state.get("just_added", [])
+    added, st.session_state["table_from"] = st.session_state.get("just_added", []), None
     for key, file in uploads.files().items():
         if file.options is None and not file.problem:
             file.read({})
@@ -43,6 +49,7 @@ def read_new() -> None:
             workspace().notify(_about(file.name, file.problem))
         elif key in added:
             uploads.prefer(file)
+            st.session_state["table_from"] = st.session_state["last_box"]
     added.clear()
 
 

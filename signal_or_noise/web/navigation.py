@@ -1,4 +1,4 @@
-"""The pages, and the question that each answers."""
+"""The pages, and the menu that groups them by who they are for."""
 
 from dataclasses import dataclass
 
@@ -16,72 +16,38 @@ class Destination:
     code: str
     title: Message
     icon: str
-    question: Message | None = None
-    promise: Message | None = None
 
     def page(self) -> st.Page:
         # No icon here: Streamlit would fetch it from the network as the favicon.
         return st.Page(SITE / "pages" / f"{self.code}.py", default=self.code == "home")
 
 
-DESTINATIONS = {
-    each.code: each
-    for each in (
+MENU: tuple[tuple[Message | None, *tuple[Destination, ...]], ...] = (
+    (
+        None,
         Destination("home", msg("Home"), "home"),
         Destination("data", msg("Data"), "table"),
-        Destination(
-            "explore",
-            msg("Explore"),
-            "insights",
-            msg("What is real in my table?"),
-            msg("Findings, groups that differ, changes over time and key drivers."),
-        ),
         Destination("saved", msg("Saved"), "bookmark"),
-        Destination(
-            "latency",
-            msg("Latency distribution"),
-            "speed",
-            msg("Is my service slower?"),
-            msg("Percentiles with their uncertainty, from a load test or a request log."),
-        ),
-        Destination(
-            "correlation",
-            msg("Correlation heatmap"),
-            "grid_on",
-            msg("Which columns really move together?"),
-            msg("The relationships that stand out from noise, and the near-copies to drop."),
-        ),
-        Destination(
-            "ab",
-            msg("A/B calculator"),
-            "call_split",
-            msg("How many users do I need?"),
-            msg("Size an A/B test, then read its result and get a verdict."),
-        ),
-        Destination(
-            "models",
-            msg("Model comparison"),
-            "leaderboard",
-            msg("Is model B really better than A?"),
-            msg("The right test for your predictions, folds or benchmark scores."),
-        ),
+    ),
+    (
+        msg("For analysts and product managers"),
+        Destination("explore", msg("Explore"), "insights"),
+        Destination("correlation", msg("Correlation heatmap"), "grid_on"),
+        Destination("ab", msg("A/B calculator"), "call_split"),
+    ),
+    (
+        msg("For engineers"),
+        Destination("latency", msg("Latency distribution"), "speed"),
+        Destination("models", msg("Model comparison"), "leaderboard"),
+        Destination("overfitting", msg("Overfitting curves"), "ssid_chart"),
+    ),
+    (
+        msg("For teachers"),
         Destination("lesson", msg("Lesson"), "school"),
-        Destination(
-            "overfitting",
-            msg("Overfitting curves"),
-            "ssid_chart",
-            msg("Is my model learning the noise?"),
-            msg("Drag a model from too simple to too flexible, or check a training log."),
-        ),
-        Destination(
-            "batchnorm",
-            msg("BatchNorm demo"),
-            "layers",
-            msg("What does BatchNorm really do?"),
-            msg("Real PyTorch layers beside the same arithmetic by hand."),
-        ),
-    )
-}
+        Destination("batchnorm", msg("BatchNorm demo"), "layers"),
+    ),
+)
+DESTINATIONS = {each.code: each for _, *pages in MENU for each in pages}
 
 
 def current() -> st.Page:
@@ -97,3 +63,15 @@ def link_to(code: str, text: Message | str, **settings: str) -> None:
     icon = f":material/{destination.icon}:"
     page = st.session_state.get("pages", {}).get(code) or destination.page()
     st.page_link(page, label=label(text), icon=icon, query_params=settings or None)
+
+
+def open_page(code: str, **settings: str) -> None:
+    st.switch_page(DESTINATIONS[code].page(), query_params=settings)
+
+
+def menu() -> None:
+    for audience, *pages in MENU:
+        if audience:
+            st.caption(label(audience))
+        for each in pages:
+            link_to(each.code, each.title)

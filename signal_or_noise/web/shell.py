@@ -25,7 +25,7 @@ from signal_or_noise.web import (
     uploads,
 )
 from signal_or_noise.web.lesson import addresses
-from signal_or_noise.web.navigation import DESTINATIONS, Destination, link_to
+from signal_or_noise.web.navigation import DESTINATIONS, Destination
 from signal_or_noise.web.roles import AwaitingAnswers
 from signal_or_noise.web.visitor import label, say, style, workspace
 from stats_core.messages import InputError, Message, msg, sentences
@@ -38,11 +38,10 @@ def run() -> None:
     links.read(destination.code)
     st.session_state["asks_first"] = addresses.asks_first()
     with st.sidebar:
-        menu, files = st.container(gap="xsmall"), st.container()
+        menu, files = st.container(gap="xsmall", key="pages"), st.container()
         wants_code = _viewing()
         with menu:
-            for each in DESTINATIONS.values():
-                link_to(each.code, each.title)
+            navigation.menu()
         with files:
             file_box.drop_zone("files", msg("Your data"))
         bridge.mount()

@@ -9,3 +9,8 @@ window.menuListener ??= ({ type, key, target, isTrusted }) => {
   }
 };
 for (const name of ["click", "keydown"]) document.addEventListener(name, window.menuListener, true);
+// On a phone the sidebar covers the page, so it closes once a page is chosen.
+window.sidebarListener ??= ({ target }) => {
+  if (innerWidth <= 768 && target.closest(".st-key-pages a")) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+};
+document.addEventListener("click", window.sidebarListener);

@@ -77,7 +77,8 @@ class SummedMetric:
         """For each user: "5%" of a million users may be any count from 45,000 to 55,000."""
         users = self.columns[0][rows]
         steps = (users.sum(keepdims=True) if self.running else users) * self.rounding
-        return float((steps[steps > 1] ** 2).sum() / 12 / max(users.sum(), 1))
+        # Twice the variance of an even error, so that a gap of one step is never a finding by itself.
+        return float((steps[steps > 1] ** 2).sum() / 6 / max(users.sum(), 1))
 
 
 def summed_metrics(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[SummedMetric | DailyMetric]]:

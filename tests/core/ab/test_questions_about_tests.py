@@ -170,7 +170,12 @@ def test_averages_with_a_spread_match_scipy(column, spread):
 
 @pytest.mark.parametrize(
     ("users", "rates", "verdict"),
-    [(10**6, [0.0549, 0.0561], "ship"), (10**6, [5, 6], "ship"), (10**6, [5.4, 5.5], "inconclusive")],
+    [
+        (10**6, [0.0549, 0.0561], "ship"),
+        (10**6, [5, 7], "ship"),
+        (10**6, [5, 6], "inconclusive"),
+        (10**6, [5.4, 5.5], "inconclusive"),
+    ],
 )
 def test_a_rate_allows_for_its_rounding(users, rates, verdict):
     frame = pd.DataFrame({"variant": ["control", "b"], "users": users, "conversion rate": rates})

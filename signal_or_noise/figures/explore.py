@@ -1,5 +1,7 @@
 """The charts of the Explore page."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
@@ -120,4 +122,4 @@ def profile_chart(profile: pd.DataFrame, x: object, y: object, style: Style) -> 
 
 
 def _tick(start: object) -> object:
-    return start if isinstance(start, int) else str(start)
+    return str(start) if isinstance(start, date) else start

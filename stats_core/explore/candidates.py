@@ -81,7 +81,9 @@ def flaws(found: Screen) -> Iterator[Candidate]:
     for kind, flag in sorted(flags, key=lambda each: -np.nansum(each[1].values))[:_MOST_FLAGGED]:
         for by, groups in groupings.items():
             if by != flag.name and (strength := cramers_v(_category(flag), groups, 0.95)):
-                size = strength.r if kind == "blanks" else float(_has_empty_group(flag, groups))
+                size = float(_has_empty_group(flag, groups))
+                if kind == "blanks":  # an answer that a whole group lacks is a survey's skip logic
+                    size = 0 if size and not found.variables[flag.name].is_number else strength.r
                 arguments = {"outcome": flag.name, "by": by, "measure": kind}
                 yield Candidate(kind, (flag.name, by), strength.p_value, size, arguments)
 

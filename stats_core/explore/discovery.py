@@ -26,7 +26,7 @@ from stats_core.explore.trend_reading import trend
 from stats_core.explore.variables import Variable, variables
 from stats_core.inference import benjamini_hochberg
 from stats_core.messages import InputError, msg
-from stats_core.roles import Understanding, is_period, time_column
+from stats_core.roles import Understanding, is_period
 from stats_core.roles.missing import missing_codes
 from stats_core.tables import Table
 from stats_core.tables.codes import blanked_notes, without_codes
@@ -120,9 +120,7 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     table = found.table
     usable, unusable = variables(table)
     focus = found.settle(roles.FOCUS, settled(None), list(usable))
-    time = found.settle(
-        roles.ORDER, lambda: settled(time_column(table, fewest=10, besides=[str(focus)]).value)
-    )
+    time = found.settle(roles.ORDER, lambda: roles.likeliest_time(table, [str(focus)]))
     guess = roles.unit_guess(table)
     unit = found.settle(roles.UNIT, settled(guess.value))
     found.person = found["unit"] if guess.settled or unit != guess.value else None
@@ -179,8 +177,8 @@ def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: s
 
 def _by_construction(candidate: Candidate, made: Sequence[Formula], screened: Screen) -> bool:
     a, b = candidate.columns[:2]
-    if candidate.kind == "blanks":  # a survey's skip logic leaves exactly one group blank
-        return candidate.size > 0.9
+    if candidate.kind == "blanks":
+        return False
     for name, parts, how in made:
         if {a, b} <= {name, *parts} and (name in (a, b) or how == "shares"):
             return True

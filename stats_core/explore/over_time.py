@@ -124,7 +124,7 @@ def judge_days(
         *names,
         how,
         every,
-        Latest(complete["start"].iloc[-1], actual, Estimate(actual, -math.inf, math.inf), False, None),
+        Latest(starts[-1 - cut_end], actual, Estimate(actual, -math.inf, math.inf), False, None),
         _untested(),
         complete.set_index("start")[["value", "n"]],
         confidence,
@@ -288,7 +288,9 @@ def _with_segments(
     effects = [fit(replace(whole, values=parts[at].to_numpy() / exposure), term).effect for at in parts]
     table = pd.DataFrame(
         [vars(effect.estimate(result.confidence)) for effect in effects],
-        pd.Index(np.array([*labels, None], dtype=object)[parts.columns.to_numpy(int)], name="segment"),
+        pd.Index(
+            np.array([*labels, None], dtype=object)[parts.columns.to_numpy(int)], object, name="segment"
+        ),
     )
     table["p_adjusted"] = holm([effect.p_value for effect in effects])
     table["share"] = table["value"] / (table["value"].sum() or math.inf)

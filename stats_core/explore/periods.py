@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, kind, name_words, numeric_columns
+from stats_core.columns import Kind, as_floats, find_column, kind, name_words, numeric_columns
 from stats_core.correlation.arrays import Integers
 from stats_core.explore.series import Season
 from stats_core.explore.variables import MONTHS
@@ -20,6 +20,7 @@ Every: TypeAlias = Literal["day", "week", "month", "quarter", "year", "step"]
 DAYS: dict[Every, float] = {"day": 1, "week": 7, "month": 30.4375, "quarter": 91.3125, "year": 365.25}
 MOST_PERIODS = 40_000
 _MONTHS: dict[Every, int] = {"month": 1, "quarter": 3, "year": 12}
+_NUMBERS = MONTHS | {f"q{n}": n for n in range(1, 5)}
 _MONDAY = 4  # days from 1 January 1970
 
 
@@ -69,14 +70,14 @@ class Clock:
 
 
 def _month_of_year(frame: pd.DataFrame) -> Floats | float:
-    for name in frame.columns.tolist():
-        if str(name).lower() in ("month", "tháng"):
+    for unit, names in ((1, ("month", "tháng")), (3, ("quarter", "quý"))):
+        if name := find_column(frame, *names, exact=True):
             column = frame[name]
-            months = (
-                column if kind(column) is Kind.NUMBER else column.astype("string").str.lower().map(MONTHS)
+            numbers = (
+                column if kind(column) is Kind.NUMBER else column.astype("string").str.lower().map(_NUMBERS)
             )
-            if months.dropna().between(1, 12).all() and months.count() == column.count():
-                return as_floats(months.astype(float)) - 1
+            if numbers.dropna().between(1, 12 / unit).all() and numbers.count() == column.count():
+                return (as_floats(numbers.astype(float)) - 1) * unit
     return 0
 
 

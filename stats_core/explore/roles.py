@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, kind
+from stats_core.columns import Kind, columns_of, find_column, kind, name_words
 from stats_core.correlation.arrays import Integers
-from stats_core.correlation.inputs import Timeline
+from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
 from stats_core.explore.variables import Variable, id_columns, names_person
 from stats_core.messages import InputError, Message, msg, plural
@@ -54,7 +53,6 @@ COUNTED = Role(
     label=msg("Answers to count"),
     help=msg("The rate is the share of rows with one of these answers."),
     question=msg("Which answers should the rate count?"),
-    says=msg("Counted: {value}."),
     column=False,
     many=True,
     follows=("outcome", "value", "target"),
@@ -172,7 +170,8 @@ def settled(value: object) -> Guess[object]:
 
 
 def named_outcome(usable: Mapping[str, Variable]) -> str | None:
-    return find_column([name for name, each in usable.items() if each.type != "category"], *_OUTCOME_NAMES)
+    names = [name for name, each in usable.items() if each.type != "category" and len(name_words(name)) <= 4]
+    return find_column(names, *_OUTCOME_NAMES)
 
 
 def first_outcome(table: Table, usable: Mapping[str, Variable], besides: Collection[object] = ()) -> str:
@@ -275,12 +274,19 @@ def _layout(column: pd.Series, by: Variable) -> str | None:
     return "nested" if even and np.array_equal(cells.max(axis=1), rows) else None
 
 
+def likeliest_time(table: Table, besides: Collection[str]) -> Guess[str | None]:
+    """The column that orders the rows, if it has enough different times, with any months beside it."""
+    time = time_column(table, besides=besides).value
+    spaced = table.whole.frame.iloc[:: len(table.whole.frame) // 5000 + 1]
+    if time is not None and len(np.unique(Clock.of(spaced, time).days)) < FEWEST_TIMES:
+        time = time_column(table, fewest=FEWEST_TIMES, besides=besides).value
+    return Guess(time, "evidence")
+
+
 def settle_order(found: Understanding, besides: Collection[str]) -> Timeline | None:
     """The order of the rows only widens intervals, so the likeliest date serves without a question."""
     others = [name for name in found.table.frame.columns.tolist() if name not in besides]
-    time: Any = found.settle(
-        ORDER, lambda: settled(time_column(found.table, fewest=10, besides=besides).value), others
-    )
+    time = found.settle(ORDER, lambda: likeliest_time(found.table, besides), others)
     return None if time is None else Timeline.of(Clock.of(found.table.frame, time).days)
 
 

@@ -73,7 +73,8 @@ def summarize(values: Floats, groups: Integers, units: Integers | None = None) -
         each = pd.Series(values).groupby([units, groups]).mean()
         values, groups, people = each.to_numpy(), each.index.get_level_values(1).to_numpy(), each.unstack()
         places, filled = people.columns.to_numpy().tolist(), people.notna().to_numpy(float)
-        both, covariance = filled.T @ filled, pd.DataFrame(people).cov().to_numpy()
+        both = filled.T @ filled
+        covariance = pd.DataFrame(people).cov().to_numpy() if len(people) > 1 else both
         shared = {
             (places[a], places[b]): Shared(int(both[a, b]), float(covariance[a, b]))
             for a, b in combinations(range(len(places)), 2)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, has_words, numeric_columns
+from stats_core.columns import Kind, columns_of, has_words, name_words, numeric_columns
 from stats_core.explore import roles
 from stats_core.explore.over_time import How, Trend, judge_days
 from stats_core.explore.periods import (
@@ -27,20 +27,8 @@ from stats_core.roles import Guess, Understanding, is_period, settle_missing, ti
 from stats_core.tables import Table
 
 MOST_SEGMENTS = 30
-_NO_SUM = (
-    "rate",
-    "mean",
-    "average",
-    "avg",
-    "price",
-    "score",
-    "percent",
-    "pct",
-    "share",
-    "age",
-    "rating",
-    "per",
-)
+_AMOUNTS = name_words("revenue sales amount count quantity total spend")
+_NO_SUM = name_words("rate mean average avg price score percent pct share per ms seconds minutes days years")
 
 
 class TrendReading(Understanding):
@@ -163,8 +151,8 @@ def usual_how(value: Variable | None, *, adds_up: bool) -> How:
     if not (adds_up and value.is_number) or has_words(value.name, *_NO_SUM):
         return "mean"
     numbers = value.values[value.present]
-    counts = (numbers >= 0).all() and (numbers % 1 == 0).all() and not value.few_values
-    return "sum" if counts or has_words(value.name, "revenue", "sales", "amount") else "mean"
+    counts = value.name.lower().endswith("s") and (numbers >= 0).all() and (numbers % 1 == 0).all()
+    return "sum" if counts or has_words(value.name, *_AMOUNTS) else "mean"
 
 
 def _settle_how(found: TrendReading, value: Variable | None, *, adds_up: bool) -> Floats:

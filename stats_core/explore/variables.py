@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, is_postcode, kind, name_words
+from stats_core.columns import Kind, as_floats, is_identifier, is_postcode, kind, name_words
 from stats_core.correlation.arrays import Integers, extremes
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
@@ -146,7 +146,20 @@ def id_columns(table: Table) -> dict[str, Message]:
     """The IDs, and the columns that name a person, as "subject" and "respondent" do."""
     frame = table.whole.frame
     people = [name for name in frame.columns.tolist() if names_person(name) and _tells_apart(frame[name])]
-    return dict.fromkeys(people, msg("an ID")) | identifiers(table)
+    ids = {name: why for name, why in identifiers(table).items() if not _is_code(frame[name])}
+    return dict.fromkeys(people, msg("an ID")) | ids
+
+
+def _is_code(column: pd.Series) -> bool:
+    """Numbers that are labels: postcodes, and the IDs of a few shops or plans."""
+    if is_postcode(column.name):
+        return True
+    head = column.iloc[:: len(column) // _PROBE_ROWS + 1]
+    return (
+        is_identifier(column)
+        and not names_person(column.name)
+        and head.nunique() <= min(MOST_VALUES_AS_GROUPS, len(head) / 5)
+    )
 
 
 def names_person(name: object) -> bool:
@@ -167,7 +180,7 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     too_many = msg("too many different values to be categories")
     probed = whole.iloc[:_PROBE_ROWS].nunique()
     found: Variable
-    if kind(whole) is Kind.NUMBER and not is_postcode(name) and (probed > 2 or not _is_flag(whole)):
+    if kind(whole) is Kind.NUMBER and not _is_code(whole) and (probed > 2 or not _is_flag(whole)):
         values = as_floats(column)
         found = Variable(name, "number", np.where(np.isfinite(values), values, np.nan))
     elif probed > most_labels:

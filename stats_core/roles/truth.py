@@ -47,7 +47,7 @@ def positive_class(column: pd.Series) -> Guess[Any]:
     """
     counts = column.value_counts()
     labels = sorted(counts.index[counts > 0].tolist(), key=as_text, reverse=True)
-    labels.sort(key=lambda label: counts.loc[label])
+    labels.sort(key=counts.to_dict().__getitem__)
     first, *rest = sorted(labels, key=lambda label: -_yes(label, labels, column.name))
     leans = [_yes(label, labels, column.name) for label in (first, *rest)]
     known = len(leans) == 2 and leans[0] - leans[1] > 1

@@ -126,8 +126,14 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
     best = max((each for each in clear if each["column"] == top), key=lambda each: abs(each["effect"]))
     if len(result.importance) == 1:
         return Verdict(effect_sentence(data, result, best))
-    lead = msg("“{column}” matters most.", column=top)
+    lead: Message | None = msg("“{column}” matters most.", column=top)
     held = msg("That is with the other drivers held fixed.")
+    if (first := result.importance.index[0]) != top:
+        overlap = msg(
+            "“{column}” explains the most, but overlaps the others too much for its own effect to be clear.",
+            column=first,
+        )
+        lead, held = None, sentences(held, overlap)
     also = msg("Also clear: {columns}.", columns=quoted(others)) if others else None
     return Verdict(sentences(lead, effect_sentence(data, result, best)), detail=sentences(held, also))
 

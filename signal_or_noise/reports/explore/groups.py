@@ -142,7 +142,7 @@ def _before_and_after(result: GroupComparison, amounts: Amounts) -> Message:
     gap = result.pair(after, before)
     values = {"before": before, "after": after, "gap": amounts.gap(gap.difference, signed=True)}
     if is_clear(gap, result.confidence):
-        return msg("From “{before}” to “{after}”, the same people changed by {gap} on average.", **values)
+        return msg("From “{before}” to “{after}”, the average change is {gap}.", **values)
     return msg("From “{before}” to “{after}” there is no clear change: {gap}.", **values)
 
 
@@ -178,7 +178,7 @@ def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
 
 def _too_close(result: GroupComparison, amounts: Amounts) -> Message | None:
     tested = {pair: gap for pair, gap in result.pairs.items() if gap.p_value is not None}
-    if not tested:
+    if not tested or (result.p_value or 0) < 1 - result.confidence:
         return None
     pair = min(tested, key=lambda each: tested[each].p_value or 0)
     high, low = pair if tested[pair].difference.value >= 0 else pair[::-1]

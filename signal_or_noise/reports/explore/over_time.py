@@ -76,7 +76,7 @@ def subject(result: Trend) -> Message:
 
 
 def period_name(start: date | int, every: str) -> object:
-    if isinstance(start, int):
+    if not isinstance(start, date):
         return msg("period {n}", n=str(start))
     return {
         "week": msg("the week of {day}", day=start),
@@ -123,10 +123,25 @@ def trend_sentence(result: Trend, amounts: Amounts) -> Message:
         "gap": amounts.gap(slope.scaled(math.copysign(1, slope.value))),
     }
     if not is_clear(result.slope, result.confidence):
-        return msg("There is no clear trend.")
+        return _no_trend(result, amounts)
     if slope.value > 0:
         return msg("{subject} has been rising, on average by {gap} a {every}.", **values)
     return msg("{subject} has been falling, on average by {gap} a {every}.", **values)
+
+
+def _no_trend(result: Trend, amounts: Amounts) -> Message:
+    """A series that wanders can end far from its start, which the reader sees and wants explained."""
+    values = result.periods["value"].to_numpy()
+    ends = max(len(values) // 10, 1)
+    start, end = float(values[:ends].mean()), float(values[-ends:].mean())
+    if result.autocorrelation < 0.5 or result.seasons or abs(end - start) < 1.5 * values.std():
+        return msg("There is no clear trend.")
+    return msg(
+        "It has moved from about {start} to {end}, but it wanders so much that this is no proof of "
+        "a lasting trend.",
+        start=amounts.value(start, result.latest.expected),
+        end=amounts.value(end, result.latest.expected),
+    )
 
 
 def _slope(result: Trend) -> tuple[Estimate, Message]:
@@ -243,7 +258,7 @@ def _segments(result: Trend, amounts: Amounts) -> list[Block]:
             "part": amounts.gap(Estimate(row["value"], row["low"], row["high"]), signed=True),
             "size": row["size"],
         }
-        for name, row in result.segments.iterrows()
+        for name, row in result.segments.to_dict("index").items()
     ]
     columns = {
         "segment": Column(result.segment or ""),

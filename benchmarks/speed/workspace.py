@@ -67,7 +67,7 @@ def classroom_files() -> list[tuple[str, bytes]]:
         return gzip.compress(frame.to_csv(index=False).encode(), 1)
 
     most = CLASSROOM_LIMITS.cells
-    return [(f"{at}.csv.gz", packed(cells)) for at, cells in enumerate((most, most * 9 // 20, most))]
+    return [(f"{at}.csv.gz", packed(cells)) for at, cells in enumerate((most, most * 3 // 10, most))]
 
 
 async def full_room(url: str, server: psutil.Process) -> tuple[int, list[Visitor]]:

@@ -25,7 +25,12 @@ from stats_core.messages import InputError, Message, msg
 P = ParamSpec("P")
 T = TypeVar("T")
 
-LARGE_CELLS = 500_000
+LARGE_CELLS, LARGE_COLUMNS = 200_000, 200
+
+
+def is_large(frame: object) -> bool:
+    """Work on a wide table is large however short it is, as it may be on every pair of columns."""
+    return isinstance(frame, pd.DataFrame) and (frame.size > LARGE_CELLS or frame.shape[1] > LARGE_COLUMNS)
 
 
 def compute(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -58,12 +63,11 @@ def _cached(function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str,
     def work(progress: jobs.Progress) -> T:
         return function(*args, **kwargs, **({"progress": progress} if reports else {}))
 
-    def is_large() -> bool:
-        frames = (each.frame if isinstance(each, Dataset) else each for each in private)
-        return any(isinstance(each, pd.DataFrame) and each.size > LARGE_CELLS for each in frames)
+    def large() -> bool:
+        return any(is_large(each.frame if isinstance(each, Dataset) else each) for each in private)
 
     with jobs.running() as run:
-        return _outcome(run, key, private, work, is_large, heavy=heavy, reports=reports, show=show)
+        return _outcome(run, key, private, work, large, heavy=heavy, reports=reports, show=show)
 
 
 def _outcome(
@@ -71,7 +75,7 @@ def _outcome(
     key: str,
     private: list[object],
     work: Callable[[jobs.Progress], T],
-    is_large: Callable[[], bool],
+    large: Callable[[], bool],
     *,
     heavy: bool = False,
     reports: bool = False,
@@ -82,7 +86,7 @@ def _outcome(
         entry = results.use(run.person if private else None, key, private)
         run.used.append(entry)
         if not entry.outcome.done():
-            if is_large():
+            if large():
                 jobs.wait_for_place()
             doing = doing or msg("Working…")
             jobs.see_through(run, entry, work, heavy=heavy, reports=reports, show=show, doing=doing)

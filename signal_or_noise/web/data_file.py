@@ -148,7 +148,7 @@ class DataFile:
             steps=prepare.to_json(steps),
             filter={} if _unfit(lambda: self._filtered(whole, wanted)) else wanted,
             columns=list(whole.frame.columns),
-            large=max(whole.frame.size, self._as_read(options).frame.size) > cache.LARGE_CELLS,
+            large=cache.is_large(whole.frame) or cache.is_large(self._as_read(options).frame),
             refused=None,
         )
         return None

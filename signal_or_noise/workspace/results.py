@@ -11,10 +11,13 @@ from typing import Any
 from signal_or_noise.workspace import budget, spaces
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.footprint import footprint
+from stats_core import Table
 
 MOST_ENTRIES = 5000
 # Results from settings alone are quick to make again, so they get no more than this.
 SHARED_BYTES = 150 * 2**20
+# Even where the budget is ample, a person's results stop at this plus a few times their largest table.
+AMPLE_BYTES, AMPLE_TABLES = 500 * 2**20, 4
 
 
 @dataclass(eq=False)
@@ -44,7 +47,7 @@ class _Tally:
     """The bytes of one person's entries. A buffer that several of them hold counts once."""
 
     def __init__(self) -> None:
-        self.bytes = 0
+        self.bytes = self.largest_table = 0
         self._holders: Counter[tuple[Hashable, int]] = Counter()
 
     def add(self, buffers: dict[Hashable, int]) -> None:
@@ -91,9 +94,12 @@ class Results:
         buffers = footprint((entry.result, entry.held), beyond=(spaces.Workspace,))
         with self._lock:
             if self._entries.get((entry.person, entry.key)) is entry:
-                self._tallies[entry.person].remove(entry.buffers)
-                self._tallies[entry.person].add(buffers)
+                tally = self._tallies[entry.person]
+                tally.remove(entry.buffers)
+                tally.add(buffers)
                 entry.buffers = buffers
+                if isinstance(entry.result, Table):
+                    tally.largest_table = max(tally.largest_table, sum(buffers.values()))
                 if entry.person is None:
                     self._shared_keys.setdefault(id(entry.result), entry.key)
         self.trim()
@@ -137,10 +143,7 @@ class Results:
         files = spaces.bytes_in_memory()
         room = budget.in_all().memory - sum(files.values())
         with self._lock:
-            rooms = {
-                person: budget.of(person).memory - files.get(person, 0) if person else SHARED_BYTES
-                for person in self._tallies
-            }
+            rooms = {person: self._room(person, files) for person in self._tallies}
             over = {person for person, tally in self._tallies.items() if tally.bytes > rooms[person]}
             for entry in list(self._entries.values()):
                 crowded = len(self._entries) > MOST_ENTRIES
@@ -151,6 +154,12 @@ class Results:
                     self.drop(entry)
                     if self._tallies[entry.person].bytes <= rooms.get(entry.person, 0):
                         over.discard(entry.person)
+
+    def _room(self, person: Person | None, files: dict[Person, int]) -> int:
+        if person is None:
+            return SHARED_BYTES
+        ample = AMPLE_BYTES + AMPLE_TABLES * self._tallies[person].largest_table
+        return min(budget.of(person).memory - files.get(person, 0), ample)
 
 
 results = Results()

@@ -24,9 +24,11 @@ class Ready(Dataset):
         return self.found.columns
 
     def correlations(self, method: str, progress: Progress = unwatched) -> correlation.Correlations:
-        if method not in self._matrices:
-            self._matrices[method] = correlation.correlate(self.columns, method=method, progress=progress)
-        return self._matrices[method]
+        if (found := self._matrices.get(method)) is None:
+            found = correlation.correlate(self.columns, method=method, progress=progress)
+            self._matrices.clear()  # a wide table's take hundreds of megabytes each
+            self._matrices[method] = found
+        return found
 
     def about(self, **options: object) -> dict[str, Any]:
         """The parts of a report that say where it comes from. `options` are those of `analyze`."""

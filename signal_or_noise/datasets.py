@@ -45,6 +45,10 @@ class Dataset:
         """What choices and answers about this table stay with."""
         return self.origin or self.whole_key or self.key
 
+    def comes_from(self, file_key: str) -> bool:
+        """A table that was prepared from several files has all their keys in its own."""
+        return file_key in self.key
+
     @property
     def frame(self) -> pd.DataFrame:
         return self.table.frame

@@ -1,11 +1,11 @@
 """Turning an upload away before it takes memory that its sender does not have."""
 
 import time
+from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from signal_or_noise.workspace import access
 
@@ -19,29 +19,36 @@ class Admission:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") == "PUT" and not await run_in_threadpool(
-            _admit, request := Request(scope, receive)
-        ):
-            async for _ in request.stream():
-                pass
-            # An error status would show as a bare code, and the page would not be drawn to say why.
-            await Response(status_code=204)(scope, receive, send)
+        if scope.get("method") == "PUT":
+            await self._upload(Request(scope, receive), send)
         else:
             await self.app(scope, receive, send)
 
+    async def _upload(self, request: Request, send: Send) -> None:
+        # Not at the top, so that the server answers before the statistics are loaded.
+        from signal_or_noise.workspace import room, spaces
+        from stats_core.messages import msg
 
-def _admit(request: Request) -> bool:
-    # Not at the top, so that the server answers before the statistics are loaded.
-    from signal_or_noise.workspace import room, spaces
-    from stats_core.messages import msg
-
-    size = int(request.headers.get("content-length", 0))
-    space = spaces.workspace_of(access.identify(request.cookies) or _WITHOUT_COOKIES)
-    with room.deciding:
+        size, statuses = int(request.headers.get("content-length", 0)), []
+        space = spaces.workspace_of(access.identify(request.cookies) or _WITHOUT_COOKIES)
         if refusal := room.refusal(space, size):
             space.notify(
                 msg("A file of {size:.1f} MB was not added. {reason}", size=size / 2**20, reason=refusal)
             )
-            return False
-        space.arriving.append((time.monotonic(), size))
-    return True
+            async for _ in request.stream():
+                pass
+            # An error status would show as a bare code, and the page would not be drawn to say why.
+            await Response(status_code=204)(request.scope, request.receive, send)
+            return
+
+        async def noting_status(message: Message) -> None:
+            statuses.append(message.get("status"))
+            await send(message)
+
+        space.arriving.append(reserved := (time.monotonic(), size))
+        try:
+            await self.app(request.scope, request.receive, noting_status)
+        finally:
+            if 204 not in statuses:  # it was cancelled or refused, so Streamlit holds nothing
+                with suppress(ValueError):
+                    space.arriving.remove(reserved)

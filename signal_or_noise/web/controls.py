@@ -175,12 +175,6 @@ def preset(title: Message, /, **settings: object) -> None:
     st.button(label(title), on_click=links.current().receive, args=(values,), width="stretch")
 
 
-def changed(*names: str) -> bool:
-    """Whether the user or a link has set one of these controls since the page was last drawn."""
-    link = links.current()
-    return any(place in link.changed or place in link.arrived for place in map(link.place, names))
-
-
 def is_set(name: str) -> bool:
     """Whether the user or a link has ever set this control. It must not be `about` the data."""
     link = links.current()
@@ -236,7 +230,6 @@ def _control(
         new = [*new, *set_aside] if isinstance(new, list) else new
         if homes:
             workspace().put("choices", homes[0], new)
-            link.changed.add(place)
         else:
             link.choose(place, _text(new))
 

@@ -21,7 +21,7 @@ def show(sources: Sequence[Dataset], *, besides: Sequence[Block] = (), named: bo
         with st.container(gap="xsmall"):
             for line in lines:
                 draw.note(line, "caution")
-        if keys := [file.key for each in sources if (file := uploads.file_of(each)) and file.filter]:
+        if keys := [file.key for file in uploads.files_behind(sources) if file.filter]:
             icon = ":material/filter_alt_off:"
             st.button(label(msg("Use all rows")), on_click=_clear, args=(keys,), icon=icon)
 

@@ -132,6 +132,7 @@ def _fill(run: Run, entry: Entry, work: Callable[[Progress], Any]) -> None:
     finally:
         run.computing -= 1
     results.measure(entry)
+    results.trim()
 
 
 def _still_wanted(run: Run) -> None:

@@ -61,6 +61,10 @@ def file_of(data: Dataset) -> DataFile | None:
     return files().get(data.source_key)
 
 
+def files_behind(sources: Sequence[Dataset]) -> list[DataFile]:
+    return [file for key, file in files().items() if any(each.comes_from(key) for each in sources)]
+
+
 def add(name: str, content: bytes) -> Message | None:
     """Add a file and make it current. If it is refused or is no table, give the reason and keep nothing."""
     try:
@@ -190,7 +194,7 @@ def follow_link() -> bool:
 
 
 def note_sources(sources: Sequence[Dataset]) -> None:
-    _tab().shown += ["" if each.is_example else each.source_key for each in sources] or [""]
+    _tab().shown += [file.key for file in files_behind(sources)] or [""]
 
 
 def note_link_is_whole() -> None:

@@ -78,9 +78,10 @@ def save(
     content = json.dumps({language: freeze(report, language) for language in LANGUAGES}).encode()
     if not workspace.store.folder and (refusal := room.refusal(workspace, len(content))):
         raise InputError(refusal)
-    files = {
-        each.source_key: workspace.get("files", each.source_key, {}).get("digest") for each in report.sources
-    }
+    files: dict[str, str | None] = {each.source_key: None for each in report.sources if each.is_example}
+    for key, held in workspace.items("files").items():
+        if any(each.comes_from(key) for each in report.sources):
+            files[key] = held["digest"]
     finding = Finding(
         key=secrets.token_hex(8),
         title=title,

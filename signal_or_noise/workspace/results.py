@@ -74,14 +74,16 @@ class Results:
         with self._lock:
             if (entry := self._entries.get((person, key))) is None:
                 entry = self._entries[person, key] = Entry(person, key, held)
-            self._entries.move_to_end((person, key))
             entry.users, entry.wanted_at = entry.users + 1, time.monotonic()
             return entry
 
     def release(self, entries: list[Entry]) -> None:
+        """The first ones end up as the most recent, since the later were computed from them."""
         with self._lock:
-            for entry in entries:
+            for entry in reversed(entries):
                 entry.users -= 1
+                if (entry.person, entry.key) in self._entries:
+                    self._entries.move_to_end((entry.person, entry.key))
 
     def claim(self, entry: Entry) -> bool:
         """True for the one caller who is to compute it."""
@@ -102,7 +104,6 @@ class Results:
                     tally.largest_table = max(tally.largest_table, sum(buffers.values()))
                 if entry.person is None:
                     self._shared_keys.setdefault(id(entry.result), entry.key)
-        self.trim()
 
     def measure_again(self) -> None:
         """A result grows when it works out a part, such as a chart, on first use."""
@@ -110,6 +111,7 @@ class Results:
             used = [each for each in self._entries.values() if 0 < each.measured_at < each.wanted_at + 30]
         for entry in used:
             self.measure(entry)
+        self.trim()
 
     def shared_key(self, result: object) -> str | None:
         """The call from settings alone that gave this very object, if it is still held."""

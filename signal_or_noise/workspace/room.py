@@ -1,13 +1,9 @@
 """Whether there is room for more of what cannot be computed again."""
 
-import threading
-
 from signal_or_noise.workspace import budget, spaces
 from signal_or_noise.workspace.spaces import Workspace
 from stats_core.messages import Message, msg
 from stats_core.tables.limits import MB
-
-deciding = threading.Lock()
 
 
 def refusal(workspace: Workspace, size: int) -> Message | None:

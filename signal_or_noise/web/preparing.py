@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.preparing import as_dataset
@@ -18,20 +18,24 @@ from stats_core.roles import Guess
 MOST_FILES_TRIED = 6
 
 
-def prepared(page: Page, data: Dataset, topic: Topic) -> Dataset:
-    """It returns only when no question is open. For latency and models each file is a side, and stays one."""
+def prepared(page: Page, data: Dataset, topic: Topic, place: DeltaGenerator | None = None) -> Dataset:
+    """It returns only when no question is open. For latency and models each file is a side, and stays one.
+
+    The choice of other files and the conversion window go in `place`, or else with the page's controls.
+    """
     if data.is_example:
         return data
-    datasets = [data, *(_together(page, data, topic) if topic in ("ab", "explore") else ())]
+    place = place or page.controls
+    datasets = [data, *(_together(page, place, data, topic) if topic in ("ab", "explore") else ())]
     # The same files get the same answers, whichever of them is current.
     datasets = sorted(datasets, key=lambda each: str(each.name)) if topic == "ab" else datasets
-    found = roles.read(page, prepare.understand, datasets, places={"within": page.controls}, topic=topic)
+    found = roles.read(page, prepare.understand, datasets, places={"within": place}, topic=topic)
     assert isinstance(found, prepare.Preparation)
     uploads.note_sources(datasets)
     return compute(as_dataset, found, datasets) if found.steps or found.left_out else data
 
 
-def _together(page: Page, data: Dataset, topic: Topic) -> list[Dataset]:
+def _together(page: Page, place: DeltaGenerator, data: Dataset, topic: Topic) -> list[Dataset]:
     """A file is added unasked only where neither is of use alone. Any other is offered."""
     own, files = uploads.file_of(data), uploads.files()
     others = {
@@ -43,7 +47,7 @@ def _together(page: Page, data: Dataset, topic: Topic) -> list[Dataset]:
         return []
     guess = compute(_companions, data, list(others.values())[:MOST_FILES_TRIED], topic)
     fitting = [key for key, each in others.items() if each.name in guess.value]
-    with page.controls:
+    with place:
         chosen = controls.choices(
             "together",
             msg("Combine with"),
@@ -53,7 +57,7 @@ def _together(page: Page, data: Dataset, topic: Topic) -> list[Dataset]:
             about=data,
         )
     if fitting and not chosen and not guess.settled:
-        with page.remarks, st.container(key="offer"):
+        with page.remarks:
             offer = msg(
                 "Only this file is used. To add {files}, choose it under “Combine with”.", files=guess.value
             )

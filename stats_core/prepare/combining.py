@@ -24,6 +24,7 @@ from stats_core.prepare.step import (
 )
 
 KEY = f"{HIDDEN}key"
+MOST_PARTS = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -195,6 +196,8 @@ def union(
     """Each part's columns under one another, in a type that holds them all, labelled in `name`."""
     import ibis
 
+    if len(parts) > MOST_PARTS:
+        raise InputError(msg("At most {n} tables or columns can be stacked at once.", n=MOST_PARTS))
     if labels and len(labels) != len(parts):
         raise InputError(msg("Give one label for each of the {n} tables.", n=len(parts)))
     names = list(dict.fromkeys(each for _, columns in parts for each in columns))

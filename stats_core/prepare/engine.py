@@ -68,8 +68,8 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         start, *rest = map(session.add, arrows)
         further = dict(zip(others, rest, strict=True))
         step = step.fit(session, start, further)
-        lookups = step.lookups(start, further)
-        widened = start if lookups is None else session.add(_widened(arrows[0], session.fetch(lookups)))
+        addends = step.addends(start, further)
+        widened = start if addends is None else session.add(_with_sums(arrows[0], session.fetch(addends)))
         built = step.build(widened, further)
         names = visible(built)
         carried = [name for name in names if name in frame.columns and step.sources(name) is None]
@@ -127,28 +127,20 @@ def _arrow_column(column: pd.Series) -> pa.Array:
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
-def _widened(table: pa.Table, extra: pa.Table) -> pa.Table:
-    """The table with further columns, which `extra` has for some of its rows."""
-    places = _places(extra[ROW].to_numpy(), len(table))
-    columns = extra.drop_columns(ROW).combine_chunks().take(pa.array(places, mask=places < 0))
-    return pa.table([*table.columns, *columns.columns], [*table.column_names, *columns.column_names])
-
-
-def _places(rows: NDArray[np.int64], size: int) -> NDArray[np.int32]:
-    """Where each row number stands in `rows`, or -1."""
-    places = np.full(size, -1, np.int32)
-    places[rows] = np.arange(len(rows), dtype=np.int32)
-    return places
+def _with_sums(table: pa.Table, addends: pa.Table) -> pa.Table:
+    rows = addends[ROW].to_numpy()
+    for name in addends.drop_columns(ROW).column_names:
+        values = addends[name].fill_null(0).to_numpy()
+        sums = np.zeros(len(table), np.int32 if values.dtype.kind == "i" else float)
+        np.add.at(sums, rows, values.astype(sums.dtype, copy=False))
+        table = table.append_column(name, pa.array(sums))
+    return table
 
 
 def _in_order(made: pa.Table) -> pa.Table:
     keys = [made[name].fill_null(0).to_numpy() for name in (ITEM, ROW, PART) if name in made.column_names]
-    if len(keys) > 1:
-        made = made.take(np.lexsort(keys))
-    elif keys and (keys[0][1:] < keys[0][:-1]).any():
-        # Each row of the source is there once at most, so it can be put in its place with no sorting.
-        places = _places(keys[0], keys[0].max() + 1)
-        made = made.take(places[places >= 0])
+    if len(keys) > 1 or (keys and (keys[0][1:] < keys[0][:-1]).any()):
+        made = made.take(np.lexsort(keys) if len(keys) > 1 else np.argsort(keys[0]))
     return made.filter(made[KEEP]) if KEEP in made.column_names and not pc.all(made[KEEP]).as_py() else made
 
 

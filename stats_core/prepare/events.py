@@ -110,20 +110,25 @@ class EventMetrics(Step):
         return _OneRowEach(**self.settings()) if self.table and engine.is_unique(table, self.user) else self
 
     def build(self, table: Relation, others: Others) -> Relation:
-        import ibis
-
         joined, events = self._parts(table, others)
         require_new((metric.name for metric in self.metrics), joined.columns)
-        totals = self._totals(joined, events)
         if _MATCHED not in table.columns:
+            shares = self._shares(joined, events)
+            sums = {name: shares[name].sum() for name in shares.columns if name != _OWNER}
+            totals = shares.group_by(_OWNER).aggregate(**sums)
             joined = joined.left_join(totals, joined[_USER] == totals[_OWNER]).drop(_OWNER)
         filled = {name: joined[name].fill_null(0) for name in _TALLIES if name in joined.columns}
         for metric in self.metrics:
             total = joined[self._total_name(metric)].fill_null(0)
-            filled[metric.name] = total > 0 if metric.how == "any" else total
+            filled[metric.name] = (
+                total > 0 if metric.how == "any" else total if metric.column else total.cast("int64")
+            )
         keep = known = joined[KEY].notnull() & (joined[_START].notnull() if self._timed else True)
         if self.within:
-            keep &= joined[_START] + self._window(ibis) <= events[_TIME].max().as_scalar()
+            # A user who changed variant keeps both rows or neither, or the change would go unseen.
+            switching = len(self.groups) == 1 and not self._unique
+            start = joined[_START].min().over(group_by=KEY) if switching else joined[_START]
+            keep &= start + self._window <= events[_TIME].max().as_scalar()
         used = [name for name in joined.columns if name.startswith(HIDDEN) and name not in (ROW, _FIRST)]
         filled |= {_KNOWN: known, KEEP: keep.fill_null(False)}
         return joined.mutate(**filled).drop(*(name for name in used if name not in filled))
@@ -223,34 +228,35 @@ class EventMetrics(Step):
         columns |= {_KIND: events[self.kind]} if self.kind else {}
         return events.select(KEY, **columns)
 
-    def _totals(self, users: Relation, events: Relation) -> Relation:
-        """A row for each user with events. Aggregates of CASE run faster than those with a filter."""
+    def _shares(self, users: Relation, events: Relation) -> Relation:
+        """What each event adds to each total of its user, who is in _OWNER."""
         import ibis
 
         pairs = users.select(*(name for name in (KEY, _USER, _START) if name in users.columns))
         pairs = pairs.inner_join(events, KEY)
         counted = ibis.literal(True)
-        tallies = {}
+        shares = {_MATCHED: counted}
         if self._timed:
-            tallies[_EARLY], counted = pairs[_TIME] < pairs[_START], pairs[_TIME] >= pairs[_START]
+            shares[_EARLY], counted = pairs[_TIME] < pairs[_START], pairs[_TIME] >= pairs[_START]
         if self.within:
-            tallies[_LATE] = pairs[_TIME] >= pairs[_START] + self._window(ibis)
-            counted &= ~tallies[_LATE]
-        totals = {_MATCHED: pairs.count()}
-        totals |= {name: rows.ifelse(pairs[_USER], None).count() for name, rows in tallies.items()}
+            shares[_LATE] = pairs[_TIME] >= pairs[_START] + self._window
+            counted &= ~shares[_LATE]
+        shares = {name: rows.ifelse(1, 0) for name, rows in shares.items()}
         for metric in (Metric("", "count"), *self.metrics):
-            rows = tallies.get(_EARLY, ~counted) if metric.before else counted
+            rows = shares.get(_EARLY, ibis.literal(0)) == 1 if metric.before else counted
             rows = rows if metric.event is None else rows & equals(pairs[_KIND], metric.event)
-            cells = rows.ifelse(pairs[metric.column or _USER], None)
-            totals[self._total_name(metric)] = cells.sum() if metric.column else cells.count()
-        return pairs.group_by(**{_OWNER: pairs[_USER]}).aggregate(**totals)
+            shares[self._total_name(metric)] = rows.ifelse(pairs[metric.column] if metric.column else 1, 0)
+        return pairs.select(**shares, **{_OWNER: pairs[_USER]})
 
     def _total_name(self, metric: Metric) -> str:
         """Whether a user had an event and how many they had come from one total."""
         totals = [(each.event, each.column, each.before) for each in (Metric(""), *self.metrics)]
         return f"{HIDDEN}total{totals.index((metric.event, metric.column, metric.before))}"
 
-    def _window(self, ibis: Any) -> Value:
+    @property
+    def _window(self) -> Value:
+        import ibis
+
         return ibis.interval(seconds=round((self.within or 0) * 86_400))
 
     def _zones(self, table: Relation, events: Relation) -> list[Message]:
@@ -265,8 +271,8 @@ class _OneRowEach(EventMetrics):
 
     _unique = True
 
-    def lookups(self, table: Relation, others: Others) -> Relation:
-        return self._totals(*self._parts(table, others)).rename({ROW: _OWNER})
+    def addends(self, table: Relation, others: Others) -> Relation:
+        return self._shares(*self._parts(table, others)).rename({ROW: _OWNER})
 
 
 def _listed(sentence: Message, reasons: list[tuple[int, Message]]) -> list[Message]:

@@ -72,10 +72,10 @@ class Step(Record):
         """The new table, with bookkeeping columns and with the rows that KEEP marks to be left out."""
         raise NotImplementedError
 
-    def lookups(self, table: Relation, others: Others) -> Relation | None:
-        """Columns for some of the table's rows, by ROW, that `build` would join on if the table lacked them.
+    def addends(self, table: Relation, others: Others) -> Relation | None:
+        """Numbers that `build` would sum for each ROW and join on, unless the table had those sums already.
 
-        An engine that holds the rows in order can put them in place much faster than that join.
+        An engine that holds the rows in order can add them up in place, several times faster.
         """
         return None
 

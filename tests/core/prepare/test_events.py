@@ -80,6 +80,13 @@ def test_repeated_assignments_and_orders_count_once_and_two_variants_stay_visibl
     assert not ab.understand(table, metric="order amount").questions
 
 
+def test_a_window_does_not_hide_a_late_change_of_variant():
+    people, orders, _ = simulate(3)
+    early = people.nsmallest(5, "assigned_at")
+    switched = early.assign(variant="other", assigned_at=orders["ordered_at"].max())
+    assert prepared(pd.concat([people, switched]), orders, within=7).frame["user_id"].duplicated().sum() == 5
+
+
 def test_orders_in_several_files_are_one_list():
     people, orders, _ = simulate(4)
     tables = {"orders_1.csv": orders.head(300), "a.csv": people, "orders_2.csv": orders.tail(-250)}

@@ -53,14 +53,18 @@ class Menu:
 
     def define(self) -> list[Step]:
         frame = self.data.frame
-        column = controls.choice("from_column", msg("From the column"), list(frame.columns), about=self.about)
+        ids = signs.id_columns(frame)
+        first = next((name for name in frame.columns if name not in ids), None)
+        column = controls.choice(
+            "from_column", msg("From the column"), list(frame.columns), first, about=self.about
+        )
         rules = {code: _RULES[code] for code in _RULES_BY_KIND[kind(frame[column])]}
         rule = controls.choice("rule", msg("Work out"), rules, about=self.about)
         value = self._operand(column, rule)
         signs_of = {"equals": " = ", "above": " > ", "divided_by": " / ", "times": " × ", "date_part": " "}
         usual = f"has {column}" if rule == "filled" else f"{column}{signs_of[rule]}{as_text(value)}"
         name = controls.text("new_name", msg("Name"), unused_name(usual, frame.columns), about=self.about)
-        return [prepare.Define(name.strip() or usual, column, rule, value)]
+        return [prepare.Define(name.strip() or usual, column, rule, value)] if value != "" else []
 
     def stack(self) -> list[Step]:
         sheets = self.data.table.reading.sheets if self.data.table.read_sheet else ()

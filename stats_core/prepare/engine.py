@@ -11,9 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from ibis.backends.sql.compilers.duckdb import compiler
 from numpy.typing import NDArray
-from sqlglot import exp
 
 from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.step import ITEM, KEEP, PART, ROW, Relation, Step, visible
@@ -25,6 +23,8 @@ _SETTINGS: dict[str, Any] = {
     "enable_external_access": False,
     "temp_directory": "",
 }
+# A text value, or a name.
+_QUOTED = re.compile(r"'(?:[^']|'')*'|\"((?:[^\"]|\"\")*)\"")
 MOST_NEW_CELLS = 20_000_000
 
 
@@ -42,11 +42,8 @@ class _Session:
         return ibis.table(ibis.Schema.from_pyarrow(data.schema), name=name)
 
     def fetch(self, table: Relation) -> pa.Table:
-        query = compiler.to_sqlglot(table)
-        # The compiler may use one node in several places.
-        for name in {id(each): each for each in query.find_all(exp.Identifier) if each.quoted}.values():
-            name.set("this", _caseless(name.this))
-        found = self.connection.sql(query.sql("duckdb")).to_arrow_table()
+        query = _QUOTED.sub(_with_caseless_name, str(ibis.to_sql(table, "duckdb", pretty=False)))
+        found = self.connection.sql(query).to_arrow_table()
         return found.rename_columns(list(table.columns)).cast(table.schema().to_pyarrow())
 
     def count(self, table: Relation, /, **aggregates: Any) -> Mapping[str, Any]:
@@ -108,6 +105,10 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
 def _caseless(name: str) -> str:
     """DuckDB takes "x" and "X" for one name, and has no empty one."""
     return re.sub("[A-Z^]", lambda letter: f"^{letter[0].lower()}", name) or "^"
+
+
+def _with_caseless_name(quoted: re.Match[str]) -> str:
+    return quoted[0] if quoted[1] is None else f'"{_caseless(quoted[1])}"'
 
 
 def _to_arrow(frame: pd.DataFrame) -> pa.Table:

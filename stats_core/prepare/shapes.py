@@ -20,6 +20,7 @@ from stats_core.columns import (
     numeric_columns,
 )
 from stats_core.prepare import signs
+from stats_core.prepare.combining import MOST_PARTS
 from stats_core.prepare.defining import Define, Drop
 from stats_core.prepare.reshaping import (
     PLAIN_NUMBER,
@@ -72,6 +73,8 @@ def shapes(frame: pd.DataFrame, topic: Topic) -> dict[str, Shape]:
 
         if is_of_a_tool(frame):
             return {}
+    if len(frame.columns) > MOST_PARTS:
+        return {}
     found = {code: _FINDERS[code](frame, topic) for code in _BY_TOPIC[topic]}
     return {code: shape for code, shape in found.items() if shape}
 
@@ -149,7 +152,8 @@ def _like_blocks(blocks: Mapping[str, dict[str, str]], control: str) -> dict[str
 
 def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
     """The columns that are each one group of an experiment."""
-    numbers = [name for name in numeric_columns(frame, yes_no=True) if name not in signs.id_columns(frame)]
+    ids = signs.id_columns(frame)
+    numbers = [name for name in numeric_columns(frame, yes_no=True) if name not in ids]
     numbers = [name for name in numbers if not (is_total(name) or is_period(name))]
     named = [name for name in numbers if signs.is_control(name) != signs.is_variant(name)]
     if len(named) > 1 and signs.are_groups(named):
@@ -163,7 +167,7 @@ def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
     unlabelled = len(frame) == 2 or not any(2 <= rows[name].nunique() < 10 for name in frame.columns)
     middles = rows[values].astype(float).median()
     described = any(signs.is_outcome(name) or has_words(name, *_PEOPLE) for name in values)
-    alike = len(values) > 1 and middles.max() <= 3 * middles.min() and not described
+    alike = 1 < len(values) <= signs.MOST_GROUPS and middles.max() <= 3 * middles.min() and not described
     return values, _fit(certain=False, likely=alike and unlabelled and not signs.group_columns(frame))
 
 

@@ -87,6 +87,14 @@ def test_a_window_does_not_hide_a_late_change_of_variant():
     assert prepared(pd.concat([people, switched]), orders, within=7).frame["user_id"].duplicated().sum() == 5
 
 
+def test_capitals_and_quotes_in_names_and_values_stay_as_they_are():
+    people, orders, _ = simulate(3)
+    odd = {"user_id": 'User "ID"', "variant": "Variant"}
+    log = event_log(people, orders).rename(columns=odd).replace("purchase", 'It\'s "Bought"')
+    frame = prepare.table_for("ab", log, within=3).frame
+    assert frame['has It\'s "Bought"'].sum() == with_pandas(people, orders, 3)["has order"].sum()
+
+
 def test_orders_in_several_files_are_one_list():
     people, orders, _ = simulate(4)
     tables = {"orders_1.csv": orders.head(300), "a.csv": people, "orders_2.csv": orders.tail(-250)}

@@ -44,7 +44,7 @@ def show_file(page: Page) -> None:
     said = said_by(settings.design())
     if settings.planned == "no":
         said.pop("goal", None)
-    data = preparing.prepared(page, data, "ab")
+    data = preparing.prepared(page, data, "ab", main)
     found = roles.read(page, ab.understand, data, places=places, **said)
     experiment = compute(gathered, data, ab.Layout.of(found.arguments), found.get("missing", ()))
     fits = plan_fits(ab.Design(spread=settings.asked.plan["spread"] or None), experiment)

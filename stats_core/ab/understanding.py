@@ -110,7 +110,7 @@ class _Reader:
             return plural("{n} row", "{n} rows", n=sizes.to_dict()[label])
 
         if len(sizes) > 2 or "skip_groups" in found.given:
-            guess: Guess[tuple[Any, ...]] = Guess(rare, "open" if rare else "evidence", rare)
+            guess: Guess[Any] = Guess(rare, "open" if rare else "evidence", rare)
             if skipped := found.settle(roles.SKIP_GROUPS, guess, sizes.index.tolist(), sample=size):
                 self.frame = self.frame[~self.frame[arm].isin(skipped)]
                 found.left_out += [

@@ -74,6 +74,13 @@ def test_guardrails_outlive_a_change_of_the_primary_metric():
     assert role(role(visit, "metric", "visits"), "metric", "converted").verdict == harmful
 
 
+def test_typed_groups_that_are_uneven_by_plan_take_one_click():
+    visit = Visit("ab", view="counts", a_users=9000, a_conversions=450, b_users=1000, b_conversions=80)
+    assert "Sample ratio mismatch" in visit.verdict
+    assert "Ship it" in visit.click("planned as").verdict
+    assert visit.link["split"] == "90/10"
+
+
 def test_what_the_meeting_asks():
     text = Visit(
         "ab",

@@ -13,6 +13,8 @@ from signal_or_noise.web.views.ab.design import LARGEST, Options, ask_design
 from signal_or_noise.web.visitor import label
 from stats_core import ab
 from stats_core.ab.checks import plan_fits
+from stats_core.ab.design import EVEN
+from stats_core.ab.guesses.groups import guess_split
 from stats_core.ab.readout import said_by
 from stats_core.messages import Message, msg
 
@@ -29,6 +31,10 @@ def show_counts(page: Page) -> None:
         groups = {name: _ask_group(name, is_rate=is_rate) for name in names}
     examples = {(events, users) if is_rate else (mean, _SPREAD, users) for users, events, mean in _EXAMPLE}
     design = settings.shown(settings.design())
+    if not design.split and (split := guess_split([each[-1] for each in groups.values()])):
+        uneven = next(each for each in (split.value, *split.rivals) if each != EVEN)
+        with numbers:
+            controls.preset(msg("The split was planned as {split}", split=Message(uneven)), split=uneven)
     page.show(compute(counts_report, groups, design, example=not examples.isdisjoint(groups.values())))
 
 

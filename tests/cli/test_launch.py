@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from signal_or_noise import classroom
+from signal_or_noise.workspace import access
 from tests.browser.driver import free_port
 from tests.support import ROOT, command
 
@@ -31,7 +32,9 @@ def test_the_app_listens_on_loopback_by_default(started):
 def test_the_classroom_prints_its_address_and_lowers_the_upload_limit(started, monkeypatch):
     monkeypatch.setattr(classroom, "network_addresses", lambda: ["127.0.0.1"])
     port = free_port()
-    assert f"http://127.0.0.1:{port}" in command("--classroom", "--no-browser", "--port", port).output
+    for_room, for_owner, *_ = command("--classroom", "--no-browser", "--port", port).output.splitlines()
+    assert for_room.endswith(f"http://127.0.0.1:{port}")
+    assert for_owner.endswith(f"?secret={access.secret()}")
     assert f"--server.maxUploadSize={classroom.UPLOAD_MB}" in started
     assert os.environ[classroom.ADDRESS_VARIABLE] == f"http://127.0.0.1:{port}"
 
@@ -66,12 +69,14 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"numpy", "pandas", "scipy", "plotly", "streamlit", "torch", "sklearn"}
 
 
-@pytest.mark.parametrize("analysis", ["latency", "correlation", "models", "ab read"])
+@pytest.mark.parametrize(
+    "analysis", ["latency", "correlation", "models --design paired --goal higher", "ab read --metric revenue"]
+)
 def test_no_analysis_loads_streamlit_or_torch(analysis, tmp_path):
     path = tmp_path / "table.csv"
     rows = [f"{'AB'[n % 2]},{n * 7 % 11 + 1},{n * 5 % 13}" for n in range(60)]
     path.write_text("\n".join(["variant,latency_ms,revenue", *rows]))
-    if analysis == "models":
+    if analysis.startswith("models"):
         path.write_text("\n".join(["A,B", *(row[2:] for row in rows)]))
     loaded = modules_loaded_by(*analysis.split(), path, "--html", tmp_path / "report.html")
     assert "pandas" in loaded

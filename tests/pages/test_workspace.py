@@ -200,7 +200,7 @@ def test_a_workspace_that_cannot_be_opened_is_left_untouched(home, fault):
 
 def test_an_upload_past_the_budget_is_refused_with_a_sentence(home, monkeypatch):
     monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_MB", "4")
-    monkeypatch.setenv("SIGNAL_OR_NOISE_MEMORY_MB", "4")
+    monkeypatch.setenv("SIGNAL_OR_NOISE_MEMORY_MB", "3.5")
     content = b"text\n" + (b"word " * 200 + b"\n") * 1500
     visit = Visit("data").upload(("a.csv", content), ("b.csv", content))
     assert "“b.csv”: Your files and findings may take 2 MB" in visit.text

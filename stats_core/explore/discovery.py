@@ -12,15 +12,15 @@ import pandas as pd
 
 from stats_core.columns import has_words, name_words
 from stats_core.correlation.inputs import Timeline
-from stats_core.explore import candidates, roles
+from stats_core.explore import candidates, guesses, roles
 from stats_core.explore.candidates import SMALLEST, Candidate, FindingKind
 from stats_core.explore.construction import Formula, formulas
 from stats_core.explore.group_reading import compare_groups
 from stats_core.explore.groups import SMALL_GROUP, GroupComparison
+from stats_core.explore.guesses import settled
 from stats_core.explore.key_drivers import KeyDrivers, fit_drivers
 from stats_core.explore.over_time import Trend
 from stats_core.explore.periods import Clock
-from stats_core.explore.roles import settled
 from stats_core.explore.screen import Screen, screen
 from stats_core.explore.trend_reading import trend
 from stats_core.explore.variables import Variable, variables
@@ -120,13 +120,13 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     table = found.table
     usable, unusable = variables(table)
     focus = found.settle(roles.FOCUS, settled(None), list(usable))
-    time = found.settle(roles.ORDER, lambda: roles.likeliest_time(table, [str(focus)]))
-    guess = roles.unit_guess(table)
+    time = found.settle(roles.ORDER, lambda: guesses.likeliest_time(table, [str(focus)]))
+    guess = guesses.unit_guess(table)
     unit = found.settle(roles.UNIT, settled(guess.value))
     found.person = found["unit"] if guess.settled or unit != guess.value else None
     names = sorted((name for name in usable if name not in (time, unit)), key=lambda name: name != focus)
     found.usable = {name: each for name, each in usable.items() if name in names[:MOST_COLUMNS]}
-    roles.leave_out_each(
+    guesses.leave_out_each(
         found, {name: reason for name, reason in unusable.items() if name not in (time, unit)}
     )
     found.leave_out(names[MOST_COLUMNS:], msg("only the first {n} columns are searched", n=MOST_COLUMNS))
@@ -136,11 +136,11 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
 def findings_result(found: Understanding) -> Findings:
     assert isinstance(found, FindingsReading)
     table, focus, usable = found.table, found["focus"], found.usable
-    outcome = focus or roles.named_outcome(usable)
+    outcome = focus or guesses.named_outcome(usable)
     made = formulas(list(usable.values())) if usable else []
     copies, clock = _repeats(made, usable, outcome), found.clock
     kept = [each for name, each in usable.items() if name not in copies]
-    units = roles.unit_codes(table.frame, found["unit"])
+    units = guesses.unit_codes(table.frame, found["unit"])
     screened = screen(kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, patterns=True)
     tried = [*candidates.relations(screened), *candidates.flaws(screened)]
     tried = [each for each in tried if not _by_construction(each, made, screened)]
@@ -271,7 +271,7 @@ class _Search:
                 model = fit_drivers(
                     self.found.usable[y],
                     [self.found.usable[name] for name in arguments["using"]],
-                    units=roles.unit_codes(table.frame, unit),
+                    units=guesses.unit_codes(table.frame, unit),
                     timeline=self.found.timeline,
                 )
                 slope = model.effects[model.effects["column"] == x].iloc[0]
@@ -297,7 +297,7 @@ class _Search:
         def claim(name: str) -> tuple[bool, int, int]:
             each = self.screened.variables[name]
             rank = {"scale": 4, "number": 3 - each.few_values, "yes_no": 0, "category": -1}[each.type]
-            rank += roles.is_event(self.found.table, each)
+            rank += guesses.is_event(self.found.table, each)
             rank -= 5 * (each.is_number and (is_period(name) or has_words(name, "year", "age")))
             return name == self.outcome, rank, order.index(name) or len(order)
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import sample_rows
-from stats_core.explore import roles
+from stats_core.explore import guesses, roles
 from stats_core.explore.construction import formulas
+from stats_core.explore.guesses import settled
 from stats_core.explore.key_drivers import KeyDrivers, fit_drivers, leaks
 from stats_core.explore.regression import MOST_CELLS
-from stats_core.explore.roles import settled
 from stats_core.explore.screen import Screen, screen
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Rng
@@ -54,7 +54,7 @@ def drivers(
     target is never used. `counted` lists the answers of the target that count as yes, `unit` names the column
     of people with several rows, `time` the one that orders the rows, and `missing` the codes for a blank.
     """
-    found = understand_drivers(frame, target=target, **roles.present(using=using), **given)
+    found = understand_drivers(frame, target=target, **guesses.present(using=using), **given)
     return drivers_result(found, confidence, rng)
 
 
@@ -65,7 +65,7 @@ def drivers_result(found: Understanding, confidence: float = 0.95, rng: Rng = No
         found.target,
         found.drivers,
         counted=found.get("counted", ()),
-        units=roles.unit_codes(found.table.frame, found["unit"]),
+        units=guesses.unit_codes(found.table.frame, found["unit"]),
         timeline=found.timeline,
         confidence=confidence,
         rng=rng,
@@ -78,9 +78,9 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     found = DriversReading(roles.DRIVERS_ROLES, data, given)
     table, names = found.table, found.table.frame.columns.tolist()
     usable, unusable = ({}, {}) if given.keys() >= {"target", "using"} else variables(table)
-    name: Any = found.settle(roles.TARGET, lambda: settled(roles.first_outcome(table, usable)))
+    name: Any = found.settle(roles.TARGET, lambda: settled(guesses.first_outcome(table, usable)))
     others = [each for each in names if each != name]
-    found.timeline, time = roles.settle_order(found, [name]), found["time"]
+    found.timeline, time = guesses.settle_order(found, [name]), found["time"]
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
     reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
     found.leaks = {}
@@ -91,14 +91,14 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
         chosen, dropped = _usual_drivers(
             target, [each for each in candidates if each.name not in found.leaks]
         )
-        roles.leave_out_each(found, reasons | dropped)
+        guesses.leave_out_each(found, reasons | dropped)
         return (*chosen, *found.leaks)
 
     using: Any = found.settle(roles.USING, lambda: settled(guess()), others)
-    found.settle(roles.UNIT, lambda: roles.unit_guess(table, [name, *using]), others)
+    found.settle(roles.UNIT, lambda: guesses.unit_guess(table, [name, *using]), others)
     settle_missing(found, [name, *using])
     found.target = variable(found.table, name)
-    roles.settle_counted(found, found.target)
+    guesses.settle_counted(found, found.target)
     chosen = [variable(found.table, each) for each in using]
     found.leaks, found.made_from = leaks(found.target, chosen, names)
     found.drivers = [each for each in chosen if each.name not in found.leaks]
@@ -106,7 +106,7 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
         raise InputError(
             msg("Choose at least one driver that is not “{target}” itself in another form.", target=name)
         )
-    roles.complete(found, [found.target, *found.drivers])
+    guesses.complete(found, [found.target, *found.drivers])
     return found
 
 

@@ -11,9 +11,9 @@ from stats_core.columns import name_words
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import within_groups
 from stats_core.correlation.uncertainty import overlaps
-from stats_core.explore import contrasts, roles
+from stats_core.explore import contrasts, guesses, roles
 from stats_core.explore.groups import GroupComparison, Rows, by_regression, compare_summaries
-from stats_core.explore.roles import settled
+from stats_core.explore.guesses import settled
 from stats_core.explore.summaries import summarize
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Rng
@@ -94,7 +94,7 @@ def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding
 
 def _first_outcome(table: Table, usable: Mapping[str, Variable], given: Mapping[str, Any]) -> str:
     later = [] if given.get("by") else [name for name in usable if _earlier(name, list(usable))]
-    return later[0] if later else roles.first_outcome(table, usable, [given.get("by"), given.get("before")])
+    return later[0] if later else guesses.first_outcome(table, usable, [given.get("by"), given.get("before")])
 
 
 def _first_grouping(usable: Mapping[str, Variable], outcome: object) -> str | None:
@@ -137,8 +137,8 @@ def _before_and_after(found: GroupsReading, outcome: Variable) -> None:
     earlier = _same_kind(found, outcome)
     measure = "mean" if outcome.is_number else "rate"
     found.settle(roles.MEASURE, settled(measure), [measure])
-    counted = roles.settle_counted(found, outcome)
-    kept = roles.complete(found, [earlier, outcome])
+    counted = guesses.settle_counted(found, outcome)
+    kept = guesses.complete(found, [earlier, outcome])
     people = np.arange(kept.sum())
     values = np.concatenate([each.outcome(counted)[kept] for each in (earlier, outcome)])
     when = Variable("", "category", np.repeat([0.0, 1.0], len(people)), (earlier.name, outcome.name))
@@ -152,9 +152,9 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
     by = _largest(found, every_group)
     used = [outcome.name, by.name, found["before"], *found["hold"]]
     others = [name for name in table.frame.columns.tolist() if name not in used]
-    unit = found.settle(roles.UNIT, lambda: roles.unit_guess(table, used, by), others)
-    units = roles.unit_codes(table.frame, unit)
-    timeline = None if unit else _in_runs(found, outcome, by, roles.settle_order(found, used))
+    unit = found.settle(roles.UNIT, lambda: guesses.unit_guess(table, used, by), others)
+    units = guesses.unit_codes(table.frame, unit)
+    timeline = None if unit else _in_runs(found, outcome, by, guesses.settle_order(found, used))
     plain = not (held or unit or timeline)
 
     def usual() -> str:
@@ -168,8 +168,8 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
     measure = found.settle(roles.MEASURE, lambda: settled(usual()), [*measures, "blanks"])
     if measure in ("zeros", "blanks"):
         outcome = outcome.zeros() if measure == "zeros" else outcome.blanks()
-    counted = roles.settle_counted(found, outcome) if measure == "rate" else None
-    kept = roles.complete(found, [outcome, every_group, *held]) & by.present
+    counted = guesses.settle_counted(found, outcome) if measure == "rate" else None
+    kept = guesses.complete(found, [outcome, every_group, *held]) & by.present
     found.outcome, found.held = outcome.take(kept), [each.take(kept) for each in held]
     people = None if units is None else pd.factorize(units[kept])[0]
     found.rows = Rows(

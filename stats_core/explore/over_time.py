@@ -239,17 +239,17 @@ def _with_course(
         model = _model(judged, calendar, result.how, term, is_rate=is_rate)
         fitted = model.fit(term)
         after = float(model.series.values[term > 0].mean())
-        result = replace(result, change=model.as_gap(fitted.effect, after, result.confidence))
+        change = model.as_gap(fitted.effect, after, result.confidence)
+        result = replace(result, change=change, since=judged["start"].tolist()[int(term.argmax())])
     level = pd.Series(model.back(fitted.level) / model.exposure, judged["start"], name="level")
     return replace(result, periods=result.periods.join(level)), judged, term
 
 
 def _around(periods: pd.DataFrame, calendar: Calendar, since: float) -> tuple[pd.DataFrame, Floats]:
-    """The periods before and from a day on, without one that has rows on both sides of it."""
-    opens = calendar.first_day(periods.index.to_numpy())
-    empty = periods["n"].to_numpy() == 0
-    first, last = (np.where(empty, opens, periods[end]) for end in ("first", "last"))
-    before, after = last < since, first >= since
+    """The periods before and from a day on, without one that the day cuts in two."""
+    numbers = periods.index.to_numpy()
+    first = np.where(periods["n"] == 0, calendar.first_day(numbers), periods["first"])
+    before, after = calendar.first_day(numbers + 1) <= since, first >= since
     if before.sum() < FEWEST_BEFORE or not after.any():
         raise InputError(
             msg(
@@ -292,6 +292,8 @@ def _with_segments(
             np.array([*labels, None], dtype=object)[parts.columns.to_numpy(int)], object, name="segment"
         ),
     )
+    names = pd.Series([*labels, None], dtype=object).take(parts.columns.to_numpy(int))
+    table.index = pd.Index(names, name="segment")
     table["p_adjusted"] = holm([effect.p_value for effect in effects])
     table["share"] = table["value"] / (table["value"].sum() or math.inf)
     table["size"] = (sizes / (sizes.sum() or 1)).to_numpy()

@@ -71,7 +71,7 @@ class Clock:
 
 def _month_of_year(frame: pd.DataFrame) -> Floats | float:
     for unit, names in ((1, ("month", "tháng")), (3, ("quarter", "quý"))):
-        if name := find_column(frame, *names, exact=True):
+        if name := find_column(frame.columns, *names, exact=True):
             column = frame[name]
             numbers = (
                 column if kind(column) is Kind.NUMBER else column.astype("string").str.lower().map(_NUMBERS)

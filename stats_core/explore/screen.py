@@ -1,6 +1,6 @@
 """How strongly every pair of variables is related, by the correlation topic's measures and allowances."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from stats_core import correlation
-from stats_core.correlation.arrays import Integers, pearson, shared
+from stats_core.correlation.arrays import Integers, pearson, shared, varies
 from stats_core.correlation.inputs import sort_columns
 from stats_core.correlation.patterns import sample_rows
 from stats_core.explore.variables import Variable
@@ -60,13 +60,10 @@ def screen(
         for name, x in columns.numbers.items()
         if _wanders(x[order], times is not None)
     }
-    # A table that is sorted by a column is no series, though all that goes with that column drifts down it.
-    sorting = {
-        name
-        for name, each in steps.items()
-        if times is None and min(np.mean(each < 0), np.mean(each > 0)) < 0.02
-    }
-    links = [link if (link.a in sorting) != (link.b in sorting) else _by_steps(link, steps) for link in links]
+    links = [
+        link if times is None and _is_sorted_by(link, columns.numbers, steps) else _by_steps(link, steps)
+        for link in links
+    ]
     if units is not None:
         links = _by_person(links, sample, units[rows])
     # The test for a curve takes the rows as independent.
@@ -93,6 +90,17 @@ def _wanders(values: Floats, in_time: bool) -> bool:
     """Where the rows are known to be in time, a slight drift is reason enough for care."""
     drifts = in_time and abs(pearson(*shared(values, np.arange(len(values), dtype=float)))) > _DRIFTS
     return drifts or pearson(*shared(values[1:], values[:-1])) > _WANDERS
+
+
+def _is_sorted_by(link: correlation.Link, numbers: Mapping[str, Floats], steps: Mapping[str, Floats]) -> bool:
+    """A table sorted by one of the two is no series, though the other then drifts down it, with noise."""
+    if not steps.keys() >= {link.a, link.b}:
+        return False
+    ordered = [name for name in link[:2] if min(np.mean(steps[name] < 0), np.mean(steps[name] > 0)) < 0.02]
+    if len(ordered) != 1 or not varies(steps[ordered[0]]):  # a counter is a clock
+        return False
+    other = numbers[link.b if ordered == [link.a] else link.a]
+    return pearson(*shared(other[1:], other[:-1])) < 0.9
 
 
 def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.Link:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, columns_of, has_words, name_words, numeric_columns
-from stats_core.explore import roles
+from stats_core.explore import guesses, roles
+from stats_core.explore.guesses import settled
 from stats_core.explore.over_time import How, Trend, judge_days
 from stats_core.explore.periods import (
     DAYS,
@@ -19,7 +20,6 @@ from stats_core.explore.periods import (
     summarize_days,
     usual_period,
 )
-from stats_core.explore.roles import settled
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -67,7 +67,7 @@ def trend(
     `segment` a column of groups by which to split the change. The period that holds `today` is unfinished.
     `counted` lists the answers that a rate counts, and `missing` the codes that mean a blank.
     """
-    given |= roles.present(every=every, how=how if value is not None else "count")
+    given |= guesses.present(every=every, how=how if value is not None else "count")
     found = understand_trend(frame, time=time, value=value, segment=segment, **given)
     return trend_result(found, since, confidence, today)
 
@@ -106,7 +106,7 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     report = clock.is_report
     counting = given.get("how") == "count" or not (report or "how" in given)
     name = found.settle(
-        roles.VALUE, lambda: settled(None if counting else roles.first_outcome(table, usable)), others
+        roles.VALUE, lambda: settled(None if counting else guesses.first_outcome(table, usable)), others
     )
     segment = found.settle(roles.SEGMENT, lambda: settled(_first_segment(usable, name, len(days))), others)
     settle_missing(found, [found["value"]])
@@ -120,7 +120,7 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
         if segment is None
         else variable(found.table, found["segment"], most_labels=MOST_SEGMENTS).grouped()
     )
-    if not roles.complete(found, [Variable(time, "number", clock.days), *([value] if value else [])]).any():
+    if not guesses.complete(found, [Variable(time, "number", clock.days), *([value] if value else [])]).any():
         raise InputError(msg("No row has both a date and a value."))
     found.daily = summarize_days(clock.days, values, found.segment.codes if found.segment else None)
     found.dated = clock.dated
@@ -166,7 +166,7 @@ def _settle_how(found: TrendReading, value: Variable | None, *, adds_up: bool) -
     if how == "count":
         return np.where(value.present, 1.0, np.nan)
     found.is_rate = how == "mean" and not value.is_number
-    return value.outcome(roles.settle_counted(found, value))
+    return value.outcome(guesses.settle_counted(found, value))
 
 
 def _day(since: Any, *, dated: bool) -> float:

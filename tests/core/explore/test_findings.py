@@ -85,3 +85,14 @@ def test_titanic_has_sex_and_class_but_not_alive(data):
     results = [each.columns for each in explore.findings(read_table(data / "tables/titanic.csv"))]
     assert {("survived", "sex"), ("survived", "class")} <= set(results[:4])
     assert not any("alive" in columns for columns in results)
+
+
+@pytest.mark.parametrize("clock", [np.arange(120), pd.date_range("2024", periods=120).astype(str), None])
+def test_unrelated_walks_are_not_related_however_time_is_given(clock):
+    walks = pd.DataFrame(np.random.default_rng(3).normal(size=(120, 5)).cumsum(axis=0), columns=list("abcde"))
+    assert found(walks if clock is None else walks.assign(t=clock)) == []
+
+
+def test_sorting_a_table_hides_nothing(noise):
+    noise["b"] = 2 * noise["a"] + 0.8 * noise["b"]
+    assert found(noise.sort_values("b")) == [("relation", {"a", "b"})]

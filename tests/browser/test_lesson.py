@@ -71,7 +71,7 @@ def test_a_teacher_and_two_phones_go_through_the_lesson_in_vietnamese(browser, t
 
 def test_phones_follow_a_drag_and_come_back_after_a_restart(browser, tmp_path):
     port = free_port()
-    with serve(*CLASSROOM, home=tmp_path, port=port) as server:
+    with serve(home=tmp_path, port=port) as server:
         teacher = Tab(browser, server.url, height=720).open(f"lesson{server.as_owner}&view=outliers")
         teacher.page.locator(".st-key-class button").click()
         phone = phone_in(browser, server.url)
@@ -81,7 +81,7 @@ def test_phones_follow_a_drag_and_come_back_after_a_restart(browser, tmp_path):
         teacher.context.close()
     phone.page.get_by_text("Reconnecting").wait_for()
     answer(phone, 1)
-    with serve(*CLASSROOM, home=tmp_path, port=port) as server:
+    with serve(home=tmp_path, port=port) as server:
         phone.page.get_by_text("Saved: 61").wait_for()
         teacher = Tab(browser, server.url, height=720).open(f"lesson{server.as_owner}")
         teacher.page.get_by_role("button", name="Reveal").click()

@@ -2,6 +2,7 @@ import pytest
 
 from signal_or_noise.lesson.room import the_class
 from signal_or_noise.lesson.steps import STEPS
+from signal_or_noise.web.batchnorm_torch import STATUS_VARIABLE
 from signal_or_noise.workspace.access import OWNER
 from tests.support import Visit
 
@@ -79,6 +80,25 @@ def test_the_class_outlasts_a_reload_and_its_answers_become_a_table(teacher):
     assert reloaded.workspace.content("files", key).split() == [b"student,mean_guess", b"1,above", b"2,below"]
 
 
+def test_a_new_class_starts_empty_and_keeps_the_last_ones_answers_as_a_file(teacher):
+    teacher.go("lesson", view="mean")
+    send("an", "above")
+    the_class().close()
+    press(teacher.run(), "class").app.button("begin").click()
+    teacher.app.button("class").click()  # AppTest runs the whole page again, not the dialog alone
+    assert "0 answered" in teacher.run().text
+    [key] = teacher.workspace.items("files")
+    assert b"1,above" in teacher.workspace.content("files", key)
+
+
+def test_without_torch_part_six_says_why_and_the_class_moves_on(teacher, tmp_path, monkeypatch):
+    (status := tmp_path / "status").write_text("")
+    monkeypatch.setenv(STATUS_VARIABLE, str(status))
+    assert "being installed" in teacher.go("lesson", view="forgot").verdict
+    assert the_class().step.code == "forgot"
+    assert "accuracy" in press(teacher, "next").verdict
+
+
 def test_the_ab_page_reads_the_two_wordings_as_an_experiment(teacher):
     teacher.go("lesson", view="wording")
     room = the_class()
@@ -87,7 +107,8 @@ def test_the_ab_page_reads_the_two_wordings_as_an_experiment(teacher):
         send(student, "yes" if (int(student) % 5 > 0) == reads_works else "no")
     assert "The wording matters" in press(teacher, "reveal").verdict
     press(teacher, "as-ab")
-    assert "would_ship" in teacher.text and "fails" in teacher.text
+    assert not teacher.questions
+    assert "“fails”" in teacher.verdict and "−60" in teacher.verdict
 
 
 def test_the_qr_code_of_ones_own_file_says_that_it_does_not_travel(home):

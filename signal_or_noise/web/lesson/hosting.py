@@ -3,18 +3,22 @@
 from datetime import date
 from urllib.parse import urljoin
 
+import pandas as pd
 import streamlit as st
 
+from signal_or_noise.datasets import Dataset, public_name
 from signal_or_noise.export.spreadsheet import frame_csv
 from signal_or_noise.lesson.room import the_class
 from signal_or_noise.lesson.table import answers_table
-from signal_or_noise.web import draw, sharing, uploads
+from signal_or_noise.web import answers, draw, sharing, uploads
 from signal_or_noise.web.lesson import pieces, routes
 from signal_or_noise.web.lesson.seat import Seat
 from signal_or_noise.web.visitor import label
+from stats_core import ab
 from stats_core.messages import msg, plural
 
 START = msg("Start a class")
+_AB_ROLES = {"arm": "variant", "control": "works", "metric": "would_ship", "goal": "higher"}
 
 
 def address() -> str:
@@ -48,12 +52,14 @@ def show_counts(answered: int | None = None, *, redraw: bool = False) -> None:
 
 def offer_answers(key: str) -> None:
     table = answers_table(the_class())
-    if not table.empty:
-        draw.download(msg("Download the answers"), _file_name(), lambda: frame_csv(table), key=key)
-        if st.button(
-            label(msg("Use the answers as data")), f"use-{key}", icon=":material/table:", type="tertiary"
-        ):
-            _open_page("data", table.to_csv(index=False), _file_name())
+    if table.empty:
+        return
+    draw.download(msg("Download the answers"), _file_name(), lambda: frame_csv(table), key=key)
+    uses = st.button(
+        label(msg("Use the answers as data")), f"use-{key}", icon=":material/table:", type="tertiary"
+    )
+    if uses and _add_file(table, _file_name()):
+        st.switch_page(st.session_state["pages"]["data"])
 
 
 def read_as_ab_test() -> None:
@@ -62,14 +68,16 @@ def read_as_ab_test() -> None:
     latest = [name for name in table if str(name).startswith(("variant", "would_ship"))][-2:]
     if latest and st.button(label(msg("Open in the A/B calculator")), "as-ab", icon=":material/call_split:"):
         test = table[["student", *latest]].dropna().set_axis(["student_id", "variant", "would_ship"], axis=1)
-        _open_page("ab", test.to_csv(index=False), f"class-ab-test-{date.today()}.csv", view="file")
+        if data := _add_file(test, f"class-ab-test-{date.today()}.csv"):
+            answers.remember(public_name(ab.understand), [data], _AB_ROLES)
+            st.switch_page(st.session_state["pages"]["ab"], query_params={"view": "file"})
 
 
-def _open_page(page: str, text: str, name: str, **settings: str) -> None:
-    if refusal := uploads.add(name, text.encode()):
+def _add_file(table: pd.DataFrame, name: str) -> Dataset | None:
+    if refusal := uploads.add(name, table.to_csv(index=False).encode()):
         draw.note(refusal, "bad")
-    else:
-        st.switch_page(st.session_state["pages"][page], query_params=settings)
+        return None
+    return uploads.current()
 
 
 def _file_name() -> str:
@@ -96,10 +104,8 @@ def _continue_or_begin() -> None:
             n=len(table),
         )
     )
-    if st.button(label(msg("Begin a new class")), "begin", type="primary", width="stretch"):
-        if refusal := uploads.add(_file_name(), table.to_csv(index=False).encode()):
-            draw.note(refusal, "bad")
-            return
+    begins = st.button(label(msg("Begin a new class")), "begin", type="primary", width="stretch")
+    if begins and _add_file(table, _file_name()):
         the_class().open(afresh=True)
         st.rerun()
     if st.button(label(msg("Continue the last class")), "continue", width="stretch"):

@@ -1,0 +1,128 @@
+"""Filters, missing-value codes and preparing steps as queries, on an engine's table or on a named one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_, or_
+from typing import Any
+
+import ibis
+import pandas as pd
+
+from stats_core.columns import Kind, kind
+from stats_core.engines import files
+from stats_core.engines.engine import Relation, Value
+from stats_core.engines.expressions import among, comparable, number, real
+from stats_core.engines.remote import Remote, Session, narrowed
+from stats_core.messages import InputError, msg, sentences
+from stats_core.prepare.events import EventMetrics
+from stats_core.prepare.step import KEEP, Step, visible
+from stats_core.tables import Table
+from stats_core.tables.codes import MissingCode
+from stats_core.tables.filters import BOUNDS, Filter, span
+
+_TYPES = {Kind.NUMBER: "float64", Kind.YES_NO: "boolean", Kind.TIME: "timestamp", Kind.TEXT: "string"}
+
+
+def filtered(table: Table, wanted: Filter, kept: pd.DataFrame) -> tuple[Remote, pd.DataFrame]:
+    """The engine's rows that meet a filter, and their sample, given the sample's rows that do."""
+    assert table.remote
+    relation = table.remote.relation.filter(_condition(table.remote.relation, table, wanted))
+    if table.is_sample:
+        return narrowed(table.remote, relation, kept)
+    return replace(table.remote, relation=relation, rows=len(kept)), kept
+
+
+def blanked(remote: Remote, codes: Sequence[MissingCode]) -> tuple[Remote, list[MissingCode]]:
+    """The rows without these codes, and the codes with their cells counted in all the rows."""
+    table = remote.relation
+    marks = {f"n{at}": among(table[each.column], [each.code]) for at, each in enumerate(codes)}
+    found = remote.session.count(table, **{name: mark.ifelse(1, 0).sum() for name, mark in marks.items()})
+    counted = [replace(each, cells=int(n)) for each, n in zip(codes, found.values(), strict=True)]
+    return replace(remote, relation=_without(table, codes)), counted
+
+
+def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
+    """Run a step in the engine that holds the large table."""
+    sources = [table, *others.values()]
+    home = next(each.remote for each in sources if each.remote and each.is_sample)
+    session = home.session
+    start, *rest = (_within(session, each, step) for each in sources)
+    further = dict(zip(others, rest, strict=True))
+    fitted = step.fit(session, start, further)
+    built = session.keep(fitted.build(start, further))
+    line = sentences(step.describe(), *fitted.account(session, start, further, built))
+    relation = (built.filter(built[KEEP]) if KEEP in built.columns else built).select(*visible(built))
+    unique = step.user if isinstance(step, EventMetrics) and fitted is not step else None
+    remote = Remote(session, relation, session.rows(relation), home.name, unique)
+    if not remote.rows:
+        raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
+    told: dict[str, Any] = {
+        field: tuple({str(said): said for each in sources for said in getattr(each, field)}.values())
+        for field in ("notes", "filters", "steps")
+    }
+    told |= {field: (*told[field], line) for field in ("notes", "steps")}
+    return Table(remote.sample(), **told, remote=remote)
+
+
+def as_query(table: Table, name: str) -> Relation:
+    """All that was done to a table since it was read, as a query on a table of that `name`."""
+    if not (made := table.made_by):
+        schema = {
+            column: "int64" if cells.dtype.kind in "iu" else _TYPES[kind(cells)]
+            for column, cells in table.frame.items()
+        }
+        return _without(ibis.table(schema, name=name), table.blanked)
+    relation, change = as_query(made.table, name), made.change
+    if isinstance(change, Filter):
+        return relation.filter(_condition(relation, made.table, change))
+    if isinstance(change, Step):
+        others = {other: as_query(each, table_name(other)) for other, each in made.others.items()}
+        return change.apply(relation, others)
+    return _without(relation, change)
+
+
+def table_name(source: str) -> str:
+    """What the table behind "exports/orders.csv" or "warehouse:orders" is likely to be called."""
+    return source.replace("\\", "/").replace(":", "/").rstrip("/").rsplit("/")[-1].split(".")[0] or "experiment"
+
+
+def _within(session: Session, table: Table, step: Step) -> Relation:
+    if table.remote and table.remote.session.engine == session.engine:
+        return table.remote.relation
+    if table.is_sample or session.engine is not files.embedded():
+        raise InputError(msg("This step needs all its tables in the same connection: {step}", step=step.describe()))
+    return ibis.memtable(table.frame)
+
+
+def _without(table: Relation, codes: Iterable[MissingCode]) -> Relation:
+    for each in codes:
+        table = table.mutate(**{each.column: number(table[each.column]).nullif(real(each.code))})
+    return table
+
+
+def _condition(relation: Relation, table: Table, wanted: Filter) -> Value:
+    column, cells, day_first = relation[wanted.column], table.frame[wanted.column], table.reading.day_first
+
+    def compared(compare: Any, bound: Any) -> Value:
+        return compare(*comparable(column, bound)).fill_null(False)
+
+    def one_of(values: Sequence[object]) -> Value:
+        filled = [each for each in values if each is not None]
+        blank = [None] * (None in values)
+        if kind(cells) is Kind.TEXT:
+            return among(column, [each for each in filled if isinstance(each, str)] + blank)
+        spans = [span(cells, each, day_first) for each in filled]
+        if kind(cells) is not Kind.TIME:
+            return reduce(or_, (among(column, [first]) for first, _ in spans), among(column, blank))
+        at_least, at_most = BOUNDS["at_least"][0], BOUNDS["at_most"][0]
+        return reduce(or_, (compared(at_least, a) & compared(at_most, b) for a, b in spans), among(column, blank))
+
+    tests = [] if wanted.one_of is None else [one_of(wanted.one_of)]
+    tests += [] if wanted.none_of is None else [~one_of(wanted.none_of)]
+    for option, bound in wanted.bounds.items():
+        compare, end, _ = BOUNDS[option]
+        tests.append(compared(compare, span(cells, bound, day_first)[end]))
+    if wanted.contains is not None:
+        tests.append(column.cast("string").lower().contains(wanted.contains.lower()).fill_null(False))
+    return reduce(and_, tests)

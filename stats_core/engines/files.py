@@ -1,0 +1,124 @@
+"""Parquet and CSV files of any size, and folders of them, through embedded DuckDB."""
+
+import glob
+import os
+import tempfile
+import uuid
+import weakref
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from stats_core.engines.engine import Backend, Engine, Relation
+from stats_core.messages import InputError, msg
+from stats_core.tables import Limits
+from stats_core.tables.limits import MB
+
+# DuckDB downloads extensions unless told not to.
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_BLANKS = ("NA", "N/A", "NaN", "NULL", "null", "None", "\\N")
+_PROBE_ROWS = 20_000
+
+
+class Embedded(Engine):
+    """What does not fit in its memory spills to a temporary folder, which goes when the process ends."""
+
+    def __init__(self) -> None:
+        super().__init__("DuckDB", self._open)
+        self.scratch = tempfile.TemporaryDirectory(prefix="signal-or-noise-", ignore_cleanup_errors=True)
+
+    def keep(self, relation: Relation, owner: object) -> Relation:
+        path = Path(self.scratch.name, f"{uuid.uuid4().hex}.parquet")
+        weakref.finalize(owner, path.unlink, missing_ok=True)
+
+        def write(backend: Backend) -> Relation:
+            backend.to_parquet(relation, path)
+            return backend.read_parquet(path, table_name=f"prepared_{path.stem[:8]}")
+
+        return self.call(write)
+
+    def _open(self) -> Backend:
+        import ibis
+
+        memory = f"{max(900, 250 * (os.cpu_count() or 1))}MB"
+        backend = ibis.duckdb.connect(memory_limit=memory, temp_directory=self.scratch.name, **OFFLINE)
+        backend.raw_sql("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
+        return backend
+
+    def _forget(self) -> None:
+        """The files' views live in the connection, which no failure breaks."""
+
+
+@cache
+def embedded() -> Embedded:
+    return Embedded()
+
+
+def is_large(path: Path, limits: Limits = Limits()) -> bool:  # noqa: B008
+    """Whether a path is a folder, or a file that `read_table` would refuse for its size."""
+    if not (path.is_file() and _is_data(path)):
+        return path.is_dir()
+    size = path.stat().st_size
+    if size > limits.file_mb * MB or not path.name.lower().endswith(_PARQUET):
+        return size > limits.file_mb * MB
+    from pyarrow import ArrowException, parquet
+
+    try:
+        facts = parquet.read_metadata(path)
+    except (ArrowException, OSError):
+        return False
+    unpacked = sum(facts.row_group(at).total_byte_size for at in range(facts.num_row_groups))
+    return bool(max(unpacked, 8 * facts.num_rows * facts.num_columns) > limits.unpacked_mb * MB)
+
+
+def tables_in(path: Path) -> dict[str, Path]:
+    """A file is one table. In a folder, so is each file and each folder, unless they are parts of one."""
+    if not path.exists():
+        raise InputError(msg("The file “{path}” cannot be opened.", path=path.name))
+    inside = [each for each in sorted(path.glob("[!._]*")) if _data_files(each)]
+    if not inside or any("=" in each.name or each.name.startswith("part-") for each in inside):
+        return {path.name: path}
+    return {each.name: each for each in inside}
+
+
+def read(path: Path, owner: object, separator: str | None = None, decimal: str | None = None) -> Relation:
+    """All the files under a path as one table. Text is parsed once, and kept while `owner` lives."""
+    files = _data_files(path)
+    packed = [each.name.lower().endswith(_PARQUET) for each in files]
+    if len(set(packed)) != 1:
+        raise InputError(msg("“{path}” must hold either Parquet files or CSV files.", path=path.name))
+    names = [glob.escape(str(each.resolve())) for each in files]
+    view = f"{path.name.split('.')[0]}_{uuid.uuid4().hex[:8]}"
+    options: dict[str, Any] = {"table_name": view, "union_by_name": True}
+    if packed[0]:
+        return embedded().call(lambda backend: backend.read_parquet(names, **options))
+    # Only ISO dates are taken as dates, as 01/02/2025 would be a guess. Every row has a say in the types.
+    options |= {"dateformat": "%Y-%m-%d", "sample_size": -1}
+    options |= {name: value for name, value in (("delim", separator), ("decimal_separator", decimal)) if value}
+    return embedded().keep(embedded().call(lambda backend: _numbers(backend.read_csv(names, **options))), owner)
+
+
+def _numbers(table: Relation) -> Relation:
+    """Read columns of numbers in which a word such as NA marks the blanks. Any other word is an error."""
+    import pandas as pd
+
+    head = table.limit(_PROBE_ROWS).execute()
+    for name in (name for name, kind in table.schema().items() if kind.is_string()):
+        blank = head[name].isin(_BLANKS)
+        rest = head[name][~blank].dropna()
+        if blank.any() and len(rest) and pd.to_numeric(rest, errors="coerce").notna().all():
+            table = table.mutate(**{name: table[name].isin(_BLANKS).ifelse(None, table[name]).cast("float64")})
+    return table
+
+
+def _is_data(path: Path) -> bool:
+    return path.name.lower().endswith(_PARQUET + _TEXT)
+
+
+def _data_files(path: Path) -> Sequence[Path]:
+    """Writers such as Spark keep their own notes under names that start with a point or an underscore."""
+    found = sorted(path.rglob("*")) if path.is_dir() else [path]
+    shown = (each for each in found if not any(part[0] in "._" for part in each.relative_to(path).parts))
+    return [each for each in shown if each.is_file() and _is_data(each)]

@@ -7,7 +7,18 @@ from stats_core.messages import InputError
 from stats_core.results import Estimate
 
 if TYPE_CHECKING:
-    from stats_core import ab, batchnorm, correlation, explore, latency, models, overfitting, prepare, tables
+    from stats_core import (
+        ab,
+        batchnorm,
+        correlation,
+        engines,
+        explore,
+        latency,
+        models,
+        overfitting,
+        prepare,
+        tables,
+    )
     from stats_core.ab import ab_test_sample_size
     from stats_core.models import bootstrap_ci, kfold_cv
     from stats_core.roles import OpenQuestions
@@ -23,6 +34,7 @@ __all__ = [
     "batchnorm",
     "bootstrap_ci",
     "correlation",
+    "engines",
     "explore",
     "kfold_cv",
     "latency",

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from stats_core.ab.comparison import Sample
 from stats_core.ab.daily import DailyMetric
@@ -15,6 +17,7 @@ from stats_core.ab.metrics import Contrast, Measured, UserMetric, from_samples
 from stats_core.ab.rates import rate_sample
 from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
 from stats_core.ab.units import Levels, Rows, Tidying, Units, filled, to_units
+from stats_core.engines.summary_rows import settings_of
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
 from stats_core.roles import as_table
@@ -70,25 +73,24 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
 def gather(data: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     """Reduce a table of users, or of sums over users, to its contrasts and counts."""
     table = as_table(data)
+    if table.is_sample or settings_of(table.whole.frame):
+        from stats_core.engines.ab import from_cells, gather_remote
+
+        return (
+            gather_remote(table, layout, rng) if table.is_sample else from_cells(table, layout.control, rng)
+        )
     table = replace(table, frame=layout.rows(table.frame))
     metrics: Sequence[UserMetric | SummedMetric | DailyMetric]
     units, metrics = (summed_metrics if layout.is_summary else _per_user)(table, layout, rng)
     weights = units.weights
     groups = [np.flatnonzero(units.arms == at) for at in range(len(units.groups))]
     dated = {layout.day: units.day} if layout.day and units.day and len(units.day.labels) else {}
-    splits = {
-        name: _count(levels, groups, weights) for name, levels in (dated | dict(units.segments)).items()
-    }
-    trend = [
-        Part(name, day, metrics[0].measure(so_far).contrasts)
-        for name, days in dated.items()
-        for day, so_far in _up_to_each(days, groups)
-    ]
-    segments = []
-    for name, (codes, labels) in units.segments.items():
-        for at in np.sort(np.argsort(-splits[name].to_numpy().sum(axis=1), kind="stable")[:MOST_LEVELS]):
-            inside = [rows[codes[rows] == at] for rows in groups]
-            segments.append(Part(name, labels[at], metrics[0].measure(inside).contrasts))
+    splits, trend, segments = {}, list[Part](), list[Part]()
+    for name, days in dated.items():
+        splits[name], trend = broken_down(name, days, groups, weights, metrics[0], so_far=True)
+    for name, levels in units.segments.items():
+        splits[name], parts = broken_down(name, levels, groups, weights, metrics[0], so_far=False)
+        segments += parts
     return Experiment(
         groups=units.groups,
         users=tuple(rows.size if weights is None else round(weights[rows].sum()) for rows in groups),
@@ -102,6 +104,23 @@ def gather(data: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Exper
         trend=tuple(trend),
         segments=tuple(segments),
     )
+
+
+def broken_down(
+    name: str,
+    levels: Levels,
+    groups: Sequence[Rows],
+    weights: NDArray[Any] | None,
+    metric: UserMetric | SummedMetric | DailyMetric,
+    *,
+    so_far: bool,
+) -> tuple[pd.DataFrame, list[Part]]:
+    """The users at each level of a column, and the metric within the largest levels or else up to some."""
+    split = _count(levels, groups, weights)
+    largest = np.sort(np.argsort(-split.to_numpy().sum(axis=1), kind="stable")[:MOST_LEVELS])
+    within = ((levels.labels[at], [rows[levels.codes[rows] == at] for rows in groups]) for at in largest)
+    chosen = _up_to_each(levels, groups) if so_far else within
+    return split, [Part(name, label, metric.measure(rows).contrasts) for label, rows in chosen]
 
 
 def _per_user(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:

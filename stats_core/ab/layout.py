@@ -67,13 +67,13 @@ class Layout:
 
     def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of the chosen experiment and groups, with an outcome in words as 1 and 0."""
-        self._check(frame)
+        self.check(frame)
         frame = of_experiment(frame, self.experiment_columns, self.experiment)
         if self.skip_groups:
             frame = frame[~frame[self.arm].isin(self.skip_groups)]
         return frame if self.positive is None else as_yes_no(frame, self.metric, self.positive)
 
-    def _check(self, frame: pd.DataFrame) -> None:
+    def check(self, frame: pd.DataFrame) -> None:
         if len(self.metrics) > MOST_METRICS or len(self.segments) > MOST_SEGMENTS:
             limits = {"metrics": MOST_METRICS, "segments": MOST_SEGMENTS}
             raise InputError(

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from stats_core.ab.comparison import Lift, Method, Sample
+from stats_core.ab.counted import Counts, joined, size, some, total, weighted
 from stats_core.ab.permutation import Null, as_student, assumed_bins, bins_of, nearly_normal, shuffle, widest
 from stats_core.inference import Floats, Rng, critical_value, floats, generator, welch
 from stats_core.messages import InputError, msg
@@ -23,11 +24,12 @@ _BLOCK = 1 << 15  # values that fit the processor's cache
 
 @dataclass(frozen=True)
 class Moments:
-    """A sample with the sums of its cubed and fourth-power deviations."""
+    """A sample with the sums of its cubed and fourth-power deviations, and any `counts` of its values."""
 
     sample: Sample
     cubes: float
     fourths: float
+    counts: Counts = None
 
 
 def compare_means(
@@ -48,20 +50,22 @@ def compare_means(
     return mean_contrast(a, b, moments(a), moments(b), rng).at(critical_value(confidence))
 
 
-def moments(values: Floats) -> Moments:
+def moments(values: Floats, counts: Counts = None) -> Moments:
+    users = size(values, counts)
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
     if max(-low, high) > _LARGEST or 0 < high - low < 1 / _LARGEST:
         raise InputError(msg("The values are too large or too small to compare. Change their unit."))
     if low == high:
-        return Moments(Sample(values.size, low, 0.0), 0.0, 0.0)
-    mean = float(values.mean())
+        return Moments(Sample(users, low, 0.0), 0.0, 0.0, counts)
+    mean = total(values, counts) / users
     sums = np.zeros(3)
     for start in range(0, values.size, _BLOCK):
         deviations = values[start : start + _BLOCK] - mean
         squares = deviations * deviations
-        sums += squares.sum(), squares @ deviations, squares @ squares
+        counted = weighted(squares, some(counts, slice(start, start + _BLOCK)))
+        sums += counted.sum(), counted @ deviations, counted @ squares
     second, third, fourth = sums.tolist()
-    return Moments(Sample(values.size, mean, second / (values.size - 1)), third, fourth)
+    return Moments(Sample(users, mean, second / (users - 1)), third, fourth, counts)
 
 
 @dataclass(frozen=True)
@@ -109,18 +113,20 @@ def mean_contrast(a: Floats, b: Floats, of_a: Moments, of_b: Moments, rng: Rng =
         kurtosis = sum(each.fourths / each.sample.variance**2 for each in varied) / users - 3
         # The statistic is Jarque and Bera's: below it, the shape may be a normal one's by chance.
         is_normal = len(varied) == 2 and users * (skew**2 / 6 + max(kurtosis, 0) ** 2 / 24) < 6
-        if not is_normal and _misleads_welch(skew, kurtosis, a.size, b.size):
-            null = shuffle(bins_of(np.concatenate([a, b])), a.size, b.size, generator(rng))
+        shuffles = control.users + treatment.users <= _MOST_SHUFFLED
+        if not is_normal and shuffles and _misleads_welch(skew, kurtosis, control.users, treatment.users):
+            bins = bins_of(np.concatenate([a, b]), joined([of_a.counts, of_b.counts]))
+            null = shuffle(bins, control.users, treatment.users, generator(rng))
             return MeanContrast(control, treatment, Method.PERMUTATION, null)
     return MeanContrast(control, treatment)
 
 
 def summary_contrast(a: Sample, b: Sample, rng: Rng = None) -> MeanContrast:
     """Sums cannot show skew. Allow both for none and for that of revenue, which is zero for many users."""
-    users, total = a.users + b.users, a.users * a.mean + b.users * b.mean
-    if _testable(a, b) and min(a.mean, b.mean) >= 0 and total > 0 and users <= _MOST_SHUFFLED:
+    users, overall = a.users + b.users, a.users * a.mean + b.users * b.mean
+    if _testable(a, b) and min(a.mean, b.mean) >= 0 and overall > 0 and users <= _MOST_SHUFFLED:
         squares = sum((each.users - 1) * each.variance + each.users * each.mean**2 for each in (a, b))
-        spread = squares / total * users / total  # 1 + the squared coefficient of variation
+        spread = squares / overall * users / overall  # 1 + the squared coefficient of variation
         if 1.25 < spread <= users * 1.000001:
             nulls = []
             for variety in (1, math.e):  # one price for all, or log-normal amounts with sigma 1

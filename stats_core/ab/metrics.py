@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from stats_core.ab.comparison import Lift, Sample
+from stats_core.ab.counted import Counts, joined, size, some, total, weighted
 from stats_core.ab.extremes import Extremes, find_extremes
 from stats_core.ab.means import Moments, mean_contrast, moments, summary_contrast
 from stats_core.ab.rates import RateContrast, rate_sample
@@ -64,9 +65,16 @@ class UserMetric:
     """One value for each user, optionally divided `per` another or adjusted by one from `before` the test."""
 
     def __init__(
-        self, name: str, values: Floats, per: Floats | None, before: Floats | None, rng: Rng
+        self,
+        name: str,
+        values: Floats,
+        per: Floats | None,
+        before: Floats | None,
+        rng: Rng,
+        counts: Counts = None,
     ) -> None:
         self.name, self.values, self.per, self.before, self.rng = name, values, per, before, rng
+        self.counts = counts
         self.known = np.isfinite(values) if per is None else np.isfinite(values) & np.isfinite(per)
         self.complete = bool(self.known.all())
         if not self.known.any():
@@ -78,13 +86,18 @@ class UserMetric:
         """Compare the users in these rows. `thorough` also looks for extremes and imbalance."""
         groups = groups if self.complete else [rows[self.known[rows]] for rows in groups]
         arms = [self.values.take(rows) for rows in groups]
-        enough = sum(arm.size for arm in arms)
+        counts = [some(self.counts, rows) for rows in groups]
+        enough = sum(users := list(map(size, arms, counts)))
         if self.kind is MetricKind.RATE:
-            events = [int(arm.sum()) for arm in arms]
-            enough = min(min(x, arm.size - x) for x, arm in zip(events, arms, strict=True))
+            events = list(map(round, map(total, arms, counts)))
+            enough = min(min(x, n - x) for x, n in zip(events, users, strict=True))
             if self.before is None or enough < FEWEST_TO_ADJUST:
-                return from_samples(self.name, list(map(rate_sample, events, map(len, arms))))
-        before = None if self.before is None or enough < FEWEST_TO_ADJUST else _centred(self.before, groups)
+                return from_samples(self.name, list(map(rate_sample, events, users)))
+        before = (
+            None
+            if self.before is None or enough < FEWEST_TO_ADJUST
+            else _centred(self.before, groups, counts)
+        )
         measured, shapes = self._compare(arms, groups, before)
         if not thorough:
             return measured
@@ -92,10 +105,10 @@ class UserMetric:
             raw = self._compare(arms, groups, None)[0].samples
             left, was = (sum(s.variance * s.users for s in each) for each in (measured.samples, raw))
             removed = max(1 - left / was, 0) if was else 0
-            imbalance = self._contrasts(before, [moments(arm) for arm in before])
+            imbalance = self._contrasts(before, list(map(moments, before, counts)))
             measured = replace(measured, variance_removed=removed, imbalance=imbalance)
         if before is not None or self.per is not None:
-            shapes = [moments(arm) for arm in arms]
+            shapes = list(map(moments, arms, counts))
         amounts = self.kind is MetricKind.AVERAGE or not is_binary(arms[0])
         if amounts and (extremes := find_extremes(arms, shapes)):
             capped = self._compare(arms, groups, before, extremes)[0]
@@ -109,16 +122,17 @@ class UserMetric:
         before: list[Floats] | None,
         cap: Extremes | None = None,
     ) -> tuple[Measured, list[Moments]]:
+        counts = [some(self.counts, rows) for rows in groups]
         held = [arm.clip(cap.floor, cap.cap) for arm in arms] if cap else arms
         if self.per is not None:
             pers = [self.per.take(rows) for rows in groups]
             if cap:  # a capped user keeps their own ratio and only counts for less
                 for per, new, old in zip(pers, held, arms, strict=True):
                     per *= np.divide(new, old, out=np.ones(old.size), where=old != 0)
-            held = list(map(_linearised, held, pers))
+            held = list(map(_linearised, held, pers, counts))
         if before is not None and all(a.size == b.size for a, b in zip(held, before, strict=True)):
-            held = _adjusted(held, before)
-        shapes = [moments(arm) for arm in held]
+            held = _adjusted(held, before, counts)
+        shapes = [moments(arm, own if arm.size else None) for arm, own in zip(held, counts, strict=True)]
         samples = tuple(each.sample for each in shapes)
         return Measured(self.name, self.kind, samples, self._contrasts(held, shapes)), shapes
 
@@ -129,26 +143,29 @@ class UserMetric:
         )
 
 
-def _linearised(values: Floats, per: Floats) -> Floats:
+def _linearised(values: Floats, per: Floats, counts: Counts) -> Floats:
     """Values whose mean is the ratio of sums and whose variance is the delta method's (Deng et al. 2018)."""
-    if not (total := per.sum()):
+    if not (whole := total(per, counts)):
         return values[:0]
-    ratio = values.sum() / total
-    linear: Floats = ratio + (values - ratio * per) / (total / per.size)
+    ratio = total(values, counts) / whole
+    linear: Floats = ratio + (values - ratio * per) / (whole / size(per, counts))
     return linear
 
 
-def _centred(before: Floats, groups: Sequence[Rows]) -> list[Floats]:
+def _centred(before: Floats, groups: Sequence[Rows], counts: Sequence[Counts]) -> list[Floats]:
     """A pre-period column around its mean over all groups. A user without one counts as average."""
     arms = [before.take(rows) for rows in groups]
-    known = np.concatenate([arm[np.isfinite(arm)] for arm in arms])
-    mean = moments(known).sample.mean
+    known = np.isfinite(everyone := np.concatenate(arms))
+    mean = moments(everyone[known], some(joined(counts), known)).sample.mean
     return [np.where(np.isfinite(arm), arm - mean, 0) for arm in arms]
 
 
-def _adjusted(arms: list[Floats], before: list[Floats]) -> list[Floats]:
+def _adjusted(arms: list[Floats], before: list[Floats], counts: Sequence[Counts]) -> list[Floats]:
     """CUPED (Deng et al. 2013), with one slope fitted within the groups."""
-    pairs = [(y, x - x.mean()) for y, x in zip(arms, before, strict=True) if x.size]
-    spread = sum(float(x @ x) for _, x in pairs)
-    slope = sum(float(x @ y) for y, x in pairs) / spread if spread else 0.0
+    spread = together = 0.0
+    for y, x, own in zip(arms, before, counts, strict=True):
+        if x.size:
+            x = x - total(x, own) / size(x, own)
+            spread, together = spread + weighted(x, own) @ x, together + weighted(x, own) @ (y - y[0])
+    slope = together / spread if spread else 0.0
     return [y - slope * x for y, x in zip(arms, before, strict=True)]

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from stats_core.ab.counted import Counts, Ranked
 from stats_core.inference import Floats
 
 SHUFFLES = 6000
@@ -48,18 +49,17 @@ def as_student(z: float, df: float) -> float:
     return math.copysign(math.sqrt(df * math.expm1(min(z * z / (df - 0.5), 200))), z)
 
 
-def bins_of(values: Floats) -> Bins:
-    values = np.sort(values)
-    middle = values[values.size // 2]
+def bins_of(values: Floats, counts: Counts = None) -> Bins:
+    ranked = Ranked(values, counts)
+    middle = ranked.at(ranked.size // 2)
     # The commonest value, such as zero revenue, is kept apart from its neighbours.
-    tie = np.searchsorted(values, middle), np.searchsorted(values, middle, side="right")
-    edges = _rank_edges(values.size)
+    tie = ranked.ranks_of(middle)
+    edges = _rank_edges(ranked.size)
     edges = np.union1d(edges[(edges < tie[0]) | (edges > tie[1])], tie)
-    sizes = np.diff(edges)
-    values -= middle
-    means = np.add.reduceat(values, edges[:-1]) / sizes
-    values *= values
-    return Bins(sizes, means, np.maximum(np.add.reduceat(values, edges[:-1]) / sizes - means**2, 0))
+    sizes, gaps = np.diff(edges), ranked.values - middle
+    means = ranked.sums(gaps, edges) / sizes
+    gaps *= gaps
+    return Bins(sizes, means, np.maximum(ranked.sums(gaps, edges) / sizes - means**2, 0))
 
 
 def assumed_bins(users: int, buyers: int, sigma: float) -> Bins:

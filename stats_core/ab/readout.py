@@ -13,7 +13,7 @@ from stats_core.ab.layout import Layout
 from stats_core.ab.roles import ROLES
 from stats_core.ab.understanding import understand
 from stats_core.inference import Rng
-from stats_core.roles import GOAL, MISSING, Understanding, settle_missing
+from stats_core.roles import GOAL, MISSING, Understanding, as_table, settle_missing
 from stats_core.tables import Table
 
 
@@ -27,7 +27,7 @@ def analyze(
     `day`, `users` and the others of `roles.py`. With `arm`, `control` and `metric` all named, nothing else is
     guessed and higher is better. Otherwise the table decides, and `OpenQuestions` lists what it cannot.
     """
-    design = design or Design()
+    design, data = design or Design(), as_table(data)
     if not given.keys() >= {"arm", "control", "metric"}:
         given = understand(data, **said_by(design) | given).require().arguments
     found, layout = Understanding(ROLES, data, given), Layout.of(given)

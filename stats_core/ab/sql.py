@@ -40,7 +40,13 @@ def summary_sql(
     outline = Table(pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in types.items()}))
     first, *others = metrics or [""]
     layout = Layout(
-        arm=arm, control=None, metric=first, others=tuple(others), unit=unit, day=day, segments=tuple(segments)
+        arm=arm,
+        control=None,
+        metric=first,
+        others=tuple(others),
+        unit=unit,
+        day=day,
+        segments=tuple(segments),
     )
     rows = summed_rows(as_query(outline, table), layout, Repeats(yes_no) if unit else None)
     return as_sql(rows, dialect, distinct=distinct)

@@ -1,6 +1,6 @@
 """Settle each role of an A/B readout from a table, or leave it as a question."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
 from stats_core.ab.summaries import Companions, companions, is_average, summed_as, tallied, with_all_users
 from stats_core.columns import Kind, kind, numeric_columns
+from stats_core.engines.summary_rows import SETTINGS, settings_of
 from stats_core.inference import critical_value
 from stats_core.messages import InputError, Number, msg, plural, sentences
 from stats_core.roles import (
@@ -25,6 +26,7 @@ from stats_core.roles import (
     Measurement,
     Understanding,
     UnfitAnswer,
+    as_table,
     as_text,
     baseline,
     direction,
@@ -42,7 +44,9 @@ _NO_COLUMNS: Guess[tuple[str, ...]] = Guess((), "evidence")
 def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     """How a table is read as an A/B test, and what it leaves open. `given` takes the options of `analyze`."""
     found = Understanding(roles.ROLES, data, given)
-    reader = _Reader(found)
+    if settings := settings_of(found.table.whole.frame):
+        return _as_queried(found, settings["roles"])
+    found.reads_all_rows, reader = True, _Reader(found)
     try:
         reader.settle_groups()
         reader.settle_rows()
@@ -70,11 +74,27 @@ def guess_layout(data: Table | pd.DataFrame, arm: str | None = None) -> Layout:
 
 def suits(data: Table | pd.DataFrame) -> bool:
     """Whether a table looks like an experiment. Only a few thousand of its rows are read."""
-    probe = rows.probe_of(data.frame if isinstance(data, Table) else data)
+    probe = rows.probe_of(as_table(data).frame)
     try:
-        return groups.guess_arm(probe).settled and len(probe.columns) > 1
+        return SETTINGS in probe or (groups.guess_arm(probe).settled and len(probe.columns) > 1)
     except InputError:
         return False
+
+
+def _as_queried(found: Understanding, fixed: Mapping[str, Any]) -> Understanding:
+    """The rows of the summary query keep the roles that it was made for. How they are judged may change."""
+    measured = [name for name, _ in Layout.of(fixed).metrics[1:]]
+    free = {
+        roles.CONTROL.name: found.table.frame["group"].dropna().convert_dtypes().unique().tolist(),
+        GOAL.name: list(GOAL.choices),
+        roles.SPLIT.name: [EVEN, fixed.get("split", EVEN), found.given.get("split", EVEN)],
+    } | dict.fromkeys([roles.MUST_NOT_FALL.name, roles.MUST_NOT_RISE.name], measured)
+    for role in roles.ROLES:
+        if role.name in fixed or role.name in found.given.keys() & free:
+            value = fixed.get(role.name)
+            among = free.get(role.name, value if role.many else [value])
+            found.settle(role, Guess(value, "format"), list(dict.fromkeys(among or ())))
+    return found
 
 
 class _Reader:
@@ -91,11 +111,13 @@ class _Reader:
 
     def settle_groups(self) -> None:
         found, arm = self.found, self.arm
+        remote = found.table.remote if found.table.is_sample else None
         keys = groups.experiment_columns(rows.probe_of(self.frame), arm)
         if keys or found.given.keys() & {"experiment", "experiment_columns"}:
             keys = found.settle(roles.EXPERIMENT_COLUMNS, Guess(keys, "evidence"), self.columns)
         if keys:
-            names = experiment_names(self.frame, keys).unique().tolist()
+            seen = remote.counts(*keys).reset_index(drop=True) if remote else self.frame
+            names = experiment_names(seen, keys).unique().tolist()
             question = msg("Which “{columns}” do you want to read?", columns=" / ".join(keys))
             why = msg("The table holds several experiments or metrics. Choosing none pools them.")
             chosen = found.settle(
@@ -104,6 +126,14 @@ class _Reader:
             self.frame = of_experiment(self.frame, keys, chosen)
             self.columns = [name for name in self.columns if name in self.frame]
         sizes = self.frame[arm].value_counts().head(1000).loc[lambda counts: counts > 0]
+        if remote:
+            from stats_core.engines.ab import group_sizes
+
+            if not len(self.frame):
+                raise InputError(
+                    msg("That experiment has too few rows to show in the sample. Filter to it first.")
+                )
+            sizes = group_sizes(remote, arm, keys, found.get("experiment"))
         rare = groups.strays(sizes)
 
         def size(label: Hashable) -> object:

@@ -58,10 +58,10 @@ class Units:
 
 def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
     """`columns` are those whose values are needed."""
-    groups, arms = _arms(frame[layout.arm], layout)
+    groups, arms = arms_of(frame[layout.arm], layout)
     values = {name: as_floats(frame[name]) for name in columns}
     day = days_of(frame[layout.day]) if layout.day is not None else None
-    segments = {name: _levels(frame[name]) for name in layout.segments}
+    segments = {name: levels_of(frame[name]) for name in layout.segments}
     ids = user_codes(frame[layout.unit]) if layout.unit is not None and not layout.is_summary else None
     if ids is None:
         return Units(groups, arms, values, day, segments, Tidying(int(np.count_nonzero(arms < 0))))
@@ -171,25 +171,25 @@ def is_binary(values: Floats) -> bool:
 def days_of(column: pd.Series) -> Levels:
     if kind(column) is not Kind.TIME:
         return periods_of(column)
-    codes, days = _levels(pd.Series(column.dt.tz_localize(None).to_numpy().astype("datetime64[D]")))
+    codes, days = levels_of(pd.Series(column.dt.tz_localize(None).to_numpy().astype("datetime64[D]")))
     return Levels(codes, pd.Index(pd.DatetimeIndex(days).date))
 
 
 def periods_of(column: pd.Series) -> Levels:
     """The values in order, with "Week 9" before "Week 10"."""
-    codes, labels = _levels(column)
+    codes, labels = levels_of(column)
     if kind(column) is not Kind.TEXT or getattr(column.dtype, "ordered", False):
         return Levels(codes, labels)
     order = np.argsort([natural_order(label) for label in labels])
     return Levels(np.append(np.argsort(order), -1)[codes], labels[order])
 
 
-def _levels(column: pd.Series) -> Levels:
+def levels_of(column: pd.Series) -> Levels:
     codes, labels = pd.factorize(column, sort=True)
     return Levels(codes, pd.Index(labels))
 
 
-def _arms(column: pd.Series, layout: Layout) -> tuple[tuple[Hashable, ...], Rows]:
+def arms_of(column: pd.Series, layout: Layout) -> tuple[tuple[Hashable, ...], Rows]:
     def coded(start: int) -> tuple[Rows, pd.Index]:
         codes, distinct = pd.factorize(column.iloc[start : start + _BLOCK])
         return codes.astype(np.int8), distinct

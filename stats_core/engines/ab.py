@@ -52,7 +52,8 @@ class Repeats:
 
 def gather_remote(table: Table, layout: Layout, rng: Rng = None) -> Experiment:
     """One scan, and before it one to see whether users repeat and, if they do, one to see how."""
-    assert (remote := table.remote)
+    remote = table.remote
+    assert remote
     if layout.is_summary:  # a sample of sums would upset the split
         return gather(replace(table, frame=remote.session.summary(remote.relation), remote=None), layout, rng)
     layout.check(table.frame)
@@ -126,7 +127,8 @@ def summed_rows(rows: Relation, layout: Layout, repeats: Repeats | None) -> Rela
 
 def from_cells(table: Table, control: object, rng: Rng = None) -> Experiment:
     """The experiment that the rows of the query describe."""
-    assert (settings := settings_of(table.whole.frame))
+    settings = settings_of(table.whole.frame)
+    assert settings
     layout, cells = replace(Layout.of(settings["roles"]), control=control), _checked(table, settings)
     totals, cells = cells[cells["part"] == _TOTALS].iloc[0], cells[cells["part"] != _TOTALS]
     if not len(cells):
@@ -179,7 +181,7 @@ def _chosen(rows: Relation, layout: Layout, seen: pd.DataFrame | None) -> Relati
 
 
 def _repeats(remote: Remote, rows: Relation, layout: Layout) -> Repeats:
-    """Equal rows are copies, unless most users with several rows have differing ones, as in a list of events."""
+    """Equal rows are copies, unless most users with several rows have differing ones: those are events."""
     rows = rows.filter(_assigned(rows, layout))
     rows = rows.group_by(list(rows.columns)).aggregate(__times=rows.count())
     values = {alias: _values(rows, layout, name) for name, alias in _aliases(layout).items()}
@@ -219,7 +221,9 @@ def _cells(
     fine = users.group_by(keys, **bins).aggregate(**totals)
     settings = {
         "format": FORMAT,
-        "roles": {name: value for name, value in (asdict(layout) | dict(roles)).items() if _is_said(name, value)},
+        "roles": {
+            name: value for name, value in (asdict(layout) | dict(roles)).items() if _is_said(name, value)
+        },
         "centres": [[scale.centre for _, scale in terms] for terms in metrics],
         "averaged": bool(repeats and repeats.averaged),
     }
@@ -237,14 +241,19 @@ def _by_part(fine: Relation, keys: list[str], widths: list[int], tallies: list[s
     part = both["part"]
 
     def of_metric(name: str, sliced: Value | None = None) -> Value:
-        own = [(part == at + 1, both[name.format(at)]) for at in range(len(widths)) if name.format(at) in both]
+        own = [
+            (part == at + 1, both[name.format(at)]) for at in range(len(widths)) if name.format(at) in both
+        ]
         if slices and name.format(0) in both:
             own.append((part > len(widths), both[name.format(0)] if sliced is None else sliced))
         return ibis.cases(*own)
 
     by = {"part": part, "group": (part != _TOTALS).ifelse(both["group"], None)}
     by |= {key: (part == number).ifelse(both[key], None) for key, number in slices.items()}
-    wider = [(both["bin_0_0"] / BINS_PER_DOUBLING).ceil(), *(both[f"bin_0_{n}"] * 0 for n in range(1, widths[0]))]
+    wider = [
+        (both["bin_0_0"] / BINS_PER_DOUBLING).ceil(),
+        *(both[f"bin_0_{n}"] * 0 for n in range(1, widths[0])),
+    ]
     bins = {f"bin{n}": of_metric(f"bin_{{}}_{n}", wider[min(n, widths[0] - 1)]) for n in range(max(widths))}
     totals = {name: both[name].sum() for name in tallies}
     totals |= {name: of_metric(f"{name}_{{}}").sum() for name in sum_names(max(widths))}

@@ -9,9 +9,9 @@ from typing import Any
 import ibis
 import pandas as pd
 
-from stats_core.columns import Kind, kind
+from stats_core.columns import Kind, columns_of, kind
 from stats_core.engines import files
-from stats_core.engines.engine import Relation, Value
+from stats_core.engines.engine import DIALECTS, Relation, Value
 from stats_core.engines.expressions import among, comparable, number, real
 from stats_core.engines.remote import Remote, Session, narrowed
 from stats_core.messages import InputError, msg, sentences
@@ -20,6 +20,7 @@ from stats_core.prepare.step import KEEP, Step, visible
 from stats_core.tables import Table
 from stats_core.tables.codes import MissingCode
 from stats_core.tables.filters import BOUNDS, Filter, span
+from stats_core.tables.values import YES
 
 _TYPES = {Kind.NUMBER: "float64", Kind.YES_NO: "boolean", Kind.TIME: "timestamp", Kind.TEXT: "string"}
 
@@ -39,7 +40,7 @@ def blanked(remote: Remote, codes: Sequence[MissingCode]) -> tuple[Remote, list[
     marks = {f"n{at}": among(table[each.column], [each.code]) for at, each in enumerate(codes)}
     found = remote.session.count(table, **{name: mark.ifelse(1, 0).sum() for name, mark in marks.items()})
     counted = [replace(each, cells=int(n)) for each, n in zip(codes, found.values(), strict=True)]
-    return replace(remote, relation=_without(table, codes)), counted
+    return replace(remote, relation=_without(table, codes)), [each for each in counted if each.cells]
 
 
 def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
@@ -72,7 +73,14 @@ def as_query(table: Table, name: str) -> Relation:
             column: "int64" if cells.dtype.kind in "iu" else _TYPES[kind(cells)]
             for column, cells in table.frame.items()
         }
-        return _without(ibis.table(schema, name=name), table.blanked)
+        relation = ibis.table(schema, name=name)
+        # The file does not show whether the warehouse has booleans, numbers or words.
+        words = {
+            each: relation[each].cast("string").lower().nullif("")
+            for each in columns_of(table.frame, Kind.YES_NO)
+        }
+        flags = {each: cells.isin(sorted({*YES, "1", "1.0", "t"})) for each, cells in words.items()}
+        return _without(relation.mutate(**flags) if flags else relation, table.blanked)
     relation, change = as_query(made.table, name), made.change
     if isinstance(change, Filter):
         return relation.filter(_condition(relation, made.table, change))
@@ -82,16 +90,40 @@ def as_query(table: Table, name: str) -> Relation:
     return _without(relation, change)
 
 
+def as_sql(relation: Relation, dialect: str, *, distinct: bool = False) -> str:
+    """With `distinct`, each table loses its exact copies of rows, whatever further columns it has."""
+    import sqlglot
+    from ibis.backends.sql import compilers
+
+    if not (compiler := getattr(getattr(compilers, dialect, None), "compiler", None)):
+        raise InputError(msg("“{value}” is not one of {known}.", value=dialect, known=list(DIALECTS)))
+    try:
+        query = compiler.to_sqlglot(relation)
+    except ibis.common.exceptions.IbisError as error:
+        raise InputError(
+            msg("This query cannot be written for {engine}.", engine=DIALECTS.get(dialect, dialect))
+        ) from error
+    made = {each.alias for each in query.ctes}
+    for table in [each for each in query.find_all(sqlglot.exp.Table) if distinct and each.name not in made]:
+        alias = table.args.pop("alias")
+        table.replace(sqlglot.select("*").distinct().from_(table.copy()).subquery(alias))
+    return str(query.sql(compiler.dialect, pretty=True))
+
+
 def table_name(source: str) -> str:
     """What the table behind "exports/orders.csv" or "warehouse:orders" is likely to be called."""
-    return source.replace("\\", "/").replace(":", "/").rstrip("/").rsplit("/")[-1].split(".")[0] or "experiment"
+    return (
+        source.replace("\\", "/").replace(":", "/").rstrip("/").rsplit("/")[-1].split(".")[0] or "experiment"
+    )
 
 
 def _within(session: Session, table: Table, step: Step) -> Relation:
     if table.remote and table.remote.session.engine == session.engine:
         return table.remote.relation
     if table.is_sample or session.engine is not files.embedded():
-        raise InputError(msg("This step needs all its tables in the same connection: {step}", step=step.describe()))
+        raise InputError(
+            msg("This step needs all its tables in the same connection: {step}", step=step.describe())
+        )
     return ibis.memtable(table.frame)
 
 
@@ -116,7 +148,9 @@ def _condition(relation: Relation, table: Table, wanted: Filter) -> Value:
         if kind(cells) is not Kind.TIME:
             return reduce(or_, (among(column, [first]) for first, _ in spans), among(column, blank))
         at_least, at_most = BOUNDS["at_least"][0], BOUNDS["at_most"][0]
-        return reduce(or_, (compared(at_least, a) & compared(at_most, b) for a, b in spans), among(column, blank))
+        return reduce(
+            or_, (compared(at_least, a) & compared(at_most, b) for a, b in spans), among(column, blank)
+        )
 
     tests = [] if wanted.one_of is None else [one_of(wanted.one_of)]
     tests += [] if wanted.none_of is None else [~one_of(wanted.none_of)]

@@ -49,7 +49,9 @@ class Connection:
 
     @cached_property
     def engine(self) -> Engine:
-        return files.embedded() if self.folder else Engine(self.name, self._connect, self.timeout, self._secrets)
+        return (
+            files.embedded() if self.folder else Engine(self.name, self._connect, self.timeout, self._secrets)
+        )
 
     def tables(self) -> list[str]:
         if self.folder:
@@ -81,7 +83,10 @@ class Connection:
             return ibis.connect(self.source, **{"spark.sql.variable.substitute": "false"})
         if address.scheme not in ("postgres", "postgresql"):
             return ibis.connect(self.source)
-        options: dict[str, Any] = {"connect_timeout": _SECONDS_TO_CONNECT, "application_name": "signal-or-noise"}
+        options: dict[str, Any] = {
+            "connect_timeout": _SECONDS_TO_CONNECT,
+            "application_name": "signal-or-noise",
+        }
         options |= {"password": unquote(address.password)} if address.password else {}  # a + stays a +
         backend = ibis.connect(self.source, **options | dict(parse_qsl(address.query)))
         backend.con.execute("SET default_transaction_read_only = on")
@@ -105,7 +110,9 @@ def connection_of(source: str) -> Connection | None:
     return connections().get(name) if colon else None
 
 
-def open_table(source: str | PathLike[str], *, separator: str | None = None, decimal: str | None = None) -> Table:
+def open_table(
+    source: str | PathLike[str], *, separator: str | None = None, decimal: str | None = None
+) -> Table:
     """A table that stays in its engine. Every function that takes a `Table` takes this one.
 
     `source` is "connection:table", or the path of a Parquet or CSV file or of a folder of them. `separator`
@@ -138,7 +145,9 @@ def _from_settings(path: Path) -> dict[str, Connection]:
             each = Connection(name, **settings)
         except TypeError:
             raise _bad_settings(name) from None
-        found[name] = replace(each, source=str(path.parent / each.folder.expanduser())) if each.folder else each
+        found[name] = (
+            replace(each, source=str(path.parent / each.folder.expanduser())) if each.folder else each
+        )
     return found
 
 

@@ -19,6 +19,17 @@ Relation: TypeAlias = Any
 Value: TypeAlias = Any
 Watcher: TypeAlias = Callable[[float | None], object]
 
+DIALECTS = {
+    "postgres": "PostgreSQL",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "databricks": "Databricks",
+    "pyspark": "Spark",
+    "trino": "Trino",
+    "clickhouse": "ClickHouse",
+    "duckdb": "DuckDB",
+    "sqlite": "SQLite",
+}
 _POLL_SECONDS = 0.1
 _SECONDS_TO_STOP = 5
 _LOST = msg("The connection to “{name}” was lost. Nothing was changed, so try again.")
@@ -106,7 +117,9 @@ class Engine:
             return msg("“{name}” could not be opened. Check its address and its settings.", name=self.name)
         for secret in self._secrets:
             said = said.replace(secret, "…")
-        return msg("“{name}” could not run the query: {cause}", name=self.name, cause=said.split("\n")[0][:300])
+        return msg(
+            "“{name}” could not run the query: {cause}", name=self.name, cause=said.split("\n")[0][:300]
+        )
 
     def _work(self, work: Callable[[Backend], T], outcome: Future[T]) -> None:
         backend = self._backend

@@ -30,7 +30,11 @@ def number(column: Value) -> Value:
     kind = column.type()
     if not (kind.is_numeric() or kind.is_boolean()):
         raise InputError(msg("The column “{column}” holds text, not numbers.", column=column.get_name()))
-    return (as_float(column).abs() < _LARGEST).ifelse(as_float(column), None) if kind.is_floating() else as_float(column)
+    return (
+        (as_float(column).abs() < _LARGEST).ifelse(as_float(column), None)
+        if kind.is_floating()
+        else as_float(column)
+    )
 
 
 def label(column: Value) -> Value:
@@ -80,7 +84,7 @@ def linear_bin(values: Value, low: float, high: float, bins: int) -> Value:
 
 
 class Scale(NamedTuple):
-    """Where a column's values lie. Sums are taken from the `centre`, so that a large offset costs no digits."""
+    """Where a column's values lie. Sums are taken from the `centre`, so that an offset costs no digits."""
 
     centre: float = 0.0
     spread: float = 1.0

@@ -96,8 +96,12 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
         return embedded().call(lambda backend: backend.read_parquet(names, **options))
     # Only ISO dates are taken as dates, as 01/02/2025 would be a guess. Every row has a say in the types.
     options |= {"dateformat": "%Y-%m-%d", "sample_size": -1}
-    options |= {name: value for name, value in (("delim", separator), ("decimal_separator", decimal)) if value}
-    return embedded().keep(embedded().call(lambda backend: _numbers(backend.read_csv(names, **options))), owner)
+    options |= {
+        name: value for name, value in (("delim", separator), ("decimal_separator", decimal)) if value
+    }
+    return embedded().keep(
+        embedded().call(lambda backend: _numbers(backend.read_csv(names, **options))), owner
+    )
 
 
 def _numbers(table: Relation) -> Relation:
@@ -109,7 +113,9 @@ def _numbers(table: Relation) -> Relation:
         blank = head[name].isin(_BLANKS)
         rest = head[name][~blank].dropna()
         if blank.any() and len(rest) and pd.to_numeric(rest, errors="coerce").notna().all():
-            table = table.mutate(**{name: table[name].isin(_BLANKS).ifelse(None, table[name]).cast("float64")})
+            table = table.mutate(
+                **{name: table[name].isin(_BLANKS).ifelse(None, table[name]).cast("float64")}
+            )
     return table
 
 

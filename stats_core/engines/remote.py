@@ -67,7 +67,7 @@ class Session:
         if len(rows := self.fetch(relation.limit(MOST_SUMMARY_ROWS + 1))) > MOST_SUMMARY_ROWS:
             raise InputError(
                 msg(
-                    "That would bring back over {n} rows. Choose columns with fewer values, or filter the rows.",
+                    "That would fetch over {n} rows. Choose columns with fewer values, or filter the rows.",
                     n=MOST_SUMMARY_ROWS,
                 )
             )
@@ -106,12 +106,17 @@ class Remote:
     name: str
     unique: str | None = None
 
+    @property
+    def fetched(self) -> bool:
+        """Whether the rows are few enough to have all come back."""
+        return self.rows <= SAMPLE_ROWS
+
     def sample(self) -> pd.DataFrame:
         """Whole users where there are users, chosen alike in every table, so that samples still join."""
         import ibis
 
         table, share = self.relation, SAMPLE_ROWS / max(self.rows, 1)
-        if share >= 1:
+        if self.fetched:
             return self.session.fetch(table)
         if user := _user_column(table):
             ids = table[user].cast("int64") if table[user].type().is_integer() else table[user]
@@ -172,7 +177,7 @@ def table_of(relation: Relation, session: Session | None = None, name: str = "ex
 def narrowed(remote: Remote, relation: Relation, kept: pd.DataFrame) -> tuple[Remote, pd.DataFrame]:
     """Some of the rows, and their sample: those `kept` of the old one, or a new one if they are few."""
     remote = replace(remote, relation=relation, rows=remote.session.rows(relation))
-    enough = remote.rows > SAMPLE_ROWS and len(kept) >= SAMPLE_ROWS / 5
+    enough = not remote.fetched and len(kept) >= SAMPLE_ROWS / 5
     return remote, kept if enough or not remote.rows else remote.sample()
 
 
@@ -191,7 +196,9 @@ def _plain_type(kind: Any) -> Any:
         return ibis.dtype("int64" if kind.scale == 0 and (kind.precision or 99) <= 18 else "float64")
     if kind.is_nested() or kind.is_json() or kind.is_binary() or kind.is_geospatial() or kind.is_unknown():
         return None
-    usual = kind.is_numeric() or kind.is_boolean() or kind.is_string() or kind.is_timestamp() or kind.is_date()
+    usual = (
+        kind.is_numeric() or kind.is_boolean() or kind.is_string() or kind.is_timestamp() or kind.is_date()
+    )
     return kind if usual else ibis.dtype("string")
 
 

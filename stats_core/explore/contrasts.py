@@ -58,8 +58,9 @@ def gap(
     if _is_yes_no(a) and _is_yes_no(b):
         found = compare_rates(*((round(g.mean * g.n), g.n) for g in (b, a)), confidence=confidence)
     else:
-        rows = [np.repeat(each.values, each.counts) for each in (b, a)]
-        found = mean_contrast(rows[0], rows[1], _moments(b), _moments(a), rng).at(critical_value(confidence))
+        found = mean_contrast(b.values, a.values, _moments(b), _moments(a), rng).at(
+            critical_value(confidence)
+        )
     if found.p_value is None and min(a.n, b.n) >= 2 and a.mean != b.mean:
         # Each group has a single value. The evidence is that of one rate at 100% and one at 0%.
         p = compare_rates((0, b.n), (a.n, a.n)).p_value
@@ -89,7 +90,9 @@ def _is_yes_no(group: Summary) -> bool:
 
 
 def _moments(group: Summary) -> Moments:
-    return Moments(Sample(group.n, group.mean, group.variance), group.power_sum(3), group.power_sum(4))
+    return Moments(
+        Sample(group.n, group.mean, group.variance), group.power_sum(3), group.power_sum(4), group.counts
+    )
 
 
 def _unbounded(value: float) -> Estimate:

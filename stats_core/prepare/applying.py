@@ -16,6 +16,7 @@ from stats_core.prepare.reshaping import ExpandLists, SideBySide, SplitSpread, T
 from stats_core.prepare.step import Record, Step
 from stats_core.roles import as_table
 from stats_core.tables import Table, read_table
+from stats_core.tables.table import Made
 
 Source: TypeAlias = Table | pd.DataFrame | str | PathLike[str]
 Data: TypeAlias = Source | Mapping[str, Source] | list[Source] | tuple[Source, ...]
@@ -33,16 +34,23 @@ def apply(data: Data, steps: Iterable[Step], *, start: str | None = None) -> Tab
     tables = named(data)
     table = next(iter(tables.values())) if start is None else _find(tables, start)
     for step in steps:
-        from stats_core.prepare.engine import run
-
         others = {name: _find(tables, name) for name in step.others}
-        prepared = run(step, table, others)
-        if any(each.filtered_from for each in (table, *others.values())):
+        prepared = _run(step, table, others)
+        if not prepared.remote and any(each.filtered_from for each in (table, *others.values())):
             wholes = {name: each.whole for name, each in others.items()}
             with suppress(InputError):  # the filter may be what makes the step possible
-                prepared = replace(prepared, filtered_from=run(step, table.whole, wholes))
+                prepared = replace(prepared, filtered_from=_run(step, table.whole, wholes))
         table = prepared
     return table
+
+
+def _run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
+    if any(each.is_sample for each in (table, *others.values())):
+        from stats_core.engines.changes import prepared as run
+    else:
+        from stats_core.prepare.engine import run
+
+    return replace(run(step, table, others), made_by=Made.of(table, step, others))
 
 
 def named(data: Data) -> dict[str, Table]:

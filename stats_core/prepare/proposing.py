@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, get_args
 
+from stats_core.engines.summary_rows import settings_of
 from stats_core.messages import InputError, msg
 from stats_core.prepare import event_roles, files, roles, signs
 from stats_core.prepare.applying import Data, named
@@ -30,6 +31,8 @@ def understand(data: Data, *, topic: Topic, columns: Collection[str] = (), **giv
     if topic not in get_args(Topic):
         raise InputError(msg("“{value}” is not one of {known}.", value=str(topic), known=get_args(Topic)))
     found = Preparation(named(data), topic, columns, given)
+    if settings_of(found.table.whole.frame):
+        return found
     files.combine(found)
     if topic != "explore" and not (
         found.questions or any(isinstance(step, EventMetrics) for step in found.steps)

@@ -12,6 +12,7 @@ from stats_core.roles.understanding import Understanding
 from stats_core.tables import Table
 from stats_core.tables.cells import quoted
 from stats_core.tables.codes import MissingCode, blanked_notes, find_codes, without_codes
+from stats_core.tables.table import Made
 
 MISSING = Role(
     name="missing",
@@ -62,7 +63,13 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
         codes += _located(table.whole, used, [code for code in chosen if code not in candidates])
     if codes:
         whole = table.filtered_from and replace(table.whole, frame=without_codes(table.whole.frame, codes))
-        found.table = replace(table, frame=without_codes(table.frame, codes), filtered_from=whole)
+        remote, made = table.remote, Made.of(table, tuple(codes))
+        if remote and table.is_sample:
+            from stats_core.engines.changes import blanked
+
+            remote, codes = blanked(remote, codes)
+        frame = without_codes(table.frame, codes)
+        found.table = replace(table, frame=frame, filtered_from=whole, remote=remote, made_by=made)
     codes = [each for each in table.blanked if each.column in used] + codes
     found.left_out += blanked_notes(codes)
     return codes
@@ -87,4 +94,4 @@ def _numbers(values: Iterable[object]) -> list[float]:
 def _located(table: Table, columns: set[str | None], codes: Iterable[float]) -> list[MissingCode]:
     names = [name for name in numeric_columns(table.frame) if name in columns]
     counted = [(name, code, int((table.frame[name] == code).sum())) for code in codes for name in names]
-    return [MissingCode(name, code, cells, True) for name, code, cells in counted if cells]
+    return [MissingCode(name, code, cells, True) for name, code, cells in counted if cells or table.is_sample]

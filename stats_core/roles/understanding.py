@@ -34,7 +34,8 @@ class Understanding:
 
     A role that does not apply to the table is not settled, and then has no control and no question.
     `measure` may be set to give what can be shown while only the direction is open. `doubtful` holds the
-    possible missing-value codes in the columns used.
+    possible missing-value codes in the columns used. `reads_all_rows` says that the analysis goes through an
+    engine's whole table, and not only its sample.
     """
 
     def __init__(self, roles: Sequence[Role], data: Table | pd.DataFrame, given: Mapping[str, Any]) -> None:
@@ -44,6 +45,7 @@ class Understanding:
         self.answers: dict[str, Answer] = {}
         self.left_out: list[Message] = []
         self.doubtful: list[MissingCode] = []
+        self.reads_all_rows = False
         self.measure: Callable[[], Measurement | None] | None = None
 
     def __getitem__(self, name: str) -> Any:
@@ -154,4 +156,9 @@ class Understanding:
 
 
 def as_table(data: Table | pd.DataFrame) -> Table:
+    """An Ibis table is taken too, and stays in its engine."""
+    if type(data).__module__.startswith("ibis."):
+        from stats_core.engines.remote import table_of
+
+        return table_of(data)
     return data if isinstance(data, Table) else Table(data)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import time
 from functools import reduce
 from operator import and_, ge, gt, le, lt
@@ -20,7 +20,7 @@ Bound: TypeAlias = float | str
 _ONE_OF = plural("“{column}” is {values}", "“{column}” is one of {values}", n=0)
 _NONE_OF = plural("“{column}” is not {values}", "“{column}” is none of {values}", n=0)
 # Each bound's comparison, and which end of a day or a month it takes.
-_BOUNDS = {
+BOUNDS = {
     "at_least": (ge, 0, msg("“{column}” is at least {value}")),
     "above": (gt, 1, msg("“{column}” is above {value}")),
     "at_most": (le, 1, msg("“{column}” is at most {value}")),
@@ -38,26 +38,35 @@ _SIGNS = {
 }
 
 
-def select(
-    frame: pd.DataFrame,
-    name: str,
-    one_of: Iterable[object] | None,
-    none_of: Iterable[object] | None,
-    bounds: Mapping[str, Bound | None],
-    contains: str | None,
-    day_first: bool | None,
-) -> tuple[pd.Series, Message]:
+@dataclass(frozen=True)
+class Filter:
+    """The conditions on one column, as `Table.where` describes them. `bounds` holds those that are given."""
+
+    column: str
+    one_of: tuple[object, ...] | None
+    none_of: tuple[object, ...] | None
+    bounds: Mapping[str, Bound]
+    contains: str | None
+
+
+def listed(values: Iterable[object] | None) -> tuple[object, ...] | None:
+    return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+
+
+def select(frame: pd.DataFrame, wanted: Filter, day_first: bool | None) -> tuple[pd.Series, list[Message]]:
+    """Which rows meet a filter, and its conditions in words."""
+    name, contains = wanted.column, wanted.contains
     require_columns(frame, name)
     column = frame[name]
     tests: list[tuple[pd.Series, Message]] = []
-    for values, wanted, sentence in ((one_of, True, _ONE_OF), (none_of, False, _NONE_OF)):
+    for values, kept, sentence in ((wanted.one_of, True, _ONE_OF), (wanted.none_of, False, _NONE_OF)):
         if values is not None:
             found, shown = _among(column, values, day_first)
             said = replace(sentence, values={"n": len(shown), "column": name, "values": shown})
-            tests.append((found == wanted, said))
-    for option, (compare, end, sentence) in _BOUNDS.items():
-        if (given := bounds[option]) is not None:
-            bound = _span(column, given, day_first)[end]
+            tests.append((found == kept, said))
+    for option, (compare, end, sentence) in BOUNDS.items():
+        if option in wanted.bounds:
+            bound = span(column, wanted.bounds[option], day_first)[end]
             said = replace(sentence, values={"column": name, "value": _shown(bound)})
             tests.append((compare(column, bound), said))
     if contains is not None:
@@ -66,14 +75,17 @@ def select(
     if not tests:
         raise InputError(msg("The filter on “{column}” has no condition.", column=name))
     keep = reduce(and_, (found.fillna(False).astype(bool) for found, _ in tests))
-    conditions = [condition for _, condition in tests]
-    if not keep.any():
+    return keep, [condition for _, condition in tests]
+
+
+def filter_note(conditions: list[Message], kept: int, rows: int) -> Message:
+    if not kept:
         raise InputError(msg("No row is left where {conditions}.", conditions=conditions))
-    return keep, msg(
+    return msg(
         "Filtered to the rows where {conditions}: {kept} of {rows}.",
         conditions=conditions,
-        kept=int(keep.sum()),
-        rows=len(frame),
+        kept=kept,
+        rows=rows,
     )
 
 
@@ -95,21 +107,20 @@ def parse_condition(text: str, names: Iterable[str]) -> tuple[str, dict[str, Any
 
 
 def _among(
-    column: pd.Series, values: Iterable[object], day_first: bool | None
+    column: pd.Series, wanted: tuple[object, ...], day_first: bool | None
 ) -> tuple[pd.Series, list[object]]:
-    wanted = [values] if isinstance(values, str) else list(values)
     found = column.isna() & (None in wanted)
     filled = [value for value in wanted if value is not None]
     if kind(column) is Kind.TIME:
         for value in filled:
-            found |= column.between(*_span(column, value, day_first))
+            found |= column.between(*span(column, value, day_first))
     else:
         typed = kind(column) is not Kind.TEXT
-        found |= column.isin([_span(column, each, None)[0] if typed else each for each in filled])
+        found |= column.isin([span(column, each, None)[0] if typed else each for each in filled])
     return found, [_shown(value) for value in wanted]
 
 
-def _span(column: pd.Series, value: Any, day_first: bool | None) -> tuple[Any, Any]:
+def span(column: pd.Series, value: Any, day_first: bool | None) -> tuple[Any, Any]:
     """The first and the last value that a bound stands for. They differ for a day, a month or a year."""
     if kind(column) is Kind.TEXT:
         raise InputError(msg("The column “{column}” holds text, not numbers.", column=str(column.name)))

@@ -3,14 +3,37 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from stats_core.messages import Message
 from stats_core.tables.cells import Reading
 from stats_core.tables.codes import MissingCode
-from stats_core.tables.filters import Bound, select
+from stats_core.tables.filters import Bound, Filter, filter_note, listed, select
+
+if TYPE_CHECKING:
+    from stats_core.engines.remote import Remote
+
+
+class Made(NamedTuple):
+    """The filter, step or missing-value codes that made a table, so that a query can do the same.
+
+    The `table` that it was applied to and the `others` are here without their rows.
+    """
+
+    table: "Table"
+    change: Any
+    others: Mapping[str, "Table"]
+
+    @classmethod
+    def of(cls, table: "Table", change: Any, others: Mapping[str, "Table"] | None = None) -> "Made":
+        def outline(each: Table) -> Table:
+            return Table(
+                each.frame.take([]), reading=each.reading, blanked=each.blanked, made_by=each.made_by
+            )
+
+        return cls(outline(table), change, {name: outline(each) for name, each in (others or {}).items()})
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +46,7 @@ class Table:
     The reader has taken out those that are `blanked`.
     `totals` holds the rows that were left out as totals. `steps` say how the table was prepared.
     `read_sheet(sheet=name)` reads and filters another sheet in the same way, unless the user chose this one.
+    `remote` leads to the rows of a table that lives in an engine, and `frame` may then be a sample of them.
     """
 
     frame: pd.DataFrame
@@ -39,6 +63,17 @@ class Table:
     totals: pd.DataFrame | None = field(default=None, repr=False)
     steps: tuple[Message, ...] = ()
     read_sheet: "Callable[..., Table] | None" = field(default=None, repr=False)
+    remote: "Remote | None" = field(default=None, repr=False, kw_only=True)
+    made_by: Made | None = field(default=None, repr=False, kw_only=True)
+
+    @property
+    def rows(self) -> int:
+        return self.remote.rows if self.remote else len(self.frame)
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether `frame` holds only a random sample of the rows."""
+        return self.remote is not None and not self.remote.fetched
 
     @property
     def whole(self) -> "Table":
@@ -67,14 +102,23 @@ class Table:
         stands for all that it names: `at_most="2025-06"` takes in the whole of June.
         """
         bounds = {"at_least": at_least, "at_most": at_most, "above": above, "below": below}
-        keep, note = select(self.frame, column, one_of, none_of, bounds, contains, self.reading.day_first)
-        frame = self.frame[keep].reset_index(drop=True)
+        given = {option: bound for option, bound in bounds.items() if bound is not None}
+        wanted = Filter(column, listed(one_of), listed(none_of), given, contains)
+        keep, said = select(self.frame, wanted, self.reading.day_first)
+        remote, frame = self.remote, self.frame[keep].reset_index(drop=True)
+        if remote:
+            from stats_core.engines.changes import filtered
+
+            remote, frame = filtered(self, wanted, frame)
+        note = filter_note(said, remote.rows if remote else len(frame), self.rows)
         notes, filters = (*self.notes, note), (*self.filters, note)
         cells = self.read_cells and partial(_kept_cells, self.read_cells, keep)
         conditions = {"one_of": one_of, "none_of": none_of, "contains": contains, **bounds}
         sheets = self.read_sheet and partial(_filtered_sheet, self.read_sheet, column, conditions)
-        kept = replace(self, frame=frame, read_cells=cells, read_sheet=sheets)
-        return replace(kept, notes=notes, filters=filters, filtered_from=self.whole)
+        kept = replace(self, frame=frame, read_cells=cells, read_sheet=sheets, remote=remote)
+        return replace(
+            kept, notes=notes, filters=filters, filtered_from=self.whole, made_by=Made.of(self, wanted)
+        )
 
 
 def _kept_cells(read: Callable[[], pd.DataFrame], keep: pd.Series) -> pd.DataFrame:

@@ -36,9 +36,7 @@ def preparing_options(topic: Topic) -> Callable[[F], F]:
 def _prepared(datasets: Sequence[Dataset], topic: Topic, saved: Path | None) -> Dataset:
     if saved:
         datasets = _after_steps(datasets, saved)
-    values = [*given().values(), *click.get_current_context().params.values()]
-    named = [one for value in values for one in (value if isinstance(value, tuple) else [value])]
-    columns = [name for name in named if isinstance(name, str)]
+    columns = click.get_current_context().meta.get("named columns", ())
     tables = {str(each.name): each.table for each in datasets}
     return as_dataset(
         prepare.understand(tables, topic=topic, columns=columns, **given("preparing")), datasets

@@ -79,6 +79,10 @@ def _option(role: Role, into: str) -> Callable[[F], F]:
 def _store(into: str, role: Role, context: click.Context, _: click.Parameter, value: object) -> None:
     if value is not None and value != ():
         context.meta.setdefault(into, {})[role.name] = None if role.optional and value == "" else value
+        if role.names_column and into == "roles":
+            context.meta.setdefault("named columns", []).extend(
+                value if isinstance(value, tuple) else [value]
+            )
 
 
 def _store_switch(

@@ -221,9 +221,9 @@ def _without_counters(rest: pd.DataFrame, step: Step) -> list[Step]:
 
 def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     if topic == "ab":
-        shared = " ".join(_shared_words(_columns_of_groups(frame)[0]))
+        metric = " ".join(_shared_words(_columns_of_groups(frame)[0]))
         return _group_layout(
-            "unpivot", frame, _unpivoting(frame, "group", shared if signs.is_outcome(shared) else "value")
+            "unpivot", frame, _unpivoting(frame, "group", metric if signs.is_outcome(metric) else "value")
         )
     among, rows = numeric_columns(frame), signs.sample(frame)
     columns = [name for name in signs.measures(frame) if name in among and not _counts_up(frame[name])]

@@ -42,6 +42,12 @@ def test_a_question_names_an_option_that_answers_it(tmp_path):
     assert "+0.2" in answered.stdout
 
 
+def test_naming_the_control_does_not_keep_its_column_from_becoming_rows(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("converted,Control,Test\nno,900,880\nyes,100,120\n")
+    assert "+2.0 points" in command("ab", "read", path, "--control", "Control").stdout
+
+
 def test_saved_steps_run_again(files, tmp_path):
     step = prepare.EventMetrics(
         "user_id", [prepare.Metric("converted")], "orders.csv", assigned_at="assigned_at", time="ordered_at"

@@ -1,5 +1,6 @@
 """One of a person's files, with the overrides, the steps and the filter that they gave it."""
 
+import hashlib
 import json
 import logging
 import threading
@@ -108,9 +109,13 @@ class DataFile:
     def read(self, options: Options) -> None:
         """Read the file with these options, and keep them if that works."""
         if options != self.options:
-            self.problem = self._adopt(options, self.steps)
-            if self.problem and self.options is None:
+            earlier, self.problem = self.options, self._adopt(options, self.steps)
+            if self.problem and earlier is None:
                 self._keep(refused=in_every_language(self.problem))
+            elif earlier is None:
+                self._inherit_codes()
+            elif "placeholders" in earlier.keys() - options.keys():
+                self.workspace.put(*self._codes_place, {})
 
     def set_steps(self, steps: Sequence[prepare.Step]) -> None:
         """Take the table through these steps, and keep them if that works."""
@@ -124,6 +129,30 @@ class DataFile:
         columns = dict.fromkeys(each.column for each in codes)
         settled = {name: [each.code for each in blank if each.column == name] for name in columns}
         self.read(options | {"placeholders": options.get("placeholders", {}) | settled})
+        if whole and whole.table.has_header and not self.is_example:
+            said = {f"{each.code} {each.column}": each.code in missing for each in codes}
+            self.workspace.put(*self._codes_place, self.workspace.get(*self._codes_place, {}) | said)
+
+    @property
+    def _codes_place(self) -> tuple[str, str]:
+        """Where the answers about codes wait for the next file with these columns."""
+        columns = sorted(self.as_read.frame.columns) if self.as_read else []
+        return "answers by columns", hashlib.sha256(repr(("codes", columns)).encode()).hexdigest()
+
+    def _inherit_codes(self) -> None:
+        """A column with a code that nobody has been asked about stays in doubt."""
+        said = self.workspace.get(*self._codes_place, {})
+        doubtful = self.as_read.table.codes or () if self.as_read and said else ()
+        for column in dict.fromkeys(each.column for each in doubtful):
+            codes = [each for each in doubtful if each.column == column]
+            if all(f"{each.code} {column}" in said for each in codes):
+                self.settle_codes(codes, [each.code for each in codes if said[f"{each.code} {column}"]])
+                text = msg(
+                    "Your earlier answer about missing-value codes in “{column}” is used for “{file}” too.",
+                    column=column,
+                    file=self.name,
+                )
+                self.workspace.notify(text)
 
     def keep_rows(self, wanted: Filter) -> None:
         if wanted != self.filter and (whole := self.unfiltered):

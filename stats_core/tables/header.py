@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pyarrow.compute as pc
 
 from stats_core.messages import msg
-from stats_core.tables.cells import Account, Mask, mask, quoted
+from stats_core.tables.cells import Account, Mask, mask, matches, quoted
 from stats_core.tables.grid import Grid, Row, is_known, is_value
 
 _MOST_HEADINGS = 3
@@ -91,13 +91,26 @@ def read_names(grid: Grid, header: int, account: Account) -> list[str]:
                 names[at] = f"{group} {names[at]}".strip()
             elif not names[at] and count[""] < len(names) / 2 and not is_value(above):
                 names[at] = above
-    if grid.widths[header] == grid.width - 1:  # as R writes a table
-        labels, last = grid.columns[0].slice(header + 1, 1000), grid.columns[grid.width - 1]
-        if last.null_count < len(last) / 2 and len(pc.unique(labels)) == len(labels):
-            said = msg("The header is one name short, so the first column was read as row names.")
-            account.note(said, doubt=True)
-            return ["", *names[:-1]]
+    if _has_row_names(grid, header):
+        said = msg("The header is one name short, so the first column was read as row names.")
+        account.note(said, doubt=True)
+        return ["", *names[:-1]]
+    if any(cells.null_count < len(cells) for cells in grid.columns[grid.widths[header] : grid.width]):
+        said = msg("Some rows have more cells than the header. Check that each name fits its column.")
+        account.note(said, doubt=True)
     return names
+
+
+def _has_row_names(grid: Grid, header: int) -> bool:
+    """As R writes a table: every row starts with its own name or number, which has no heading.
+
+    A log that gained a field later on has rows as wide as its header, or starts each with a time.
+    """
+    if grid.widths[header] != grid.width - 1 or (grid.widths[header + 1 :] == grid.width - 1).any():
+        return False
+    labels, last = grid.columns[0].slice(header + 1, 1000), grid.columns[grid.width - 1]
+    named = 0 not in grid.typed or matches(labels, "[0-9]{1,8}").all()
+    return bool(named and last.null_count < len(last) / 2 and len(pc.unique(labels)) == len(labels))
 
 
 def units_row(grid: Grid, start: int) -> tuple[int, list[str]] | None:
@@ -143,7 +156,11 @@ def _is_heading(row: Row, below: list[Row], grid: Grid, unnamed: int) -> bool:
         elif mask(pc.equal(grid.judged[at].slice(row.at + 1, _LOOKED_AT), cell)).any():
             familiar += 1
         else:
-            foreign += at in grid.typed or labels
+            # Above a single respondent, too few rows hold values for the column to count as typed.
+            above_value = (
+                len(below) == 1 and is_value(below[0].cells[at]) and not any(map(is_value, row.filled))
+            )
+            foreign += at in grid.typed or labels or above_value
     # The choices of a question head its unnamed columns, and come again below as the answers.
     return foreign >= (2 if grid.typed else 3) and foreign > familiar - unnamed and bool(below)
 

@@ -82,7 +82,7 @@ def read_table(
         )
     cells.columns = _tidied(cells.columns, account)
     layout = find_table(cells, header_row, account)
-    habits = values.Habits(
+    conventions = values.Conventions(
         decimal,
         day_first,
         decimal_forced=decimal is not None,
@@ -91,10 +91,10 @@ def read_table(
         separator=cells.reading.separator,
         missing=tuple(map(str, [missing] if isinstance(missing, str) else missing)),
     )
-    habits = values.learn_habits(layout.columns, habits)
+    conventions = values.infer_conventions(layout.columns, conventions)
     reading = replace(cells.reading, header_row=layout.header_row)
     del cells
-    typed = _type_columns(layout, habits, types or {})
+    typed = _type_columns(layout, conventions, types or {})
     gather(typed, account)
     orders = (column.day_first for column in typed.values() if column.day_first is not None)
     blanked, doubtful = _blank_codes(typed, placeholders or {}, keep_placeholders, account)
@@ -114,7 +114,7 @@ def read_table(
             _own_cells, source, sheet, _Spelling(encoding, separator, quotes, None), header_row, limits
         ),
         read_sheet=read_sheet,
-        totals=_total_rows(layout, habits) if layout.totals else None,
+        totals=_total_rows(layout, conventions) if layout.totals else None,
     )
 
 
@@ -144,11 +144,11 @@ def _tidied(columns: list[Cells], account: Account) -> list[Cells]:
     return [cells for cells, _ in tidied]
 
 
-def _total_rows(layout: Layout, habits: values.Habits) -> pd.DataFrame:
+def _total_rows(layout: Layout, conventions: values.Conventions) -> pd.DataFrame:
     kept = np.ones(len(layout.totals[0]), bool)
     named = zip(layout.names, layout.totals, strict=True)
     return pd.DataFrame(
-        {name: values.type_column(name, cells, kept, habits, None).values for name, cells in named}
+        {name: values.type_column(name, cells, kept, conventions, None).values for name, cells in named}
     )
 
 
@@ -231,7 +231,9 @@ def _cut_text(
     return cells
 
 
-def _type_columns(layout: Layout, habits: values.Habits, types: Mapping[str, str]) -> dict[str, Typed]:
+def _type_columns(
+    layout: Layout, conventions: values.Conventions, types: Mapping[str, str]
+) -> dict[str, Typed]:
     require_columns(layout.names, *types)
     for wanted in types.values():
         if wanted not in values.TYPES:
@@ -239,7 +241,7 @@ def _type_columns(layout: Layout, habits: values.Habits, types: Mapping[str, str
                 msg("“{type}” is not a column type. The types are {types}.", type=wanted, types=values.TYPES)
             )
 
-    together = len(layout.names) > _WIDE and habits.decimal != "," and not habits.missing
+    together = len(layout.names) > _WIDE and conventions.decimal != "," and not conventions.missing
     plain = plain_numbers(layout.names, layout.columns) if together else {}
 
     def read(at: int) -> Typed:
@@ -247,7 +249,7 @@ def _type_columns(layout: Layout, habits: values.Habits, types: Mapping[str, str
         layout.columns[at] = None  # frees the text as soon as the column is read
         if at in plain and name not in types:
             return Typed(plain[at])
-        return values.type_column(name, cells, layout.kept, habits, types.get(name))
+        return values.type_column(name, cells, layout.kept, conventions, types.get(name))
 
     typed = on_threads(read, range(len(layout.names)), rows=len(layout.kept))
     return dict(zip(layout.names, typed, strict=True))

@@ -14,7 +14,8 @@ import chardet
 from stats_core.messages import InputError, msg
 from stats_core.tables.limits import MB, Limits
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1258")
+# Latin-1 gives every byte a letter, so a few bytes that Windows leaves undefined do not cost the file.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1258", "latin-1")
 DAMAGED = msg("The file is damaged or was cut short. Save or download it again.")
 LOCKED = msg("The file is protected by a password. Save a copy without one.")
 EMPTY = msg("The file is empty.")
@@ -82,6 +83,7 @@ def choose(sheets: Sequence[str], wanted: str | None) -> str:
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with no byte-order mark, and the encoding that it was in."""
+    # The first accent may come in the last row, so the whole file is looked at.
     found = (
         encoding
         or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]

@@ -49,7 +49,7 @@ _DURATION_WORDS = ("duration", "elapsed", "latency", "spent", "runtime", "took",
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
     """How the file as a whole writes things. It settles the columns whose own cells cannot."""
 
     decimal: str | None = None
@@ -61,7 +61,7 @@ class Habits:
     missing: tuple[str, ...] = ()
 
 
-def learn_habits(columns: Sequence[Cells], given: Habits) -> Habits:
+def infer_conventions(columns: Sequence[Cells], given: Conventions) -> Conventions:
     samples = [sample(cells) for cells in columns[:: len(columns) // 50 + 1] if cells.type == TEXT]
     telling = [cell for cells in samples for cell in cells[:: len(cells) // 20 + 1]]
     return replace(
@@ -71,17 +71,17 @@ def learn_habits(columns: Sequence[Cells], given: Habits) -> Habits:
     )
 
 
-def type_column(name: str, cells: Cells, kept: Mask, habits: Habits, wanted: str | None) -> Typed:
+def type_column(name: str, cells: Cells, kept: Mask, conventions: Conventions, wanted: str | None) -> Typed:
     """Read one column. `kept` marks its rows among the file's."""
     if cells.type != TEXT:
-        if not wanted and not habits.missing:
+        if not wanted and not conventions.missing:
             return _stored(name, cells)
-        cells, habits = pc.cast(cells, TEXT), replace(habits, decimal=".", decimal_forced=True)
-    if habits.missing and (coded := matches(cells, "|".join(map(_code, habits.missing)))).any():
-        said = msg("{words} counted as blank in {columns}.", words=list(map(quoted, habits.missing)))
-        cells, habits = blanked(cells, coded), replace(habits, missing=())
-        return type_column(name, cells, kept, habits, wanted).remark(said)
-    column = _Column(name, cells, kept, habits, wanted)
+        cells, conventions = pc.cast(cells, TEXT), replace(conventions, decimal=".", decimal_forced=True)
+    if conventions.missing and (coded := matches(cells, "|".join(map(_code, conventions.missing)))).any():
+        said = msg("{words} counted as blank in {columns}.", words=list(map(quoted, conventions.missing)))
+        cells, conventions = blanked(cells, coded), replace(conventions, missing=())
+        return type_column(name, cells, kept, conventions, wanted).remark(said)
+    column = _Column(name, cells, kept, conventions, wanted)
     if wanted in ("text", "labels"):
         return column.text()
     if cells.null_count == len(cells):
@@ -123,7 +123,7 @@ class _Column:
     name: str
     cells: Cells
     kept: Mask
-    habits: Habits
+    conventions: Conventions
     wanted: str | None
 
     def text(self) -> Typed:
@@ -178,9 +178,11 @@ class _Column:
 
     def numbers(self, seen: list[str]) -> Typed | None:
         own = numbers.proven_mark(seen[:: len(seen) // 15 + 1])
-        habits = self.habits
-        mark = habits.decimal if habits.decimal_forced else own or habits.decimal
-        read = numbers.read_numbers(self.cells, mark or self._usual_mark(seen), forced=habits.decimal_forced)
+        conventions = self.conventions
+        mark = conventions.decimal if conventions.decimal_forced else own or conventions.decimal
+        read = numbers.read_numbers(
+            self.cells, mark or self._usual_mark(seen), forced=conventions.decimal_forced
+        )
         if not self.wanted and not read.units and (moments := _moments(read.values, self.name)):
             return self._settle(moments, np.isnan(read.values))
         if not self.wanted and (read.rounded or self._holds_codes(seen)):
@@ -189,7 +191,7 @@ class _Column:
         if read.units and not read.unit and not self.wanted:
             return self._mixed_units(read.units)
         typed = Typed(read.values, read.unit)
-        stored = habits.stores_numbers and re.fullmatch(r".*\.\d\d[1-9]", read.unsure or "")
+        stored = conventions.stores_numbers and re.fullmatch(r".*\.\d\d[1-9]", read.unsure or "")
         # "$34,600" has one reading, where "$3.459" and "34,600 €" have two.
         dollars = read.unit in ("$", "£") and read.grouped and read.mark == "."
         if read.unsure and not (stored or dollars):
@@ -213,7 +215,7 @@ class _Column:
             for cell in seen:
                 if padded := re.fullmatch(r"\d{1,3}([.,])\d\d0", cell):
                     return numbers.OTHER_MARK[padded[1]]
-        return "," if self.habits.separator == ";" and any("," in cell for cell in seen) else "."
+        return "," if self.conventions.separator == ";" and any("," in cell for cell in seen) else "."
 
     def _holds_codes(self, seen: list[str]) -> bool:
         """Whether reading the cells as numbers would change what they say."""
@@ -239,13 +241,13 @@ class _Column:
         if not self.wanted and self._named(_VERSION_WORDS):
             return None
         if self.wanted and seen and numbers.looks_like_number(seen[0]):
-            counts = numbers.read_numbers(self.cells, self.habits.decimal or ".").values
+            counts = numbers.read_numbers(self.cells, self.conventions.decimal or ".").values
             if moments := _moments(counts, None):
                 return self._settle(moments, np.isnan(counts))
-        likely = self.habits.day_first
+        likely = self.conventions.day_first
         if likely is None and seen and re.match(r"\d+\.", seen[0]):
             likely = True  # nobody writes the month first with dots
-        read = times.read_times(self.cells, likely, forced=self.habits.order_forced)
+        read = times.read_times(self.cells, likely, forced=self.conventions.order_forced)
         typed = Typed(read.values, day_first=read.day_first)
         if read.unsure:
             typed.remark(_order_doubt(bool(read.day_first)), doubt=True)

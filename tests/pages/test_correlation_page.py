@@ -30,6 +30,16 @@ def test_a_doubtful_code_is_asked_about():
     assert "n = 56" in visit.confirm().verdict
 
 
+def test_an_answer_about_a_code_holds_for_the_next_file_but_not_for_a_new_code():
+    def week(name, code, gaps):
+        rows = [f"{code if at < gaps else at % 5 + 1},{at % 5 + at % 3}" for at in range(60)]
+        return name, "\n".join(["rating,spend", *rows]).encode()
+
+    visit = Visit("correlation").upload(week("one.csv", 9999, 4)).confirm()
+    assert "n = 53" in visit.upload(week("two.csv", 9999, 7)).verdict
+    assert visit.upload(week("three.csv", 8888, 7)).questions
+
+
 def test_the_target_is_not_dropped():
     visit = Visit("correlation", example="shop", view="target").set(target="all_visits")
     assert "all_visits" not in visit.set(view="drop").verdict

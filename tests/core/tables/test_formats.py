@@ -103,6 +103,17 @@ def test_windows_text_is_named_and_another_encoding_can_be_given():
     assert read_table("city\nМосква".encode("cp1251"), encoding="cp1251").frame["city"][0] == "Москва"
 
 
+def test_a_byte_that_windows_leaves_undefined_does_not_cost_the_file():
+    assert read_table(b"name,n\nCaf\xe9,1\nodd \x81,2").frame["name"][0] == "Café"
+
+
+@pytest.mark.parametrize("cell", ["5 €", "it’s", "a – b", "“x”", "Œuvre", "été…"])
+def test_the_signs_that_only_windows_has_are_kept(cell):
+    text = "note,n\n" + "plain words,1\n" * 30_000 + f"{cell},2\n"
+    assert read_table(text.encode("cp1252")).frame["note"].iloc[-1] == cell
+    assert read_table(f"note,n\nplain,1\n{cell},2\n".encode("cp1252")).frame["note"].iloc[-1] == cell
+
+
 def test_sheets():
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer) as book:

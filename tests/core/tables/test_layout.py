@@ -247,3 +247,21 @@ def test_a_long_file_is_never_cut_inside_a_quotation():
 def test_a_late_unclosed_quotation_is_named_by_its_line():
     with pytest.raises(InputError, match="line 600,002 never closes"):
         read_table(b"n,text\n" + b'1,"a b"\n' * 600_000 + b'2,"c\n3,d\n')
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["1,20", "2,25", "3,21,ok", "4,28,ok", "5,22,ok"],
+        ["1700000001,20,ok", "1700000002,25,ok", "1700000003,21,ok", "1700000004,28,ok", "1700000005,22,ok"],
+    ],
+)
+def test_a_field_that_the_header_lacks_does_not_shift_the_names(rows):
+    table = read("request,latency", *rows)
+    assert table.frame["latency"].tolist() == [20, 25, 21, 28, 22]
+    assert "more cells than the header" in notes(table)
+
+
+def test_a_second_heading_above_one_respondent_is_left_out():
+    table = read("V1,V2,V3,Q1", "ResponseID,StartDate,Finished,How was it?", "R_1,2024-05-01 08:00:00,1,4")
+    assert table.frame["Q1"].tolist() == [4]

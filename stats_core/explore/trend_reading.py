@@ -104,7 +104,8 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     usable = {name: each for name, each in usable.items() if name != time and not is_period(name)}
     others = [name for name in names if name != time]
     report = clock.is_report
-    counting = given.get("how") == "count" or not (report or "how" in given)
+    measured = any(each.type != "category" for each in usable.values())
+    counting = given.get("how") == "count" or not ((report and measured) or "how" in given)
     name = found.settle(
         roles.VALUE, lambda: settled(None if counting else guesses.first_outcome(table, usable)), others
     )

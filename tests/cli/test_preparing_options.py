@@ -65,3 +65,11 @@ def test_the_report_holds_the_steps_and_its_python_repeats_them(files, names, mo
     said = check_report(reports[0])
     assert "Events count for 14 days" in said
     assert "window is still open" in said
+
+
+def test_a_column_for_each_system_can_be_compared(cases):
+    path = cases / "latency_column_per_system.csv"
+    done = command(
+        "latency", path, "--reshape", "unpivot", "--view", "compare", "--before", "docker", "--json"
+    )
+    assert json.loads(done.stdout)["result"]["verdict"] == "faster"

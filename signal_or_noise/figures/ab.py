@@ -109,7 +109,7 @@ def split_by(counts: pd.DataFrame, column: str, groups: Sequence[object], style:
 
 def false_alarms(result: ab.Peeking, style: Style) -> Figure:
     days = list(range(1, result.days + 1))
-    axis = style.axis(msg("Tests with a false alarm so far"), tickformat=".0%", rangemode="tozero")
+    axis = style.axis(msg("False positives so far"), tickformat=".0%", rangemode="tozero")
     figure = style.figure(msg("Day"), None, height=330, yaxis=axis)
     for name, shares, colour in (
         (msg("Peeking every day"), result.peeking_by_day, RED),
@@ -133,9 +133,9 @@ def wandering(result: ab.Peeking, style: Style) -> Figure:
     alarmed = (np.abs(result.paths) > result.critical).any(axis=1)
     usual, boundary = np.full(result.days, result.critical), np.array(result.boundary)
     for name, lines, line in (
-        (msg("No alarm"), result.paths[~alarmed], style.line(faded(GREY, 0.45), 1)),
-        (msg("False alarm"), result.paths[alarmed], style.line(RED, 1.5)),
-        (msg("The usual bar"), [usual, -usual], style.line(ORANGE, 2, "dash")),
+        (msg("Never significant"), result.paths[~alarmed], style.line(faded(GREY, 0.45), 1)),
+        (msg("False positive"), result.paths[alarmed], style.line(RED, 1.5)),
+        (msg("Significance threshold"), [usual, -usual], style.line(ORANGE, 2, "dash")),
         (msg("The boundary"), [boundary, -boundary], style.line(GREEN)),
     ):
         figure.add(

@@ -46,9 +46,11 @@ def command(
     if fail_if_worse and not pair:
         raise InputError(msg("--fail-if-worse needs --pair, with the new model first."))
     if target:
-        if len(files) > 1 or pair or set(known) - {"folds", "metric", "cluster"}:
+        if len(files) > 1 or pair or set(known) - {"folds", "published", "metric", "cluster"}:
             raise InputError(
-                msg("--train takes one file, and only --folds, --metric, --cluster and --margin.")
+                msg(
+                    "--train takes one file, and only --folds, --published, --metric, --cluster and --margin."
+                )
             )
         data = load(files[0])
         group = known.pop("cluster", None) or guess_group(data.frame)

@@ -93,6 +93,7 @@ def train_and_compare(
     split: str = "shuffled",
     by: str | None = None,
     folds: int = 5,
+    published: bool = False,
     metric: str | None = None,
     drop: Sequence[str] = (),
     keep_leaks: bool = False,
@@ -104,8 +105,8 @@ def train_and_compare(
     """Cross-validate `learners` and a baseline that ignores every column.
 
     `split` is "shuffled" (stratified for classes), "grouped" by the column `by`, or in "time" order, that
-    of `by` or else of the rows. `progress` is told the share of the work that is done. Each fit is made
-    by `runner(function, *arguments)`, which may hand it to another process.
+    of `by` or else of the rows. `published` is as for `compare_scores`. `progress` is told the share of the
+    work that is done. Each fit is made by `runner(function, *arguments)`, perhaps in another process.
     """
     _check(frame, target, learners, split, by, folds)
     by = None if split == "shuffled" else by
@@ -159,7 +160,7 @@ def train_and_compare(
             pd.DataFrame(table, range(1, len(splits) + 1)),
             design="folds",
             folds=1 + 1 / ratio if split == "time" else folds,
-            published=True,  # it keeps its rate with these learners and so few repeats
+            published=published or repeats == 1,  # the two tests differ only in how they count repeats
             higher_is_better=classify,
             metric=measure,
         )

@@ -96,3 +96,13 @@ def test_the_work_is_bounded_and_a_rare_class_changes_the_metric():
 def test_refusals(customers, change, options, cause):
     with pytest.raises(InputError, match=cause):
         train(change(customers), **options)
+
+
+def test_repeats_count_once_unless_the_published_test_is_asked_for():
+    default, published = (
+        models.train_and_compare(models.wine_example(), "target", learners=["tree"], **options).leaderboard
+        for options in ({}, {"published": True})
+    )
+    same = models.compare_scores(default.values, design="folds", folds=5).pair("tree", "baseline")
+    assert default.pair("tree", "baseline").p_value == same.p_value
+    assert published.pair("tree", "baseline").p_value == pytest.approx(same.published_p_value)

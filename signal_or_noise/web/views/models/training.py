@@ -8,7 +8,7 @@ from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.models import training
 from signal_or_noise.reports.models.wording import METRICS
-from signal_or_noise.web import controls, roles, uploads, worker
+from signal_or_noise.web import controls, links, roles, uploads, worker
 from signal_or_noise.web.cache import compute, compute_heavy
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.models.results import margin
@@ -17,11 +17,20 @@ from stats_core import models
 from stats_core.columns import Kind, columns_of
 from stats_core.messages import msg
 from stats_core.models.features import guess_group
+from stats_core.models.inputs import PUBLISHED
 from stats_core.models.training import DEFAULT_LEARNERS, understand_training
 
 
 def _group(data: Dataset) -> str | None:
     return guess_group(data.frame)
+
+
+def _published() -> bool:
+    """A link that gives the folds but not this setting was made with the published test."""
+    link = links.current()
+    if {"learners", "folds", "leaks"} <= set(link.awaited) and "published" not in link.awaited:
+        link.chosen[link.place("published")] = "1"
+    return bool(controls.choice("published", PUBLISHED.label, PUBLISHED.choices, help=PUBLISHED.help))
 
 
 def show(page: Page) -> None:
@@ -45,6 +54,7 @@ def show(page: Page) -> None:
             )
         options["drop"] = controls.choices("drop", msg("Leave out"), others, about=data)
         options["folds"] = controls.number("folds", msg("Folds"), 5, 2, 10, slider=True)
+        options["published"] = _published()
         options["keep_leaks"] = controls.toggle("leaks", msg("Keep columns that leak the target"))
         within = margin()
     if classroom.is_open():

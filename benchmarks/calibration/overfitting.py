@@ -25,6 +25,7 @@ LOGS = [
     (300, "noise correlated in time (0.6)"),
 ]
 LOGS += [(60, wiggle) for wiggle in WIGGLES]
+SHORT_LOGS = [(epochs, wiggle) for epochs in (6, 10) for wiggle in list(WIGGLES)[:2]]
 
 
 def true_curve(epochs, speed=25, relapse=0.0):
@@ -118,7 +119,7 @@ STUDIES = [
             300 if epochs == 60 and "0.6" in wiggle else 0,
         )
         for name, claim, planted, usual, effect in CLAIMS
-        for epochs, wiggle in LOGS
+        for epochs, wiggle in (SHORT_LOGS if claim is LogVerdict.OVERFITTING else []) + LOGS
     ),
     *(
         Study(

@@ -27,7 +27,7 @@ _MARKS = {
     **dict.fromkeys(("right", "correct", "pass", "passed"), 1.0),
     **dict.fromkeys(("wrong", "incorrect", "fail", "failed"), 0.0),
 }
-_UNFINISHED = ("failed", "killed", "crashed", "running", "scheduled", "pending", "preempted")
+_UNFINISHED = ("failed", "killed", "crashed", "running", "scheduled", "pending", "preempting", "preempted")
 _RUN_NAMES = ("tags mlflow run name", "mlflow run name", "run name", "name", "run id", "id")
 _BOOKKEEPING = name_words(
     "id uri url path dir commit user source notes tags mlflow wandb sweep created updated status state "

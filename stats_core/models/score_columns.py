@@ -113,7 +113,7 @@ def guess_metric(survey: Survey, numbers: Sequence[str], model: Sequence[str], *
         alone = all(map(names.is_cost, rest))
         return Guess(first, "evidence" if alone else "open", tuple(rest))
     rivals = [name for name in named[1:20] if names.is_headline(name) or not metric_word(first)]
-    rivals = [name for name in rivals if not names.mentions(name, names.TRAINING)]
+    rivals = [name for name in rivals if not (names.mentions(name, names.TRAINING) or names.is_cost(name))]
     if model and tested and rivals:
         means = survey.frame.groupby(list(model))[[first, *rivals]].mean()
         if len({leader(means[name], name) for name in means.columns}) > 1:
@@ -161,6 +161,8 @@ def design_of_rows(survey: Survey, columns: Sequence[str], model: Sequence[str])
     if only_repeats(survey) and not ragged:
         return Guess(Design.FOLDS, "evidence")
     likeliest = Design.INDEPENDENT if ragged else Design.FOLDS if rows in (3, 5, 10) else Design.PAIRED
+    if model and survey.is_grid(model) and rows <= 30:
+        likeliest = Design.SINGLE
     others = [Design.SINGLE] if model else [Design.LABELS if marks else Design.ERRORS]
     return Guess(likeliest, "open", (*_SCORED, *others))
 

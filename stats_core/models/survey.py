@@ -77,6 +77,11 @@ class Survey:
         in_a_run = counts.index[-1] - counts.index[0] == len(counts) - 1 > 1
         return counts.nunique() == 1 and bool(counts.iloc[0] > 1 or in_a_run)
 
+    def is_grid(self, model: Sequence[str]) -> bool:
+        """Whether each row is its own mix of settings in words, such as a model and a set of features."""
+        settings = [name for name in self.labels if self.is_text(name) and self.repeats([name])]
+        return not self.named(names.ROW_ROLES) and not self.repeats(list(dict.fromkeys([*model, *settings])))
+
     def spells_models(self, name: str) -> bool:
         """Whether a column's labels are themselves names of models, such as "Random Forest"."""
         labels = self.sample[name].dropna().unique()[:MOST_MODELS] if self.is_text(name) else []
@@ -105,6 +110,10 @@ def model_columns(survey: Survey, besides: Collection[str], *, wide: bool, each_
         if name not in (*besides, *keys, *survey.ids, *results) and not names.is_cost(name)
         if survey.varies(name) and (survey.is_text(name) or survey.distinct(name) < len(survey.frame))
     ]
+    if known and survey.repeats(known) and survey.is_grid(known):
+        # A column that names each mix, such as "svm_tfidf", shows that the mixes are the models.
+        own = [name for name in free if survey.spells_models(name) and not survey.repeats([name])]
+        known = own[:1] or known
     if known:
         return Guess(_telling_apart(survey, [*known, *settings[:_MOST_TRIED] * each_row]), "evidence")
     free = [name for name in kinds if name not in survey.ids and name not in results]

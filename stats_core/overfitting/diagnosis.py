@@ -28,6 +28,8 @@ SPIKE = 4
 AUTOCORRELATIONS = np.linspace(0, 0.9, 10)
 # A change matters from 2% of the error that is left, or from 5% of the curve's whole range if that is less.
 SHARE_OF_ERROR, SHARE_OF_RANGE = 0.02, 0.05
+# A very short log cannot measure its noise. It is worse after so many rises in a row, by this share in all.
+STREAK, STREAK_SHARE = 3, 0.1
 
 
 class LogVerdict(StrEnum):
@@ -119,8 +121,10 @@ def diagnose_log(
     if (broke_at := breakdown(curves)) is not None:
         verdict = LogVerdict.BROKE_DOWN
     elif verdict == LogVerdict.OVERFITTING and len(training):
-        relapse, _, least = _trend(_as_errors(training, columns.higher_is_better), confidence)
-        verdict = LogVerdict.DIVERGING if _stands_out(relapse, max(least, setback.value / 4)) else verdict
+        training_errors = _as_errors(training, columns.higher_is_better)
+        relapse, _, least = _trend(training_errors, confidence)
+        if _stands_out(relapse, max(least, setback.value / 4)) or _ends_in_a_streak(training_errors):
+            verdict = LogVerdict.DIVERGING
     best_epoch = as_logged(validation.index[best])
     return LogDiagnosis(
         verdict=verdict,
@@ -148,11 +152,12 @@ def diagnose_log(
 
 def _judge(errors: Floats, confidence: float) -> tuple[LogVerdict, tuple[Estimate, Estimate, float]]:
     setback, progress, margin = trend = _trend(errors, confidence)
-    if _stands_out(setback, margin):
+    if _stands_out(setback, margin) or _ends_in_a_streak(errors):
         return LogVerdict.OVERFITTING, trend
     if _stands_out(progress, margin):
         return LogVerdict.IMPROVING, trend
-    if len(errors) < FEWEST_EPOCHS or any(_suspected(each, margin, errors) for each in (setback, progress)):
+    changes = (setback, progress, progress.scaled(-1))
+    if len(errors) < FEWEST_EPOCHS or any(_suspected(each, margin, errors) for each in changes):
         return LogVerdict.TOO_SHORT, trend
     return LogVerdict.PLATEAU, trend
 
@@ -197,13 +202,19 @@ def _stands_out(change: Estimate, margin: float) -> bool:
     return change.low > 0 and change.value > margin
 
 
+def _ends_in_a_streak(errors: Floats) -> bool:
+    rises = int(np.cumprod(np.diff(errors)[::-1] > 0).sum())
+    start = errors[-1 - rises]
+    return len(errors) < VERY_SHORT and rises >= STREAK and errors[-1] - start > STREAK_SHARE * abs(start)
+
+
 def _suspected(change: Estimate, margin: float, errors: Floats) -> bool:
     """Whether a log hints at a change that it cannot prove, so that "plateau" would claim too much."""
-    halfway = change.value > (change.high - change.value) / 2
-    towering = change.value > 3 * _roughness(errors[-max(_recent(len(errors)), 8) :])
-    return change.value > margin and (
-        len(errors) < VERY_SHORT or towering or (len(errors) < SHORT and halfway)
-    )
+    n = len(errors)
+    enough = 0 if n < VERY_SHORT else 0.5 if n < SHORT else 0.8
+    nearly_proved = change.value > enough * (change.high - change.value)
+    beyond_noise = change.value > 3 * _roughness(errors[-max(_recent(n), 8) :])
+    return change.value > margin and (nearly_proved or beyond_noise)
 
 
 def _trend(errors: Floats, confidence: float) -> tuple[Estimate, Estimate, float]:

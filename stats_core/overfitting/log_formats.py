@@ -1,8 +1,6 @@
 """Training logs as their tools write them, turned into one column for each curve."""
 
-import json
 import re
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -24,7 +22,7 @@ def log_table(data: Table | pd.DataFrame) -> Table:
     # A chart saved from Weights & Biases has the band around each line as well.
     if bands := [name for name in frame.columns if _WANDB_EXTRA.fullmatch(str(name))]:
         frame = frame.drop(columns=bands)
-    frame = _one_column_a_metric(_catboost(frame))
+    frame = _one_column_a_metric(_single_scores(frame))
     return table if frame is table.frame else Table(frame, filters=table.filters)
 
 
@@ -34,19 +32,12 @@ def is_keras(frame: pd.DataFrame, epoch: str | None) -> bool:
     return named and "step" not in frame and bool(frame[epoch].min() == 0)
 
 
-def _catboost(frame: pd.DataFrame) -> pd.DataFrame:
-    """CatBoost's JSON has a list for each set, with a number for each metric."""
-    if not {"iteration", "learn"} <= set(frame.columns):
+def _single_scores(frame: pd.DataFrame) -> pd.DataFrame:
+    """CatBoost's scores stay in lists where the file does not name its metrics."""
+    lists = {name: frame[name].astype(str).str.strip("[]") for name in ("learn", "test") if name in frame}
+    if "iteration" not in frame or not lists:
         return frame
-    for name in [name for name in frame.columns if re.fullmatch(r"learn|test\d*", str(name))]:
-        with suppress(TypeError, ValueError):
-            lists = frame[name].dropna().map(json.loads)
-            metrics = pd.DataFrame(lists.tolist(), lists.index, dtype=float)
-            labels = (
-                [f"{name}_{at + 1}" for at in range(metrics.shape[1])] if metrics.shape[1] > 1 else [name]
-            )
-            frame = frame.drop(columns=name).join(metrics.set_axis(labels, axis=1))
-    return frame
+    return frame.assign(**{name: pd.to_numeric(each, errors="coerce") for name, each in lists.items()})
 
 
 def _one_column_a_metric(frame: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +47,9 @@ def _one_column_a_metric(frame: pd.DataFrame) -> pd.DataFrame:
     step = find_column(frame.columns, "step", "epoch", exact=True)
     if not (key and value and step) or frame[key].nunique() > _MOST_CURVES:
         return frame
-    place = [*filter(None, [find_column(frame.columns, "run", "run id", "run uuid", exact=True)]), step]
+    # Runs may share a name, so their IDs are kept too.
+    runs = (find_column(frame.columns, name, exact=True) for name in ("run", "group", "run id", "run uuid"))
+    place = [*filter(None, runs), step]
     again = frame.groupby([*place, key], dropna=False).cumcount()
     levels: list[Any] = [*place, again, key]
     wide = frame.set_index(levels)[value].unstack(sort=False).droplevel(-1)

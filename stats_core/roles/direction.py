@@ -68,6 +68,8 @@ _QUALIFIERS = frozenset(
 _PHRASES = {
     "cross entropy": "crossentropy",
     "exact match": "em",
+    "pr auc": "auprc",
+    "auc pr": "auprc",
     "r squared": "r2",
     "r²": "r2",
     "rouge l": "rouge",
@@ -138,6 +140,9 @@ def _words(name: object) -> list[str]:
     spaced = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(name_words(spaced)))
     words = []
     for word in spaced.partition(" per ")[0].split():
+        # What follows "Dice without" says how the metric was computed, and does not turn it round.
+        if word in ("no", "without") and words and words[-1] in METRIC_WORDS:
+            break
         stem = word if word in _KNOWN else word.strip("0123456789")
         if stem in _KNOWN or (len(stem) > 1 and stem not in _QUALIFIERS):
             words.append(stem)

@@ -38,8 +38,9 @@ _KNOWN_UNIT = "|".join(
     [_MONEY, "[%‰đ]|°[CF]?|[kKMGT]i?B|lbs?", *_SPELLINGS, *(unit for scale in _SCALES for unit in scale)]
 )
 _UNIT = rf" ?(?:{_KNOWN_UNIT})| [A-Za-zµμ°][A-Za-z/²³]{{0,11}}"
+# Exports for spreadsheets, such as MLflow's, put an apostrophe before a minus sign.
 _DRESSED = (
-    rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<money>(?:{_MONEY})?) ?(?P<inner>[-−]?)"
+    rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<money>(?:{_MONEY})?) ?(?P<inner>[-−]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?(?:[eE][-+]?[0-9]+)?)"
     rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )

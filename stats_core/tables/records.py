@@ -110,6 +110,8 @@ def _tables(value: Any, path: str, limits: Limits) -> Iterator[tuple[str, list[A
     if isinstance(metrics, dict) and metrics and all(isinstance(part, dict) for part in metrics.values()):
         # k6's summary: its lists are only settings and checks.
         yield "metrics", [{"key": name} | part for name, part in metrics.items()]
+    elif "iterations" in lists and isinstance(meta := value.get("meta"), dict) and "learn_metrics" in meta:
+        yield "iterations", [_catboost_scores(row, meta) for row in lists["iterations"]]
     elif "columns" in lists and "data" in lists and all(isinstance(row, list) for row in lists["data"]):
         yield path, [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
     elif lists and len(set(map(len, lists.values()))) == 1 and not any(map(_holds_records, lists.values())):
@@ -130,6 +132,19 @@ def _tables(value: Any, path: str, limits: Limits) -> Iterator[tuple[str, list[A
         if alike and not inner:
             inner = [(path, [{"key": name} | part for name, part in value.items()])]
         yield from inner or ([] if path else [(path, [value])])
+
+
+def _catboost_scores(row: Any, meta: dict[str, Any]) -> Any:
+    """CatBoost lists each set's scores without their names, and leaves some out for the training set."""
+    with suppress(AttributeError, KeyError, TypeError, ValueError):
+        return {"iteration": row["iteration"]} | {
+            f"{side}_{at}_{metric['name']}" if len(sets) > 1 else f"{side}_{metric['name']}": score
+            for side, sets in (("learn", meta["learn_sets"]), ("test", meta["test_sets"]))
+            for at, name in enumerate(sets)
+            if row.get(name)
+            for metric, score in zip(meta[f"{side}_metrics"], row[name], strict=True)
+        }
+    return row
 
 
 def _holds_records(values: list[Any]) -> bool:

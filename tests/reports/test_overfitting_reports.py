@@ -116,7 +116,9 @@ def test_example_logs(example, verdict):
 
 def test_a_real_log(data):
     source = dataset(data / "training/lightning_metrics.csv")
-    assert "best at epoch 154" in check_report(log.training_log(source, overfitting.understand(source.table)))
+    assert "model from epoch 154" in check_report(
+        log.training_log(source, overfitting.understand(source.table))
+    )
 
 
 def test_column_names_stay_text(tmp_path):

@@ -10,8 +10,9 @@ from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
 from stats_core.columns import has_words
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, msg, plural, sentences
 from stats_core.overfitting import LogDiagnosis, LogVerdict, OtherMetric
+from stats_core.overfitting.diagnosis import FEWEST_EPOCHS
 from stats_core.overfitting.roles import columns_in
 from stats_core.roles import Understanding
 
@@ -26,8 +27,9 @@ METHOD = [
         "of many, so its score flatters the model: report a separate test set."
     ),
     msg(
-        "The verdict never rests on one epoch. Lone spikes are set aside, and the last eighth of the log "
-        "is compared with its best stretch of that length. Progress is the slope over the last third."
+        "The verdict never rests on one epoch. Lone spikes are ignored, and the mean of the last eighth "
+        "of the log is compared with the best moving average of that length. Improvement is the slope over "
+        "the last third."
     ),
     msg(
         "The 95% confidence intervals measure the curve’s own noise, allowing for its autocorrelation."
@@ -35,7 +37,8 @@ METHOD = [
     ),
     msg(
         "A change counts when its interval excludes zero and it is over 2% "
-        "of the remaining error, or over 5% of the curve’s whole range."
+        "of the remaining error, or over 5% of the curve’s whole range. A log of under 12 scores also "
+        "counts as worse when it ends with three worse scores in a row that add 10% to the error."
     ),
 ]
 
@@ -44,7 +47,9 @@ def training_log(data: Dataset, found: Understanding) -> Report:
     columns = columns_in(found.require())
     result = overfitting.diagnose_log(found.table, columns, run=found.get("run"))
     key_figures = [
-        KeyFigure(msg("Best epoch"), result.best_epoch, msg("of {n} scored", n=result.epochs)),
+        KeyFigure(
+            msg("Best epoch"), result.best_epoch, msg("out of {n} with a validation score", n=result.epochs)
+        ),
         KeyFigure(msg("Best validation score"), result.best_value),
         KeyFigure(msg("Last validation score"), result.last_value),
     ]
@@ -89,10 +94,7 @@ def _disagreement(result: LogDiagnosis, other: OtherMetric) -> Verdict:
     said: dict[str, Any] = {"score": " + ".join(result.columns.validation), "other": other.column}
     if result.verdict == LogVerdict.OVERFITTING:
         text = msg(
-            "The metrics disagree: “{score}” shows overfitting, worse by {setback}, while “{other}” went on "
-            "improving.",
-            setback=with_interval(result.setback),
-            **said,
+            "The metrics disagree: “{score}” shows overfitting, while “{other}” kept improving.", **said
         )
     else:
         text = msg("The metrics disagree: “{score}” is still improving, while “{other}” got worse.", **said)
@@ -106,73 +108,54 @@ def _disagreement(result: LogDiagnosis, other: OtherMetric) -> Verdict:
     return Verdict(text, "caution", detail)
 
 
+def _worsening(result: LogDiagnosis) -> Message:
+    if result.setback.low > 0:
+        return msg("validation is worse than at its best by {setback}", setback=with_interval(result.setback))
+    return msg(
+        "validation keeps getting worse, from {best:.4g} at its best to {last:.4g}",
+        best=result.best_value,
+        last=result.last_value,
+    )
+
+
+def _undecided(result: LogDiagnosis) -> Message:
+    if result.epochs < FEWEST_EPOCHS:
+        return plural(
+            "Cannot tell yet: {n} validation score is too few to tell a trend from noise.",
+            "Cannot tell yet: {n} validation scores are too few to tell a trend from noise.",
+            n=result.epochs,
+        )
+    if result.progress.value > 0 and result.setback.value <= result.margin:
+        return msg("Cannot tell yet: validation seems to be still improving, but that could be noise.")
+    return msg("Cannot tell yet: validation is worse than at its best, but that could be noise.")
+
+
 def _verdict(result: LogDiagnosis) -> Verdict:
     if result.disagreeing:
         return _disagreement(result, result.disagreeing[0])
-    best, setback = _at(result, result.best_epoch), with_interval(result.setback)
+    keep = msg("Keep the model from {best}.", best=_at(result, result.best_epoch))
     match result.verdict:
         case LogVerdict.OVERFITTING:
-            return Verdict(
-                msg(
-                    "Overfitting: validation has got worse by {setback} since its best stretch.",
-                    setback=setback,
-                ),
-                "bad",
-                msg("Keep the model from {best}. To go further, add data or regularisation.", best=best),
-            )
-        case LogVerdict.BROKE_DOWN:
-            return Verdict(
-                msg(
-                    "Training broke down at {epoch}: from there on, the validation score is not a number.",
-                    epoch=_at(result, result.broke_at),
-                ),
-                "bad",
-                msg(
-                    "Keep the model from {best}. Try a lower learning rate or gradient clipping, and "
-                    "check the inputs.",
-                    best=best,
-                ),
-            )
+            text = msg("Overfitting: {worsening}.", worsening=_worsening(result))
+            return Verdict(text, "bad", sentences(keep, msg("To go further, add data or regularisation.")))
         case LogVerdict.DIVERGING:
-            return Verdict(
-                msg(
-                    "Diverging: validation has got worse by {setback}, and training is worse too.",
-                    setback=setback,
-                ),
-                "bad",
-                msg(
-                    "This is not overfitting. Keep the model from {best}, and try a lower learning rate.",
-                    best=best,
-                ),
+            text = msg("Diverging: {worsening}, and training is worse too.", worsening=_worsening(result))
+            return Verdict(text, "bad", sentences(keep, msg("Try a lower learning rate.")))
+        case LogVerdict.BROKE_DOWN:
+            text = msg(
+                "Training broke down at {epoch}: from there on, the validation score is not a number.",
+                epoch=_at(result, result.broke_at),
             )
+            advice = msg("Try a lower learning rate or gradient clipping, and check the inputs.")
+            return Verdict(text, "bad", sentences(keep, advice))
         case LogVerdict.IMPROVING:
-            return Verdict(
-                msg(
-                    "Still improving: validation got better by {progress} over its last {n} scores.",
-                    progress=with_interval(result.progress),
-                    n=result.recent,
-                ),
-                "good",
-                msg("Train for longer."),
+            text = msg(
+                "Still improving: validation got better by {progress} over its last {n} scores.",
+                progress=with_interval(result.progress),
+                n=result.recent,
             )
+            return Verdict(text, "good", msg("Train for longer."))
         case LogVerdict.TOO_SHORT:
-            return Verdict(
-                plural(
-                    "Cannot tell yet: {n} validation score is too few to tell a trend from noise.",
-                    "Cannot tell yet: {n} validation scores are too few to tell a trend from noise.",
-                    n=result.epochs,
-                ),
-                "caution",
-                msg(
-                    "The best so far is {best}. Try again with about {more}.",
-                    best=best,
-                    more=max(2 * result.epochs, 10),
-                ),
-            )
-    answer = msg("Plateau: validation has levelled off. It is best at {best}.", best=best)
-    detail = msg(
-        "It ends {setback} from its best stretch, which is within noise or under {margin}.",
-        setback=setback,
-        margin=Number(result.margin, ".2g"),
-    )
-    return Verdict(answer, detail=detail)
+            return Verdict(_undecided(result), "caution", sentences(keep, msg("A longer run would tell.")))
+    text = msg("Plateau: validation has levelled off, with no clear sign of overfitting.")
+    return Verdict(text, detail=sentences(keep, msg("A lower learning rate may gain a little more.")))

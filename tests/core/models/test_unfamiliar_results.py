@@ -154,3 +154,43 @@ def test_features_alone_are_no_models_unless_chosen():
     frame = pd.DataFrame(columns)
     chosen = models.analyze(frame, models.guess(frame, columns=("smoker",)))
     assert (chosen.ranking, chosen.notes) == (("smoker",), ())
+
+
+GRID = pd.DataFrame(
+    {
+        "model": ["svm", "svm", "forest", "forest"],
+        "features": ["words", "letters"] * 2,
+        "pr_auc": [0.21, 0.18, 0.25, 0.16],
+    }
+)
+
+
+def test_a_mix_of_settings_with_a_name_of_its_own_is_a_model():
+    found = models.analyze(GRID.assign(experiment=GRID["model"] + "_" + GRID["features"]))
+    assert (found.design, found.ranking[0], found.higher_is_better) == ("single", "forest_words", True)
+
+
+def test_without_such_a_name_single_runs_are_the_likeliest_reading():
+    assert [(each.option, each.candidates[0]) for each in models.understand(GRID).questions] == [
+        ("design", "single")
+    ]
+    assert models.analyze(GRID, design="single").ranking[0] == "forest, words"
+
+
+def test_a_time_is_no_rival_metric():
+    times = {"fit_time": HIGH, "score_time": HIGH}
+    runs = [
+        pd.DataFrame({"model": name, "test_score": each, **times}) for name, each in (("A", LOW), ("B", HIGH))
+    ]
+    runs[0]["score_time"] -= 0.5
+    assert models.analyze(pd.concat(runs, ignore_index=True)).ranking == ("B", "A")
+
+
+def test_mlflow_puts_an_apostrophe_before_a_negative_score():
+    rows = [
+        f"r{depth}{seed},run {depth}{seed},FINISHED,{depth},{seed}," for depth in (2, 6) for seed in range(3)
+    ]
+    scores = ["'-0.1", "'-0.2", "0.03", "0.3", "0.4", "0.35"]
+    text = "\n".join(["Run ID,Name,Status,depth,seed,r2", *map(str.__add__, rows, scores)])
+    found = models.analyze(read_table(text.encode(), name="runs.csv"))
+    assert found.scores["depth=2"].value == pytest.approx(-0.09)

@@ -72,6 +72,29 @@ def test_catboost_keeps_each_score_in_a_list():
     assert (result.verdict, result.best_epoch, result.checkpoint) == ("overfitting", BEST, None)
 
 
+def test_catboost_names_its_metrics_apart_and_skips_auc_in_training():
+    auc, loss = {"name": "AUC", "best_value": "Max"}, {"name": "Logloss", "best_value": "Min"}
+    meta = {
+        "learn_sets": ["learn"],
+        "test_sets": ["test"],
+        "learn_metrics": [loss],
+        "test_metrics": [auc, loss],
+    }
+    rows = [{"learn": [a], "iteration": int(at), "test": [1 - b / 9, b]} for at, a, b in RUN.to_numpy()]
+    result = overfitting.analyze(read_table(json.dumps({"meta": meta, "iterations": rows}).encode()))
+    assert (result.columns.validation, result.columns.training) == (("test_Logloss",), ("learn_Logloss",))
+    assert (result.verdict, result.best_epoch) == ("overfitting", BEST)
+
+
+def test_mlflow_runs_that_share_a_name_stay_apart():
+    runs = pd.concat([RUN.assign(**{"Run ID": "3f"}), BETTER.assign(**{"Run ID": "a7"})])
+    chart = (
+        runs.rename(columns={"epoch": "step"}).melt(["Run ID", "step"], var_name="metric").assign(Run="base")
+    )
+    assert [each.candidates for each in overfitting.understand(chart).questions] == [("3f", "a7")]
+    assert overfitting.analyze(chart, run="3f").best_epoch == BEST
+
+
 def test_mlflow_keeps_a_row_for_each_value():
     history = RUN.rename(columns={"epoch": "step"}).melt("step", var_name="key").assign(run_id="3f")
     assert answer(history, {}) == ("overfitting", BEST)

@@ -69,7 +69,7 @@ def test_row_order_units_and_direction_change_nothing(seed, epochs, relapse, uni
         same = diagnose_log(other)
         assert (same.verdict, same.best_epoch) == (result.verdict, result.best_epoch)
     assert result.setback.value in result.setback
-    assert result.verdict != "overfitting" or result.setback.low > 0
+    assert result.verdict != "overfitting" or result.setback.low > 0 or epochs < 12
 
 
 @pytest.mark.parametrize(
@@ -81,12 +81,29 @@ def test_row_order_units_and_direction_change_nothing(seed, epochs, relapse, uni
         ([0.3] * 40, "plateau"),
         ([0.0] * 40, "plateau"),
         (0.5 + np.exp(-np.arange(100) / 5), "plateau"),
+        ([0.38, 0.3, 0.29, 0.31, 0.35, 0.41], "overfitting"),
+        ([0.38, 0.3, 0.29, 0.295, 0.3, 0.305], "too_short"),
         ([0.5, 0.4, 0.45], "too_short"),
         ([0.5], "too_short"),
     ],
 )
 def test_short_and_noiseless_logs(losses, verdict):
     assert diagnose_log(pd.DataFrame({"val_loss": losses})).verdict == verdict
+
+
+def test_a_short_log_whose_training_rises_too_is_diverging():
+    losses = [0.38, 0.3, 0.29, 0.31, 0.35, 0.41]
+    assert diagnose_log(pd.DataFrame({"loss": losses, "val_loss": losses})).verdict == "diverging"
+
+
+def test_a_nearly_proved_change_is_never_called_a_plateau():
+    verdicts = []
+    for seed in range(40):
+        losses = np.linspace(1, 0.7, 50) + np.random.default_rng(seed).normal(0, 0.05, 50)
+        found = diagnose_log(pd.DataFrame({"val_loss": losses}))
+        if found.progress.low > -0.2 * found.progress.value:
+            verdicts.append(found.verdict)
+    assert set(verdicts) == {"improving", "too_short"}
 
 
 def test_overfitting_after_a_drop_in_the_learning_rate():

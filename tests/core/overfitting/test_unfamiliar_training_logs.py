@@ -30,6 +30,11 @@ def test_scores_are_paired_and_read_the_right_way_up(training, validation, sign)
     assert (found.verdict, found.best_epoch, found.columns.training) == ("overfitting", BEST, (training,))
 
 
+def test_what_a_metric_leaves_out_does_not_turn_it_round():
+    log = pd.DataFrame({"epoch": EPOCHS, "val_dice_no_background": 1 - VALID / 2})
+    assert overfitting.analyze(log).best_epoch == BEST
+
+
 def test_a_spread_is_no_score():
     log = {"train-rmse-std": TRAIN, "train-rmse-mean": TRAIN, "test-rmse-std": TRAIN, "test-rmse-mean": VALID}
     assert overfitting.diagnose_log(pd.DataFrame(log)).columns.validation == ("test-rmse-mean",)

@@ -196,4 +196,4 @@ def _histogram(values: pd.Series, marks: Mapping[Message, tuple[object, str]], s
 
 
 def _jitter(count: int) -> np.ndarray:
-    return np.interp((np.arange(count) * 0.618 + 0.5) % 1, [0, 1], [-0.3, 0.3])
+    return np.asarray((np.arange(count) * 0.618 + 0.5) % 1 * 0.6 - 0.3, float)

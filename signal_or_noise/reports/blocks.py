@@ -12,6 +12,7 @@ from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
 from stats_core.messages import Message, Number, msg
 from stats_core.roles import Understanding
+from stats_core.tables.layout import doubts_about_rows
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
 EXAMPLE_MARK = msg("Example data, not yours")
@@ -162,9 +163,14 @@ class Report:
 
     @property
     def left_out(self) -> list[Message]:
-        """How the tables were prepared, and what the verdict does not use."""
+        """Rows that the reader lost, how the tables were prepared, and what the verdict does not use."""
         steps = [line for source in self.sources for line in source.table.steps]
-        return [*steps, *(line for each in self.understood for line in each.left_out)]
+        rows = [
+            msg("“{file}”: {problem}", file=source.name, problem=line) if self.sources[1:] else line
+            for source in (self.sources if self.understood else ())
+            for line in doubts_about_rows(source.table.doubts)
+        ]
+        return [*rows, *steps, *(line for each in self.understood for line in each.left_out)]
 
 
 def holds_numbers(column: pd.Series) -> bool:

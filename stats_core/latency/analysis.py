@@ -18,7 +18,7 @@ from stats_core.latency.layout import Layout
 from stats_core.latency.reading import moments, read_requests
 from stats_core.latency.reported import Reported, is_summary, reported
 from stats_core.latency.requests import Requests
-from stats_core.latency.settling import LayoutInterview, likely_unit, stated_unit
+from stats_core.latency.settling import LayoutResolver, likely_unit, stated_unit
 from stats_core.latency.sides import order_by, settle_sides, values_of
 from stats_core.latency.summary import Summary, summarize
 from stats_core.latency.target import TargetCheck, check_target
@@ -30,6 +30,9 @@ from stats_core.tables import Table
 
 Data: TypeAlias = Table | pd.DataFrame
 VIEWS = ("describe", "time", "groups", "target", "compare")
+_ONLY_SUMMARIES = msg(
+    "This file holds summaries, not single requests. Export one row for each request instead."
+)
 _SINCE_1970 = 1e9  # a clock that reads less counts from the start of its own run
 
 
@@ -181,7 +184,7 @@ def order_of(table: Data, column: str, /, **chosen: Any) -> Order:
 def _one_run(table: Data, chosen: Mapping[str, Any]) -> LatencyUnderstanding:
     found = understand(table, view="describe", **chosen)
     if not found.sides:
-        raise _only_summaries()
+        raise InputError(_ONLY_SUMMARIES)
     return found
 
 
@@ -190,16 +193,10 @@ def _settled(table: Data, chosen: Mapping[str, Any]) -> tuple[Table, Layout]:
     return found.require().table, found.sides[0][0].layout
 
 
-def _only_summaries() -> InputError:
-    return InputError(
-        msg("This file holds summaries, not single requests. Export one row for each request instead.")
-    )
-
-
 def _of_table(found: LatencyUnderstanding, name: str) -> tuple[list[Run], ...]:
     if is_summary(found.table.whole):
-        raise _only_summaries()
-    layout = LayoutInterview(found, [found.table], view=found.view).layout()
+        raise InputError(_ONLY_SUMMARIES)
+    layout = LayoutResolver(found, [found.table], view=found.view).layout()
     _settle_codes(found, layout)
     unit = stated_unit(found.table, layout)
     guess = Guess(unit, "evidence") if unit or found.view != "target" else likely_unit(found.table, layout)
@@ -245,7 +242,7 @@ def _of_files(found: Understanding, tables: dict[str, Table]) -> tuple[list[Run]
     sides = settle_sides(found, {name: _clock_of_file(table) for name, table in tables.items()})
     tables = _filtered_alike(found, {name: tables[name] for side in sides for name in side})
     if any(is_summary(table.whole) for table in tables.values()):
-        raise _only_summaries()
+        raise InputError(_ONLY_SUMMARIES)
     found.table = tables[sides[0][0]]
     layouts: dict[str, Layout] = {}
     for name in dict.fromkeys((sides[0][0], sides[1][0], *tables)):
@@ -254,22 +251,15 @@ def _of_files(found: Understanding, tables: dict[str, Table]) -> tuple[list[Run]
             layout = _layout_of_file(found, name, [tables[each] for each in alike], sides)
             layouts |= dict.fromkeys(alike, layout)
     stated = {name: stated_unit(tables[name], layouts[name]) for name in tables}
-    firsts = [
-        Run(side[0], tables[side[0]], replace(layouts[side[0]], unit=stated[side[0]])) for side in sides
-    ]
+
+    def run(name: str, unit: str | None) -> Run:
+        return Run(name, tables[name], replace(layouts[name], unit=unit))
+
     # A side's unit holds for its files, except one that states another than the side's first does.
+    units = _units(found, *(run(side[0], stated[side[0]]) for side in sides))
     return tuple(
-        [
-            Run(
-                name,
-                tables[name],
-                replace(
-                    layouts[name], unit=unit if stated[name] in (None, stated[side[0]]) else stated[name]
-                ),
-            )
-            for name in side
-        ]
-        for side, unit in zip(sides, _units(found, *firsts), strict=True)
+        [run(name, unit if stated[name] in (None, stated[side[0]]) else stated[name]) for name in side]
+        for side, unit in zip(sides, units, strict=True)
     )
 
 
@@ -277,11 +267,11 @@ def _layout_of_file(
     found: Understanding, name: str, alike: list[Table], sides: Sequence[Sequence[str]]
 ) -> Layout:
     if name in (sides[0][0], sides[1][0]):
-        return LayoutInterview(
+        return LayoutResolver(
             found, alike, view="compare", after=None if name == sides[0][0] else name
         ).layout()
     own = Understanding(roles.ROLES, alike[0], {})
-    layout = LayoutInterview(own, alike, view="compare").layout()
+    layout = LayoutResolver(own, alike, view="compare").layout()
     if own.questions:
         raise InputError(msg("“{name}” has other columns than the first run of its side.", name=name))
     return layout
@@ -306,7 +296,7 @@ def _units(found: Understanding, before: Run, after: Run) -> tuple[str | None, s
 
 def _filtered_alike(found: Understanding, tables: dict[str, Table]) -> dict[str, Table]:
     def conditions(table: Table) -> list[str]:
-        return sorted(str(each) for line in table.filters for each in _conditions(line))
+        return sorted(str(each) for line in table.filters for each in line.values.get("conditions", [line]))
 
     if len({tuple(conditions(table)) for table in tables.values()}) == 1:
         return tables
@@ -320,10 +310,6 @@ def _filtered_alike(found: Understanding, tables: dict[str, Table]) -> dict[str,
         return {name: table.whole for name, table in tables.items()}
     found.left_out += [msg("The files are not filtered alike."), *lines]
     return tables
-
-
-def _conditions(line: Message) -> Any:
-    return line.values.get("conditions", [line])
 
 
 def _clock(table: Table, layout: Layout) -> Floats:

@@ -92,7 +92,7 @@ def compare(
     tests = _count_tests([max(run.total - run.failed for run in runs)], PERCENTILES, counted)
     group_tests = _count_tests(shared.values(), KEY_PERCENTILES, counted)
     # Bonferroni. With groups, half the chance of a false alarm goes to the whole and half to its parts.
-    chance = 2 * tail(confidence) / (2 if shared else 1)
+    alpha = 2 * tail(confidence) / (2 if shared else 1)
 
     def changes(splits: list[Split | None], ps: Sequence[float], level: float) -> dict[str, Changes]:
         """For each part that both sides have."""
@@ -104,16 +104,16 @@ def compare(
         }
         return {name: _changes(a, b, level, margin) for name, (a, b) in pairs.items() if a and b}
 
-    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - chance / tests).values()
+    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - alpha / tests).values()
     (single,) = changes([run.whole for run in runs], PERCENTILES, confidence).values()
     groups = (
-        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - chance / group_tests) if shared else {}
+        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - alpha / group_tests) if shared else {}
     )
     speed, lead = _speed(overall, groups)
     slowest = overall.percentiles[99].before if overall.percentiles else 0
     outages = new_outages(old, new, STALL * slowest or math.inf)
-    doubt = _may_fail_more(overall.errors) if overall.errors else any(run.failed for run in new)
-    verdict = _verdict(speed, [overall, *groups.values()], outages, doubt)
+    may_fail = _may_fail_more(overall.errors) if overall.errors else any(run.failed for run in new)
+    verdict = _verdict(speed, [overall, *groups.values()], outages, may_fail)
     return BeforeAfter(
         verdict=verdict,
         speed=speed,
@@ -129,10 +129,10 @@ def compare(
         ungrouped=sum(run.ungrouped for run in runs),
         lead=lead,
         tests=tests + group_tests,
-        needed=_needed(overall, margin, 1 - chance / tests) if speed is Verdict.UNCLEAR else None,
+        needed=_needed(overall, margin, 1 - alpha / tests) if speed is Verdict.UNCLEAR else None,
         mix_shift=_mix_shift(overall, groups),
         outages=outages,
-        failures_unclear=doubt and verdict is not Verdict.FAILING,
+        failures_unclear=may_fail and verdict is not Verdict.FAILING,
     )
 
 
@@ -199,14 +199,14 @@ def _may_fail_more(errors: Change) -> bool:
     return rise.value > 0 and not harmless
 
 
-def _verdict(speed: Verdict, scopes: list[Changes], outages: Sequence[Outage], doubt: bool) -> Verdict:
+def _verdict(speed: Verdict, scopes: list[Changes], outages: Sequence[Outage], may_fail: bool) -> Verdict:
     """More failures come first, then any slowdown. Good news waits until failures are ruled out."""
     rose = any(each.errors and each.errors.verdict is Verdict.SLOWER for each in scopes)
     if rose or any(2 * each.failed > each.hit for each in outages):
         return Verdict.FAILING
     if outages or speed is Verdict.SLOWER:
         return Verdict.SLOWER
-    return Verdict.UNCLEAR if doubt else speed
+    return Verdict.UNCLEAR if may_fail else speed
 
 
 def _speed(overall: Changes, groups: dict[str, Changes]) -> tuple[Verdict, tuple[str | None, float] | None]:

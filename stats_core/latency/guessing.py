@@ -18,56 +18,29 @@ from stats_core.messages import InputError, msg
 from stats_core.roles import Guess, baseline, identifiers, weigh
 from stats_core.tables import Table
 
+# Names only rank the candidates. A column that has none of these names gets a question.
 LATENCY_WORDS = ("response time", "end to end", "e2e", "latency", "latencies", "rtt", "round trip")
 _DURATIONS = (
-    *("response time", "end to end", "e2e", "total time", "request time", "elapsed", "duration", "durations"),
-    *("latency", "latencies", "responsetime", "took", "time taken", "rtt", "round trip", "ttfb", "ttft"),
-    *(
-        "first token",
-        "processing time",
-        "execution time",
-        "load time",
-        "runtime",
-        "rt",
-        "thời gian",
-        "độ trễ",
-    ),
+    *LATENCY_WORDS,
+    *name_words("elapsed duration durations responsetime took ttfb ttft runtime rt"),
+    *("total time", "request time", "time taken", "first token", "processing time", "execution time"),
+    *("load time", "thời gian", "độ trễ"),
 )
-_NOT_DURATIONS = (
-    "tokens",
-    "count",
-    "number",
-    "num",
-    "bytes",
-    "size",
-    "throughput",
-    "rate",
-    "timestamp",
-    "le",
-)
+_NOT_DURATIONS = name_words("tokens count number num bytes size throughput rate timestamp le")
 _WHOLES = ("end to end", "e2e", "total", "overall", "tổng")
 _PARTS = (
-    *("dns", "namelookup", "connect", "tls", "queue", "db", "sql", "upstream", "ttfb", "ttft", "first token"),
-    *("timeout", "limit", "request processing", "response processing"),
+    *name_words("dns namelookup connect tls queue db sql upstream ttfb ttft timeout limit"),
+    *("first token", "request processing", "response processing"),
 )
-_NOT_UNLESS_NAMED = ("token", "start", "end", "offset", "timeout", "limit", "at", "ts", "length", "status")
-_STARTS = ("start", "started", "begin", "began", "sent", "request", "created")
-_ENDS = ("end", "ended", "finish", "finished", "stop", "completed", "received", "response")
-_CLOCKS = ("start", "started", "timestamp", "time", "ts", "date", "datetime", "offset", "elapsed")
-_GROUPS = ("endpoint", "route", "operation", "label", "transaction", "path", "api", "url", "uri", "name")
-_OTHER_GROUPS = ("service", "model", "method", "region", "host", "version", "group")
-_VERSIONS = (
-    "version",
-    "release",
-    "build",
-    "variant",
-    "commit",
-    "branch",
-    "deployment",
-    "side",
-    "phase",
-    "system",
+_NOT_UNLESS_NAMED = name_words("token start end offset timeout limit at ts length status")
+_STARTS = name_words("start started begin began sent request created")
+_ENDS = name_words("end ended finish finished stop completed received response")
+_CLOCKS = name_words("start started timestamp time ts date datetime offset elapsed")
+_GROUPS = (
+    *name_words("endpoint route operation label transaction path api url uri name"),
+    *name_words("service model method region host version group"),
 )
+_VERSIONS = name_words("version release build variant commit branch deployment side phase system")
 _RUNS = ("run", "run id", "run number", "test run", "trial", "repeat", "repetition", "replicate")
 _COUNTS = (
     *("count", "cnt", "requests", "request count", "num requests", "n requests", "total requests", "n"),
@@ -83,11 +56,11 @@ def durations_named(table: Table) -> list[str]:
     named = [
         name
         for name in numeric_columns(frame)
-        if (has_words(name, *_DURATIONS) or _is_timed(table, name))
+        if (has_words(name, *_DURATIONS) or _named_as_time(table, name))
         and not (is_rate(name) or has_words(name, *_NOT_DURATIONS) or name in ids or epoch_unit(frame[name]))
     ]
     # Beside another duration, a column that only rises is the time since the test began.
-    clocks = [name for name in named if not has_words(name, *LATENCY_WORDS) and _ticks(frame[name])]
+    clocks = [name for name in named if not has_words(name, *LATENCY_WORDS) and _rises(frame[name])]
     return sorted([name for name in named if name not in clocks] or named, key=_rank)
 
 
@@ -97,22 +70,24 @@ def guess_duration(table: Table) -> Guess[str]:
     if not named and (pair := start_and_end(frame)):
         return Guess(pair[1], "evidence")
     ids, numbers = identifiers(table), numeric_columns(frame)
-    rest = [name for name in numbers if name not in ids and not (_is_count(name) or epoch_unit(frame[name]))]
-    if not numbers and len(times := columns_of(frame, Kind.TIME)) > 1:
+    rest = [
+        name for name in numbers if name not in ids and not (_named_as_count(name) or epoch_unit(frame[name]))
+    ]
+    if len(times := _moments(frame)) > 1 and set(numbers) <= set(times):
         return Guess(times[-1], "open", tuple(times[:-1]))
     if not numbers:
         raise InputError(msg("No column holds numbers, so none can be the response times."))
     if not named:
         alone = len(rest) == 1 and all(
-            name in rest or name in ids or _is_count(name) for name in frame.columns
+            name in rest or name in ids or _named_as_count(name) for name in frame.columns
         )
         bare = alone and not (is_rate(rest[0]) or has_words(rest[0], *_NOT_DURATIONS, *_NOT_UNLESS_NAMED))
         return weigh(rest if bare else (), [name for name in rest if not _is_constant(frame[name])] + numbers)
     best = [name for name in named if _rank(name) == _rank(named[0])]
     best = [name for at, name in enumerate(best) if not any(_same(frame, name, each) for each in best[:at])]
     fits = len(rest) == 1 or not (_is_constant(frame[best[0]]) or only_unit(table, best[0]))
-    ticking = len(frame) > 20 and len(rest) > 1 and _ticks(frame[best[0]]) and _rank(best[0]) > 2
-    return weigh(best if len(best) > 1 or (fits and not ticking) else (), [*named, *rest, *numbers])
+    is_clock = len(frame) > 20 and len(rest) > 1 and _rises(frame[best[0]]) and _rank(best[0]) > 2
+    return weigh(best if len(best) > 1 or (fits and not is_clock) else (), [*named, *rest, *numbers])
 
 
 def only_unit(table: Table, name: str) -> bool:
@@ -120,13 +95,17 @@ def only_unit(table: Table, name: str) -> bool:
     if len(name_words(name)) != 1 or not named_unit(name):
         return False
     head = table.frame.head(1000)
-    others = [each for each in numeric_columns(head) if each != name and not _counts(head[each].dropna())]
-    others = [each for each in others if not _ticks(head[each])]
+    others = [
+        each for each in numeric_columns(head) if each != name and not _holds_counts(head[each].dropna())
+    ]
+    others = [each for each in others if not _rises(head[each])]
     return any(head[name].median() / 10 < head[each].median() < head[name].median() * 10 for each in others)
 
 
 def start_and_end(frame: pd.DataFrame) -> tuple[str, str] | None:
-    moments = columns_of(frame, Kind.TIME) + [name for name in numeric_columns(frame) if _is_moment(name)]
+    moments = columns_of(frame, Kind.TIME) + [
+        name for name in numeric_columns(frame) if _named_as_moment(name)
+    ]
     end = find_column(moments, *_ENDS)
     start = find_column([name for name in moments if name != end], *_STARTS)
     return (start, end) if start and end and kind(frame[start]) is kind(frame[end]) else None
@@ -136,14 +115,15 @@ def guess_start(table: Table, column: str) -> Guess[str | None]:
     frame = table.frame
     if (pair := start_and_end(frame)) and pair[1] == column and column not in durations_named(table):
         return Guess(pair[0], "evidence")
-    times = [name for name in columns_of(frame, Kind.TIME) if name != column]
-    return weigh((), times) if times and kind(frame[column]) is Kind.TIME else Guess(None, "evidence")
+    moments = _moments(frame)
+    starts = [name for name in moments if name != column and kind(frame[name]) is kind(frame[column])]
+    return weigh((), starts) if starts and column in moments else Guess(None, "evidence")
 
 
 def guess_count(frame: pd.DataFrame, column: str) -> Guess[str | None]:
     """Settled where the durations are listed as in a histogram. An "n" may as well be an input's size."""
     numbers = [name for name in numeric_columns(frame) if name != column]
-    counts = [name for name in numbers if _is_count(name) and _counts(frame[name])]
+    counts = [name for name in numbers if _named_as_count(name) and _holds_counts(frame[name])]
     if columns_of(frame, Kind.TIME):  # in a log of single requests, these count something else
         counts = [name for name in counts if not find_column([name], "n", "hits", "samples", exact=True)]
     elif not counts and (total := find_column(numbers, "total", exact=True)) and _tallies(frame, total):
@@ -152,7 +132,7 @@ def guess_count(frame: pd.DataFrame, column: str) -> Guess[str | None]:
         return Guess(None, "evidence")
     keys = [column, *columns_of(frame, Kind.TEXT), *(name for name in numbers if name not in counts)]
     head, count = frame.head(1000), frame[counts[0]]
-    listed = not head.duplicated(keys).any() and not _is_constant(count) and not _ticks(count)
+    listed = not head.duplicated(keys).any() and not _is_constant(count) and not _rises(count)
     ordered = head[column].is_monotonic_increasing or count.is_monotonic_decreasing
     if listed and len(keys) <= 3 and (ordered or has_words(counts[0], "count", "frequency")):
         return Guess(counts[0], "evidence")
@@ -165,7 +145,8 @@ def guess_time(frame: pd.DataFrame, column: str) -> str | None:
     clocks = columns_of(frame, Kind.TIME) + [
         name
         for name in numeric_columns(frame)
-        if has_words(name, *_CLOCKS) and (epoch_unit(frame[name]) or _ticks(frame[name]) or _is_offset(name))
+        if has_words(name, *_CLOCKS)
+        and (epoch_unit(frame[name]) or _rises(frame[name]) or _named_as_offset(name))
     ]
     clocks = [name for name in clocks if name != column]
     return find_column(clocks, *_CLOCKS) or next(iter(clocks), None)
@@ -173,7 +154,7 @@ def guess_time(frame: pd.DataFrame, column: str) -> str | None:
 
 def guess_group(frame: pd.DataFrame, others: list[str]) -> Guess[str | None]:
     labels = [name for name in columns_of(frame, Kind.TEXT) if name in others and _repeats(frame[name])]
-    named = find_column(labels, *_GROUPS, *_OTHER_GROUPS)
+    named = find_column(labels, *_GROUPS)
     return weigh([named] if named else labels, labels) if labels else Guess(None, "evidence")
 
 
@@ -203,6 +184,11 @@ def guess_run(frame: pd.DataFrame, others: list[str]) -> str | None:
     return run if run and _repeats(frame[run], 50) and len(frame) >= 20 * frame[run].nunique() else None
 
 
+def _moments(frame: pd.DataFrame) -> list[str]:
+    """The columns of times, and of numbers that count from 1970."""
+    return columns_of(frame, Kind.TIME) + [name for name in numeric_columns(frame) if epoch_unit(frame[name])]
+
+
 def _rank(name: str) -> int:
     """A total, then a plain name, then a qualified one, then a bare unit, and last one step of a request."""
     if has_words(name, *_PARTS):
@@ -212,12 +198,12 @@ def _rank(name: str) -> int:
     return 2 if has_words(name, *_DURATIONS) else 3
 
 
-def _is_timed(table: Table, name: str) -> bool:
+def _named_as_time(table: Table, name: str) -> bool:
     timed = named_unit(name) or named_unit(table.units.get(name, "")) or has_words(name, "time", "times")
     return bool(timed) and not has_words(name, *_NOT_UNLESS_NAMED)
 
 
-def _is_count(name: str) -> bool:
+def _named_as_count(name: str) -> bool:
     return find_column([name], *_COUNTS, exact=True) is not None
 
 
@@ -231,24 +217,24 @@ def _same(frame: pd.DataFrame, first: str, second: str) -> bool:
     return any(((ratios / 1000.0**power - 1).abs() < 0.01).mean() > 0.9 for power in range(-3, 4))
 
 
-def _is_offset(name: str) -> bool:
+def _named_as_offset(name: str) -> bool:
     """Such as "offset_s" or "start_ms", which need not rise where each worker wrote its own rows."""
-    return _is_moment(name) and has_words(name, "offset", "start", "started") and bool(named_unit(name))
+    return _named_as_moment(name) and has_words(name, "offset", "start", "started") and bool(named_unit(name))
 
 
-def _is_moment(name: str) -> bool:
+def _named_as_moment(name: str) -> bool:
     """Such as "start", "end_ms" or "sent_at", but not "end_balance" or "request_size"."""
     plain = {*_STARTS, *_ENDS, *_CLOCKS, "at", "unix", "nano", "epoch"}
     return all(word in plain or named_unit(word) for word in name_words(name))
 
 
-def _ticks(column: pd.Series) -> bool:
+def _rises(column: pd.Series) -> bool:
     """Whether a column only rises, as a clock does."""
     head = column.head(1000).dropna()
     return head.nunique() > 2 and head.is_monotonic_increasing
 
 
-def _counts(column: pd.Series) -> bool:
+def _holds_counts(column: pd.Series) -> bool:
     head = as_floats(column.head(1000))
     numbers_rows = head.size > 3 and np.array_equal(head, head[0] + np.arange(head.size))
     return not numbers_rows and bool((head >= 0).all() and (np.floor(head) == head).all())
@@ -257,7 +243,7 @@ def _counts(column: pd.Series) -> bool:
 def _tallies(frame: pd.DataFrame, total: str) -> bool:
     """Whether `total` counts the values beside it, each listed once and in order."""
     others = [name for name in numeric_columns(frame) if name != total]
-    if len(others) != 1 or has_words(others[0], *_PARTS) or not _counts(frame[total]):
+    if len(others) != 1 or has_words(others[0], *_PARTS) or not _holds_counts(frame[total]):
         return False
     values = frame[others[0]]
     return values.is_unique and (values.is_monotonic_increasing or frame[total].is_monotonic_decreasing)

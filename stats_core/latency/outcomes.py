@@ -17,20 +17,14 @@ _FLAGS = (
     *("request success", "was successful", "is successful", "thành công", "thanh cong", "no error"),
 )
 _STATUSES = (
-    "status code",
-    "http status",
-    "response code",
-    "http code",
-    "status",
-    "outcome",
-    "result",
-    "code",
-    "trạng thái",
-    "kết quả",
+    *("status code", "http status", "response code", "http code", "status", "outcome", "result", "code"),
+    *("trạng thái", "kết quả"),
 )
-# "area_code" and "result_count" hold numbers like a status, so these two words need company that fits.
-_VAGUE = frozenset({"result", "code"})
-_COMPANY = frozenset({"http", "response", "resp", "res", "request", "return", "exit", "grpc", "rpc", "error"})
+# "area_code" and "result_count" hold numbers like a status, so these two words need a qualifier.
+_AMBIGUOUS = frozenset({"result", "code"})
+_QUALIFIERS = frozenset(
+    {"http", "response", "resp", "res", "request", "return", "exit", "grpc", "rpc", "error"}
+)
 _ERRORS = ("error", "errors", "err", "failed", "failure", "exception", "timed out", "lỗi")
 _GOOD = frozenset(
     {"ok", "success", "successful", "succeeded", "pass", "passed", "completed", "done", "unset", "thành công"}
@@ -49,11 +43,11 @@ _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def guess_outcome(
-    frame: pd.DataFrame, others: list[str], *, counted: bool, strange: bool
+    frame: pd.DataFrame, others: list[str], *, counted: bool, unnamed: bool
 ) -> Guess[tuple[str, ...]]:
     """The columns that mark failures. It is open where only a name, or only the values, say so.
 
-    `others` are the columns with no role yet. In a `strange` table, whose durations had no telling name
+    `others` are the columns with no role yet. In an `unnamed` table, whose durations had no telling name
     either, any column of two values may mark failures.
     """
     if named := _named(frame[others], counted):
@@ -61,7 +55,7 @@ def guess_outcome(
     spaced = frame.iloc[:: len(frame) // _PROBE_ROWS + 1]
     few = [name for name in others if spaced[name].nunique() <= _FEW_VALUES]
     likely = [name for name in few if _may_mark_failures(frame[name])]
-    possible = [name for name in few if strange and _is_flag(frame[name])]
+    possible = [name for name in few if unnamed and _is_flag(frame[name])]
     if not (likely or possible):
         return Guess((), "evidence")
     rivals: Any = tuple(likely + possible)
@@ -186,8 +180,8 @@ class _Cells:
 
 def _names_status(name: str) -> bool:
     words = set(name_words(name))
-    definite = has_words(name, *(each for each in _STATUSES if each not in _VAGUE))
-    return definite or bool(words & _VAGUE and words <= _VAGUE | _COMPANY)
+    definite = has_words(name, *(each for each in _STATUSES if each not in _AMBIGUOUS))
+    return definite or bool(words & _AMBIGUOUS and words <= _AMBIGUOUS | _QUALIFIERS)
 
 
 def _is_flag(column: pd.Series) -> bool:

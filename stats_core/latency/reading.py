@@ -3,7 +3,7 @@
 import dataclasses
 import operator
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from stats_core.latency.clustering import FEWEST_TO_BATCH
 from stats_core.latency.formats import Format, other_rows
 from stats_core.latency.layout import Layout
 from stats_core.latency.outcomes import counts_errors, failures
-from stats_core.latency.parts import Counts, Flags, slices
+from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.requests import Requests
 from stats_core.latency.sample import is_sorted
 from stats_core.latency.units import NANOSECONDS, convert, epoch_unit, named_unit
@@ -27,37 +27,13 @@ from stats_core.threads import on_threads
 
 MOST_REQUESTS = 10**12
 ENDLESS = 1e306  # some tools write the largest float for "never finished"
-PIECES = 3
-_LEFT_OUT = {
-    "setup": plural(
-        "{n} request of the test’s setup or teardown is left out.",
-        "{n} requests of the test’s setup or teardown are left out.",
-        n=0,
-    ),
-    "parts": plural(
-        "{n} sub-result (a redirect or an embedded resource) is left out, as its parent’s time includes it.",
-        "{n} sub-results (redirects and embedded resources) are left out, "
-        "as their parents’ times include them.",
-        n=0,
-    ),
-    "transactions": plural(
-        "{n} transaction row is left out, as it adds up requests that are counted.",
-        "{n} transaction rows are left out, as they add up requests that are counted.",
-        n=0,
-    ),
-}
 
 
 def read_requests(table: Table, layout: Layout) -> Requests:
     """The one pass over the rows. All the statistics work on its result."""
-    (frame, left_out), column = _rows(table.frame, layout), layout.column
-    # Telling the endpoints apart takes longer than all the rest, so it is shared out in pieces.
-    cuts = np.linspace(0, len(frame), 1 + (PIECES if layout.group else 0), dtype=np.int64)
-    pieces = [frame[layout.group].array[part] for part in slices(cuts)]
-    jobs: list[Callable[[], Any]] = [partial(_read, frame, layout, column)]
-    jobs += [partial(piece.factorize, use_na_sentinel=False) for piece in pieces]
-    (requests, rows), *factors = on_threads(operator.call, jobs, rows=len(frame))
-    labels, names = _labels(factors) if factors else (None, ())
+    frame, left_out = _rows(table.frame, layout)
+    jobs: list[Callable[[], Any]] = [lambda: _read(frame, layout), lambda: _labels(frame, layout.group)]
+    (requests, rows), (labels, names) = on_threads(operator.call, jobs, rows=len(frame))
     ordered: Requests = dataclasses.replace(requests, labels=labels, names=names).take(rows)
     return dataclasses.replace(ordered, notes=(*left_out, *ordered.notes, *_hidden_failures(ordered)))
 
@@ -80,9 +56,9 @@ def _step(times: NDArray[np.float64]) -> float:
     return 2 * float(np.diff(np.unique(times[:1000])).min(initial=np.inf)) if times.size > 20 else np.inf
 
 
-def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, Counts | slice]:
+def _read(frame: pd.DataFrame, layout: Layout) -> tuple[Requests, Counts | slice]:
     """Every row as the file has it, and the usable rows in order of arrival."""
-    times = _durations(frame, column, layout.start, layout.unit)
+    times = _durations(frame, layout.column, layout.start, layout.unit)
     counts = _counts(frame[layout.count]) if layout.count else None
     bad = untimed_rows(times) if layout.untimed == "failed" else _failures(frame, layout)
     clock, step = moments(frame, layout)
@@ -95,7 +71,9 @@ def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, C
     notes = tuple(_notes(frame, layout, left_out=usable.size - int(np.count_nonzero(usable))))
     usable = usable if counts is None else usable & (counts > 0)
     if not usable.any():
-        raise InputError(msg("The column “{column}” holds no durations of zero or more.", column=column))
+        raise InputError(
+            msg("The column “{column}” holds no durations of zero or more.", column=layout.column)
+        )
     rows: Counts | slice = slice(None) if usable.all() else np.flatnonzero(usable)
     by_duration = is_sorted(times[rows])
     if clock is not None:
@@ -108,23 +86,19 @@ def _read(frame: pd.DataFrame, layout: Layout, column: str) -> tuple[Requests, C
             rows = order if isinstance(rows, slice) else rows[order]
     in_order = counts is None and (clock is not None or not by_duration)
     clock = clock if step else None
-    return Requests(
-        times, layout.unit, bad, counts, clock, in_order=in_order, layout=layout, notes=notes
-    ), rows
+    requests = Requests(times, layout.unit, bad, counts, clock, in_order=in_order, layout=layout, notes=notes)
+    return requests, rows
 
 
-def _labels(factors: list[tuple[Counts, Any]]) -> tuple[Counts, Any]:
-    """One numbering of the groups, from the codes and cells of each piece of their column."""
-    cells = pd.concat([pd.Series(each) for _, each in factors], ignore_index=True)
-    names = cells.astype(str)
-    names = names.str.removesuffix(".0") if cells.dtype.kind == "f" else names
-    merged, distinct = pd.factorize(names.where(cells.notna(), NO_VALUE))
-    own = np.split(
-        merged.astype(np.min_scalar_type(len(distinct))), np.cumsum([len(each) for _, each in factors])
-    )
-    return np.concatenate(
-        [numbers.take(codes) for numbers, (codes, _) in zip(own, factors, strict=False)]
-    ), distinct.array
+def _labels(frame: pd.DataFrame, column: str | None) -> tuple[Counts | None, Any]:
+    """Each row's number among the names of the groups. Cells that read the same are one group."""
+    if column is None:
+        return None, ()
+    codes, distinct = frame[column].array.factorize(use_na_sentinel=False)
+    cells = pd.Series(distinct)
+    texts = cells.astype(str).str.removesuffix(".0") if cells.dtype.kind == "f" else cells.astype(str)
+    merged, names = pd.factorize(texts.where(cells.notna(), NO_VALUE))
+    return merged.astype(np.min_scalar_type(len(names))).take(codes), names.array
 
 
 def _rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Message]]:
@@ -141,8 +115,28 @@ def _rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Messa
     keep = ~np.any(list(other.values()), axis=0)
     if not keep.any() or not other:
         return frame, []
-    counted = {name: {"n": int(rows.sum())} for name, rows in other.items()}
-    return frame[keep], [dataclasses.replace(_LEFT_OUT[name], values=n) for name, n in counted.items()]
+    return frame[keep], [_left_out(name, int(rows.sum())) for name, rows in other.items()]
+
+
+def _left_out(sort: str, n: int) -> Message:
+    if sort == "setup":
+        return plural(
+            "{n} request of the test’s setup or teardown is left out.",
+            "{n} requests of the test’s setup or teardown are left out.",
+            n=n,
+        )
+    if sort == "transactions":
+        return plural(
+            "{n} transaction row is left out, as it adds up requests that are counted.",
+            "{n} transaction rows are left out, as they add up requests that are counted.",
+            n=n,
+        )
+    return plural(
+        "{n} sub-result (a redirect or an embedded resource) is left out, as its parent’s time includes it.",
+        "{n} sub-results (redirects and embedded resources) are left out, "
+        "as their parents’ times include them.",
+        n=n,
+    )
 
 
 def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | None) -> NDArray[np.float64]:

@@ -17,7 +17,6 @@ from stats_core.latency.parts import Counts, Flags, counted, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
 from stats_core.latency.units import NANOSECONDS, check_unit
 from stats_core.messages import InputError, Message, msg
-from stats_core.threads import on_threads
 
 MOST_GROUPS = 300
 MOST_LISTED = 100_000_000
@@ -60,8 +59,8 @@ class Split:
         if self.counts is not None or not self.in_order:
             return Proportion(self._count(marked), self.totals)
         edges = batch_edges(self.cuts)
-        spells = clustering(batch_hits(marked, edges), edges, runs_test(marked, self.cuts))
-        return Proportion(self._count(marked), self.totals, spells)
+        effect = clustering(batch_hits(marked, edges), edges, runs_test(marked, self.cuts))
+        return Proportion(self._count(marked), self.totals, effect)
 
     def _count(self, marked: Flags) -> Counts:
         if self.counts is None:
@@ -163,10 +162,9 @@ class Requests:
 
     def take(self, rows: slice | Flags | Counts) -> "Requests":
         columns = {name: getattr(self, name) for name in ("times", "bad", "counts", "clock", "labels")}
-        columns = {name: values for name, values in columns.items() if values is not None}
-        size = 0 if isinstance(rows, slice) else rows.size // 4
-        taken = on_threads(lambda values: values[rows], columns.values(), rows=size)
-        return dataclasses.replace(self, **dict(zip(columns, taken, strict=True)))
+        return dataclasses.replace(
+            self, **{name: values[rows] for name, values in columns.items() if values is not None}
+        )
 
     def in_unit(self, unit: str) -> "Requests":
         check_unit(unit)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ from scipy import special
 from stats_core.inference import Floats, tail
 from stats_core.latency.clustering import DesignEffect, batch_edges, batch_hits, clustering, runs_test
 from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
-from stats_core.latency.ranking import Ranking
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
 
@@ -38,6 +37,17 @@ def is_sorted(values: Floats) -> bool:
     return index.is_monotonic_increasing or index.is_monotonic_decreasing
 
 
+def _sort(values: Floats, counts: Counts | None, cuts: Counts) -> tuple[Floats, Counts | None]:
+    """The values in rising order within each part, and the running total of their counts."""
+    if counts is not None:
+        order = np.concatenate([part.start + values[part].argsort() for part in slices(cuts)])
+        return values[order], np.cumsum(counts[order])
+    rising = values.copy()
+    for part in slices(cuts):
+        rising[part].sort()
+    return rising, None
+
+
 class Sample:
     """Finite values, `in_order` of arrival or not, each standing for `counts` requests or one.
 
@@ -50,7 +60,8 @@ class Sample:
         self.in_order = in_order and counts is None
         self.sizes: Counts = np.diff(cuts) if counts is None else reduced(np.add, counts, cuts)
         self.n = int(self.sizes.sum())
-        self.ranking = Ranking(values, counts, cuts)
+        # Not a `cached_property`, whose one lock in Python 3.11 would make two runs sort in turn.
+        self._sorted = cache(partial(_sort, values, counts, cuts))
         self._edges = batch_edges(cuts)
         self._hits: dict[float, Counts] = {}
         self._clustering: dict[tuple[float, ...], DesignEffect] = {}
@@ -87,7 +98,7 @@ class Sample:
         if rule not in RULES:
             raise InputError(msg("The percentile rule must be one of {rules}.", rules=list(RULES)))
         position = RULES[rule](self.sizes, np.array(ps, float)[:, None]).clip(0, self.sizes - 1)
-        below, above = self._at(np.stack([np.floor(position), np.ceil(position)]))
+        below, above = self.at(np.stack([np.floor(position), np.ceil(position)]))
         between: Floats = below + (above - below) * (position % 1)
         return between
 
@@ -115,24 +126,31 @@ class Sample:
         """
         values, side = self.percentiles(ps, rule), tail(confidence)
         nearest = (min(PERCENTILES, key=lambda usual: abs(math.log((100 - usual) / (100 - p)))) for p in ps)
-        worth = self.clustering(tuple(nearest)).inflation(confidence)
+        inflation = self.clustering(tuple(nearest)).inflation(confidence)
         # Below a percentile lies its own share of the values, and above it the rest.
         shares = np.array(ps)[:, None] / 100
-        shares, effective = np.stack([shares, 1 - shares]), self.sizes / worth
+        shares, effective = np.stack([shares, 1 - shares]), self.sizes / inflation
         bounded = effective * np.log1p(-shares) <= math.log(side)
-        beyond = np.floor((special.bdtrik(side, effective, shares) + 0.5) * worth - 0.5)
+        beyond = np.floor((special.bdtrik(side, effective, shares) + 0.5) * inflation - 0.5)
         under, over = np.where(bounded, np.fmax(beyond, 0), 0)
-        low, high = self._at(np.stack([under, self.sizes - 1 - over]))
+        low, high = self.at(np.stack([under, self.sizes - 1 - over]))
         low = np.minimum(np.where(bounded[0], low, -math.inf), values)
         high = np.maximum(np.where(bounded[1], high, math.inf), values)
         return dict(zip(ps, map(listed, values, low, high), strict=True))
 
-    def _at(self, ranks: Floats) -> Floats:
+    def at(self, ranks: Floats) -> Floats:
         """The values at whole ranks, which count from 0 in each part."""
         found, filled = np.full(ranks.shape, np.nan), self.sizes > 0
-        firsts = np.cumsum(self.sizes) - self.sizes
-        found[..., filled] = self.ranking.at((firsts + ranks.astype(np.int64))[..., filled])
+        firsts, (values, ends) = np.cumsum(self.sizes) - self.sizes, self._sorted()
+        places = (firsts + ranks.astype(np.int64))[..., filled]
+        found[..., filled] = values[places if ends is None else np.searchsorted(ends, places, side="right")]
         return found
+
+    def count_below(self, limits: Floats) -> Counts:
+        """Of a sample in one part."""
+        values, ends = self._sorted()
+        places = np.searchsorted(values, limits)
+        return places if ends is None else np.where(places > 0, ends[places - 1], 0)
 
     @property
     def _magnitude(self) -> float:
@@ -153,7 +171,7 @@ class Sample:
 
     def _slower_than(self, ps: Sequence[float]) -> Iterator[Flags]:
         """The marks for each percentile in turn, in the same array."""
-        limits = self._at(np.floor((self.sizes - 1) * np.array(ps)[:, None] / 100))
+        limits = self.at(np.floor((self.sizes - 1) * np.array(ps)[:, None] / 100))
         limits = np.where(limits < self.highest, limits, np.nextafter(limits, -np.inf))  # a heap at the top
         slower = np.empty(self.values.size, bool)
         for row in limits.tolist():

@@ -20,11 +20,11 @@ from stats_core.tables import Table
 NOTABLE_SHARE = 0.001
 
 
-class LayoutInterview:
+class LayoutResolver:
     """Settles the layout that some tables share into `found`. The first one's columns decide.
 
-    Only what the `view` rests on is asked. `after` is the name of a file on
-    the after side that is unlike those before, and so takes the roles of `OF_AFTER`.
+    Only what the `view` rests on is asked. `after` names a file on the after side whose columns are unlike
+    those before, and so takes the roles of `OF_AFTER`.
     """
 
     def __init__(
@@ -111,7 +111,7 @@ class LayoutInterview:
         outcome = self._settle(
             roles.OUTCOME,
             lambda: outcomes.guess_outcome(
-                self._pooled(others), others, counted=bool(count), strange=not (named or start)
+                self._pooled(others), others, counted=bool(count), unnamed=not (named or start)
             ),
         )
         sides = (

@@ -27,17 +27,17 @@ class Histogram:
 def histogram(sample: Sample, *, log: bool = False) -> Histogram:
     """Bin the durations. On a plain scale, a few far outliers are counted and not drawn."""
     bins = int(np.clip(2 * math.sqrt(sample.n), 8, MOST_BINS))
-    zeros = int(sample.ranking.count_below(np.nextafter([0.0], 1))[0])
+    zeros = int(sample.count_below(np.nextafter([0.0], 1))[0])
     low, high = sample.lowest.item(), sample.highest.item()
     log = log and zeros < sample.n
     if log:
-        low = sample.ranking.at(np.array([zeros])).item()
+        low = sample.at(np.array([zeros], float)).item()
         edges = np.geomspace(low, high, bins + 1) if high > low * 1.001 else np.array([low / 1.1, high * 1.1])
     else:
         far = max(sample.percentiles([95]).item(), sample.means.item())
         high = far + 2 * (far - low) if far > low and high - far > 3 * (far - low) else high
         edges = _even_edges(low, high, bins, _resolution(sample))
-    below = sample.ranking.count_below(np.append(edges[:-1], np.nextafter(edges[-1], np.inf)))
+    below = sample.count_below(np.append(edges[:-1], np.nextafter(edges[-1], np.inf)))
     return Histogram(edges, np.diff(below), log, sample.n - int(below[-1]), zeros if log else 0)
 
 

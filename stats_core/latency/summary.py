@@ -65,8 +65,8 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
     sample = requests.successes
     percentiles = {p: each[0] for p, each in sample.estimates(PERCENTILES, confidence, rule).items()}
     lower, upper = sample.percentiles((25, 75), rule)[:, 0].tolist()
-    inflation = sample.clustering(PERCENTILES).inflation(confidence)
-    worth = dict(zip(PERCENTILES, inflation[:, 0].tolist(), strict=True))
+    factors = sample.clustering(PERCENTILES).inflation(confidence)[:, 0]
+    inflation = dict(zip(PERCENTILES, factors.tolist(), strict=True))
     mean, std, outages = sample.means.item(), sample.std, find_outages(requests)
     failures = None if requests.bad is None else share_beside_outages(requests, requests.bad, outages)
     return Summary(
@@ -82,9 +82,9 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
         max=sample.highest.item(),
         skew=_skew(mean, std or 0, percentiles[50], upper - lower),
         percentiles=percentiles,
-        effective_n={p: sample.n / worth[p] for p in PERCENTILES},
+        effective_n={p: sample.n / inflation[p] for p in PERCENTILES},
         needed={
-            p: requests_needed(p, confidence, worth[p])
+            p: requests_needed(p, confidence, inflation[p])
             for p in PERCENTILES
             if math.isinf(percentiles[p].high)
         },

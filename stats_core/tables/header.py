@@ -95,9 +95,6 @@ def read_names(grid: Grid, header: int, account: Account) -> list[str]:
         said = msg("The header is one name short, so the first column was read as row names.")
         account.note(said, doubt=True)
         return ["", *names[:-1]]
-    if any(cells.null_count < len(cells) for cells in grid.columns[grid.widths[header] : grid.width]):
-        said = msg("Some rows have more cells than the header. Check that each name fits its column.")
-        account.note(said, doubt=True)
     return names
 
 

@@ -1,5 +1,6 @@
 """Where the table is on a sheet. Every row that is left out is named in a note."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,6 +59,18 @@ _SHORT = plural(
     n=0,
 )
 _CUT_SHORT = msg("The file ends in the middle of row {row} (“{text}”), which was left out.")
+_WIDER = plural(
+    "Row {row} (“{text}”) has more cells than the header. Check that each name fits its column.",
+    "{n} rows have more cells than the header, from row {row} (“{text}”). Check that each name fits its "
+    "column.",
+    n=0,
+)
+_DOUBTFUL = (_FURTHER, _OVERFULL, _CUT_SHORT, _WIDER)
+
+
+def doubts_about_rows(doubts: Iterable[Message]) -> list[Message]:
+    """Those that say that rows of data may be lost or misread, which any verdict must mention."""
+    return [doubt for doubt in doubts if any(doubt.template == each.template for each in _DOUBTFUL)]
 
 
 @dataclass
@@ -89,7 +102,7 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
     def leave_out(reason: Message, places: Any) -> None:
         if len(places):
             keep[places] = False
-            account.note(grid.about(reason, places), doubt=reason in (_FURTHER, _OVERFULL, _CUT_SHORT))
+            account.note(grid.about(reason, places), doubt=reason in _DOUBTFUL)
 
     leave_out(_ABOVE, np.flatnonzero(keep[: start if header is None else header]))
     keep[:start] = False
@@ -110,6 +123,8 @@ def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout
     leave_out(_FURTHER, strays.further_tables(grid, keep))
     leave_out(_OVERFULL, strays.overfull(grid, keep, names))
     leave_out(_TOTALS, totals := strays.totals(grid, keep))
+    if header is not None and (wider := strays.wider_than_header(grid, keep, names, header)):
+        account.note(grid.about(_WIDER, wider), doubt=True)
     short = np.flatnonzero(keep & (grid.widths < grid.width))
     if sheet.ends_abruptly and list(short) == [len(keep) - 1]:
         leave_out(_CUT_SHORT, short)

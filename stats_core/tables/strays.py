@@ -71,13 +71,27 @@ def further_tables(grid: Grid, keep: Mask) -> list[int]:
     return []
 
 
-def overfull(grid: Grid, keep: Mask, names: list[str]) -> list[int]:
-    """Rows with cells beyond the table. A stray separator has moved their values to the wrong columns."""
+def wider_than_header(grid: Grid, keep: Mask, names: list[str], header: int) -> list[int]:
+    """The rows with a cell past the end of the header's own line."""
+    return list(np.flatnonzero(keep & _filled_past(grid, names, grid.widths[header])))
+
+
+def _filled_past(grid: Grid, names: list[str], width: int) -> Mask:
     named = max((at + 1 for at, name in enumerate(names) if name), default=0)
-    beyond = np.zeros_like(keep)
-    for cells in grid.columns[max(named, grid.width) :]:
-        beyond |= mask(cells.is_valid())
-    return list(np.flatnonzero(keep & beyond))
+    filled = np.zeros(len(grid.filled), bool)
+    for cells in grid.columns[max(named, width) :]:
+        filled |= mask(cells.is_valid())
+    return filled
+
+
+def overfull(grid: Grid, keep: Mask, names: list[str]) -> list[int]:
+    """Rows with cells beyond the table. A stray separator has moved their values to the wrong columns.
+
+    Where every row from some point on has one more, a log has gained a field, and they are data.
+    """
+    rows = np.flatnonzero(keep & _filled_past(grid, names, grid.width))
+    gained_field = len(rows) > 2 and (grid.widths[rows[0] :][keep[rows[0] :]] == grid.width + 1).all()
+    return [] if gained_field else list(rows)
 
 
 def totals(grid: Grid, keep: Mask) -> list[int]:

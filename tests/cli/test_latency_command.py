@@ -81,3 +81,10 @@ def test_output_and_status(arguments, status, words):
 def test_a_real_file_as_json(data):
     result = json.loads(command("latency", data / "latency/jmeter_report.csv", "--json").stdout)["result"]
     assert (result["median"], result["failed"], result["percentiles"]["99"]["high"]) == (232, 3, None)
+
+
+def test_rows_that_the_reader_left_out_are_named_by_the_verdict(tmp_path):
+    rows = [f"/a,{20 + at % 9}" for at in range(50)]
+    (path := tmp_path / "log.csv").write_text("\n".join(["url,latency_ms", *rows, "/a,b,900", *rows, ""]))
+    by_the_verdict = command("latency", path).output.partition("Percentiles")[0]
+    assert "Row 52 (“/a b 900”) has more cells than the header and was left out." in by_the_verdict

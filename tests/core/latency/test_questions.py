@@ -231,3 +231,11 @@ def test_an_impossible_warmup_is_refused(trim):
 def test_a_share_given_as_a_fraction_is_refused(share):
     with pytest.raises(InputError, match="write 95"):
         latency.check_target(lognormal(1000), 300, share)
+
+
+def test_two_unnamed_clocks_are_asked_for_as_an_end_and_a_start():
+    starts = 1_700_000_000_000 + 1000 * np.arange(30)
+    frame = pd.DataFrame({"a": starts, "b": starts + 5 + np.arange(30) % 7})
+    assert [each.option for each in latency.understand(frame).questions][:2] == ["column", "start"]
+    requests = latency.from_table(frame, column="b", start="a")
+    assert (requests.unit, requests.durations.max()) == ("ms", 11)

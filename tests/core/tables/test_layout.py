@@ -262,6 +262,12 @@ def test_a_field_that_the_header_lacks_does_not_shift_the_names(rows):
     assert "more cells than the header" in notes(table)
 
 
+def test_rows_that_gain_a_field_late_are_kept():
+    table = read("name,latency", *["a,20"] * 150, *["b,25,ok"] * 40)
+    assert table.frame["latency"].tolist() == [20] * 150 + [25] * 40
+    assert "40 rows have more cells" in notes(table)
+
+
 def test_a_second_heading_above_one_respondent_is_left_out():
     table = read("V1,V2,V3,Q1", "ResponseID,StartDate,Finished,How was it?", "R_1,2024-05-01 08:00:00,1,4")
     assert table.frame["Q1"].tolist() == [4]

@@ -62,7 +62,7 @@ def trained(rng):
         y = np.arange(100) % 2
         frame = pd.DataFrame(rng.normal(size=(100, 3)) + distance * y[:, None], columns=list("uvw"))
         found = models.train_and_compare(frame.assign(y=y), "y", learners=["neighbours"], rng=rng)
-        return found.leaderboard.pair("neighbours", models.BASELINE)
+        return found.leaderboard.pair("neighbours", "baseline")
 
     null = pair(0)
     width = relative_width(null.difference, null.naive)

@@ -33,13 +33,7 @@ from stats_core.models.results import (
 )
 from stats_core.models.roles import analyze, guess, suits, understand
 from stats_core.models.scores import compare_scores
-from stats_core.models.training import (
-    CLASSROOM_LIMITS,
-    LIMITS,
-    Limits,
-    Trained,
-    train_and_compare,
-)
+from stats_core.models.training import CLASSROOM_LIMITS, LIMITS, Limits, Trained, train_and_compare
 
 __all__ = [
     "CLASSROOM_LIMITS",

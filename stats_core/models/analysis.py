@@ -20,7 +20,7 @@ from stats_core.models.labels import compare_predictions, positive_at
 from stats_core.models.layout import METRICS, Layout
 from stats_core.models.pairing import side_by_side
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard, Method, WithinDatasets, check_models
-from stats_core.models.scores import compare_scores, complete_rows, finite
+from stats_core.models.scores import compare_scores, complete_rows, finite, left_out_note
 
 
 def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95) -> Leaderboard:
@@ -42,7 +42,7 @@ def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95)
         board = _against_truth(wide, about, layout, confidence, notes)
         if names.named(frame.columns, names.FOLD):
             notes.append(
-                msg("The folds are pooled, so the intervals ignore how retraining would change each model.")
+                msg("The folds are pooled, so the intervals leave out the variation from retraining.")
             )
     else:
         board = compare_scores(
@@ -80,7 +80,7 @@ def _as_labels(wide: pd.DataFrame, truth: pd.Series, positive: object, notes: li
     changed = {str(name): new for name, old in wide.items() if (new := respelled(truth, old)) is not old}
     if changed:
         text = msg(
-            "Labels were matched to the truth’s despite capitals, spaces, or 0 for −1, in: {names}.",
+            "Labels in {names} were matched to the true ones, despite capitals, spaces, or 0 for −1.",
             names=list(changed),
         )
         notes.append(text)
@@ -89,7 +89,7 @@ def _as_labels(wide: pd.DataFrame, truth: pd.Series, positive: object, notes: li
         yes = positive_at(truth, list(map(label_text, classes)), positive)
         labels = {True: classes[yes], False: classes[1 - yes]}
         changed |= {name: wide[name].gt(0.5).map(labels).where(wide[name].notna()) for name in cut}
-        notes.append(msg("Probabilities were turned into labels at 0.5, in: {names}.", names=cut))
+        notes.append(msg("The probabilities in {names} were turned into labels at 0.5.", names=cut))
     return wide.assign(**changed)
 
 
@@ -99,14 +99,7 @@ def _chosen_models(frame: pd.DataFrame, layout: Layout, notes: list[Message]) ->
     values = frame[column] if layout.design == Design.LABELS else finite(frame[[column]])[column]
     usable = frame[model].notna() & (values.notna() | (layout.design == Design.LABELS))
     if not usable.all():
-        lost = int((~usable).sum())
-        notes.append(
-            plural(
-                "{n} row has no model or no score and was left out.",
-                "{n} rows have no model or no score and were left out.",
-                n=lost,
-            )
-        )
+        notes += left_out_note(int((~usable).sum()))
         frame, values = frame[usable], values[usable]
     counts = frame[model].value_counts(sort=False)
     kept = counts.index
@@ -116,20 +109,16 @@ def _chosen_models(frame: pd.DataFrame, layout: Layout, notes: list[Message]) ->
             if layout.keys and counts.nunique() > 1
             else counts
         )
-        if len(few := covered.index[covered < covered.median() / 2]):
-            kept = kept.difference(few, sort=False)
-            notes.append(
-                msg(
-                    "Left out for having under half as many scores as the rest: {names}.",
-                    names=list(map(label_text, few)),
-                )
+        if few := list(covered.index[covered < covered.median() / 2]):
+            kept = kept.drop(few)
+            text = msg(
+                "Left out for having under half as many scores as the rest: {names}.",
+                names=list(map(label_text, few)),
             )
+            notes.append(text)
     if len(kept) > MOST_MODELS and not layout.design.has_truth:
-        order = (
-            values.groupby(frame[model])
-            .mean()[kept]
-            .sort_values(ascending=not layout.higher_is_better, kind="stable")
-        )
+        averages = values.groupby(frame[model]).mean()[kept]
+        order = averages.sort_values(ascending=not layout.higher_is_better, kind="stable")
         notes.append(msg("The best {most} of {n} models are compared.", most=MOST_MODELS, n=len(kept)))
         kept = order.index[:MOST_MODELS]
     return frame if len(kept) == len(counts) else frame[frame[model].isin(kept)]
@@ -153,11 +142,10 @@ def _against_truth(
         return compare_errors(truth, columns, metric=metric, clusters=clusters, confidence=confidence)
     if layout.design == Design.LABELS:
         if blanks := int(wide.isna().sum().sum()):
-            notes.append(
-                plural(
-                    "{n} blank prediction counts as wrong.", "{n} blank predictions count as wrong.", n=blanks
-                )
+            text = plural(
+                "{n} blank prediction counts as wrong.", "{n} blank predictions count as wrong.", n=blanks
             )
+            notes.append(text)
         return compare_predictions(
             truth, columns, metric=metric, positive=layout.positive, confidence=confidence
         )
@@ -165,9 +153,7 @@ def _against_truth(
     if len(classes) != 2:
         raise InputError(
             msg(
-                "Scores can be compared on two classes, and “{column}” has {n}.",
-                column=layout.truth,
-                n=len(classes),
+                "Probabilities need two classes, but “{column}” has {n}.", column=layout.truth, n=len(classes)
             )
         )
     positive = positive_at(truth, classes, layout.positive)
@@ -185,8 +171,11 @@ def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Lea
     which, labels = pd.factorize(wide.index.droplevel(list[Any](keys[len(layout.keys) :])))
     counts = np.bincount(which)
     columns = {name: wide[name].to_numpy() for name in board.ranking}
-    df = np.maximum(counts - 1, 1)
+    df, alpha = np.maximum(counts - 1, 1), 1 - board.confidence
     reach = -special.stdtrit(df, tail(board.confidence))
+    factor = means.variance_factor(
+        counts, folds, Method.CORRECTED_T if layout.published else Method.CAUTIOUS_T
+    )
 
     def tests(a: str, b: str) -> dict[str, Floats]:
         size = means.size_of(columns[a], columns[b])
@@ -194,33 +183,22 @@ def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Lea
         gap = np.bincount(which, gaps) / counts
         deviation = np.sqrt(np.bincount(which, (gaps - gap[which]) ** 2) / df)
         deviation[deviation <= means.NOISE] = np.nan
-        errors = {
-            "published_p_value": deviation * np.sqrt(means.fold_share(counts, folds, Method.CORRECTED_T)),
-            "cautious_p_value": deviation * np.sqrt(means.fold_share(counts, folds, Method.CAUTIOUS_T)),
-            "naive_p_value": deviation / np.sqrt(counts),
-        }
-        error = errors["published_p_value" if layout.published else "cautious_p_value"]
+        error = deviation * np.sqrt(factor)
         return {
             "value": gap * size,
             "low": (gap - reach * error) * size,
             "high": (gap + reach * error) * size,
-            **{
-                name: 2 * special.stdtr(df, -np.abs(gap) / each)
-                for name, each in {"p_value": error, **errors}.items()
-            },
+            "p_value": 2 * special.stdtr(df, -np.abs(gap) / error),
+            "naive_p_value": 2 * special.stdtr(df, -np.abs(gap) / deviation * np.sqrt(counts)),
         }
 
     found = [tests(a, b) for a, b in combinations(board.ranking, 2)] if len(wide) else []
-    p, cautious, naive = (
-        np.concatenate([[], *(each[f"{test}_p_value"] for each in found)])
-        for test in ("published", "cautious", "naive")
-    )
+    p, naive = (np.ravel([each[name] for each in found]) for name in ("p_value", "naive_p_value"))
     return WithinDatasets(
         tested=int(np.isfinite(p).sum()),
         constant=int(np.isnan(p).sum()),
-        significant=int((p < 1 - board.confidence).sum()),
-        cautious_significant=int((cautious < 1 - board.confidence).sum()),
-        naive_significant=int((naive < 1 - board.confidence).sum()),
+        significant=int((p < alpha).sum()),
+        naive_significant=int((naive < alpha).sum()),
         folds=folds,
         pair=cache(lambda a, b: pd.DataFrame(tests(a, b), labels)),
     )

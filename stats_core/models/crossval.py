@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from stats_core.inference import Floats, Rng, tail
 from stats_core.messages import InputError, msg
@@ -32,14 +31,12 @@ def split_seed(rng: Rng) -> int:
 
 
 def _cross_validate(model: Any, X: Any, y: ArrayLike, k: int, rng: Rng) -> tuple[Floats, NDArray[Any]]:
-    from sklearn.base import clone
-    from sklearn.model_selection import StratifiedKFold
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
     truth = np.asarray(y)
     if pd.isna(truth).any():
         raise InputError(msg("Some examples have no true label."))
     truth = np.array(truth.tolist()) if truth.dtype == object else truth
-    rows = X.iloc if isinstance(X, pd.DataFrame | pd.Series) else X if hasattr(X, "shape") else np.asarray(X)
     if truth.ndim != 1 or np.shape(X)[:1] != truth.shape:
         raise InputError(msg("X and y must have the same number of rows."))
     largest = int(pd.Series(truth).value_counts().max()) if truth.size else 0
@@ -47,13 +44,9 @@ def _cross_validate(model: Any, X: Any, y: ArrayLike, k: int, rng: Rng) -> tuple
         raise InputError(
             msg("The number of folds must lie between 2 and {n}, the size of the largest class.", n=largest)
         )
-    scores, predicted = [], truth.copy()
-    for train, test in StratifiedKFold(k, shuffle=True, random_state=split_seed(rng)).split(truth, truth):
-        fitted = clone(model)
-        fitted.fit(rows[train], truth[train])
-        predicted[test] = fitted.predict(rows[test])
-        scores.append(np.mean(predicted[test] == truth[test]))
-    return np.array(scores), predicted
+    splits = list(StratifiedKFold(k, shuffle=True, random_state=split_seed(rng)).split(truth, truth))
+    predicted = cross_val_predict(model, X, truth, cv=splits)
+    return np.array([np.mean(predicted[test] == truth[test]) for _, test in splits]), predicted
 
 
 @dataclass(frozen=True)
@@ -92,18 +85,13 @@ def bootstrap_coverage(n: int, accuracies: ArrayLike, confidence: float = 0.95) 
 
     It is exact: a sum over every possible number of right answers among `n`.
     """
+    from scipy.stats import binom
+
     truth, right = np.asarray(accuracies, float)[:, None], np.arange(n + 1)
-    ways = -np.log(n + 1) - special.betaln(right + 1, n - right + 1)
-
-    def chances(accuracy: Floats) -> Floats:
-        found: Floats = np.exp(ways + special.xlogy(right, accuracy) + special.xlog1py(n - right, -accuracy))
-        return found
-
-    chance = chances(truth)
-    at_most, resampled = chance.cumsum(axis=1), chances(right[:, None] / n).cumsum(axis=1)
-    low, high = ((resampled < level).sum(axis=1) / n for level in (tail(confidence), 1 - tail(confidence)))
+    chance = np.asarray(binom.pmf(right, n, truth))
+    low, high = (binom.ppf(level, n, right / n) / n for level in (tail(confidence), 1 - tail(confidence)))
     holds = {
         "percentile": (low <= truth + 1e-12) & (truth - 1e-12 <= high),
-        "ours": np.abs(at_most - chance / 2 - 0.5) <= confidence / 2,
+        "ours": np.abs(chance.cumsum(axis=1) - chance / 2 - 0.5) <= confidence / 2,
     }
     return pd.DataFrame({name: (chance * each).sum(axis=1) for name, each in holds.items()}, truth[:, 0])

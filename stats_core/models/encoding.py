@@ -20,8 +20,9 @@ def label_text(label: object) -> str:
     return str(int(label) if whole else label)  # type: ignore[call-overload]
 
 
-def is_label(column: pd.Series) -> bool:
+def is_label(column: Any) -> bool:
     """Whether a column could hold labels, as fractions cannot."""
+    column = column if isinstance(column, pd.Series) else pd.Series(np.asarray(column)[:5000])
     if column.dtype.kind != "f":
         return True
     head = column.iloc[:5000].to_numpy(float, na_value=np.nan)
@@ -54,15 +55,10 @@ def encode(columns: Sequence[Any]) -> tuple[list[Codes], list[str]]:
 
 def check_labels(truth: ArrayLike, predictions: Mapping[str, ArrayLike]) -> None:
     """Probabilities never equal a class, and would pass for a model that is always wrong."""
-
-    def fractional(column: ArrayLike) -> bool:
-        head = np.asarray(column.iloc[:1000] if isinstance(column, pd.Series) else column)[:1000]
-        return head.dtype.kind == "f" and bool((np.floor(head) < head).any())
-
     if pd.isna(truth if isinstance(truth, pd.Series) else np.asarray(truth)).any():
         raise InputError(msg("Some examples have no true label."))
     for name, column in predictions.items():
-        if fractional(column) and not fractional(truth):
+        if is_label(truth) and not is_label(column):
             raise InputError(msg("“{name}” holds scores, not predicted labels.", name=str(name)))
 
 

@@ -110,32 +110,31 @@ def _tidy(table: Table) -> Table:
         frame = frame.rename(columns=str)
     if isinstance(frame.index.name, str) and frame.index.name not in frame:
         frame = frame.reset_index()
-    found = _runs(frame) if _is_runs(frame) else _search(frame) or _harness(frame) or _trials(frame)
-    found = found or _last_epochs(frame) or _marks(frame)
-    if found is None and frame is table.frame:
-        return replace(table, notes=())
-    return Table(frame) if found is None else Table(found[0], tuple(found[1]))
+    for read in (_runs, _grid_search, _lm_eval, _optuna, _last_epochs, _marks):
+        if (found := read(frame)) is not None:
+            return found
+    return replace(table, notes=()) if frame is table.frame else Table(frame)
 
 
-def _trials(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+def _optuna(frame: pd.DataFrame) -> Table | None:
     """Optuna's trials have one value each. Whether it was raised or lowered is not saved."""
     if not ({"number", "value"} <= set(frame.columns) and frame.columns.str.startswith("param").any()):
         return None
     finished = ~frame.get("state", frame["number"]).astype(str).str.contains("PRUNED|FAIL|RUNNING|WAITING")
     trials = pd.DataFrame({MODEL: "trial " + frame["number"].astype(str), "value": frame["value"]})
-    return trials[finished], _unfinished(int((~finished).sum()))
+    return Table(trials[finished], _unfinished(int((~finished).sum())))
 
 
-def _unfinished(runs: int) -> list[Message]:
+def _unfinished(runs: int) -> tuple[Message, ...]:
     note = plural(
         "{n} run was left out because it did not finish or has no score.",
         "{n} runs were left out because they did not finish or have no score.",
         n=runs,
     )
-    return [note] * bool(runs)
+    return (note,) if runs else ()
 
 
-def _harness(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+def _lm_eval(frame: pd.DataFrame) -> Table | None:
     """lm-eval logs a question, its answers and its marks. Only the marks are results."""
     if not {"doc_id", "resps", "filtered_resps"} <= set(frame.columns):
         return None
@@ -144,11 +143,13 @@ def _harness(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
     marks = numeric_columns(frame[rest], yes_no=True)
     kept = frame[[name for name in frame.columns if name in about or name in marks]]
     lists = [name for name in rest if name not in kept and metric_word(name)]
-    note = msg("Not used: {columns} ({reason}).", columns=lists, reason=msg("not one mark for each question"))
-    return kept, [note] * bool(lists)
+    note = msg(
+        "Not used: {columns} ({reason}).", columns=lists, reason=msg("not one number for each question")
+    )
+    return Table(kept, (note,) if lists else ())
 
 
-def _last_epochs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+def _last_epochs(frame: pd.DataFrame) -> Table | None:
     """The epochs of one run are not repeats of it, so a training log gives only its final scores."""
     numbers = numeric_columns(frame)
     clock = find_column(numbers, "epoch", "step", exact=True)
@@ -156,18 +157,19 @@ def _last_epochs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | No
     if not (clock and metrics) or names.named(frame.columns, names.QUESTION):
         return None
     roles = (names.MODEL, names.VARIANT, names.DATASET, names.FOLD, names.REPEAT, names.RUN)
-    keys = list(dict.fromkeys(name for role in roles for name in names.named(frame.columns, role)))
-    keys += [name for name in columns_of(frame, Kind.TEXT) if frame[name].nunique() <= len(frame) / 3]
-    keys = list(dict.fromkeys(keys))
+    labels = [name for name in columns_of(frame, Kind.TEXT) if frame[name].nunique() <= len(frame) / 3]
+    keys = list(
+        dict.fromkeys([*(name for role in roles for name in names.named(frame.columns, role)), *labels])
+    )
     runs = frame.groupby(keys or np.zeros(len(frame)), sort=False, dropna=False)
     steps = runs[clock].diff().dropna()
     if len(steps) < 2 * runs.ngroups or not steps.any() or (steps < 0).any():
         return None
     note = msg("This is a training log, so each run counts once, with its last “{column}”.", column=clock)
-    return runs[metrics].last().reset_index(drop=not keys), [note]
+    return Table(runs[metrics].last().reset_index(drop=not keys), (note,))
 
 
-def _marks(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+def _marks(frame: pd.DataFrame) -> Table | None:
     """Answers marked in words, such as "pass" and "fail", where there is no truth to hold them against."""
     if any(map(truth_rank, frame.columns)):
         return None
@@ -186,10 +188,10 @@ def _marks(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
     for name in marked:
         frame[name] = frame[name].str.lower().map(_MARKS)
     frame.attrs = {_RISING: tuple(marked)}
-    return frame, [msg("The words in {names} were read as right (1) and wrong (0).", names=marked)]
+    return Table(frame, (msg("The words in {names} were read as right (1) and wrong (0).", names=marked),))
 
 
-def _search(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
+def _grid_search(frame: pd.DataFrame) -> Table | None:
     """scikit-learn's `cv_results_`: a row for each setting, with a column for each fold and scorer."""
     splits = [match for name in numeric_columns(frame) if (match := _SPLIT.fullmatch(name))]
     if not splits or frame.empty:
@@ -221,7 +223,7 @@ def _search(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]] | None:
     parts = [frame[added].assign(**settings, fold=at).assign(**scores) for at, scores in folds.items()]
     long = pd.concat(parts, ignore_index=True)
     long.attrs = {_RISING: tuple({match[2] for match in splits})}
-    return long, notes
+    return Table(long, tuple(notes))
 
 
 def _is_runs(frame: pd.DataFrame) -> bool:
@@ -238,8 +240,10 @@ def _run_metrics(frame: pd.DataFrame) -> list[str]:
     )
 
 
-def _runs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]]:
+def _runs(frame: pd.DataFrame) -> Table | None:
     """Keep the finished runs, and give runs that differ only by their seed the same model name."""
+    if not _is_runs(frame):
+        return None
     metrics = _run_metrics(frame)
     status = frame[find_column(frame.columns, "status", "state", exact=True)].astype(str).str.lower()
     usable = ~status.isin(_UNFINISHED) & frame[metrics].notna().any(axis=1)
@@ -252,47 +256,34 @@ def _runs(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Message]]:
     seeds = [name for name in varying if names.mentions(name, ("seed", "random")) and name not in metrics]
     units = names.named(varying, names.DATASET) + names.named(varying, names.FOLD)
     costs = [name for name in numeric_columns(frame) if names.is_cost(name) and name not in metrics]
-    settings = [name for name in varying if name.startswith("params.")] or [
-        name
-        for name in varying
-        if kind(frame[name]) is not Kind.TIME
-        and name not in (title, *metrics, *costs)
-        and not (
-            names.mentions(name, _BOOKKEEPING) or names.is_cost(name) or names.named([name], ("name", "run"))
-        )
-    ]
-    settings = [name for name in settings if name not in seeds + units]
-    # A value of its own in every run is something logged, if the other settings and the seed tell runs apart.
-    shared = [name for name in settings if not frame[name].is_unique]
-    if (
-        shared
-        and seeds + units
-        and not frame.duplicated(shared + seeds + units).any()
-        and frame.duplicated(seeds + units).any()
-    ):
-        settings = shared
+    settings = _settings(frame, [name for name in varying if name not in (title, *metrics)], seeds + units)
     titles = frame[title].astype(str).fillna("")
-    labels = (
-        setting_names(frame, settings)
-        if settings
-        else titles.str.replace(r"[ _-]*seed[ _=-]?\d+", "", regex=True)
-    )
+    unseeded = titles.str.replace(r"[ _-]*seed[ _=-]?\d+", "", regex=True)
+    labels = setting_names(frame, settings) if settings else unseeded
     # The same setting with the same seed is the same experiment again, not a second opinion.
     repeats = pd.concat([labels, frame[seeds + units or metrics]], axis=1).duplicated()
     if labels[~repeats].is_unique:
-        runs = frame[metrics + costs].assign(**{MODEL: names.numbered(titles.tolist())})
-        return runs, notes
-    if repeats.any():
-        notes.append(
-            plural(
-                "{n} run was left out because it repeats another with the same settings and seed.",
-                "{n} runs were left out because they repeat others with the same settings and seed.",
-                n=int(repeats.sum()),
-            )
-        )
-    notes.append(msg("Runs with the same settings count as repeats of one model."))
+        return Table(frame[metrics + costs].assign(**{MODEL: names.numbered(titles.tolist())}), notes)
+    if again := int(repeats.sum()):
+        notes += (msg("Runs that repeat another’s settings and seed were left out: {n}.", n=again),)
+    notes += (msg("Runs with the same settings count as repeats of one model."),)
     runs = frame[units + metrics + costs].assign(**{MODEL: labels})[~repeats].reset_index(drop=True)
-    return runs.assign(run=runs.groupby([MODEL, *units], dropna=False).cumcount() + 1), notes
+    return Table(runs.assign(run=runs.groupby([MODEL, *units], dropna=False).cumcount() + 1), notes)
+
+
+def _settings(frame: pd.DataFrame, varying: list[str], keys: list[str]) -> list[str]:
+    """The hyperparameters of some runs, given the `keys` that hold their seed, fold or data set."""
+    settings = [name for name in varying if name.startswith("params.")] or [
+        name
+        for name in varying
+        if kind(frame[name]) is not Kind.TIME and not names.is_cost(name)
+        if not (names.mentions(name, _BOOKKEEPING) or names.named([name], ("name", "run")))
+    ]
+    settings = [name for name in settings if name not in keys]
+    # A value of its own in every run is something logged, if the other settings and the keys tell runs apart.
+    shared = [name for name in settings if not frame[name].is_unique]
+    enough = shared and keys and frame.duplicated(keys).any() and not frame.duplicated(shared + keys).any()
+    return shared if enough else settings
 
 
 def setting_names(frame: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str]":

@@ -72,16 +72,16 @@ def usable_features(
         column = frame[name]
         distinct = column.nunique()
         if is_identifier(column):
-            left_out[name] = msg("it is an ID")
+            left_out[name] = msg("an ID")
         elif column.nunique(dropna=False) < 2:
-            left_out[name] = msg("it never changes")
+            left_out[name] = msg("always the same")
         elif kind(column) is Kind.TIME:
-            left_out[name] = msg("it is a time")
+            left_out[name] = msg("a date or time")
         elif kind(column) is not Kind.TEXT:
             values = as_floats(column)
             features[name] = np.where(np.abs(values) < _LARGEST, values, np.nan)
         elif distinct > max(MOST_CATEGORIES, column.count() / 2):
-            left_out[name] = msg("nearly every row has its own text")
+            left_out[name] = msg("free text")
         else:
             features[name] = pd.factorize(column, sort=True, use_na_sentinel=False)[0].astype(float)
             categories[name] = min(distinct + 1, MOST_CATEGORIES)
@@ -90,6 +90,7 @@ def usable_features(
 
 def gives_away(feature: Floats, target: NDArray[Any], *, classes: bool, seed: int) -> bool:
     """Whether this column alone predicts the target almost perfectly on rows that it was not fitted to."""
+    from sklearn.model_selection import KFold, cross_val_predict
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     rows = np.random.default_rng(seed).permutation(len(target))[:LEAK_ROWS]
@@ -98,12 +99,8 @@ def gives_away(feature: Floats, target: NDArray[Any], *, classes: bool, seed: in
         return False
     if not classes:
         y = pd.Series(y).rank().to_numpy()  # so that a long tail neither hides a leak nor fakes one
-    predicted, half = np.empty_like(y), np.arange(len(y)) % 2 == 0
-    for train in (half, ~half):
-        tree = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(
-            max_leaf_nodes=64, random_state=seed
-        )
-        predicted[~train] = tree.fit(x[train], y[train]).predict(x[~train])
+    tree = DecisionTreeClassifier if classes else DecisionTreeRegressor
+    predicted = cross_val_predict(tree(max_leaf_nodes=64, random_state=seed), x, y, cv=KFold(2))
     if classes:
         by_class = pd.Series(predicted == y).groupby(y).agg(["mean", "size"])
         recalls = by_class["mean"][by_class["size"] >= 5]

@@ -8,9 +8,9 @@ from stats_core.models.results import Design
 from stats_core.roles import GOAL, MISSING, POSITIVE, Role
 
 DESIGNS = {
-    Design.LABELS: msg("an example’s label"),
-    Design.SCORES: msg("an example’s probability"),
-    Design.ERRORS: msg("an example’s number"),
+    Design.LABELS: msg("one example, as a label"),
+    Design.SCORES: msg("one example, as a probability"),
+    Design.ERRORS: msg("one example, as a number"),
     Design.PAIRED: msg("a question or test set"),
     Design.FOLDS: msg("a cross-validation fold"),
     Design.DATASETS: msg("a data set"),
@@ -49,7 +49,7 @@ MODEL = Role(
     name="model",
     flag="--model-column",
     label=msg("Model name column"),
-    help=msg("The column that names the model. Several together name a setting."),
+    help=msg("The column that names the model, or the hyperparameters that together identify it."),
     question=msg("Which columns name the model? Choose none if each model has a column of its own."),
     says=msg("Models are named by {value}."),
     many=True,
@@ -98,7 +98,10 @@ FOLDS = Role(
 PUBLISHED = Role(
     name="published",
     label=msg("Repeats of the folds"),
-    help=msg("Nadeau and Bengio’s test as published finds more differences, false ones included."),
+    help=msg(
+        "Repeats reuse the same rows. Counting them as more data, as Nadeau "
+        "and Bengio’s published test does, finds more differences, false ones included."
+    ),
     choices={False: msg("Count once"), True: msg("Count as more data")},
     switches={"--published": True},
 )

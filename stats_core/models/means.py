@@ -23,7 +23,7 @@ def blocks(rows: int) -> Iterator[slice]:
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """How rows lean on each other: not at all, as `folds` of one table, or within `clusters`."""
+    """How rows depend on each other: not at all, as `folds` of one table, or within `clusters`."""
 
     method: Method = Method.PAIRED_T
     folds: float = math.inf
@@ -33,7 +33,7 @@ class Dependence:
 INDEPENDENT = Dependence()
 
 
-def fold_share(scores: Any, folds: float, method: Method) -> Any:
+def variance_factor(scores: Any, folds: float, method: Method) -> Any:
     """The variance of the mean of so many scores, over that of one.
 
     Folds share training rows, which adds the test/train ratio (Nadeau and Bengio 2003). Repeats bring no
@@ -75,7 +75,7 @@ class Moments:
         """The same for the rows as they are. Clusters get the leave-one-out jackknife."""
         rows = self.dependence
         if rows.clusters is None:
-            return self.variance * float(fold_share(self.n, rows.folds, rows.method)), self.n - 1
+            return self.variance * float(variance_factor(self.n, rows.folds, rows.method)), self.n - 1
         sizes = np.bincount(rows.clusters).astype(float)
         shifts = (self._by_cluster - sizes * self._shift) / (self.n - sizes)
         df = max(self.n**2 / float(sizes @ sizes) - 1, 1)  # uneven clusters count for fewer
@@ -130,7 +130,7 @@ def paired_t(a: Sample, b: Sample, confidence: float) -> ModelComparison:
         naive = _student(a, b, size) if rows is INDEPENDENT else plain
         found = tested(gaps.mean, (variance, df), naive, rows.method, confidence).scaled(size)
         if rows.method == Method.CAUTIOUS_T:
-            error = math.sqrt(gaps.variance * fold_share(a.n, rows.folds, Method.CORRECTED_T))
+            error = math.sqrt(gaps.variance * variance_factor(a.n, rows.folds, Method.CORRECTED_T))
             found = replace(found, published_p_value=t_test(gaps.mean, error, df, confidence)[1])
     else:
         found = without_spread(gaps.mean * size, a.n, rows.method)

@@ -7,15 +7,14 @@ from functools import lru_cache
 
 from stats_core.columns import name_words
 from stats_core.roles.direction import METRIC_WORDS, PARTIAL_METRICS, metric_word
+from stats_core.roles.truth import PREDICTION_WORDS
 
 MODEL = name_words(
     "model classifier regressor algo system estimator learner approach architecture arch framework "
     "setting llm"
 )
 VARIANT = name_words("variant config configuration version condition experiment name group")
-PREDICTION = name_words(
-    "pred preds predicted prediction predictions hat yhat ypred forecast prob probs proba probability"
-)
+PREDICTION = PREDICTION_WORDS
 QUESTION = name_words("doc question example item sample prompt instance problem qid query image testset id")
 DATASET = name_words("dataset datasets data benchmark task corpus")
 FOLD = name_words("fold folds split splits resample cv kfold outer")

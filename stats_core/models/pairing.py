@@ -5,7 +5,7 @@ import pandas as pd
 
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg, plural
-from stats_core.models.encoding import Codes, label_text
+from stats_core.models.encoding import Codes, is_label, label_text
 from stats_core.models.layout import Layout
 from stats_core.models.results import Design, check_models
 from stats_core.models.scores import as_numbers
@@ -48,13 +48,11 @@ def side_by_side(
             raise InputError(
                 msg("A model has several predictions for one example. Keep one run of each model.")
             )
-        notes.append(
-            msg(
-                "Up to {n} scores for the same model and “{column}” were averaged first, and count once.",
-                n=int(repeats.max()),
-                column=keys[-1],
-            )
+        text = msg(
+            "A model’s repeated scores for the same “{column}” were averaged, and count once.",
+            column=keys[-1],
         )
+        notes.append(text)
     shared = np.asarray((repeats.reshape(len(models), -1) > 0).all(axis=0))
     if keys and not shared.all():
         if not shared.any():
@@ -88,8 +86,10 @@ def _units(frame: pd.DataFrame, layout: Layout, keys: list[str], models: Codes) 
     first = np.empty(units.max() + 1, np.intp)
     first[units[::-1]] = np.arange(len(units))[::-1]
     for name in {layout.truth, "doc_hash"} & set(frame.columns) if layout.design.has_truth or keys else ():
-        codes = pd.factorize(frame[name])[0]
-        if (codes != codes[first][units]).any():
+        # Each model's copy of a number may have been saved with other last digits.
+        numeric = not is_label(frame[name])
+        values = as_numbers(frame[name], str(name)) if numeric else pd.factorize(frame[name])[0]
+        if not np.allclose(values, values[first][units], rtol=1e-6 * numeric, atol=0, equal_nan=True):
             raise mismatch(str(name))
     return units, first
 

@@ -10,120 +10,108 @@ import pandas as pd
 from stats_core.columns import Kind, columns_of, numeric_columns
 from stats_core.messages import msg
 from stats_core.models import names, predictors, score_columns
-from stats_core.models import survey as labelling
 from stats_core.models.encoding import is_label, label_text
-from stats_core.models.inputs import (
-    CLUSTER,
-    DESIGN,
-    KEYS,
-    MODEL,
-    PREDICTION_METRIC,
-)
+from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, MODEL, PREDICTION_METRIC
 from stats_core.models.layout import METRICS
 from stats_core.models.predictors import Candidates
+from stats_core.models.profile import Profile, model_columns, pairing_keys
 from stats_core.models.results import MOST_MODELS, Design
 from stats_core.models.settling import other_columns, settle_columns
-from stats_core.models.survey import Survey
-from stats_core.roles import (
-    POSITIVE,
-    Guess,
-    Understanding,
-    time_column,
-)
+from stats_core.roles import POSITIVE, Guess, Understanding, time_column
 
 
-def settle_predictions(found: Understanding, survey: Survey, truth: str, wanted: Design | None) -> None:
-    design, candidates = predictors.read_predictions(survey, truth, (), wanted)
+def settle_predictions(found: Understanding, profile: Profile, truth: str, wanted: Design | None) -> None:
+    design, candidates = predictors.read_predictions(profile, truth, (), wanted)
     results = [truth, *candidates.possible]
-    model = found.settle(MODEL, lambda: _stacked_models(survey, truth, results), other_columns(found, truth))
+    model = found.settle(MODEL, lambda: _stacked_models(profile, truth, results), other_columns(found, truth))
     if model:
-        design, candidates = predictors.read_predictions(survey, truth, model, wanted)
+        design, candidates = predictors.read_predictions(profile, truth, model, wanted)
         if len(rivals := candidates.sure or candidates.possible) > 1:
             candidates = Candidates(rivals[:1], [], rivals[1:], candidates.left_out)
     if (chosen := found.given.get("columns")) and not wanted:
         listed = [chosen] if isinstance(chosen, str) else chosen
-        rest_of_table = [name for name in survey.sample.columns if name not in listed]
-        design = predictors.read_predictions(survey, truth, rest_of_table, None)[0]
+        rest_of_table = [name for name in profile.sample.columns if name not in listed]
+        design = predictors.read_predictions(profile, truth, rest_of_table, None)[0]
     found.settle(DESIGN, Guess(design, "evidence"))
     columns = settle_columns(found, candidates, other_columns(found, truth, *model))
     among = other_columns(found, truth, *model, *columns)
     if model or "keys" in found.given:
         found.settle(
-            KEYS, lambda: Guess(_example_keys(survey, model, [*results, *columns]), "evidence"), among
+            KEYS, lambda: Guess(_example_keys(profile, model, [*results, *columns]), "evidence"), among
         )
-    metrics = _possible_metrics(survey, design, columns)
+    metrics = _possible_metrics(profile, design, columns)
     metric = found.settle(PREDICTION_METRIC, Guess(metrics[0], "evidence"), metrics)
     if design == Design.ERRORS:
-        found.settle(CLUSTER, lambda: _time_or_cluster(found, survey, columns), among)
+        found.settle(CLUSTER, lambda: _time_or_cluster(found, profile, columns), among)
     else:
-        graded = not all(is_label(survey.frame[name]) for name in columns)
+        graded = not all(is_label(profile.frame[name]) for name in columns)
         matters = design == Design.SCORES or graded or metric in ("f1", "precision", "recall")
-        _settle_positive(found, survey, matters=matters)
+        _settle_positive(found, profile, matters=matters)
 
 
-def _settle_positive(found: Understanding, survey: Survey, *, matters: bool) -> None:
+def _settle_positive(found: Understanding, profile: Profile, *, matters: bool) -> None:
     """Accuracy is the same whichever class is positive, so then the likelier one serves the other metrics."""
     if len(classes := found.table.whole.frame[found["truth"]].dropna().unique().tolist()) != 2:
         return
     if (chosen := found.given.get("positive")) is not None:
         spelled = {label_text(each): each for each in classes}
         found.given = {**found.given, "positive": spelled.get(label_text(chosen), chosen)}
-    positive = predictors.guess_positive(survey, found["truth"], found["columns"])
+    positive = predictors.guess_positive(profile, found["truth"], found["columns"])
     if matters:
         found.settle(POSITIVE, positive, classes)
     else:
         found.settle(replace(POSITIVE, says=None), replace(positive, basis="evidence"), classes)
 
 
-def _stacked_models(survey: Survey, truth: str, results: Sequence[str]) -> Guess[Any]:
+def _stacked_models(profile: Profile, truth: str, results: Sequence[str]) -> Guess[Any]:
     """Beside the truth, a column is part of a model's name if the same examples come under each value."""
-    guessed = labelling.model_columns(survey, results, wide=False, each_row=False)
+    guessed = model_columns(profile, results, wide=False, each_row=False)
     named = guessed.value if guessed.settled else ()
-    taken = (*results, *named, *survey.ids, *survey.named((*names.FOLD, *names.QUESTION)))
-    free = [name for name in survey.labels if name not in taken][:30]
-    more = tuple(name for name in free if _repeats_examples(survey, truth, named, name))
+    taken = (*results, *named, *profile.ids, *profile.named((*names.FOLD, *names.QUESTION)))
+    free = [name for name in profile.labels if name not in taken][:30]
+    more = tuple(name for name in free if _repeats_examples(profile, truth, named, name))
     why = msg("The same examples come again for each value of {columns}.", columns=more)
     return Guess((*named, *more), "open", (*named, *more), why) if more else Guess(named, "evidence")
 
 
-def _repeats_examples(survey: Survey, truth: str, model: Sequence[str], name: str) -> bool:
-    if (count := survey.distinct(name)) > min(MOST_MODELS, len(survey.frame) / 10):
+def _repeats_examples(profile: Profile, truth: str, model: Sequence[str], name: str) -> bool:
+    if (count := profile.distinct(name)) > min(MOST_MODELS, len(profile.frame) / 10):
         return False
-    groups = survey.frame[truth].groupby(survey.frame[name])
-    if not is_label(survey.frame[truth]):
+    groups = profile.frame[truth].groupby(profile.frame[name])
+    if not is_label(profile.frame[truth]):
         # Rounded values also come again by chance, but not the same number of times each, and not
         # more often than they would with the column shuffled.
-        rows, times = survey.frame[[*model, truth, name]], survey.frame[truth].value_counts()
+        rows, times = profile.frame[[*model, truth, name]], profile.frame[truth].value_counts()
         regular = len(times) > 20 and times.value_counts().max() > len(times) / 2
         if regular and groups.nunique().sum() > 0.8 * count * len(times):
             return True
         shuffled = rows.assign(**{name: rows[name].sample(frac=1, random_state=0).array})
         return len(rows.drop_duplicates()) > 1.1 * len(shuffled.drop_duplicates()) + 10
-    hashes = pd.util.hash_pandas_object(survey.frame[truth], index=False)
+    hashes = pd.util.hash_pandas_object(profile.frame[truth], index=False)
     place = groups.cumcount().to_numpy(np.uint64, na_value=0) + np.uint64(1)
-    return (hashes * place).groupby(survey.frame[name]).sum().nunique() == 1
+    return (hashes * place).groupby(profile.frame[name]).sum().nunique() == 1
 
 
-def _example_keys(survey: Survey, model: Sequence[str], results: Sequence[str]) -> tuple[str, ...]:
-    named = score_columns.questions_in(survey, model)
-    if named and not survey.repeats([*model, *named]):
+def _example_keys(profile: Profile, model: Sequence[str], results: Sequence[str]) -> tuple[str, ...]:
+    named = score_columns.questions_in(profile, model)
+    if named and not profile.repeats([*model, *named]):
         return named
-    return labelling.pairing_keys(survey, model, results) or named
+    return pairing_keys(profile, model, results) or named
 
 
-def _possible_metrics(survey: Survey, design: Design, columns: Sequence[str]) -> tuple[str, ...]:
+def _possible_metrics(profile: Profile, design: Design, columns: Sequence[str]) -> tuple[str, ...]:
     if design != Design.SCORES:
         return METRICS[design]
-    scores = survey.frame[list(columns)].select_dtypes("number")
+    scores = profile.frame[list(columns)].select_dtypes("number")
     lows, highs = scores.min(), scores.max()
     if (lows >= 0).all() and (highs <= 1).all():
         return METRICS[design]
     return ("auc", "accuracy") if (lows < 0).all() and (highs > 0).all() else ("auc",)
 
 
-def _time_or_cluster(found: Understanding, survey: Survey, columns: Sequence[str]) -> Guess[str | None]:
+def _time_or_cluster(found: Understanding, profile: Profile, columns: Sequence[str]) -> Guess[str | None]:
     """Forecast errors linger, so a column of times makes clusters."""
-    time = time_column(found.table, besides=[found["truth"], *numeric_columns(survey.frame)])
-    if time.value in columns_of(survey.sample, Kind.TIME) and survey.varies(time.value):
+    time = time_column(found.table, besides=[found["truth"], *numeric_columns(profile.frame)])
+    if time.value in columns_of(profile.sample, Kind.TIME) and profile.varies(time.value):
         return time
-    return Guess(next(iter(survey.named(names.CLUSTER)), None), "evidence")
+    return Guess(next(iter(profile.named(names.CLUSTER)), None), "evidence")

@@ -12,12 +12,13 @@ from stats_core.columns import Kind, has_words, kind
 from stats_core.messages import Message, msg
 from stats_core.models import names
 from stats_core.models.encoding import encode, is_label, is_probability, label_text, respelled
+from stats_core.models.profile import Profile
 from stats_core.models.results import MOST_MODELS, Design
-from stats_core.models.survey import Survey
 from stats_core.roles import Guess, positive_class, truth_column, truth_rank
 from stats_core.roles.direction import metric_word
 
-FEATURE = msg("not like a prediction of the truth")
+FEATURE = msg("not a prediction")
+COPY_OF_TRUTH = msg("gives the true label away")
 _BOUNDS = ("lower", "upper", "lo", "hi", "low", "high", "min", "max")
 
 
@@ -41,19 +42,22 @@ class Candidates:
         return Guess(tuple(first[:MOST_MODELS]), "open", tuple(self.possible), why)
 
 
-def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
+def guess_truth(profile: Profile, *, needed: bool) -> Guess[str | None]:
     """The column of true values, or `None` for a table of ready-made scores."""
-    sample = survey.sample
-    keys = {*survey.ids, *survey.named((*names.ROW_ROLES, *names.CLUSTER))}
+    sample = profile.sample
+    keys = {*profile.ids, *profile.named((*names.ROW_ROLES, *names.CLUSTER))}
     usable = [name for name in sample.columns if name not in keys or truth_rank(name)]
     usable = [name for name in usable if kind(sample[name]) is not Kind.TIME]
+    usable = [
+        name for name in usable if profile.varies(name) or truth_rank(name) or names.suggests_model(name)
+    ]
     predicted = [name for name in usable if names.mentions(name, names.PREDICTION) and not metric_word(name)]
-    marked = any(metric_word(name) for name in survey.numbers)
+    marked = any(metric_word(name) for name in profile.numbers)
     # A log that has already marked each answer is read by its marks, unless a column is plainly a prediction.
-    if not usable or (marked and not predicted and not needed and not _has_labels(survey, usable)):
+    if not usable or (marked and not predicted and not needed and not _has_labels(profile, usable)):
         return Guess(None, "evidence")
-    named = truth_column(survey.table.whole.frame, usable)
-    if truth_rank(named.value) and (needed or predicted or _is_predicted(survey, named.value)):
+    named = truth_column(profile.table.whole.frame, usable)
+    if truth_rank(named.value) and (needed or predicted or _is_predicted(profile, named.value)):
         fitting = [
             n for n in usable if truth_rank(n) and any(_predicts(sample[n], sample[p]) for p in predicted)
         ]
@@ -61,15 +65,16 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
     others = [name for name in usable if not names.suggests_model(name) and not metric_word(name)]
     models = predicted or [name for name in usable if name not in others]
     backed = [n for n in others[:MOST_MODELS] if any(_predicts(sample[n], sample[p]) for p in models[:5])]
-    if len(backed) == 1 and (predicted or _alone_two_valued(survey, backed[0], usable)):
+    if len(backed) == 1 and (predicted or _alone_two_valued(profile, backed[0], usable)):
         return Guess(backed[0], "evidence")
     # Scores on the same questions or data sets resemble each other too, as a truth and its predictions do.
     scored_on = (*names.QUESTION, *names.DATASET, *names.FOLD * (len(sample) <= 100), *names.RUN)
-    odd_one = backed == others == usable[:1] and set(survey.named(scored_on)) <= set(survey.named(["id"]))
-    likely = [*(backed if predicted or odd_one else []), *_like_truth(survey, usable)]
+    odd_one = backed == others == usable[:1] and set(profile.named(scored_on)) <= set(profile.named(["id"]))
+    likely = [*(backed if predicted or odd_one else []), *_like_truth(profile, usable)]
     if predicted:
         distance = {
-            name: (is_label(sample[name]), _miss(sample[name], sample[predicted[0]])) for name in others
+            name: (is_label(sample[name]), _relative_error(sample[name], sample[predicted[0]]))
+            for name in others
         }
         others.sort(key=distance.__getitem__)
     if likely or predicted or needed:
@@ -78,31 +83,31 @@ def guess_truth(survey: Survey, *, needed: bool) -> Guess[str | None]:
     return Guess(None, "evidence")
 
 
-def _is_predicted(survey: Survey, truth: str) -> bool:
+def _is_predicted(profile: Profile, truth: str) -> bool:
     """A column of fractions that is only called "class" or "label" needs clear predictions beside it."""
-    found = read_predictions(survey, truth)[1]
-    return bool(found.possible if is_label(survey.sample[truth]) or truth_rank(truth) > 1 else found.sure)
+    found = read_predictions(profile, truth)[1]
+    return bool(found.possible if is_label(profile.sample[truth]) or truth_rank(truth) > 1 else found.sure)
 
 
-def _has_labels(survey: Survey, usable: Sequence[str]) -> bool:
+def _has_labels(profile: Profile, usable: Sequence[str]) -> bool:
     """Whether a named truth has a model's labels beside it, and not only marks."""
     truths = [name for name in usable if truth_rank(name)]
     models = [n for n in usable if names.suggests_model(n) and not metric_word(n) and n not in truths]
-    return any(shares_labels(survey.sample[a], survey.sample[b]) for a in truths[:1] for b in models)
+    return any(shares_labels(profile.sample[a], profile.sample[b]) for a in truths[:1] for b in models)
 
 
-def _alone_two_valued(survey: Survey, name: str, usable: Sequence[str]) -> bool:
-    return [each for each in usable if survey.sample[each].nunique() == 2] == [name]
+def _alone_two_valued(profile: Profile, name: str, usable: Sequence[str]) -> bool:
+    return [each for each in usable if profile.sample[each].nunique() == 2] == [name]
 
 
-def _like_truth(survey: Survey, usable: Sequence[str]) -> list[str]:
+def _like_truth(profile: Profile, usable: Sequence[str]) -> list[str]:
     """The first of several columns with the same text labels, or a yes/no column that numbers predict."""
-    sample = survey.sample
-    texts = list(filter(survey.is_text, usable))[:MOST_MODELS]
+    sample = profile.sample
+    texts = list(filter(profile.is_text, usable))[:MOST_MODELS]
     shared = [
         a for at, a in enumerate(texts) if any(shares_labels(sample[a], sample[b]) for b in texts[at + 1 :])
     ]
-    graded = [name for name in survey.numbers if sample[name].nunique() > 2][:5]
+    graded = [name for name in profile.numbers if sample[name].nunique() > 2][:5]
     binary = [
         name
         for name in usable[:MOST_MODELS]
@@ -119,7 +124,7 @@ def _predicts(truth: pd.Series, column: pd.Series) -> bool:
         return skill(truth, column) > _chance(truth)
     if truth.nunique() == 2:
         return is_probability(column) and abs(skill(truth, column)) > _chance(truth)
-    return _miss(truth, column) < 1
+    return _relative_error(truth, column) < 1
 
 
 def shares_labels(truth: pd.Series, column: pd.Series) -> bool:
@@ -156,7 +161,7 @@ def _chance(truth: pd.Series) -> float:
     return min(2 / math.sqrt(len(truth)), 0.3)
 
 
-def _miss(truth: pd.Series, column: pd.Series) -> float:
+def _relative_error(truth: pd.Series, column: pd.Series) -> float:
     """A column's typical distance from the truth, over that of always guessing the middle."""
     if kind(truth) is not Kind.NUMBER or kind(column) is not Kind.NUMBER:
         return np.inf
@@ -165,35 +170,39 @@ def _miss(truth: pd.Series, column: pd.Series) -> float:
 
 
 def read_predictions(
-    survey: Survey, truth: str, besides: Sequence[str] = (), wanted: Design | None = None
+    profile: Profile, truth: str, besides: Sequence[str] = (), wanted: Design | None = None
 ) -> tuple[Design, Candidates]:
     """Whether the models give labels, scores or numbers, and which columns are theirs."""
-    sample, found = survey.sample, Candidates()
+    sample, found = profile.sample, Candidates()
     actual = sample[truth] if truth in sample else pd.Series(np.nan, sample.index)
-    keys = (*survey.ids, *survey.named((*names.ROW_ROLES, *names.CLUSTER)))
+    keys = (*profile.ids, *profile.named((*names.ROW_ROLES, *names.CLUSTER)))
     columns = [name for name in sample.columns if name not in (truth, *besides, *keys)]
     for name in columns:
-        if truth_rank(name) and not names.suggests_model(name) and _restates(actual, sample[name]):
-            found.left_out[name] = msg("another form of the truth")
-        elif metric_word(name) and name in survey.numbers:
-            found.left_out[name] = msg("a mark or an error, not a prediction")
+        if truth_rank(name) and not names.suggests_model(name) and _determines(actual, sample[name]):
+            found.left_out[name] = COPY_OF_TRUTH
+        elif metric_word(name) and name in profile.numbers:
+            found.left_out[name] = msg("a metric, not a prediction")
     columns = [name for name in columns if name not in found.left_out]
     labels = [name for name in columns if shares_labels(actual, sample[name])]
-    numbers = [name for name in columns if name in survey.numbers and name not in labels]
+    numbers = [name for name in columns if name in profile.numbers and name not in labels]
     design = wanted or _design(sample, actual, labels, numbers)
     if design == Design.ERRORS:
-        _sort_numbers(found, sample, actual, [name for name in columns if name in survey.numbers])
+        _sort_regressors(found, sample, actual, [name for name in columns if name in profile.numbers])
     else:
         _sort_classifiers(found, sample, actual, labels, numbers, design)
     unread = [n for n in columns if names.mentions(n, names.PREDICTION) or names.names_family(n)]
     unread = [name for name in unread if name not in (*labels, *numbers)]
-    found.left_out |= dict.fromkeys(unread, msg("its labels are not the truth’s"))
+    found.left_out |= dict.fromkeys(unread, msg("its labels differ from the true ones"))
     return design, found
 
 
 def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers: list[str]) -> Design:
     if actual.nunique() != 2:
-        near = [name for name in numbers if _miss(actual, sample[name]) < 1 and names.suggests_model(name)]
+        near = [
+            name
+            for name in numbers
+            if _relative_error(actual, sample[name]) < 1 and names.suggests_model(name)
+        ]
         numeric = kind(actual) is Kind.NUMBER and len(near) >= len(labels)
         return Design.ERRORS if numeric else Design.LABELS
     models = [name for name in labels if names.suggests_model(name)]
@@ -201,10 +210,12 @@ def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers:
         skilled = [n for n in labels if skill(actual, sample[n]) > _chance(actual) and not _is_flag(n)]
         models = skilled if numbers else labels
     scored = [name for name in numbers if is_probability(sample[name]) and sample[name].min() < 0.5]
-    covered = all(any(_restates(sample[name], sample[each], cut=True) for each in scored) for name in models)
+    covered = all(
+        any(_determines(sample[name], sample[each], cut=True) for each in scored) for name in models
+    )
     return (
         Design.LABELS
-        if models and not (covered and len(_one_each(sample, scored)) > len(models))
+        if models and not (covered and len(_without_complements(sample, scored)) > len(models))
         else Design.SCORES
     )
 
@@ -217,12 +228,13 @@ def _sort_classifiers(
     numbers: list[str],
     design: Design,
 ) -> None:
-    graded = _scores(found, sample, actual, labels, numbers, design)
+    found.left_out |= _not_scores(sample, actual, labels, numbers, design)
+    graded = [name for name in numbers if name not in found.left_out]
     columns = [
         name for name in sample.columns if name in graded or (name in labels and design == Design.LABELS)
     ]
     if design == Design.SCORES:
-        found.left_out |= dict.fromkeys(labels, msg("labels, not scores"))
+        found.left_out |= dict.fromkeys(labels, msg("labels, not probabilities"))
     skills = {name: abs(skill(actual, sample[name])) for name in columns}
     plain = [n for n in columns if names.suggests_model(n) or has_words(n, "score", str(actual.name))]
     plain = [n for n in plain if n in labels or design == Design.SCORES or skills[n] > _chance(actual)]
@@ -246,37 +258,28 @@ def _sort_classifiers(
             (found.likely if skills[name] >= least and not _is_flag(name) else found.doubtful).append(name)
 
 
-def _scores(
-    found: Candidates,
-    sample: pd.DataFrame,
-    actual: pd.Series,
-    labels: list[str],
-    numbers: list[str],
-    design: Design,
-) -> list[str]:
-    """The columns of numbers that could be some further model's scores for one of two classes."""
-    if actual.nunique() != 2 and design == Design.LABELS:
-        found.left_out |= dict.fromkeys(numbers, msg("numbers, not labels"))
-        return []
-    kept = _one_each(sample, numbers, str(label_text(positive_class(actual).value)) if actual.count() else "")
+def _not_scores(
+    sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers: list[str], design: Design
+) -> dict[str, Message]:
+    """The columns of numbers that are no further model's scores for one of two classes, with the reason."""
+    positive = label_text(positive_class(actual).value) if actual.nunique() == 2 else ""
+    kept, reasons = _without_complements(sample, numbers, positive), {}
     for name in numbers:
         column = sample[name]
-        if name not in kept:
-            found.left_out[name] = msg("the other class’s probability")
-        elif len(column) >= 30 and column.nunique() <= 10 and _restates(actual, column):
-            found.left_out[name] = msg("another form of the truth")
-        elif (
-            design == Design.LABELS
-            and is_probability(column)
-            and (column.min() >= 0.5 or any(_restates(sample[each], column, cut=True) for each in labels))
+        if design == Design.LABELS and not (positive and is_probability(column)):
+            reasons[name] = msg("numbers, not labels")
+        elif name not in kept:
+            reasons[name] = msg("the other class’s probability")
+        elif len(column) >= 30 and column.nunique() <= 10 and _determines(actual, column):
+            reasons[name] = COPY_OF_TRUTH
+        elif design == Design.LABELS and (
+            column.min() >= 0.5 or any(_determines(sample[each], column, cut=True) for each in labels)
         ):
-            found.left_out[name] = msg("the probability behind a column of labels")
-        elif design == Design.LABELS and not is_probability(column):
-            found.left_out[name] = msg("numbers, not labels")
-    return [name for name in numbers if name not in found.left_out]
+            reasons[name] = msg("the probability behind a column of labels")
+    return reasons
 
 
-def _one_each(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
+def _without_complements(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
     """Two probabilities that add up to one are one model. The positive class's, or the later, is kept."""
     kept: list[str] = []
     for name in sorted(columns, key=lambda name: (not has_words(name, positive), -columns.index(name))):
@@ -286,7 +289,7 @@ def _one_each(sample: pd.DataFrame, columns: list[str], positive: str = "") -> l
     return [name for name in columns if name in kept]
 
 
-def _restates(labels: pd.Series, column: pd.Series, *, cut: bool = False) -> bool:
+def _determines(labels: pd.Series, column: pd.Series, *, cut: bool = False) -> bool:
     """Whether a column fixes the labels: value by value, or with `cut`, by one threshold."""
     if not cut:
         return bool(labels.groupby(column).nunique().max() == 1)
@@ -299,33 +302,33 @@ def _is_flag(name: str) -> bool:
     return names.mentions(name, ("is", "has", "was", "flag", "có", "là"))
 
 
-def _sort_numbers(found: Candidates, sample: pd.DataFrame, actual: pd.Series, columns: list[str]) -> None:
-    misses = {name: _miss(actual, sample[name]) for name in columns}
+def _sort_regressors(found: Candidates, sample: pd.DataFrame, actual: pd.Series, columns: list[str]) -> None:
+    errors = {name: _relative_error(actual, sample[name]) for name in columns}
     for name in columns:
-        above = float((sample[name] > actual).mean()) if misses[name] < np.inf else 0.5
+        above = float((sample[name] > actual).mean()) if errors[name] < np.inf else 0.5
         if has_words(name, *_BOUNDS) and abs(above - 0.5) > 0.15:
             found.left_out[name] = msg("a bound of a prediction interval")
         elif (
             sample[name].nunique() == 2 < actual.nunique() and not names.suggests_model(name)
-        ) or not misses[name] < (30 if names.suggests_model(name) else 3):
+        ) or not errors[name] < (30 if names.suggests_model(name) else 3):
             found.left_out[name] = FEATURE
     near = [name for name in columns if name not in found.left_out]
     plain = [name for name in near if names.suggests_model(name)]
     predicted = any(names.mentions(name, names.PREDICTION) for name in plain)
-    featured = predicted or FEATURE in found.left_out.values() or not any(misses[name] < 1 for name in near)
+    featured = predicted or FEATURE in found.left_out.values() or not any(errors[name] < 1 for name in near)
     for name in near:
         if name in plain or not featured:
             found.sure.append(name)
-        elif predicted and misses[name] >= 1:
+        elif predicted and errors[name] >= 1:
             found.left_out[name] = FEATURE
         else:
-            (found.likely if misses[name] < 1 and not predicted else found.doubtful).append(name)
+            (found.likely if errors[name] < 1 and not predicted else found.doubtful).append(name)
 
 
-def guess_positive(survey: Survey, truth: str, columns: Sequence[str]) -> Guess[Any]:
+def guess_positive(profile: Profile, truth: str, columns: Sequence[str]) -> Guess[Any]:
     """The class that the scores are for. Scores that run against it put it in doubt."""
-    sample, named = survey.sample, positive_class(survey.table.whole.frame[truth])
-    scored = [name for name in columns if name in survey.numbers and not is_label(sample[name])]
+    sample, named = profile.sample, positive_class(profile.table.whole.frame[truth])
+    scored = [name for name in columns if name in profile.numbers and not is_label(sample[name])]
     if not scored or truth not in sample or not named.rivals:
         return named
     other = named.rivals[0]

@@ -123,15 +123,11 @@ class Friedman:
 
 @dataclass(frozen=True, eq=False)
 class WithinDatasets:
-    """Every pair tested on each data set's own folds. `pair` gives a − b by data set.
-
-    The counts are of the differences found by Nadeau and Bengio's test, the cautious one and the plain one.
-    """
+    """Every pair tested on each data set's own folds. `pair` gives a − b by data set."""
 
     tested: int
     constant: int
     significant: int
-    cautious_significant: int
     naive_significant: int
     folds: int
     pair: Callable[[str, str], pd.DataFrame] = field(repr=False)

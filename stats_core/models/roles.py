@@ -11,24 +11,15 @@ import pandas as pd
 from stats_core.columns import numeric_columns
 from stats_core.messages import InputError, Number, msg
 from stats_core.models import names, predictors, score_columns
-from stats_core.models import survey as labelling
 from stats_core.models.analysis import compare_table
 from stats_core.models.exports import is_export, tidy
-from stats_core.models.inputs import (
-    DESIGN,
-    METRIC,
-    MODEL,
-    ROLES,
-    SUBSET,
-    SUBSET_COLUMN,
-    TRUTH,
-)
+from stats_core.models.inputs import DESIGN, METRIC, MODEL, ROLES, SUBSET, SUBSET_COLUMN, TRUTH
 from stats_core.models.layout import Layout
 from stats_core.models.prediction_roles import settle_predictions
+from stats_core.models.profile import Profile, hidden_factor, subset_column
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard
 from stats_core.models.score_roles import settle_scores
 from stats_core.models.settling import layout_of, rows_of
-from stats_core.models.survey import Survey
 from stats_core.roles import (
     GOAL,
     Guess,
@@ -62,15 +53,17 @@ def understand(data: Data, **given: Any) -> Understanding:
     table = _plain_table(data, given)
     if table.frame.empty:
         raise InputError(msg("There are no rows with scores to compare."))
-    selector = labelling.selector(Survey(table, table.frame))
-    found, survey = _read(table, given, selector and Guess(selector, "evidence"))
+    selector = subset_column(Profile(table, table.frame))
+    found, profile = _read(table, given, selector and Guess(selector, "evidence"))
     if not {"truth", "model", "columns", "design"}.isdisjoint(each.option for each in found.questions):
         return found
-    if "keys" not in given and (column := _unexplained(found, survey)):
+    if "keys" not in given and (column := _unexplained(found, profile)):
         if not selector and "subset_column" not in given:
             values = table.frame[column].dropna().unique().tolist()
-            found, survey = _read(table, given, Guess((column, values), "open"))
-            column = None if "subset" not in given or given["subset"] is None else _unexplained(found, survey)
+            found, profile = _read(table, given, Guess((column, values), "open"))
+            column = (
+                None if "subset" not in given or given["subset"] is None else _unexplained(found, profile)
+            )
         if column:
             _ask_about_another(found, column)
     if "subset" not in given and selector:
@@ -146,30 +139,30 @@ def _plain_table(data: Data, given: Mapping[str, Any]) -> Table:
 
 def _read(
     table: Table, given: Mapping[str, Any], selector: Guess[tuple[str, list[Any]]] | None
-) -> tuple[Understanding, Survey]:
+) -> tuple[Understanding, Profile]:
     found = Understanding(ROLES, table, given)
     found.left_out += table.notes
     _settle_subset(found, selector)
-    survey = rows_of(found)
+    profile = rows_of(found)
     wanted = found.settle(DESIGN, Guess(Design.PAIRED, "open")) if "design" in given else None
     truth = None
     if wanted is None or wanted.has_truth:
         if wanted and as_text(given.get("truth", "open")) == "":
             raise UnfitAnswer(msg("Choose a column of true values that is not one of the models."), "truth")
         marks = (chosen := given.get("columns")) and not wanted and _are_marks(chosen)
-        guessed = partial(predictors.guess_truth, survey, needed=bool(wanted))
+        guessed = partial(predictors.guess_truth, profile, needed=bool(wanted))
         truth = found.settle(TRUTH, Guess(None, "evidence") if marks else guessed)
     try:
         if truth is None:
-            survey = settle_scores(found, survey, wanted)
+            profile = settle_scores(found, profile, wanted)
         else:
-            settle_predictions(found, survey, truth, wanted)
+            settle_predictions(found, profile, truth, wanted)
         settle_missing(found, found.get("columns") or [found["metric"]])
     except InputError as error:
         # What went wrong may follow from a guess that is still open, so that is asked first.
         if isinstance(error, UnfitAnswer) or not found.questions:
             raise
-    return found, survey
+    return found, profile
 
 
 def _are_marks(columns: str | Sequence[str]) -> bool:
@@ -193,17 +186,15 @@ def _settle_subset(found: Understanding, selector: Guess[tuple[str, list[Any]]] 
         )
 
 
-def _unexplained(found: Understanding, survey: Survey) -> str | None:
+def _unexplained(found: Understanding, profile: Profile) -> str | None:
     """A column that no role accounts for, although it tells a model's results for one thing apart."""
     design, keys = Design(found["design"]), found.get("keys", ())
     results = [*(found.get("columns") or [found["metric"]]), found.get("truth"), found.get("cluster")]
     if design.has_truth:
-        keys = keys or score_columns.questions_in(survey, found["model"])
+        keys = keys or score_columns.questions_in(profile, found["model"])
     else:
-        keys = (*keys, *survey.named((*names.FOLD, *names.REPEAT, *names.RUN)))
-    return (
-        labelling.splitter(survey, list(dict.fromkeys([*found["model"], *keys])), results) if keys else None
-    )
+        keys = (*keys, *profile.named((*names.FOLD, *names.REPEAT, *names.RUN)))
+    return hidden_factor(profile, list(dict.fromkeys([*found["model"], *keys])), results) if keys else None
 
 
 def _ask_about_another(found: Understanding, column: str) -> None:

@@ -11,9 +11,9 @@ from stats_core.messages import msg
 from stats_core.models import names
 from stats_core.models.exports import known_goal
 from stats_core.models.predictors import Candidates
+from stats_core.models.profile import Profile, pairing_keys
 from stats_core.models.ranks import MOST_DATASETS
 from stats_core.models.results import Design
-from stats_core.models.survey import Survey, pairing_keys
 from stats_core.roles import Direction, Guess, direction, is_total
 from stats_core.roles.direction import metric_word
 
@@ -23,16 +23,16 @@ _TALLIES = name_words("rank ranks win wins ties losses best average avg mean med
 _SCORED = (Design.PAIRED, Design.FOLDS, Design.DATASETS, Design.INDEPENDENT)
 
 
-def score_numbers(survey: Survey, besides: Collection[str] = ()) -> list[str]:
+def score_numbers(profile: Profile, besides: Collection[str] = ()) -> list[str]:
     """The numbers that are neither the spread of a score nor a count of something."""
-    numbers = [name for name in survey.numbers if name not in besides]
-    plain = [n for n in numbers if not (has_words(n, *SPREAD_WORDS) and survey.sample[n].min() >= 0)]
-    return [name for name in plain if not survey.is_structure(name)] or numbers
+    numbers = [name for name in profile.numbers if name not in besides]
+    plain = [n for n in numbers if not (has_words(n, *SPREAD_WORDS) and profile.sample[n].min() >= 0)]
+    return [name for name in plain if not profile.is_counter(name)] or numbers
 
 
-def side_by_side_scores(survey: Survey, numbers: Sequence[str]) -> Candidates:
+def side_by_side_scores(profile: Profile, numbers: Sequence[str]) -> Candidates:
     """The columns that hold the same measure of different things. None do, if the table is of metrics."""
-    found, sample = Candidates(), survey.sample
+    found, sample = Candidates(), profile.sample
     serial = [name for name in numbers if _NUMBERED.fullmatch(name)]
     if len(serial) > 1:
         numbers = serial
@@ -68,14 +68,14 @@ def side_by_side_scores(survey: Survey, numbers: Sequence[str]) -> Candidates:
     return found
 
 
-def closing_tallies(survey: Survey) -> int:
+def closing_tallies(profile: Profile) -> int:
     """How many last rows are a paper's tally of the table, such as mean ranks and wins."""
-    columns = side_by_side_scores(survey, score_numbers(survey)).possible
-    titles = list(filter(survey.is_text, survey.labels))
-    if len(columns) < 2 or not titles or not 3 < len(survey.frame) <= MOST_DATASETS:
+    columns = side_by_side_scores(profile, score_numbers(profile)).possible
+    titles = list(filter(profile.is_text, profile.labels))
+    if len(columns) < 2 or not titles or not 3 < len(profile.frame) <= MOST_DATASETS:
         return 0
-    scores, k = survey.frame[columns].astype(float), len(columns)
-    named = survey.frame[titles[0]].map(lambda label: has_words(label, *_TALLIES)).to_numpy(bool)
+    scores, k = profile.frame[columns].astype(float), len(columns)
+    named = profile.frame[titles[0]].map(lambda label: has_words(label, *_TALLIES)).to_numpy(bool)
     ranks = np.isclose(scores.sum(axis=1), k * (k + 1) / 2, atol=0.01 * k) & scores.ge(1).all(axis=1)
     for count in range(min(6, len(scores) - 3), 0, -1):
         rows, last = scores[:-count], scores[-count:]
@@ -105,7 +105,9 @@ def leader(means: pd.Series, metric: str) -> object:
     return signed.idxmax() if len(signed) else None
 
 
-def guess_metric(survey: Survey, numbers: Sequence[str], model: Sequence[str], *, tested: bool) -> Guess[str]:
+def guess_metric(
+    profile: Profile, numbers: Sequence[str], model: Sequence[str], *, tested: bool
+) -> Guess[str]:
     """The headline metric. It is open where another would put a different model first."""
     named = names.metrics(numbers)
     first, *rest = dict.fromkeys([*named, *sorted(numbers, key=names.is_cost)])
@@ -115,7 +117,7 @@ def guess_metric(survey: Survey, numbers: Sequence[str], model: Sequence[str], *
     rivals = [name for name in named[1:20] if names.is_headline(name) or not metric_word(first)]
     rivals = [name for name in rivals if not (names.mentions(name, names.TRAINING) or names.is_cost(name))]
     if model and tested and rivals:
-        means = survey.frame.groupby(list(model))[[first, *rivals]].mean()
+        means = profile.frame.groupby(list(model))[[first, *rivals]].mean()
         if len({leader(means[name], name) for name in means.columns}) > 1:
             return Guess(first, "open", tuple(rest), msg("They do not agree on the best model."))
     return Guess(first, "evidence", tuple(rest))
@@ -131,12 +133,12 @@ def design_of_columns(columns: Sequence[str]) -> Guess[Design]:
     return Guess(Design.DATASETS, "open", (Design.SINGLE, Design.FOLDS, Design.INDEPENDENT), why)
 
 
-def design_of_rows(survey: Survey, columns: Sequence[str], model: Sequence[str]) -> Guess[Design]:
+def design_of_rows(profile: Profile, columns: Sequence[str], model: Sequence[str]) -> Guess[Design]:
     """What one row is, from the columns that label it, or else from the scores themselves."""
-    values = survey.sample.reindex(columns=list(columns)).astype(float)
+    values = profile.sample.reindex(columns=list(columns)).astype(float)
     marks = bool((values.isin([0, 1]) | values.isna()).all(axis=None))
-    rows = int(survey.frame.value_counts(list(model)).max()) if model else len(survey.frame)
-    questions = questions_in(survey, model)
+    rows = int(profile.frame.value_counts(list(model)).max()) if model else len(profile.frame)
+    questions = questions_in(profile, model)
     if rows == 1:
         return Guess(Design.SINGLE, "evidence")
     # Without a question's name, one of several 0/1 columns may be the truth that the rest predict.
@@ -151,55 +153,55 @@ def design_of_rows(survey: Survey, columns: Sequence[str], model: Sequence[str])
         (names.FOLD, Design.FOLDS),
         (names.RUN, Design.INDEPENDENT),
     ):
-        if survey.named(role):
+        if profile.named(role):
             return Guess(Design.PAIRED if design == Design.DATASETS and marks else design, "evidence")
-    if (named := _design_by_labels(survey, model)) and not marks:
+    if (named := _design_by_labels(profile, model)) and not marks:
         return Guess(named, "evidence")
     if rows > MOST_DATASETS and metric_word(columns[0]):
         return Guess(Design.PAIRED, "evidence")
-    ragged = survey.frame.value_counts(list(model)).nunique() > 1 if model else values.count().nunique() > 1
-    if only_repeats(survey) and not ragged:
+    ragged = profile.frame.value_counts(list(model)).nunique() > 1 if model else values.count().nunique() > 1
+    if only_repeats(profile) and not ragged:
         return Guess(Design.FOLDS, "evidence")
     likeliest = Design.INDEPENDENT if ragged else Design.FOLDS if rows in (3, 5, 10) else Design.PAIRED
-    if model and survey.is_grid(model) and rows <= 30:
+    if model and profile.is_grid(model) and rows <= 30:
         likeliest = Design.SINGLE
     others = [Design.SINGLE] if model else [Design.LABELS if marks else Design.ERRORS]
     return Guess(likeliest, "open", (*_SCORED, *others))
 
 
-def only_repeats(survey: Survey) -> bool:
+def only_repeats(profile: Profile) -> bool:
     """Whether rows are numbered repeats, which may be splits of one data set: the more careful reading."""
-    return bool(survey.named(names.REPEAT)) and not survey.named(names.FOLD)
+    return bool(profile.named(names.REPEAT)) and not profile.named(names.FOLD)
 
 
-def _design_by_labels(survey: Survey, model: Sequence[str]) -> Design | None:
-    if "fit_time" in survey.frame and "score_time" in survey.frame:  # scikit-learn's cross_validate
+def _design_by_labels(profile: Profile, model: Sequence[str]) -> Design | None:
+    if "fit_time" in profile.frame and "score_time" in profile.frame:  # scikit-learn's cross_validate
         return Design.FOLDS
-    for name in [name for name in survey.labels if survey.is_text(name) and name not in model][:1]:
-        labels = survey.sample[name].dropna().astype(str).unique()
+    for name in [name for name in profile.labels if profile.is_text(name) and name not in model][:1]:
+        labels = profile.sample[name].dropna().astype(str).unique()
         if are_serial(list(labels)):
             return design_of_columns(list(labels)).value
-        if not model and len(survey.frame) <= 200 and not survey.repeats([name]):
+        if not model and len(profile.frame) <= 200 and not profile.repeats([name]):
             return Design.DATASETS
     return None
 
 
-def questions_in(survey: Survey, model: Sequence[str]) -> tuple[str, ...]:
+def questions_in(profile: Profile, model: Sequence[str]) -> tuple[str, ...]:
     """The column that names the question. An ID that no two models share, such as a run's, pairs nothing."""
-    other_keys = survey.named((*names.DATASET, *names.FOLD, *names.REPEAT, *names.RUN))
+    other_keys = profile.named((*names.DATASET, *names.FOLD, *names.REPEAT, *names.RUN))
     named = [
-        name for name in survey.named(names.QUESTION) if not (other_keys and names.named([name], ["id"]))
+        name for name in profile.named(names.QUESTION) if not (other_keys and names.named([name], ["id"]))
     ]
-    named = [name for name in named if name not in model and not (model and not survey.repeats([name]))]
-    return tuple(sorted(named, key=lambda name: name not in survey.ids)[:1])
+    named = [name for name in named if name not in model and not (model and not profile.repeats([name]))]
+    return tuple(sorted(named, key=lambda name: name not in profile.ids)[:1])
 
 
 def guess_keys(
-    survey: Survey, design: Design, model: Sequence[str], columns: Sequence[str]
+    profile: Profile, design: Design, model: Sequence[str], columns: Sequence[str]
 ) -> tuple[str, ...]:
     """The columns that say which question, fold or data set a row is about."""
-    datasets, folds = survey.named(names.DATASET), survey.named(names.FOLD)
-    repeats, questions = survey.named((*names.REPEAT, *names.RUN)), questions_in(survey, model)
+    datasets, folds = profile.named(names.DATASET), profile.named(names.FOLD)
+    repeats, questions = profile.named((*names.REPEAT, *names.RUN)), questions_in(profile, model)
     named = {
         Design.PAIRED: questions + datasets if questions else (),
         Design.FOLDS: datasets + repeats + folds,
@@ -208,14 +210,14 @@ def guess_keys(
     if named := tuple(name for name in named if name not in model):
         return named
     if model:
-        return pairing_keys(survey, model, columns)
-    texts = [name for name in survey.labels if survey.is_text(name)]
+        return pairing_keys(profile, model, columns)
+    texts = [name for name in profile.labels if profile.is_text(name)]
     return tuple(texts[:1]) if design == Design.DATASETS else ()
 
 
-def metric_name(survey: Survey, columns: Sequence[str], subset: object) -> str:
+def metric_name(profile: Profile, columns: Sequence[str], subset: object) -> str:
     """What the scores measure: the name that they share, or the one that a column of metrics gives."""
-    frame = survey.frame
+    frame = profile.frame
     stated = [frame[name].dropna().unique() for name in names.named(frame.columns, ("metric", "measure"))]
     if stated and len(stated[0]) == 1 and isinstance(stated[0][0], str):
         return stated[0][0]
@@ -225,15 +227,15 @@ def metric_name(survey: Survey, columns: Sequence[str], subset: object) -> str:
     return shared if metric_word(shared) or len(columns) == 1 else str(frame.columns.name or "score")
 
 
-def guess_goal(survey: Survey, columns: Sequence[str], metric: str) -> Guess[Direction]:
-    values = survey.sample.reindex(columns=list(columns)).select_dtypes(["number", "bool", "boolean"])
+def guess_goal(profile: Profile, columns: Sequence[str], metric: str) -> Guess[Direction]:
+    values = profile.sample.reindex(columns=list(columns)).select_dtypes(["number", "bool", "boolean"])
     scores = values.to_numpy(float, na_value=np.nan)
     named = direction(metric, scores)
-    if known_goal(survey.table.frame, columns):
+    if known_goal(profile.table.frame, columns):
         # A scorer that was made without `greater_is_better=False` leaves an error positive.
         contradicted = named.settled and named.value == "lower"
         return Guess("lower", "open", ("higher",)) if contradicted else Guess("higher", "format")
-    for name in names.named(survey.labels, ("metric", "measure")):
-        each = {direction(label) for label in survey.frame[name].dropna().unique()[:100]}
+    for name in names.named(profile.labels, ("metric", "measure")):
+        each = {direction(label) for label in profile.frame[name].dropna().unique()[:100]}
         return each.pop() if len(each) == 1 else Guess(named.value, "open")
     return named

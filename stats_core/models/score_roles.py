@@ -9,71 +9,56 @@ from typing import Any
 from stats_core.columns import numeric_columns
 from stats_core.messages import InputError, msg
 from stats_core.models import names, score_columns
-from stats_core.models import survey as labelling
 from stats_core.models.analysis import compare_table
-from stats_core.models.inputs import (
-    CLUSTER,
-    DESIGN,
-    FOLDS,
-    KEYS,
-    METRIC,
-    MODEL,
-    PUBLISHED,
-)
+from stats_core.models.inputs import CLUSTER, DESIGN, FOLDS, KEYS, METRIC, MODEL, PUBLISHED
 from stats_core.models.predictors import Candidates
+from stats_core.models.profile import Profile, cluster_column, model_columns
 from stats_core.models.results import Design
 from stats_core.models.scores import usual_folds
 from stats_core.models.settling import NO_MODELS, layout_of, other_columns, rows_of, settle_columns
-from stats_core.models.survey import Survey
-from stats_core.roles import (
-    GOAL,
-    Guess,
-    Role,
-    Understanding,
-    UnfitAnswer,
-    as_text,
-    total_rows,
-)
+from stats_core.roles import GOAL, Guess, Role, Understanding, UnfitAnswer, as_text, total_rows
 
 
-def settle_scores(found: Understanding, survey: Survey, wanted: Design | None) -> Survey:
-    beside = score_columns.side_by_side_scores(survey, score_columns.score_numbers(survey))
-    guessed = partial(labelling.model_columns, wide=len(beside.sure) > 1, each_row=wanted == Design.SINGLE)
+def settle_scores(found: Understanding, profile: Profile, wanted: Design | None) -> Profile:
+    beside = score_columns.side_by_side_scores(profile, score_columns.score_numbers(profile))
+    guessed = partial(model_columns, wide=len(beside.sure) > 1, each_row=wanted == Design.SINGLE)
     # A tally under the columns shows that they are the models.
-    tallied = Guess((), "evidence") if score_columns.closing_tallies(survey) else None
-    model = found.settle(MODEL, tallied or (lambda: guessed(survey, beside.sure)))
-    survey = _without_totals(found, survey, model)
-    in_rows = bool(model) and not survey.repeats(model)
-    columns = _settle_results(found, survey, in_rows=in_rows, single=wanted == Design.SINGLE)
+    tallied = Guess((), "evidence") if score_columns.closing_tallies(profile) else None
+    model = found.settle(MODEL, tallied or (lambda: guessed(profile, beside.sure)))
+    profile = _without_totals(found, profile, model)
+    in_rows = bool(model) and not profile.repeats(model)
+    columns = _settle_results(found, profile, in_rows=in_rows, single=wanted == Design.SINGLE)
     if in_rows:
         design = found.settle(DESIGN, lambda: score_columns.design_of_columns(columns))
     else:
-        design = found.settle(DESIGN, lambda: score_columns.design_of_rows(survey, columns, model))
+        design = found.settle(DESIGN, lambda: score_columns.design_of_rows(profile, columns, model))
     among = other_columns(found, *model, *columns)
     keys: tuple[str, ...] = ()
     if design.is_paired and not in_rows:
         keys = found.settle(
-            KEYS, lambda: Guess(score_columns.guess_keys(survey, design, model, columns), "evidence"), among
+            KEYS, lambda: Guess(score_columns.guess_keys(profile, design, model, columns), "evidence"), among
         )
     if design == Design.PAIRED and not in_rows:
-        found.settle(CLUSTER, lambda: labelling.cluster_column(survey, keys, (*model, *columns)), among)
+        found.settle(CLUSTER, lambda: cluster_column(profile, keys, (*model, *columns)), among)
     elif found.given.get("cluster"):
         raise UnfitAnswer(msg("Clusters apply only to shared questions and to numeric targets."), "cluster")
-    name = score_columns.metric_name(survey, columns, found.get("subset"))
-    found.settle(GOAL, lambda: score_columns.guess_goal(survey, columns, name))
-    if design == Design.FOLDS or (design == Design.DATASETS and survey.named(names.FOLD)):
-        _settle_folds(found, survey, len(columns) if in_rows else 0)
-    if "design" not in found.given and score_columns.only_repeats(survey) and design == Design.FOLDS:
+    name = score_columns.metric_name(profile, columns, found.get("subset"))
+    found.settle(GOAL, lambda: score_columns.guess_goal(profile, columns, name))
+    if design == Design.FOLDS or (design == Design.DATASETS and profile.named(names.FOLD)):
+        _settle_folds(found, profile, len(columns) if in_rows else 0)
+    if "design" not in found.given and score_columns.only_repeats(profile) and design == Design.FOLDS:
         _ask_if_it_matters(found, DESIGN, [Design.INDEPENDENT])
-    return survey
+    return profile
 
 
-def _settle_results(found: Understanding, survey: Survey, *, in_rows: bool, single: bool) -> tuple[str, ...]:
+def _settle_results(
+    found: Understanding, profile: Profile, *, in_rows: bool, single: bool
+) -> tuple[str, ...]:
     """Several columns of the same measure, or else the one metric. `in_rows` means one row for each model."""
     model = found["model"]
-    numbers = score_columns.score_numbers(survey, model)
-    among = [name for name in numeric_columns(survey.frame, yes_no=True) if name not in model]
-    beside = score_columns.side_by_side_scores(survey, numbers)
+    numbers = score_columns.score_numbers(profile, model)
+    among = [name for name in numeric_columns(profile.frame, yes_no=True) if name not in model]
+    beside = score_columns.side_by_side_scores(profile, numbers)
     if not (numbers or "columns" in found.given):
         raise InputError(NO_MODELS)
     several = len(beside.possible) > (1 if not model or score_columns.are_serial(beside.sure) else 2)
@@ -81,31 +66,31 @@ def _settle_results(found: Understanding, survey: Survey, *, in_rows: bool, sing
     if "columns" in found.given or (several and "metric" not in found.given):
         columns = settle_columns(found, beside if several else Candidates(), among)
     else:
-        metric = partial(score_columns.guess_metric, survey, numbers, model, tested=not in_rows)
+        metric = partial(score_columns.guess_metric, profile, numbers, model, tested=not in_rows)
         columns = (found.settle(METRIC, metric, among),)
     if not several or "metric" in found.answers:
         found.leave_out([name for name in numbers if name not in columns], score_columns.OTHER_METRIC)
     return columns
 
 
-def _without_totals(found: Understanding, survey: Survey, model: Sequence[str]) -> Survey:
+def _without_totals(found: Understanding, profile: Profile, model: Sequence[str]) -> Profile:
     frame = found.table.frame
     totals = total_rows(frame, within=model)
-    if not model and found.get("subset") is None and (tallies := score_columns.closing_tallies(survey)):
+    if not model and found.get("subset") is None and (tallies := score_columns.closing_tallies(profile)):
         totals[-tallies:] = True
     if not totals.any():
-        return survey
+        return profile
     found.table = replace(found.table, frame=frame[~totals])
     found.left_out.append(msg("Rows that sum up the others were left out: {n}.", n=int(totals.sum())))
     return rows_of(found)
 
 
-def _settle_folds(found: Understanding, survey: Survey, scores: int) -> None:
+def _settle_folds(found: Understanding, profile: Profile, scores: int) -> None:
     """Files rarely say what k was. It is asked only where the likely values would change the verdict."""
-    model, folds = list(found["model"]), survey.named(names.FOLD)
-    rows = scores or (int(survey.frame.value_counts(model).max()) if model else len(survey.frame))
-    count = max(min(map(survey.distinct, folds), default=rows), 2)
-    stated = count <= 10 or (folds and survey.named((*names.REPEAT, *names.RUN)))
+    model, folds = list(found["model"]), profile.named(names.FOLD)
+    rows = scores or (int(profile.frame.value_counts(model).max()) if model else len(profile.frame))
+    count = max(min(map(profile.distinct, folds), default=rows), 2)
+    stated = count <= 10 or (folds and profile.named((*names.REPEAT, *names.RUN)))
     likeliest = count if stated else usual_folds(count)
     chosen = as_text(found.given.get("folds", likeliest))
     if not chosen.isdigit() or int(chosen) < 2:

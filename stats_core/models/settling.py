@@ -1,19 +1,15 @@
 """What the readings of predictions and of ready-made scores share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from stats_core.messages import InputError, Message, msg
+from stats_core.messages import InputError, msg
 from stats_core.models import score_columns
-from stats_core.models.inputs import (
-    COLUMNS,
-)
+from stats_core.models.inputs import COLUMNS
 from stats_core.models.layout import Layout
 from stats_core.models.predictors import Candidates
+from stats_core.models.profile import Profile
 from stats_core.models.results import Design
-from stats_core.models.survey import Survey
-from stats_core.roles import (
-    Understanding,
-)
+from stats_core.roles import Understanding
 
 NO_MODELS = msg(
     "No column looks like a model’s scores or predictions. Choose the columns, "
@@ -25,22 +21,23 @@ _AS_THEY_ARE = ("keys", "truth", "positive", "folds", "cluster", "published", "m
 def layout_of(found: Understanding) -> Layout:
     design, model, subset = Design(found["design"]), found["model"], found.get("subset")
     columns = found.get("columns") or (found["metric"],)
+    metric = (
+        found["metric"] if design.has_truth else score_columns.metric_name(rows_of(found), columns, subset)
+    )
     return Layout(
         design,
         columns,
         model=model[0] if len(model) == 1 else model or None,
-        metric=found["metric"]
-        if design.has_truth
-        else score_columns.metric_name(rows_of(found), columns, subset),
+        metric=metric,
         higher_is_better=found.get("goal") != "lower",
         only=None if subset is None else (found["subset_column"], subset),
         **{name: found[name] for name in _AS_THEY_ARE if name in found.answers},
     )
 
 
-def rows_of(found: Understanding) -> Survey:
+def rows_of(found: Understanding) -> Profile:
     frame, subset = found.table.frame, found.get("subset")
-    return Survey(found.table, frame if subset is None else frame[frame[found["subset_column"]] == subset])
+    return Profile(found.table, frame if subset is None else frame[frame[found["subset_column"]] == subset])
 
 
 def settle_columns(found: Understanding, candidates: Candidates, among: Iterable[str]) -> tuple[str, ...]:
@@ -51,16 +48,11 @@ def settle_columns(found: Understanding, candidates: Candidates, among: Iterable
     columns: tuple[str, ...] = found.settle(COLUMNS, guessed, list(among))
     if not columns:
         raise InputError(NO_MODELS)
-    unchosen = dict.fromkeys(candidates.possible, msg("not chosen"))
-    _leave_out(
-        found, {name: why for name, why in (unchosen | candidates.left_out).items() if name not in columns}
-    )
-    return columns
-
-
-def _leave_out(found: Understanding, reasons: Mapping[str, Message]) -> None:
+    reasons = dict.fromkeys(candidates.possible, msg("not chosen")) | candidates.left_out
+    reasons = {name: why for name, why in reasons.items() if name not in columns}
     for reason in {why.template: why for why in reasons.values()}.values():
         found.leave_out([name for name, why in reasons.items() if why.template == reason.template], reason)
+    return columns
 
 
 def other_columns(found: Understanding, *taken: str) -> list[str]:

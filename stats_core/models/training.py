@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_core.columns import Kind, as_floats, kind, require_columns
-from stats_core.inference import Floats, Rng
+from stats_core.inference import Rng
 from stats_core.messages import InputError, Message, msg
 from stats_core.models import features as choosing
 from stats_core.models.crossval import split_seed
@@ -36,7 +36,7 @@ TARGET = Role(
 
 @dataclass(frozen=True)
 class Limits:
-    """Larger tables are sampled down to `rows`, and to `cells` after categories are spread into columns."""
+    """Larger tables are sampled down to `rows`, and to `cells` after one-hot encoding."""
 
     rows: int = 20_000
     cells: int = 400_000
@@ -113,13 +113,7 @@ def train_and_compare(
     seed, notes = split_seed(rng), list[Message]()
     columns = [name for name in frame.columns if name not in (target, by, *drop)]
     if len(columns) > limits.columns:
-        raise InputError(
-            msg(
-                "Training takes at most {most} columns, and this table has {n}.",
-                most=limits.columns,
-                n=len(columns),
-            )
-        )
+        raise InputError(msg("Training takes at most {most} columns.", most=limits.columns))
     frame, classify, known = _rows(frame, target, split, by, folds, limits.rows, seed, notes)
     features, categories, left_out = choosing.usable_features(frame, columns)
     y = pd.factorize(frame[target], sort=True)[0] if classify else as_floats(frame[target])
@@ -127,7 +121,7 @@ def train_and_compare(
         name for name, x in features.items() if choosing.gives_away(x, y, classes=classify, seed=seed)
     )
     if not keep_leaks and len(leaks) < len(features):
-        left_out |= dict.fromkeys(leaks, msg("it gives the target away"))
+        left_out |= dict.fromkeys(leaks, msg("leaks the target"))
     used = [name for name in features if name not in left_out]
     if not used:
         raise InputError(msg("No column is left to predict “{column}” from.", column=target))
@@ -136,7 +130,7 @@ def train_and_compare(
     kept = _sample(len(y), max(limits.cells // width, 200), split, seed)
     if len(kept) < known:
         notes.append(
-            msg("To bound the work, training uses {n} of the {total} rows.", n=len(kept), total=known)
+            msg("To keep it quick, training uses {n} of the {total} rows.", n=len(kept), total=known)
         )
     X, y = np.column_stack([features[name][kept] for name in used]), y[kept]
     groups = pd.factorize(frame[by])[0][kept] if by else None
@@ -145,13 +139,13 @@ def train_and_compare(
     chosen = [BASELINE, *(name for name in LEARNERS if name in learners)]
     scores: dict[str, dict[str, list[float]]] = {}
     for done, (train, test) in enumerate(splits):
-        seen, unseen = runner(_prepared, [name in categories for name in used], X[train], X[test])
+        seen, unseen = runner(_preprocessed, [name in categories for name in used], X[train], X[test])
         for at, name in enumerate(chosen):
             if progress:
                 progress((done + at / len(chosen)) / len(splits))
             # With one class in its training rows, any model can only do as the baseline does.
             learner = name if np.ptp(y[train]) else BASELINE
-            measured = runner(_trial, learner, classes, seed, (seen, y[train]), (unseen, y[test]))
+            measured = runner(_fit_and_score, learner, classes, seed, (seen, y[train]), (unseen, y[test]))
             for measure, value in measured.items():
                 scores.setdefault(measure, {}).setdefault(name, []).append(value)
     ratio = float(np.mean([len(test) / len(train) for train, test in splits]))
@@ -167,8 +161,8 @@ def train_and_compare(
         for measure, table in scores.items()
         if np.isfinite(table[BASELINE]).sum() > 1
     }
-    lopsided = classify and np.bincount(y).max() > 0.8 * len(y)
-    board = with_others(boards, metric or ("balanced_accuracy" if lopsided else next(iter(boards))))
+    imbalanced = classify and np.bincount(y).max() > 0.8 * len(y)
+    board = with_others(boards, metric or ("balanced_accuracy" if imbalanced else next(iter(boards))))
     board = replace(board, notes=(*notes, *board.notes))
     return Trained(board, target, classes, len(y), tuple(used), leaks, left_out, split, repeats)
 
@@ -213,30 +207,17 @@ def _rows(
     if classify:
         counts = frame[target].value_counts()
         if len(counts) > choosing.MOST_CLASSES:
-            raise InputError(
-                msg(
-                    "“{column}” has {n} classes, and at most {most} can be predicted.",
-                    column=target,
-                    n=len(counts),
-                    most=choosing.MOST_CLASSES,
-                )
-            )
-        if len(few := counts[counts < folds]):
-            frame, rare = frame[~frame[target].isin(few.index)], int(few.sum())
+            raise InputError(msg("At most {most} classes can be predicted.", most=choosing.MOST_CLASSES))
+        if few := list(counts.index[counts < folds]):
+            frame, rare = frame[~frame[target].isin(few)], int(counts.loc[few].sum())
             notes.append(
-                msg(
-                    "Classes with fewer rows than folds were left out: {names}.",
-                    names=list(map(str, few.index)),
-                )
+                msg("Classes with fewer rows than folds were left out: {names}.", names=list(map(str, few)))
             )
-    if len(frame) < max(FEWEST_ROWS, 2 * folds + 2) or frame[target].nunique() < 2:
-        raise InputError(
-            msg(
-                "Training needs at least {n} rows, and “{column}” must vary among them.",
-                n=max(FEWEST_ROWS, 2 * folds + 2),
-                column=target,
-            )
+    if len(frame) < (fewest := max(FEWEST_ROWS, 2 * folds + 2)) or frame[target].nunique() < 2:
+        text = msg(
+            "Training needs at least {n} rows, and “{column}” must vary among them.", n=fewest, column=target
         )
+        raise InputError(text)
     return frame, classify, len(rows) - rare
 
 
@@ -262,46 +243,34 @@ def _splits(
         return list(shuffled(n_splits=folds, n_repeats=repeats, random_state=seed).split(y, y))
     # Rows with the same time or group stay together.
     units = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    if units.max() + 1 < folds + (split == "time"):
+    if (n := int(units.max()) + 1) < folds + (split == "time"):
         raise InputError(
-            msg(
-                "There are only {n} groups or times, which is too few for {folds} folds.",
-                n=int(units.max()) + 1,
-                folds=folds,
-            )
+            msg("There are only {n} groups or times, too few for {folds} folds.", n=n, folds=folds)
         )
     if split == "grouped":
         return list(select.GroupKFold(folds, shuffle=True, random_state=seed).split(y, y, units))
-    periods = select.TimeSeriesSplit(folds).split(np.arange(units.max() + 1))
+    periods = select.TimeSeriesSplit(folds).split(np.arange(n))
     return [
         (np.flatnonzero(units <= past[-1]), np.flatnonzero(np.isin(units, next_))) for past, next_ in periods
     ]
 
 
-def _prepared(is_category: list[bool], seen: NDArray[Any], unseen: NDArray[Any]) -> tuple[Any, Any]:
-    prepare = _preparation(is_category).fit(seen)
-    return prepare.transform(seen), prepare.transform(unseen)
-
-
-def _trial(
-    learner: str, classes: int | None, seed: int, seen: tuple[Any, Any], unseen: tuple[Any, Any]
-) -> dict[str, float]:
-    return _measure(_learner(learner, classes, len(seen[1]), seed).fit(*seen), *unseen, classes)
-
-
-def _preparation(is_category: list[bool]) -> Any:
-    """Filling blanks, scaling and spreading categories, all fitted on a fold's training rows only."""
+def _preprocessed(is_category: list[bool], train: NDArray[Any], test: NDArray[Any]) -> tuple[Any, Any]:
+    """Imputing, scaling and one-hot encoding, all fitted on a fold's training rows only."""
     from sklearn.compose import make_column_transformer
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-    filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    spread = OneHotEncoder(
+    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    encoder = OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=choosing.MOST_CATEGORIES, sparse_output=False
     )
     numbers = [not each for each in is_category]
-    return make_column_transformer((make_pipeline(filled, StandardScaler()), numbers), (spread, is_category))
+    steps = make_column_transformer(
+        (make_pipeline(imputer, StandardScaler()), numbers), (encoder, is_category)
+    )
+    return steps.fit_transform(train), steps.transform(test)
 
 
 def _learner(name: str, classes: int | None, rows: int, seed: int) -> Any:
@@ -322,6 +291,7 @@ def _learner(name: str, classes: int | None, rows: int, seed: int) -> Any:
         "early_stopping": False,
         "min_samples_leaf": min(20, rows // 10 + 1),
     }
+    nearest = {"n_neighbors": min(5, rows)}
     kinds: dict[str, tuple[Any, Any, dict[str, Any]]] = {
         BASELINE: (dummy.DummyClassifier, dummy.DummyRegressor, {}),
         "linear": (linear_model.LogisticRegression, linear_model.Ridge, {"max_iter": 300}),
@@ -332,20 +302,17 @@ def _learner(name: str, classes: int | None, rows: int, seed: int) -> Any:
             ensemble.HistGradientBoostingRegressor,
             boosting,
         ),
-        "neighbours": (
-            neighbors.KNeighborsClassifier,
-            neighbors.KNeighborsRegressor,
-            {"n_neighbors": min(5, rows)},
-        ),
+        "neighbours": (neighbors.KNeighborsClassifier, neighbors.KNeighborsRegressor, nearest),
     }
     classifier, regressor, options = kinds[name]
     model = (classifier if classes else regressor)(**options)
     return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
 
 
-def _measure(model: Any, X: Floats, y: NDArray[Any], classes: int | None) -> dict[str, float]:
+def _fit_and_score(learner: str, classes: int | None, seed: int, train: Any, test: Any) -> dict[str, float]:
     from sklearn.metrics import roc_auc_score
 
+    model, (X, y) = _learner(learner, classes, len(train[1]), seed).fit(*train), test
     if not classes:
         misses = model.predict(X) - y
         return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.abs(misses).mean())}

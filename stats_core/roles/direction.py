@@ -138,7 +138,7 @@ def _words(name: object) -> list[str]:
     """The words that say what is measured: no units, statistics, periods or denominators."""
     spaced = re.sub(r"\(.*?\)|\[.*?\]", " ", str(name).replace("mAP", "map").replace("mIoU", "miou"))
     spaced = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(name_words(spaced)))
-    words = []
+    words: list[str] = []
     for word in spaced.partition(" per ")[0].split():
         # What follows "Dice without" says how the metric was computed, and does not turn it round.
         if word in ("no", "without") and words and words[-1] in METRIC_WORDS:

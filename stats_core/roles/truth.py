@@ -35,7 +35,9 @@ _SAYS_TRUE = frozenset(
 )
 _TARGETS = frozenset(name_words("label labels target targets y outcome class reference expected nhãn"))
 _FILLERS = frozenset(name_words("ground id idx name value test val valid tế đúng"))
-_NOT_TRUE = frozenset(name_words("pred preds predicted prediction predictions hat prob proba probability"))
+PREDICTION_WORDS = name_words(
+    "pred preds predicted prediction predictions hat yhat ypred forecast prob probs proba probability"
+)
 _PROBE_ROWS = 5000
 
 
@@ -84,7 +86,7 @@ def truth_column(frame: pd.DataFrame, among: Sequence[str] | None = None) -> Gue
 def truth_rank(name: object) -> int:
     """2 for a name that says "true", 1 for one that only says "label" or "target", else 0."""
     words = set(name_words(name))
-    if words & _NOT_TRUE:
+    if not words.isdisjoint(PREDICTION_WORDS):
         return 0
     if words & _SAYS_TRUE:
         return 2

@@ -46,7 +46,7 @@ def test_training_points_out_a_leak_and_is_smaller_in_a_classroom(monkeypatch):
     visit = Visit("models").upload(("table.csv", f"x,refund,target\n{rows}".encode()))
     monkeypatch.setenv(classroom.ADDRESS_VARIABLE, "http://127.0.0.1:8501")
     visit.go("models", view="train", learners="linear")
-    assert "“refund” gives the target away" in visit.text
+    assert "almost perfectly by “refund” alone" in visit.text
     assert "2,000 of the 3,000 rows" in visit.text
     assert "Baseline" in visit.verdict
 

@@ -27,7 +27,7 @@ def details(decision: Decision, words: Words) -> list[Block]:
     if board.curves:
         curves = [(words.label(name), board.curves[name]) for name in dict.fromkeys([*pair, *board.ranking])]
         caption = msg(
-            "Each curve tries every cut-off. Nearer the top left is better, and the diagonal is chance."
+            "Each curve covers every threshold. Nearer the top left is better, and the diagonal is chance."
         )
         blocks.append(
             Folded(msg("ROC curves"), [Chart(msg("ROC curves"), partial(roc_curves, curves), caption)])
@@ -100,25 +100,19 @@ def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]
     columns = {
         "name": Column(msg("Data set")),
         "gap": Column(words.heading(msg("Difference"))),
-        "p": Column(msg("p, corrected")),
-        "naive": Column(msg("p, naive test")),
+        "p": Column(msg("p-value")),
+        "naive": Column(msg("p-value of the naive test")),
     }
     text = msg(
-        "Within single data sets, the corrected test finds {right} differences among {tested} pairs of "
-        "models. The plain paired test would claim {naive}.",
+        "Testing every pair of models on each data set’s own folds finds {right} differences in {tested} "
+        "tests. A plain paired t-test would claim {naive}.",
         right=within.significant,
         tested=within.tested,
         naive=within.naive_significant,
     )
-    if within.cautious_significant != within.significant:
-        text = msg(
-            "{line} With repeats counted once, {n} of the corrected test’s differences stand.",
-            line=text,
-            n=within.cautious_significant,
-        )
     caption = msg(
-        "Read as {folds}-fold cross-validation. A gap that is the same on every fold has no test, "
-        "and nothing here allows for the number of data sets.",
+        "Read as {folds}-fold cross-validation. A difference that is the same on every fold cannot be "
+        "tested. The p-values are not adjusted for the number of data sets.",
         folds=within.folds,
     )
     title = msg("{a} minus {b}", a=words.quoted(a), b=words.quoted(b))

@@ -29,7 +29,7 @@ def evidence(decision: Decision, words: Words) -> list[Block]:
     if comparison and b and comparison.p_value is not None and comparison.difference.high < float("inf"):
         gap = _gap(decision, b, comparison, words)
         blocks = [ranking, gap] if many or board.design == Design.INDEPENDENT else [gap]
-        blocks += _naive_note(comparison, board.confidence)
+        blocks += _remarks(comparison, board.confidence)
         folded.append(Folded(msg("Test statistics"), _tests(comparison, words)))
     table = _table(words)
     if board.design == Design.SINGLE:
@@ -47,12 +47,10 @@ def _gap(decision: Decision, b: str, comparison: ModelComparison, words: Words) 
     elif comparison.method == Method.TWO_RATES:
         rows = [Row(msg("Difference"), rows[0].estimate)]
     gaps = board.gaps(decision.a, b)
-    caption = [
-        msg(
-            "Bars are 95% confidence intervals. One that crosses zero means that either model could be ahead."
-        )
-    ]
-    caption += [msg("The grey band is the margin.")] * bool(decision.margin)
+    caption = [msg("Bars are 95% confidence intervals. If one crosses zero, either model could be ahead.")]
+    if comparison.naive:
+        caption.append(msg("The naive test is {mistake}.", mistake=NAIVE_TESTS[comparison.method]))
+    caption += [msg("Differences inside the grey band are too small to matter.")] * bool(decision.margin)
     caption += [msg("Each dot is one row.")] * (gaps is not None)
     axis = msg("{metric}, {direction}", metric=words.heading(msg("Difference")), direction=words.direction)
     dots = {} if gaps is None else {0: gaps * words.factor}
@@ -98,73 +96,41 @@ def _ranks(friedman: Friedman, words: Words) -> Chart:
         msg("How the models rank across data sets"),
         partial(figures.critical_difference, labels, ranks, cliques, friedman.critical_difference),
         msg(
-            "Orange bars join models that do not differ significantly. The grey ruler is Nemenyi’s critical "
+            "Orange bars join models that do not differ significantly. The grey line is Nemenyi’s critical "
             "difference, {ruler:.2f} ranks.",
             ruler=friedman.critical_difference,
         ),
     )
 
 
-def _naive_note(comparison: ModelComparison, confidence: float) -> list[Block]:
-    notes: list[Block] = []
-    real = 0 not in comparison.supported(confidence)
-    if comparison.naive_p_value is not None:
-        said = {
-            "mistake": NAIVE_TESTS[comparison.method],
-            "naive": p_value(comparison.naive_p_value),
-            "right": p_value(comparison.p_value),
-        }
-        claimed = comparison.naive_p_value < 1 - confidence
-        if claimed and not real:
-            text = msg(
-                "A common mistake: {mistake}. That would claim a difference here (p-value {naive} instead of "
-                "{right}).",
-                **said,
-            )
-        elif real and not claimed:
-            text = msg(
-                "A common mistake: {mistake}. That would miss this difference (p-value {naive} instead of "
-                "{right}).",
-                **said,
-            )
-        else:
-            text = msg(
-                "A common mistake: {mistake}. Here it happens to agree (p-value {naive}, where the right one "
-                "is {right}).",
-                **said,
-            )
-        notes.append(Note(text, None if claimed == real else "caution"))
+def _remarks(comparison: ModelComparison, confidence: float) -> list[Block]:
+    """Where the naive test would mislead, and why an interval is wider than the pair's own."""
     if comparison.method == Method.MCNEMAR and not (comparison.above or comparison.below):
-        return [
-            Note(
-                msg("The two models got exactly the same examples right. Check that one is not a copy."),
-                "caution",
-            )
-        ]
+        text = msg("The two models got exactly the same examples right. Check that one is not a copy.")
+        return [Note(text, "caution")]
+    notes: list[Block] = []
+    real, naive, p = 0 not in comparison.supported(confidence), comparison.naive_p_value, comparison.p_value
+    if naive is not None and (naive < 1 - confidence) != real:
+        text = msg(
+            "A common mistake: {mistake}. It would {effect} (p-value {naive} instead of {right}).",
+            mistake=NAIVE_TESTS[comparison.method],
+            effect=msg("miss this difference") if real else msg("claim a difference here"),
+            naive=p_value(naive),
+            right=p_value(comparison.deciding_p_value),
+        )
+        notes.append(Note(text, "caution"))
     if comparison.method == Method.TWO_RATES:
         notes.append(
-            Note(
-                msg(
-                    "If both models took the same test, knowing how often they disagree gives a sharper "
-                    "answer."
-                )
-            )
+            Note(msg("On a shared test set, knowing how often they disagree gives a sharper answer."))
         )
     if not real and 0 not in comparison.difference:
-        alone = comparison.p_value is not None and comparison.p_value < 1 - confidence
-        notes.append(
-            Note(
-                msg(
-                    "On its own this pair would pass, but not among so many models, so its interval is "
-                    "stretched to zero."
-                )
-                if alone
-                else msg(
-                    "The interval just misses zero but the exact test does not pass, so it is stretched to "
-                    "zero."
-                )
-            )
+        many = msg(
+            "Alone, this pair would differ significantly, but not after allowing for the other models."
         )
+        why = (
+            many if p is not None and p < 1 - confidence else msg("The exact test is not quite significant.")
+        )
+        notes.append(Note(sentences(why, msg("So the interval is extended to zero."))))
     return notes
 
 
@@ -187,7 +153,7 @@ def _tests(comparison: ModelComparison, words: Words) -> list[Block]:
     if comparison.p_adjusted is not None:
         columns["adjusted"] = Column(msg("Adjusted p-value"))
     tally = msg(
-        "The first model’s number is higher on {above} rows, the same on {level} and lower on {below}.",
+        "The first model’s score is higher on {above} rows, the same on {level} and lower on {below}.",
         above=comparison.above,
         level=comparison.level,
         below=comparison.below,
@@ -235,5 +201,5 @@ def _table(words: Words) -> Grid:
         columns["gap"] = Column(words.heading(msg("Against the best")))
     if board.design != Design.SINGLE:
         title = msg("Adjusted p-value") if len(board.ranking) > 2 else msg("p-value")
-        columns |= {"p": Column(title), "standing": Column(msg("Standing"))}
+        columns |= {"p": Column(title), "standing": Column(msg("Result"))}
     return Grid(msg("Ranking"), pd.DataFrame(records), columns)

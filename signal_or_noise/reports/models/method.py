@@ -15,13 +15,13 @@ TESTS = {
     Method.WELCH: msg("Welch t-test"),
     Method.TWO_RATES: msg("Test of two unpaired proportions"),
 }
-_UNPAIRED = msg("an unpaired test, which forgets that both models faced the same cases")
+_UNPAIRED = msg("an unpaired test, which ignores that both models saw the same cases")
 NAIVE_TESTS = {
     **dict.fromkeys((Method.MCNEMAR, Method.BOOTSTRAP, Method.DELONG, Method.PAIRED_T), _UNPAIRED),
-    Method.CLUSTERED_T: msg("counting related rows as if they were independent"),
+    Method.CLUSTERED_T: msg("a t-test that counts related rows as independent"),
     **dict.fromkeys(
         (Method.CORRECTED_T, Method.CAUTIOUS_T),
-        msg("a plain paired t-test, which forgets that folds share their training rows"),
+        msg("a plain paired t-test, which ignores that folds share their training rows"),
     ),
     Method.WILCOXON: msg("a t-test on the raw scores, which lets a few data sets decide"),
     Method.WELCH: msg("Student’s t-test, which assumes that both models vary equally"),
@@ -33,8 +33,8 @@ _HOW = {
         "Wilson’s."
     ),
     Method.BOOTSTRAP: msg(
-        "The cells of the two models’ joint confusion table are reweighted up to 2,000 times, with two "
-        "imagined examples so that an empty cell is not taken as impossible. The spread of the difference "
+        "The cells of the two models’ joint confusion table are resampled up to 2,000 times, with two "
+        "pseudo-observations so that an empty cell is not taken as impossible. The spread of the difference "
         "gives its interval and test."
     ),
     Method.DELONG: msg(
@@ -42,12 +42,12 @@ _HOW = {
         "DeLong’s method gives the intervals and the paired test, both widened when a class is small."
     ),
     Method.PAIRED_T: msg(
-        "Both models faced the same rows, so the paired t-test works on the difference in each row. "
+        "Both models were scored on the same rows, so the paired t-test works on the difference in each row. "
         "It takes the rows as independent of each other."
     ),
     Method.CLUSTERED_T: msg(
-        "The test works on the difference in each row, and measures its noise by leaving out one cluster at "
-        "a time. A column of times is cut into stretches, each one cluster."
+        "The test works on the difference in each row, with a jackknife over clusters for its standard "
+        "error. A time column is cut into consecutive blocks, each one cluster."
     ),
     Method.CORRECTED_T: msg(
         "Folds share training rows, so their scores are not independent. Nadeau and Bengio’s correction "
@@ -56,8 +56,8 @@ _HOW = {
     Method.CAUTIOUS_T: msg(
         "Folds share training rows, so Nadeau and Bengio’s correction adds the ratio of test rows to "
         "training rows to the variance. Repeats reuse the same rows, so here they steady the estimate but "
-        "do not count as more data. The published test counts them, and can claim twice the false "
-        "differences that it promises."
+        "do not count as more data. The published test counts them, which can double its false "
+        "positive rate."
     ),
     Method.WILCOXON: msg(
         "Each data set counts once, and models are ordered by mean rank. Wilcoxon’s signed-rank test "
@@ -69,7 +69,7 @@ _HOW = {
         "Without the number of disagreements, the two accuracies are tested as if from separate test sets. "
         "Each has Wilson’s interval."
     ),
-    Method.NONE: msg("A single result has no spread, so the ranking is shown without a test."),
+    Method.NONE: msg("With one score for each model the noise is unknown, so there is no test."),
 }
 
 
@@ -77,8 +77,7 @@ def method(decision: Decision) -> list[Message]:
     board = decision.leaderboard
     lines = [
         msg(
-            "The method follows from what one row is, never from a test of normality. Intervals are at "
-            "{level:.0%}.",
+            "The test depends on what each result is for. Confidence intervals are at {level:.0%}.",
             level=board.confidence,
         )
     ]
@@ -92,14 +91,14 @@ def method(decision: Decision) -> list[Message]:
             )
         )
     if board.design == Design.SCORES and "accuracy" in (board.metric, *board.others):
-        lines.append(msg("Accuracy cuts probabilities at 0.5, and other scores at 0."))
+        lines.append(msg("Accuracy uses a threshold of 0.5 for probabilities, and 0 for other scores."))
     if len(board.ranking) > 2 and board.design != Design.SINGLE:
         lines.append(
             msg("Holm’s method allows for testing every pair. The critical difference is Nemenyi’s.")
             if board.friedman
             else msg(
-                "Holm’s method allows for testing each model against the best. As the best was picked by "
-                "looking, the clearest gap must also stand up among all pairs."
+                "Holm’s method allows for testing each model against the best. As the best was picked from "
+                "these same results, the smallest p-value is also adjusted for all pairs."
             )
         )
     if decision.needed:

@@ -12,7 +12,7 @@ from signal_or_noise.reports.models.compare import MARGIN, report
 from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.snippets import snippet
 from stats_core import models
-from stats_core.messages import msg, plural
+from stats_core.messages import msg, plural, sentences
 from stats_core.models import Trained
 from stats_core.models.training import BASELINE
 
@@ -74,55 +74,34 @@ def training(
             result=call("trained.judged", board.metric, margin=margin),
         ),
     )
-    first, *rest = made.blocks
+    blocks = list(made.blocks)
     if decision.b != BASELINE and learned.gap:
-        gain = words.gap_in_words(learned.gap)
-        rest.insert(
-            0,
-            Note(
-                msg(
-                    "{model} beats the baseline: the difference is {gap}.",
-                    model=words.quoted(best),
-                    gap=gain,
-                )
-            ),
+        model, gap = words.quoted(best), words.gap_in_words(learned.gap)
+        blocks.insert(
+            1, Note(msg("{model} beats the baseline: the difference is {gap}.", model=model, gap=gap))
         )
     how = msg(
         "Every model gets the same folds. Blanks are filled, numbers scaled and categories encoded inside "
         "each fold, from its training rows only. The baseline always answers with the commonest class or "
         "the mean. Nothing is tuned."
     )
-    return replace(
-        made, blocks=[*_leaks(trained), first, *rest, *_left_out(trained)], method=[how, *made.method]
-    )
+    return replace(made, blocks=[*_leaks(trained), *blocks, *_left_out(trained)], method=[how, *made.method])
 
 
 def _leaks(trained: Trained) -> list[Block]:
     if not trained.leaks:
         return []
-    said: dict[str, Any] = {
-        "n": len(trained.leaks),
-        "names": [msg("“{name}”", name=each) for each in trained.leaks],
-    }
-    if trained.leaks[0] in trained.left_out:
-        text = plural(
-            "{names} gives the target away almost perfectly, so it was left out ({n} column).",
-            "{names} each give the target away almost perfectly, so they were left out ({n} columns).",
-            **said,
-        )
-    else:
-        text = msg(
-            "The target is given away almost perfectly by {names}. Check that this is known before the "
-            "outcome.",
-            names=said["names"],
-        )
-    return [Note(text, "caution")]
+    names = [msg("“{name}”", name=each) for each in trained.leaks]
+    text = msg("Possible leak: the target is predicted almost perfectly by {names} alone.", names=names)
+    kept = msg("Check that this is known before the outcome.")
+    dropped = msg("The models were trained without it.")
+    return [Note(sentences(text, dropped if trained.leaks[0] in trained.left_out else kept), "caution")]
 
 
 def _left_out(trained: Trained) -> list[Block]:
     if not trained.left_out:
         return []
     frame = pd.DataFrame(list(trained.left_out.items()), columns=["column", "reason"])
-    columns = {"column": Column(msg("Column")), "reason": Column(msg("Left out because"))}
+    columns = {"column": Column(msg("Column")), "reason": Column(msg("Reason"))}
     title = plural("{n} column was not used", "{n} columns were not used", n=len(frame))
     return [Folded(title, [Grid(msg("Columns left out"), frame, columns)])]

@@ -22,14 +22,11 @@ def verdict(decision: Decision, words: Words) -> Verdict:
             said = {"a": a, "b": b, "gap": words.amount(gap), "low": low, "high": high}
             if board.friedman:
                 said["gap"] = msg("{gap} on a typical data set", gap=said["gap"])
-            detail = _leaders(words)
             if decision.outcome == Outcome.BETTER:
-                return Verdict(
-                    msg("{a} is better than {b} by {gap} (between {low} and {high}).", **said), "good", detail
-                )
-            return Verdict(
-                msg("{a} is worse than {b} by {gap} (between {low} and {high}).", **said), "bad", detail
-            )
+                text = msg("{a} is better than {b} by {gap} (between {low} and {high}).", **said)
+                return Verdict(text, "good", _leaders(words))
+            text = msg("{a} is worse than {b} by {gap} (between {low} and {high}).", **said)
+            return Verdict(text, "bad", _leaders(words))
         case Outcome.SAME:
             text = msg(
                 "{a} and {b} are the same to within {margin}: the difference is {gap}.",
@@ -43,33 +40,24 @@ def verdict(decision: Decision, words: Words) -> Verdict:
             return Verdict(text, "neutral", sentences(real or None, advice))
         case Outcome.CONSTANT_GAP if not lead.value:
             text = msg("{a} and {b} have exactly the same results.", a=a, b=b)
-            return Verdict(
-                text, "neutral", msg("There is no difference to test. Check that one is not a copy.")
-            )
+            return Verdict(text, "neutral", msg("Check that one is not a copy of the other."))
         case Outcome.CONSTANT_GAP:
             a, b = (a, b) if lead.value > 0 else (b, a)
-            text = msg(
-                "{a} is ahead of {b} by exactly {gap} every time.", a=a, b=b, gap=words.exact(abs(lead.value))
-            )
-            return Verdict(
-                text,
-                "caution",
-                msg("A gap that never varies cannot be tested. Check for rounding or a copy."),
-            )
+            every = words.exact(abs(lead.value))
+            text = msg("{a} is ahead of {b} by exactly {gap} every time.", a=a, b=b, gap=every)
+            advice = msg("A gap that never varies cannot be tested. Check for rounding or a copy.")
+            return Verdict(text, "caution", advice)
         case Outcome.UNTESTED:
             text = msg(
-                "No test is possible: {a} scores {first} and {b} scores {second}, but one result cannot "
-                "show the noise.",
+                "No test is possible: {a} scores {first} and {b} scores {second}, but with one score each, "
+                "the gap could be noise.",
                 a=a,
                 b=b,
                 first=words.score(decision.a),
                 second=words.score(decision.b),
             )
-            return Verdict(
-                text,
-                "caution",
-                msg("Run each model with five or more seeds, or compare predictions example by example."),
-            )
+            advice = msg("Use a file with a score for each fold or seed, or with each example’s prediction.")
+            return Verdict(text, "caution", advice)
     return Verdict(_unclear(a, b, lead, words), "caution", _more(decision, words))
 
 

@@ -52,9 +52,8 @@ def test_folds_of_many_data_sets(load):
     assert list(within.pair("nbc", "aode").loc[1, "anneal"])[:4] == approx(row[:4])
     default = load("baycomp_folds_long.csv")[0].within
     found = default.pair("nbc", "aode").loc[1, "anneal"]
-    assert [found.published_p_value, found.naive_p_value] == approx(row[3:])
-    assert found.p_value == found.cautious_p_value > found.published_p_value
-    assert default.cautious_significant < default.significant == want["significant_corrected"]
+    assert found.naive_p_value == approx(row[4]) and found.p_value > row[3]
+    assert default.significant < want["significant_corrected"]
 
 
 def test_a_log_of_many_language_models(load):

@@ -87,7 +87,7 @@ def test_the_work_is_bounded_and_a_rare_class_changes_the_metric():
         (lambda frame: frame.head(10), {}, "at least 20 rows"),
         (lambda frame: frame.assign(y=1), {}, "must vary"),
         (lambda frame: frame[["name", "y"]], {}, "No column is left"),
-        (lambda frame: frame, {"target": "name"}, "300 classes"),
+        (lambda frame: frame, {"target": "name"}, "At most 30 classes"),
         (lambda frame: frame, {"split": "grouped", "by": "plan"}, "too few"),
         (lambda frame: frame, {"learners": ()}, "at least one model"),
         (lambda frame: frame, {"limits": models.Limits(columns=2)}, "at most 2 columns"),

@@ -115,12 +115,12 @@ def test_a_forecasts_bound_is_no_model():
 def test_a_prediction_spelled_unlike_the_truth_is_compared_with_a_note(usual, other):
     found = board({"y_true": np.take(usual, TRUTH), "a": np.take(usual, POOR), "b": np.take(other, GOOD)})
     assert found.scores["b"].value == pytest.approx(np.mean(GOOD == TRUTH))
-    assert "Labels were matched" in str(found.notes[0])
+    assert "Labels in b were matched" in str(found.notes[0])
 
 
 def test_a_prediction_with_foreign_labels_is_named_as_left_out():
     found = board({"y_true": TRUTH, "pred_a": GOOD, "pred_b": POOR, "pred_c": np.take(["cat", "dog"], GOOD)})
-    assert "pred_c (its labels are not the truth’s)" in str(found.notes[0])
+    assert "pred_c (its labels differ from the true ones)" in str(found.notes[0])
 
 
 FACT = np.random.default_rng(1).integers(0, 2, 100)
@@ -194,3 +194,12 @@ def test_mlflow_puts_an_apostrophe_before_a_negative_score():
     text = "\n".join(["Run ID,Name,Status,depth,seed,r2", *map(str.__add__, rows, scores)])
     found = models.analyze(read_table(text.encode(), name="runs.csv"))
     assert found.scores["depth=2"].value == pytest.approx(-0.09)
+
+
+def test_each_model_may_save_the_truth_with_other_last_digits():
+    truth = RANDOM.normal(10, 3, 40)
+    parts = [
+        pd.DataFrame({"model": name, "actual": saved, "predicted": truth + RANDOM.normal(0, noise, 40)})
+        for name, saved, noise in (("cnn", truth.astype("float32").astype(float), 2), ("forest", truth, 0.5))
+    ]
+    assert models.analyze(pd.concat(parts, ignore_index=True)).ranking == ("forest", "cnn")

@@ -37,7 +37,7 @@ def options_controls(page: Page, requests: source.Log, *, over_time: bool = Fals
     about, warmup, skip = None if requests.used[0].is_example else requests.used, 0.0, 0
     slow_start = compute(source.starts_slowly, requests)
     with page.controls if over_time or slow_start else page.more:
-        if all(run.clock is not None for run in requests.whole):
+        if all((run.sampled or run).clock is not None for run in requests.whole):
             warmup = controls.number(
                 "warmup", msg("Leave out the first seconds"), 0.0, 0.0, 1e7, step=5.0, about=about
             )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,9 @@ from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
 from stats_core.tables.codes import MissingCode
 from stats_core.threads import on_threads
+
+if TYPE_CHECKING:
+    from stats_core.engines.remote import Remote
 
 MOST_COLUMNS = 2500
 MOST_LEVELS = 60
@@ -70,7 +73,10 @@ class Category:
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """A table made ready. `numbers` are NaN where a cell is blank, infinite or a placeholder."""
+    """A table made ready. `numbers` are NaN where a cell is blank, infinite or a placeholder.
+
+    `remote` leads to all the rows, where these are only a sample.
+    """
 
     frame: pd.DataFrame
     numbers: Mapping[str, Floats]
@@ -79,6 +85,7 @@ class Columns:
     placeholders: tuple[MissingCode, ...]
     infinite: int
     time: str | None
+    remote: "Remote | None" = None
 
     @cached_property
     def _coded(self) -> dict[str, Category | Message]:
@@ -132,7 +139,7 @@ class Columns:
         labelled = tuple(name for name in names if name not in numbers)
         others = [name for name in self.frame.columns.tolist() if name in labelled or name == self.time]
         frame = pd.DataFrame({name: self.frame[name].array[rows] for name in others}, range(len(rows)))
-        return replace(self, frame=frame, numbers=varying, labelled=labelled)
+        return replace(self, frame=frame, numbers=varying, labelled=labelled, remote=None)
 
     def excluded(self, *, with_categories: bool) -> dict[str, Message]:
         """The columns that take no part, each with its reason."""

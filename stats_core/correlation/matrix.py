@@ -25,6 +25,7 @@ BY_RANK = ("spearman", "kendall")
 _COST = {"spearman": (15, 25_000), "kendall": (70, 2_000), "mixed": (25, 150_000)}
 _MOST_SECONDS = 60
 MOST_PRINTED = 50_000
+MOST_IN_ENGINE = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,9 @@ def correlate(
     names = columns.usable if mixed else list(columns.numbers)
     if len(names) < 2:
         raise too_few_columns(columns, with_categories=mixed)
-    ranking = measure(columns, names, method, confidence, progress=progress)
+    ranking = measure(
+        columns, names, method, confidence, progress=progress, all_rows=in_engine(columns, method)
+    )
     r = np.where(np.eye(len(names)), 1, np.nan)
     r[ranking.i, ranking.j] = r[ranking.j, ranking.i] = ranking.judged.r
     index = pd.Index(names)
@@ -85,6 +88,13 @@ def correlate(
     square, excluded = pd.DataFrame(r, index, index), columns.excluded(with_categories=mixed)
     return Correlations(
         method, confidence, square, pairs, len(pairs), excluded, columns.placeholders, columns.time, ranking
+    )
+
+
+def in_engine(columns: Columns, method: str) -> bool:
+    """Whether the pairs of numbers are measured on all of an engine's rows, and not on their sample."""
+    return (
+        bool(columns.remote) and method not in BY_RANK and 2 <= len(columns.signed.numbers) <= MOST_IN_ENGINE
     )
 
 
@@ -96,6 +106,7 @@ def measure(
     *,
     only: str | None = None,
     progress: Progress = unwatched,
+    all_rows: bool = False,
 ) -> Ranking:
     """The ranked pairs among `names`, or just those with `only`, which is then their `b`."""
     tail(confidence)  # refuses a bad level before the work starts
@@ -111,7 +122,7 @@ def measure(
     if method in BY_RANK and signed.all():
         found = _by_rank(columns, names, i, j, method, confidence, progress)
     else:
-        found = _by_value(columns, names, i, j, confidence)
+        found = _by_value(columns, names, i, j, confidence, all_rows)
     if np.isnan(found[0]).all():
         raise InputError(msg("There are too few rows in which two columns are both filled in and both vary."))
     return Ranking.of(names, i, j, found, signed, confidence)
@@ -143,7 +154,9 @@ def _by_rank(
     return judge(values, found, i, j, overlaps(values, columns.timeline), confidence, scale=scale)
 
 
-def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, confidence: float) -> Floats:
+def _by_value(
+    columns: Columns, names: list[str], i: Integers, j: Integers, confidence: float, all_rows: bool
+) -> Floats:
     is_number = np.array([name in columns.numbers for name in names])
     signed = is_number[i] & is_number[j]
     _refuse_if_slow("mixed", int((~signed).sum()), len(columns.frame))
@@ -154,10 +167,20 @@ def _by_value(columns: Columns, names: list[str], i: Integers, j: Integers, conf
     if not signed.all():
         found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], overlap, confidence)
     if signed.any():
-        values = [columns.numbers[name] for name in names if name in columns.numbers]
+        numbers = [name for name in names if name in columns.numbers]
+        values = [columns.numbers[name] for name in numbers]
         place, overlap = np.cumsum(is_number) - 1, overlap[np.ix_(is_number, is_number)]
         i, j = place[i[signed]], place[j[signed]]
-        found[:, signed] = judge(values, moments(values), i, j, overlap, confidence)
+        if columns.remote and all_rows:
+            from stats_core.engines.correlation import remote_moments, remote_overlaps
+
+            measured, overlap = (
+                remote_moments(columns.remote, numbers),
+                remote_overlaps(columns.remote, columns, numbers, overlap),
+            )
+        else:
+            measured = moments(values)
+        found[:, signed] = judge(values, measured, i, j, overlap, confidence)
     return found
 
 

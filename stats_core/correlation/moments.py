@@ -1,6 +1,6 @@
 """Pearson's r for all pairs at once, with the fourth moments that say how far it can be trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -27,10 +27,34 @@ class Moments(NamedTuple):
     kurtosis: Floats
 
 
+class Sums(NamedTuple):
+    """Sums over shared rows of 1, x, x², x⁴, xy, x²y² and x³y, and the precision of the fourth powers."""
+
+    n: Floats
+    first: Floats
+    second: Floats
+    fourth: Floats
+    cross: Floats
+    squares: Floats
+    cubes: Floats
+    precision: float
+
+
 def moments(columns: Sequence[Floats]) -> Moments:
     """Each column must vary."""
+
+    def on_shared_rows(i: int, j: int) -> Moments | None:
+        x, y = shared(columns[i], columns[j])
+        return moments([x, y]) if varies(x) and varies(y) else None
+
     with one_blas_thread() if len(columns) <= _NARROW else nullcontext():
-        n, first, second, fourth, cross, squares, cubes, precision = _sums(columns)
+        sums = _sums(columns)
+    return from_sums(sums, on_shared_rows)
+
+
+def from_sums(sums: Sums, on_shared_rows: Callable[[int, int], Moments | None]) -> Moments:
+    """`on_shared_rows` measures one pair by itself, and gives `None` if it does not vary there."""
+    n, first, second, fourth, cross, squares, cubes, precision = sums
     with np.errstate(divide="ignore", invalid="ignore"):
         variation = second - first**2 / n
         r = np.clip((cross - first * first.T / n) / np.sqrt(variation * variation.T), -1, 1)
@@ -48,18 +72,16 @@ def moments(columns: Sequence[Floats]) -> Moments:
     astray = (variation < 1e-4 * np.diag(second)[:, None]) | ((variation < 0.8 * second) & (n >= 30))
     astray |= fourth < 1e4 * precision * np.diag(fourth)[:, None]
     for i, j in np.argwhere(np.triu((astray | astray.T) & (n >= FEWEST_ROWS), 1)):
-        x, y = shared(columns[i], columns[j])
         cells = ([i, j], [j, i])
         r[cells] = np.nan
-        if varies(x) and varies(y):
-            for matrix, exact in zip((r, n, spread, kurtosis), moments([x, y]), strict=True):
+        if afresh := on_shared_rows(i, j):
+            for matrix, exact in zip((r, n, spread, kurtosis), afresh, strict=True):
                 matrix[cells] = exact[0, 1], exact[1, 0]
     np.fill_diagonal(r, 1)
     return Moments(r, n, spread, kurtosis)
 
 
-def _sums(columns: Sequence[Floats]) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats, float]:
-    """Sums over shared rows of 1, x, x², x⁴, xy, x²y² and x³y, and the precision of the fourth powers."""
+def _sums(columns: Sequence[Floats]) -> Sums:
     width, rows = len(columns), len(columns[0])
     # The fourth moments only size the interval, so single precision serves where time matters.
     quick = np.float32 if rows * width**2 > _LARGE_WORK else np.float64
@@ -83,7 +105,7 @@ def _sums(columns: Sequence[Floats]) -> tuple[Floats, Floats, Floats, Floats, Fl
         cubes += (square * rough).T @ rough
     totals = np.array([rows - missing, sums, np.diag(cross), np.diag(squares)])
     n, first, second, fourth = totals[:, :, None] - lost.transpose(0, 2, 1)
-    return n, first, second, fourth, cross, squares, cubes, float(np.finfo(quick).eps)
+    return Sums(n, first, second, fourth, cross, squares, cubes, float(np.finfo(quick).eps))
 
 
 def _add_in_gaps(lost: Floats, gaps: np.ndarray, blanks: np.ndarray, powers: Sequence[Floats]) -> None:

@@ -21,6 +21,7 @@ from stats_core.roles import (
     settle_missing,
     time_column,
 )
+from stats_core.roles.understanding import is_ibis
 from stats_core.tables import Table
 
 SKIP = Role(
@@ -96,6 +97,8 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understood:
     unusable |= dict.fromkeys(times, msg("dates or times")) | dict.fromkeys(skip, msg("left out by you"))
     codes = settle_missing(found, [name for name in numbers if name not in unusable and name not in labels])
     found.columns = sort_columns(found.table.frame, unusable, labels, codes, time)
+    if found.table.is_sample:
+        found.columns = replace(found.columns, remote=found.table.remote)
     _account(found)
     return found
 
@@ -150,4 +153,4 @@ def prepare(
 def prepared(data: Data) -> Columns:
     if isinstance(data, Columns):
         return data
-    return prepare(data if isinstance(data, Table) else pd.DataFrame(data).infer_objects())
+    return prepare(data if isinstance(data, Table) or is_ibis(data) else pd.DataFrame(data).infer_objects())

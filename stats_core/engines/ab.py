@@ -55,7 +55,7 @@ def gather_remote(table: Table, layout: Layout, rng: Rng = None) -> Experiment:
     remote = table.remote
     assert remote
     if layout.is_summary:  # a sample of sums would upset the split
-        return gather(replace(table, frame=remote.session.summary(remote.relation), remote=None), layout, rng)
+        return gather(replace(table.in_memory, frame=remote.session.summary(remote.relation)), layout, rng)
     layout.check(table.frame)
     rows = _counted_rows(remote, layout)
     unique = layout.unit in (None, remote.unique) or remote.session.is_unique(rows, str(layout.unit))

@@ -11,6 +11,7 @@ from stats_core.columns import Kind, as_floats, has_words, is_postcode, kind
 from stats_core.correlation.arrays import Integers
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import Scale, among, label, linear_bin, number, place, stand_ins, sums
+from stats_core.explore.group_reading import GroupsReading
 from stats_core.explore.summaries import Shared, Summaries, Summary, summarize
 from stats_core.explore.variables import MOST_VALUES_AS_GROUPS, Variable, range_cuts, range_names
 from stats_core.tables import Table
@@ -57,10 +58,10 @@ def counted_rows(
     return Table(frame, filtered_from=Table(whole)), counts
 
 
-def group_summaries(
-    table: Table, outcome: Variable, measure: str, counted: Sequence[Hashable], by: Variable, unit: str | None, rough: Summaries
-) -> Summaries:
+def group_summaries(found: GroupsReading, rough: Summaries) -> Summaries:
     """Another scan: by person, where there is a `unit`, or else finer around the medians of `rough`."""
+    table, outcome, by = found.table, found.outcome, found.rows.by
+    measure, counted, unit = found["measure"], found.get("counted", ()), found["unit"]
     assert table.remote
     rows, session = table.remote.relation, table.remote.session
     cuts = _cuts(table.frame[by.name])
@@ -74,12 +75,19 @@ def group_summaries(
     scale = Scale.of(as_floats(table.frame[outcome.name])) if measure in ("mean", "median") else Scale()
     shared, finer = {}, {}
     if unit:
-        people = rows.filter(rows["unit"].notnull()).group_by("unit", "code").aggregate(value=rows["value"].mean())
+        people = (
+            rows.filter(rows["unit"].notnull()).group_by("unit", "code").aggregate(value=rows["value"].mean())
+        )
         shared = _shared(session.summary(_pairs(people.mutate(value=scale.centred(people["value"])))))
-        rows = people.select("code", "value").union(rows.filter(rows["unit"].isnull()).select("code", "value"))
+        rows = people.select("code", "value").union(
+            rows.filter(rows["unit"].isnull()).select("code", "value")
+        )
     else:
         windows = {at: _around_median(each) for at, each in rough.groups.items() if len(each.values) > 1}
-        cases = [(rows["code"] == at, linear_bin(rows["value"], *ends, _MEDIAN_BINS)) for at, ends in windows.items()]
+        cases = [
+            (rows["code"] == at, linear_bin(rows["value"], *ends, _MEDIAN_BINS))
+            for at, ends in windows.items()
+        ]
         finer = {"finer": ibis.cases(*cases)} if cases else {}
     grouped = rows.group_by("code", bin=scale.bin(rows["value"]), **finer)
     cells = session.summary(grouped.aggregate(n=rows.count(), **sums([scale.centred(rows["value"])])))
@@ -103,7 +111,9 @@ def _pairs(people: Relation) -> Relation:
 
 def _shared(pairs: pd.DataFrame) -> dict[tuple[int, int], Shared]:
     return {
-        (each["code"], each["other"]): Shared(n, (each["sum_xy"] - each["sum_x"] * each["sum_y"] / n) / (n - 1))
+        (each["code"], each["other"]): Shared(
+            n, (each["sum_xy"] - each["sum_x"] * each["sum_y"] / n) / (n - 1)
+        )
         for each in pairs.to_dict("records")
         if (n := each["n"]) >= 2
     }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from operator import or_
-from typing import Any
+from typing import Any, cast
 
 import ibis
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import among, comparable, label, linear_bin, number, place, real
-from stats_core.inference import Floats
+from stats_core.inference import Floats, generator
 from stats_core.latency.clustering import BATCHES, DesignEffect, Proportion, clustering, runs_test
 from stats_core.latency.layout import Layout
 from stats_core.latency.parts import Counts, Flags
@@ -118,6 +118,16 @@ class BinnedRequests(Requests):
     cells: Cells = field(repr=False)
     recount: "Callable[..., BinnedRequests]" = field(repr=False)
 
+    @property
+    def durations(self) -> Floats:
+        """Stretch by stretch, and within one in no order, as the bins' order would pass for queueing."""
+        listed, sample = super().durations, self.sample
+        if not isinstance(sample, BinnedSample):
+            return listed
+        return listed[
+            np.argsort(np.repeat(sample.cells.batch, sample.weights) + generator(None).random(listed.size))
+        ]
+
     @cached_property
     def grouped(self) -> Split | None:
         if self.labels is None or self.names[-1] != _OTHERS:
@@ -129,12 +139,27 @@ class BinnedRequests(Requests):
         return BinnedSplit(self.times, self.bad, self.counts, False, cuts, names, self.cells)
 
     def take(self, rows: slice | Flags | Counts) -> Requests:
-        return replace(super().take(rows), cells=self.cells[rows])  # type: ignore[call-arg]
+        return replace(cast(BinnedRequests, super().take(rows)), cells=self.cells[rows])
 
     def in_unit(self, unit: str) -> Requests:
         if (converted := super().in_unit(unit)) is self:
             return self
-        return self.recount(unit=unit) if self.unit else converted
+        low, high = (
+            Requests(ends, self.unit).in_unit(unit).times for ends in (self.cells.low, self.cells.high)
+        )
+        cells, sampled = replace(self.cells, low=low, high=high), self.sampled and self.sampled.in_unit(unit)
+        return replace(
+            self,
+            times=converted.times,
+            unit=unit,
+            cells=cells,
+            sampled=sampled,
+            recount=partial(self.recount, unit=unit),
+        )
+
+    def between(self, first: int, last: int) -> slice | Flags:
+        start, end = (place * BATCHES // self.total for place in (first, last))
+        return (start <= self.cells.batch) & (self.cells.batch <= end)
 
     def after_warmup(self, *, seconds: float = 0, first: int = 0) -> Requests:
         if first or (self.sampled is None and seconds):
@@ -170,17 +195,29 @@ def count_requests(
     if layout.group:
         busiest = table.frame[layout.group].value_counts(dropna=False).index[:MOST_GROUPS].tolist()
         names = label(rows[layout.group])
-        keys |= {"listed": (listed := among(rows[layout.group], busiest)), "group": listed.ifelse(names, None)}
+        keys |= {
+            "listed": (listed := among(rows[layout.group], busiest)),
+            "group": listed.ifelse(names, None),
+        }
     weight = number(rows[layout.count]) if layout.count else ibis.literal(1)
     totals = {"n": weight.sum() if layout.count else rows.count(), "total": (times * weight).sum()}
-    found = remote.session.summary(rows.group_by(**keys).aggregate(**totals, low=times.min(), high=times.max()))
+    found = remote.session.summary(
+        rows.group_by(**keys).aggregate(**totals, low=times.min(), high=times.max())
+    )
     queued = None if arrivals is None or layout.count else _is_queued(table, layout, arrivals)
     again = partial(count_requests, table, layout, unit=unit, seconds=seconds)
-    return _binned(found[found["n"] > 0], layout, unit, sampled if queued is not None else None, queued, again)
+    return _binned(
+        found[found["n"] > 0], layout, unit, sampled if queued is not None else None, queued, again
+    )
 
 
 def _binned(
-    found: pd.DataFrame, layout: Layout, unit: str | None, sampled: Requests | None, queued: bool | None, recount: Any
+    found: pd.DataFrame,
+    layout: Layout,
+    unit: str | None,
+    sampled: Requests | None,
+    queued: bool | None,
+    recount: Any,
 ) -> BinnedRequests:
     usable = found["bin"].notna() | found.get("bad", False)
     lost, found = int(found["n"][~usable].sum()), found[usable]
@@ -267,7 +304,7 @@ def _failed(table: Table, rows: Relation, layout: Layout) -> Value | None:
 
 
 def _bin(times: Value, sampled: Floats, limit: float | None) -> Value:
-    """Bins are numbered in the order of their durations, none of which differ by more than the error."""
+    """Bins are numbered in order, and the durations in one differ by less than the error."""
     logs = ((times > 0).ifelse(times, None).ln() / real(math.log1p(RELATIVE_ERROR))).floor()
     bins = (times == 0).ifelse(-(10**6), logs)
     low, high = np.nanquantile(sampled, [0.001, 0.999]).tolist() if np.isfinite(sampled).any() else (0, 0)

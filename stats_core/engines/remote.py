@@ -128,10 +128,11 @@ class Remote:
         seeded = table.sample(share, seed=0)
         return self.session.fetch(seeded if self._compiles(seeded) else table.sample(share))
 
-    def stretch(self, time: str, start: object) -> pd.DataFrame:
-        """Rows that follow one another from `start` on. A sample cannot show that neighbours are alike."""
+    def stretch(self, time: str, sampled: pd.Series) -> pd.DataFrame:
+        """Rows that follow one another in mid-run. A sample cannot show that neighbours are alike."""
         from stats_core.engines.expressions import comparable
 
+        start = sampled.quantile(max(1 - SAMPLE_ROWS / self.rows, 0) / 2, interpolation="lower")
         cells, first = comparable(self.relation[time], start)
         return self.session.fetch(self.relation.filter(cells >= first).order_by(time).limit(SAMPLE_ROWS))
 

@@ -263,7 +263,7 @@ class _Search:
         table, unit = self.found.table, self.found.person
         with suppress(InputError):
             if kind in ("trend", "latest") and arguments:
-                series = trend(table, **arguments)
+                series = trend(table.in_memory, **arguments)
                 return Finding(kind, columns, size, p, "trend", arguments, series)
             y, x = self._outcome_first(*columns[:2]) if arguments is None else columns[:2]
             if kind in ("relation", "reversal"):
@@ -281,7 +281,7 @@ class _Search:
                     )
                 return self._confirmed(candidate._replace(kind="groups", columns=columns[:2]))
             arguments = arguments or {"outcome": y, "by": x, **self._counted(y, x)}
-            groups = compare_groups(table, **arguments, unit=unit, time=self.found["time"])
+            groups = compare_groups(table.in_memory, **arguments, unit=unit, time=self.found["time"])
             sizes = groups.groups["n"].to_dict()
             if any(
                 min(sizes[a], sizes[b]) >= min(SMALL_GROUP, sum(sizes.values()) / 20)

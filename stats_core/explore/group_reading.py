@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stats_core.ab.counted import some
 from stats_core.columns import name_words
+from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import within_groups
 from stats_core.correlation.uncertainty import overlaps
@@ -59,7 +61,11 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
     assert isinstance(found, GroupsReading)
     found.require()
     outcome, rows, measure = found.outcome, found.rows, found["measure"]
-    summaries = summarize(rows.values, rows.by.codes, rows.units)
+    summaries = summarize(rows.values, rows.by.codes, rows.units, rows.counts)
+    if rows.counts is not None and (found["unit"] or measure == "median"):
+        from stats_core.engines.explore import group_summaries
+
+        summaries = group_summaries(found, summaries)
     tested: contrasts.Measure = measure if measure in ("mean", "median") else "rate"
     result = compare_summaries(outcome.name, rows.by.name, rows.by.labels, summaries, tested, confidence, rng)
     counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (
@@ -149,19 +155,29 @@ def _before_and_after(found: GroupsReading, outcome: Variable) -> None:
 def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) -> None:
     table = found.table
     every_group = variable(table, found["by"], most_labels=_MOST_LABELS).grouped()
-    by = _largest(found, every_group)
+    lines, by = len(found.left_out), _largest(found, every_group)
     used = [outcome.name, by.name, found["before"], *found["hold"]]
     others = [name for name in table.frame.columns.tolist() if name not in used]
     unit = found.settle(roles.UNIT, lambda: guesses.unit_guess(table, used, by), others)
     units = guesses.unit_codes(table.frame, unit)
     timeline = None if unit else _in_runs(found, outcome, by, guesses.settle_order(found, used))
-    plain = not (held or unit or timeline)
+    plain, counts = not (held or unit or timeline), None
+    if table.is_sample and not (held or timeline or found["before"]):
+        from stats_core.engines.explore import counted_rows
+
+        (table, counts), units, found.reads_all_rows = counted_rows(table, outcome.name, by.name), None, True
+        outcome, every_group = (
+            variable(table, outcome.name),
+            variable(table, by.name, most_labels=_MOST_LABELS).grouped(),
+        )
+        del found.left_out[lines:]  # they were about the sample
+        by = _largest(found, every_group, counts)
 
     def usual() -> str:
         if not outcome.is_number:
             return "rate"
         both = outcome.present & by.present
-        groups = summarize(outcome.values[both], by.codes[both]).groups
+        groups = summarize(outcome.values[both], by.codes[both], counts=some(counts, both)).groups
         return "median" if groups and plain and contrasts.suits_median([*groups.values()]) else "mean"
 
     measures = ["mean", *["median"] * plain, "zeros"] if outcome.is_number else ["rate"]
@@ -169,11 +185,15 @@ def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) ->
     if measure in ("zeros", "blanks"):
         outcome = outcome.zeros() if measure == "zeros" else outcome.blanks()
     counted = guesses.settle_counted(found, outcome) if measure == "rate" else None
-    kept = guesses.complete(found, [outcome, every_group, *held]) & by.present
+    kept = guesses.complete(found, [outcome, every_group, *held], counts) & by.present
     found.outcome, found.held = outcome.take(kept), [each.take(kept) for each in held]
     people = None if units is None else pd.factorize(units[kept])[0]
     found.rows = Rows(
-        outcome.outcome(counted)[kept], by.take(kept), people, timeline and timeline.among(kept)
+        outcome.outcome(counted)[kept],
+        by.take(kept),
+        people,
+        timeline and timeline.among(kept),
+        some(counts, kept),
     )
 
 
@@ -200,14 +220,14 @@ def _in_runs(
     return timeline
 
 
-def _largest(found: Understanding, by: Variable) -> Variable:
+def _largest(found: Understanding, by: Variable, counts: Integers | None = None) -> Variable:
     if by.no_answers:
         found.left_out.append(
             msg("In “{column}”, these count as blank: {labels}.", column=by.name, labels=by.no_answers)
         )
     if len(by.labels) <= MOST_GROUPS:
         return by
-    sizes = np.bincount(by.codes[by.present], minlength=len(by.labels))
+    sizes = np.bincount(by.codes[by.present], some(counts, by.present), minlength=len(by.labels))
     kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
     if smaller := int(np.count_nonzero(sizes)) - int(np.count_nonzero(sizes[kept])):
         found.left_out.append(
@@ -229,8 +249,8 @@ def _answers(found: GroupsReading) -> pd.DataFrame | None:
     if outcome.type not in ("scale", "category"):
         return None
     width = len(outcome.labels)
-    counts = np.bincount(by.codes * width + outcome.codes, minlength=len(by.labels) * width).reshape(
-        -1, width
-    )
+    counts = np.bincount(
+        by.codes * width + outcome.codes, found.rows.counts, minlength=len(by.labels) * width
+    ).reshape(-1, width)
     table = pd.DataFrame(counts, pd.Index(list(by.labels), name=by.name), list(outcome.labels))
     return table.div(table.sum(axis=1), axis=0).dropna()

@@ -29,12 +29,14 @@ class Rows(NamedTuple):
     """What is compared, with no blanks in `values` or `by`. `units` numbers the person that a row is of.
 
     `timeline` is set where neighbours in time are so alike that the rows are far from independent.
+    With `counts`, each row stands for so many of an engine's.
     """
 
     values: Floats
     by: Variable
     units: Integers | None = None
     timeline: Timeline | None = None
+    counts: Integers | None = None
 
 
 @dataclass(frozen=True)

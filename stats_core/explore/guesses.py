@@ -181,10 +181,10 @@ def unit_codes(frame: pd.DataFrame, unit: str | None) -> Integers | None:
     return np.where(codes < 0, len(labels) + np.cumsum(codes < 0) - 1, codes)
 
 
-def complete(found: Understanding, used: Sequence[Variable]) -> np.ndarray:
+def complete(found: Understanding, used: Sequence[Variable], counts: Integers | None = None) -> np.ndarray:
     """The rows that have all the columns used. The others are accounted for."""
     kept: np.ndarray = np.logical_and.reduce([each.present for each in used])
-    if lost := len(kept) - int(kept.sum()):
+    if lost := len(kept) - int(kept.sum()) if counts is None else int(counts[~kept].sum()):
         found.left_out.append(
             plural(
                 "{n} row with a blank in {columns} is left out.",

@@ -91,13 +91,21 @@ def _day_of_month(frame: pd.DataFrame) -> Floats | float:
     return 0
 
 
-def summarize_days(days: Floats, values: Floats, segments: Integers | None = None) -> pd.DataFrame:
+def summarize_days(
+    days: Floats, values: Floats, segments: Integers | None = None, counts: Integers | None = None
+) -> pd.DataFrame:
     """For each `day` (and `segment`): `n`, `mean`, `variance`, and the `first` and `last` time in it."""
     rows = pd.DataFrame({"day": np.floor(days), "time": days, "value": values})
     rows["segment"] = 0 if segments is None else segments
-    grouped = rows.dropna().groupby(["day", "segment"])
+    rows = (rows if counts is None else rows.assign(n=counts)).dropna()
+    grouped = rows.groupby(["day", "segment"])
     value, time = grouped["value"], grouped["time"]
     parts = {"n": value.size(), "mean": value.mean(), "variance": value.var().fillna(0)}
+    if counts is not None:  # each row stands for so many
+        keys, n = [rows["day"], rows["segment"]], rows["n"]
+        means = (rows["value"] * n).groupby(keys).transform("sum") / grouped["n"].transform("sum")
+        squares, sizes = ((rows["value"] - means) ** 2 * n).groupby(keys).sum(), grouped["n"].sum()
+        parts = {"n": sizes, "mean": means.groupby(keys).first(), "variance": squares / (sizes - 1).clip(1)}
     return pd.DataFrame(parts | {"first": time.min(), "last": time.max()}).reset_index()
 
 

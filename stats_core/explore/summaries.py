@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stats_core.ab.counted import some
+from stats_core.ab.means import moments
 from stats_core.correlation.arrays import Integers
 from stats_core.inference import Floats
 
@@ -23,10 +25,13 @@ class Summary:
     counts: Integers
 
     @classmethod
-    def of(cls, numbers: Floats) -> "Summary":
+    def of(cls, numbers: Floats, rows: Integers | None = None) -> "Summary":
+        """Each of the `numbers` stands for one row, or for so many `rows`."""
         values, counts = np.unique(numbers, return_counts=True)
-        variance = float(numbers.var(ddof=1)) if len(values) > 1 else 0.0
-        return cls(len(numbers), float(numbers.mean()), variance, values, counts)
+        if rows is not None:
+            counts = np.bincount(np.searchsorted(values, numbers), rows).astype(np.int64)
+        sample = moments(values, counts).sample
+        return cls(sample.users, sample.mean, sample.variance, values, counts)
 
     @classmethod
     def pooled(cls, parts: Sequence["Summary"]) -> "Summary":
@@ -66,7 +71,9 @@ class Summaries:
     shared: dict[tuple[int, int], Shared]
 
 
-def summarize(values: Floats, groups: Integers, units: Integers | None = None) -> Summaries:
+def summarize(
+    values: Floats, groups: Integers, units: Integers | None = None, counts: Integers | None = None
+) -> Summaries:
     """Rows have no blanks. With `units`, each person counts once in a group, by their average."""
     shared = {}
     if units is not None:
@@ -81,4 +88,6 @@ def summarize(values: Floats, groups: Integers, units: Integers | None = None) -
             if both[a, b] >= 2
         }
     present = np.flatnonzero(np.bincount(groups)).tolist()
-    return Summaries({at: Summary.of(values[groups == at]) for at in present}, shared)
+    return Summaries(
+        {at: Summary.of(values[groups == at], some(counts, groups == at)) for at in present}, shared
+    )

@@ -111,19 +111,26 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     )
     segment = found.settle(roles.SEGMENT, lambda: settled(_first_segment(usable, name, len(days))), others)
     settle_missing(found, [found["value"]])
-    value = None if name is None else variable(found.table, found["value"])
-    values = _settle_how(found, value, adds_up=report and len(days) < len(clock.days))
+    table, counts, found.reads_all_rows = found.table, None, True
+    if table.is_sample:
+        from stats_core.engines.explore import counted_rows
+
+        table, counts = counted_rows(table, found["value"], found["segment"], time)
+        clock = Clock.of(table.frame, time)
+        days = clock.distinct_days
+    value = None if name is None else variable(table, found["value"])
+    values = _settle_how(found, value, len(clock.days), adds_up=report and len(days) < len(clock.days))
     shortest = resolution(days, dated=clock.dated)
     periods = [every for every in DAYS if DAYS[every] >= DAYS[shortest]] if clock.dated else ["step"]
-    found.settle(roles.EVERY, settled(usual_period(days, len(clock.days), dated=clock.dated)), periods)
+    found.settle(roles.EVERY, settled(usual_period(days, found.table.rows, dated=clock.dated)), periods)
     found.segment = (
-        None
-        if segment is None
-        else variable(found.table, found["segment"], most_labels=MOST_SEGMENTS).grouped()
+        None if segment is None else variable(table, found["segment"], most_labels=MOST_SEGMENTS).grouped()
     )
-    if not guesses.complete(found, [Variable(time, "number", clock.days), *([value] if value else [])]).any():
+    if not guesses.complete(
+        found, [Variable(time, "number", clock.days), *([value] if value else [])], counts
+    ).any():
         raise InputError(msg("No row has both a date and a value."))
-    found.daily = summarize_days(clock.days, values, found.segment.codes if found.segment else None)
+    found.daily = summarize_days(clock.days, values, found.segment.codes if found.segment else None, counts)
     found.dated = clock.dated
     return found
 
@@ -156,13 +163,13 @@ def usual_how(value: Variable | None, *, adds_up: bool) -> How:
     return "sum" if counts or has_words(value.name, *_AMOUNTS) else "mean"
 
 
-def _settle_how(found: TrendReading, value: Variable | None, *, adds_up: bool) -> Floats:
+def _settle_how(found: TrendReading, value: Variable | None, rows: int, *, adds_up: bool) -> Floats:
     """The number that each row adds to its period."""
     found.is_rate = False
     if value is None:
         if found.given.get("how") == "sum":
             raise InputError(msg("Choose the column to add up."))
-        return np.ones(len(found.table.frame))
+        return np.ones(rows)
     how = found.settle(roles.HOW, settled(usual_how(value, adds_up=adds_up)))
     if how == "count":
         return np.where(value.present, 1.0, np.nan)

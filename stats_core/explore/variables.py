@@ -99,9 +99,8 @@ class Variable:
             distinct, places = np.unique(numbers, return_inverse=True)
             labels = [int(each) if each % 1 == 0 else each for each in distinct.tolist()]
         else:
-            cuts = np.unique(np.quantile(numbers, np.arange(1, ranges) / ranges, method="lower"))
-            places = np.searchsorted(cuts[cuts < numbers.max()], numbers)
-            labels = _range_names(
+            places = np.searchsorted(range_cuts(numbers, ranges), numbers)
+            labels = range_names(
                 np.array([extremes(numbers[places == at]) for at in range(places.max() + 1)])
             )
         values = np.full(len(self.values), np.nan)
@@ -109,7 +108,13 @@ class Variable:
         return Variable(self.name, "category", values, tuple(labels))
 
 
-def _range_names(ends: Floats) -> list[Hashable]:
+def range_cuts(numbers: Floats, ranges: int = 5) -> Floats:
+    """The highest value of each range but the last."""
+    cuts = np.unique(np.quantile(numbers, np.arange(1, ranges) / ranges, method="lower"))
+    return np.asarray(cuts[cuts < numbers.max()])
+
+
+def range_names(ends: Floats) -> list[Hashable]:
     short = ",.1f" if np.median(np.abs(ends)) >= 5 else ".3g"
     for spec in ("d" if (ends % 1 == 0).all() else short, ".8g", ".17g"):
         texts = [

@@ -15,7 +15,7 @@ from stats_core.latency.comparison import BeforeAfter, compare
 from stats_core.latency.formats import recognise
 from stats_core.latency.groups import Breakdown, by_group
 from stats_core.latency.layout import Layout
-from stats_core.latency.reading import moments, read_requests
+from stats_core.latency.reading import counted_in_engine, moments, read_requests
 from stats_core.latency.reported import Reported, is_summary, reported
 from stats_core.latency.requests import Requests
 from stats_core.latency.settling import LayoutResolver, likely_unit, stated_unit
@@ -107,6 +107,8 @@ def understand(
     )
     if not tables:
         raise InputError(msg("There are no durations to describe."))
+    if view == "time":
+        tables = {name: each.in_memory for name, each in tables.items()}
     name, table = next(iter(tables.items()))
     found, tool = LatencyUnderstanding(roles.ROLES, table, given), recognise(table.whole.frame)
     versions = "by" in given or (tool and tool.sides and table.frame[tool.sides].nunique() > 1)
@@ -115,6 +117,12 @@ def understand(
         found.sides = _of_files(found, tables)
     elif found.view in ("target", "compare") or not is_summary(table.whole):
         found.sides = _of_table(found, name)
+    runs = [run for side in found.sides for run in side]
+    found.reads_all_rows = (
+        view != "time"
+        and bool(runs)
+        and all(counted_in_engine(run.table, run.layout) == run.table.is_sample for run in runs)
+    )
     return found
 
 

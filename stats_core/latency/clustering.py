@@ -62,8 +62,10 @@ def clustering(hits: Counts, edges: Counts, suspected: Flags) -> DesignEffect:
     rate = hits.sum(axis=-1) / n
 
     def measure(hits: Counts, sizes: Counts) -> DesignEffect:
-        spread = ((hits - sizes * rate[..., None]) ** 2 / sizes).sum(axis=-1) / (rate * (1 - rate))
-        df = np.full(rate.shape, hits.shape[-1] - 1.0)
+        spread = ((hits - sizes * rate[..., None]) ** 2 / np.maximum(sizes, 1)).sum(axis=-1) / (
+            rate * (1 - rate)
+        )
+        df = np.broadcast_to(np.maximum(np.count_nonzero(sizes, axis=-1) - 1.0, 1), rate.shape)
         return DesignEffect(spread / df, df)
 
     found = measure(hits, np.diff(edges))

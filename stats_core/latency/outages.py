@@ -45,6 +45,18 @@ class Outage:
 def find_outages(requests: Requests, marked: Flags | None = None, *, run: int = 0) -> tuple[Outage, ...]:
     """The outages among the failures, or among the `marked` requests, largest first."""
     marked = requests.bad if marked is None else marked
+    if marked is not None and requests.sampled:
+        scale = requests.total / requests.sampled.total
+        return tuple(
+            replace(
+                each,
+                **{
+                    name: round(getattr(each, name) * scale)
+                    for name in ("first", "last", "n", "hit", "failed")
+                },
+            )
+            for each in find_outages(requests.sampled, _in_sample(requests, marked), run=run)
+        )
     if marked is None or not requests.in_order or np.count_nonzero(marked) < FEWEST_HIT:
         return ()
     places = np.flatnonzero(marked)
@@ -85,13 +97,25 @@ def share_beside_outages(requests: Requests, marked: Flags, outages: Sequence[Ou
     if not outages:
         return whole
     for each in outages:
-        calm[each.first : each.last + 1] = False
+        calm[requests.between(each.first, each.last)] = False
     if not calm.any():
         return whole
     return replace(whole, clustering=requests.take(calm).whole.share(marked[calm]).clustering)
 
 
+def _in_sample(requests: Requests, marked: Flags) -> Flags:
+    """The same marks on the requests' sample. They fall on failures, or from some duration on, or both."""
+    sample, bad = requests.sampled, np.zeros_like(marked) if requests.bad is None else requests.bad
+    assert sample
+    slow: Flags = sample.times >= requests.times[marked & ~bad].min(initial=np.inf)
+    return slow | sample.bad if sample.bad is not None and marked[bad].all() else slow
+
+
 def _in_spells(run: Requests, marked: Flags) -> int:
+    if run.sampled:
+        return _in_spells(run.sampled, _in_sample(run, marked)) * run.total // run.sampled.total
+    if not run.in_order:
+        return 0
     sizes = np.diff(_spell_edges(np.flatnonzero(marked), GAPS[-1]))
     return max(int(sizes[sizes >= 2 * SHORTEST_SPELL].sum()), sum(o.hit for o in find_outages(run, marked)))
 

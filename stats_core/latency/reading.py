@@ -31,11 +31,22 @@ ENDLESS = 1e306  # some tools write the largest float for "never finished"
 
 def read_requests(table: Table, layout: Layout) -> Requests:
     """The one pass over the rows. All the statistics work on its result."""
+    if counted_in_engine(table, layout):
+        from stats_core.engines.latency import count_requests
+
+        return count_requests(table, layout)
     frame, left_out = _rows(table.frame, layout)
     jobs: list[Callable[[], Any]] = [lambda: _read(frame, layout), lambda: _labels(frame, layout.group)]
     (requests, rows), (labels, names) = on_threads(operator.call, jobs, rows=len(frame))
     ordered: Requests = dataclasses.replace(requests, labels=labels, names=names).take(rows)
     return dataclasses.replace(ordered, notes=(*left_out, *ordered.notes, *_hidden_failures(ordered)))
+
+
+def counted_in_engine(table: Table, layout: Layout) -> bool:
+    """A tool's log with rows that are no requests, such as JMeter's sub-results, is read from its sample."""
+    return table.is_sample and not (
+        layout.format and layout.samples != "all" and other_rows(table.frame, layout.format)
+    )
 
 
 def metric_rows(frame: pd.DataFrame, tool: Format, metric: str) -> Flags:
@@ -155,15 +166,16 @@ def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | 
 
 
 def _failures(frame: pd.DataFrame, layout: Layout) -> Flags | None:
+    marks = [failed_rows(frame[name], layout) for name in layout.outcome]
+    return reduce(operator.or_, marks) if marks else None
+
+
+def failed_rows(outcome: pd.Series, layout: Layout) -> Flags:
+    if outcome.name == layout.coded:
+        return ~_among(outcome, layout.success)
     # In a file without a header, only its place says that a second outcome column holds error messages.
     second = layout.format.outcomes[0][1:] if layout.format and layout.format.outcomes else ()
-    marks = [
-        ~_among(frame[name], layout.success)
-        if name == layout.coded
-        else failures(frame[name], names_errors=name in second)
-        for name in layout.outcome
-    ]
-    return reduce(operator.or_, marks) if marks else None
+    return failures(outcome, names_errors=outcome.name in second)
 
 
 def _among(column: pd.Series, values: tuple[Any, ...]) -> Flags:
@@ -208,6 +220,14 @@ def moments(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64] | 
     return clock, convert(1, unit, "s") if unit else None
 
 
+def left_out_note(rows: int) -> Message:
+    return plural(
+        "{n} row has a blank, negative or infinite duration and is left out.",
+        "{n} rows have a blank, negative or infinite duration and are left out.",
+        n=rows,
+    )
+
+
 def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Message]:
     for name in () if layout.format else layout.outcome:
         if counts_errors(frame[name]):
@@ -216,11 +236,7 @@ def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Messa
                 column=name,
             )
     if left_out:
-        yield plural(
-            "{n} row has a blank, negative or infinite duration and is left out.",
-            "{n} rows have a blank, negative or infinite duration and are left out.",
-            n=left_out,
-        )
+        yield left_out_note(left_out)
     if layout.format and layout.format.name in ("hey", "oha"):
         yield msg(
             "{tool} writes no row for a request that got no answer, so the error rate may be too low.",

@@ -74,7 +74,7 @@ class Requests:
 
     `bad` marks the failures, and is `None` when the file does not record them. `clock` is in seconds from
     the first request. `labels` number each row's group among the `names`. `in_order` is false when the order
-    of arrival is unknown.
+    of arrival is unknown. Requests that an engine counted have a random sample, in order, in `sampled`.
     """
 
     times: NDArray[np.float64] = field(repr=False)
@@ -87,6 +87,7 @@ class Requests:
     in_order: bool = True
     layout: Layout = field(default_factory=Layout)
     notes: tuple[Message, ...] = ()
+    sampled: "Requests | None" = field(default=None, repr=False, kw_only=True)
     _converted: dict[str, "Requests"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -165,6 +166,14 @@ class Requests:
         return dataclasses.replace(
             self, **{name: values[rows] for name, values in columns.items() if values is not None}
         )
+
+    def between(self, first: int, last: int) -> slice | Flags:
+        """The rows that hold the requests from one place in the run to another."""
+        return slice(first, last + 1)
+
+    def exact_at(self, limit: float) -> "Requests":
+        """The same requests, in rows of which none has some on each side of a duration."""
+        return self
 
     def in_unit(self, unit: str) -> "Requests":
         check_unit(unit)

@@ -67,6 +67,7 @@ def check_target(
         if requests.unit is None:
             raise InputError(msg("The limit has a unit and the file gives none. Set the file’s unit."))
         limit = convert(limit, unit, requests.unit)
+    requests = requests.exact_at(limit)
     late = requests.times > limit
     broken = late if requests.bad is None else late | requests.bad
     outages = find_outages(requests, broken)

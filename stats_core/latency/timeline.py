@@ -48,6 +48,7 @@ class Timeline:
 
 def over_time(requests: Requests, *, margin: float = 0.05, rule: str = "k6") -> Timeline:
     """Cut a run into windows, each with percentiles of its own successful requests."""
+    requests = requests.sampled or requests
     rows = requests.times.size
     if not requests.in_order and requests.clock is None:
         raise InputError(
@@ -71,6 +72,7 @@ def over_time(requests: Requests, *, margin: float = 0.05, rule: str = "k6") -> 
 
 def find_warmup(requests: Requests) -> Warmup | None:
     """A run that opens far above every later median warms up until it first reaches the usual ones."""
+    requests = requests.sampled or requests
     if not requests.in_order:
         return None
     step = requests.times.size // MOST_PROBED + 1

@@ -13,16 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from stats_core.engines.files import OFFLINE
 from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.step import ITEM, KEEP, PART, ROW, Relation, Step, visible
 from stats_core.tables import Table
 
-_SETTINGS: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "enable_external_access": False,
-    "temp_directory": "",
-}
+_SETTINGS = OFFLINE | {"enable_external_access": False, "temp_directory": ""}
 # A text value, or a name.
 _QUOTED = re.compile(r"'(?:[^']|'')*'|\"((?:[^\"]|\"\")*)\"")
 MOST_NEW_CELLS = 20_000_000

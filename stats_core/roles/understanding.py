@@ -155,9 +155,13 @@ class Understanding:
         return [cell[:30] if isinstance(cell, str) else cell for cell in cells]
 
 
+def is_ibis(data: object) -> bool:
+    return type(data).__module__.startswith("ibis.")
+
+
 def as_table(data: Table | pd.DataFrame) -> Table:
     """An Ibis table is taken too, and stays in its engine."""
-    if type(data).__module__.startswith("ibis."):
+    if is_ibis(data):
         from stats_core.engines.remote import table_of
 
         return table_of(data)

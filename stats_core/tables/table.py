@@ -76,6 +76,11 @@ class Table:
         return self.remote is not None and not self.remote.fetched
 
     @property
+    def in_memory(self) -> "Table":
+        """Only the rows of `frame`, for work that is not to be sent to an engine."""
+        return replace(self, remote=None) if self.remote else self
+
+    @property
     def whole(self) -> "Table":
         """The table before any filter. What a column is, is decided on this."""
         return self.filtered_from or self

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import signal
 
 START = pd.Timestamp("2025-03-01")
 AWKWARD = {
@@ -87,3 +88,14 @@ def same_analysis(ours, theirs, exact=1e-6):
     for mine, part in zip((*ours.trend, *ours.segments), (*theirs.trend, *theirs.segments), strict=True):
         assert (mine.column, mine.label) == (part.column, part.label)
         same_lifts(mine.comparisons, part.comparisons, exact)
+
+
+def requests(n=30_000, seed=3, slower=1.0, queued=True):
+    """A server that queues, or else independent requests. Two in a hundred fail."""
+    rng = np.random.default_rng(seed)
+    endpoint = rng.choice(["/search", "/cart", "/pay"], n, p=[0.6, 0.3, 0.1])
+    load = signal.lfilter([0.03], [1, -0.995], rng.normal(size=n)) * queued
+    began = START + pd.to_timedelta(np.sort(rng.integers(0, 600 * 10**6, n)), unit="us")
+    times = slower * np.exp(rng.normal(4 + 0.5 * (endpoint == "/pay"), 0.4) + load)
+    status = np.where(rng.random(n) < 0.02, 503, 200)
+    return pd.DataFrame({"timestamp": began, "endpoint": endpoint, "latency_ms": times, "status": status})

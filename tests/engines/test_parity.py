@@ -1,9 +1,10 @@
 """Each engine against the oracle: the same call on the same rows in memory."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import Table, ab, explore, prepare, read_table
+from stats_core import Table, ab, correlation, explore, latency, prepare, read_table
 from tests.engines import frames
 from tests.engines.frames import AWKWARD, same_analysis, same_interval
 
@@ -86,6 +87,105 @@ def test_assignments_and_orders_are_prepared_there(stored, people):
 
 def test_cookie_cats(stored, data):
     table = read_table(data / "experiments" / "cookie_cats.csv")
-    ours, theirs = (ab.analyze(each, metric="retention_7", control="gate_30") for each in (stored(table.frame), table))
+    ours, theirs = (
+        ab.analyze(each, metric="retention_7", control="gate_30") for each in (stored(table.frame), table)
+    )
     same_analysis(ours, theirs)
     assert ours.verdict == "harmful"
+
+
+def same_percentile(ours, theirs):
+    """Within the stated error, and with an interval about as wide: the sample sets the batches' edges."""
+    assert ours.value == pytest.approx(theirs.value, rel=0.005)
+    assert ours.high - ours.low == pytest.approx(theirs.high - theirs.low, rel=0.3)
+
+
+@pytest.fixture(scope="module")
+def log(stored):
+    frame = frames.requests()
+    return stored(frame), frame
+
+
+def test_latency_percentiles_allow_for_queueing(log):
+    ours, theirs = (latency.summarize(latency.from_table(each)) for each in log)
+    assert (ours.n, ours.failed, ours.unit, ours.skew) == (theirs.n, theirs.failed, "ms", theirs.skew)
+    assert (ours.mean, ours.min, ours.max) == pytest.approx((theirs.mean, theirs.min, theirs.max), rel=1e-9)
+    assert ours.std == pytest.approx(theirs.std, rel=1e-4)
+    for p in (50, 90, 95, 99):
+        same_percentile(ours.percentiles[p], theirs.percentiles[p])
+    assert ours.percentiles[99.9].value == pytest.approx(theirs.percentiles[99.9].value, rel=0.005)
+    assert max(ours.effective_n[50], theirs.effective_n[50]) < theirs.n / 20
+
+
+def test_a_latency_target_is_counted_exactly_after_a_warm_up(log):
+    ours, theirs = (latency.analyze(each, limit=0.1, limit_unit="s", share=80, warmup=30) for each in log)
+    assert (ours.verdict, ours.n, ours.slow, ours.failed) == (
+        theirs.verdict,
+        theirs.n,
+        theirs.slow,
+        theirs.failed,
+    )
+    same_percentile(ours.over, theirs.over)
+
+
+def test_latency_before_and_after(stored, log):
+    after = frames.requests(seed=4, slower=1.4)
+    began = after.pop("timestamp")
+    after = after.assign(
+        start_time=began, end_time=began + pd.to_timedelta(after.pop("latency_ms"), unit="ms").dt.round("us")
+    )
+    ours, theirs = (
+        latency.compare(*map(latency.from_table, pair))
+        for pair in zip(log, (stored(after), after), strict=True)
+    )
+    assert ours.verdict == theirs.verdict == "slower"
+    assert {name: each.n for name, each in ours.groups.items()} == {
+        name: each.n for name, each in theirs.groups.items()
+    }
+    for p in (50, 95):
+        same_interval(ours.changes[p], theirs.changes[p], 0.15)
+        same_interval(*(each.groups["/cart"].percentiles[p].difference for each in (ours, theirs)), 0.15)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"outcome": "converted", "by": "device"},
+        {"outcome": "revenue", "by": "variant", "measure": "median"},
+        {"outcome": "minutes", "by": "variant", "unit": "household"},
+    ],
+    ids=["rate", "median", "people"],
+)
+def test_comparing_groups(stored, people, asked):
+    frame = people.drop(columns=["user_id", "assigned_at"]).assign(household=people["user_id"] % 4999)
+    frame.loc[[1, 2], "device"] = "watch"
+    ours, theirs = (explore.compare_groups(each, **{"unit": None} | asked) for each in (stored(frame), frame))
+    assert ours.groups["n"].to_dict() == theirs.groups["n"].to_dict()
+    assert ours.p_value == pytest.approx(theirs.p_value, rel=0.2 if "measure" in asked else 1e-6)
+    for pair, gap in theirs.pairs.items():
+        assert ours.pairs[pair].method == gap.method
+        same_interval(ours.pairs[pair].difference, gap.difference, 0.01 if "measure" in asked else 1e-6)
+
+
+@pytest.mark.parametrize(
+    "asked", [{"value": "amount", "how": "sum", "segment": "shop"}, {}], ids=["sum", "count"]
+)
+def test_over_time(stored, people, asked):
+    frame = frames.orders(people).assign(shop=lambda rows: np.where(rows["order_id"] % 3, "north", "south"))
+    frame.loc[::50, "amount"] = np.nan
+    frame["ordered_at"] = frame["ordered_at"].dt.tz_localize("UTC")
+    ours, theirs = (
+        explore.trend(each, time="ordered_at", since="2025-03-06", **asked) for each in (stored(frame), frame)
+    )
+    pd.testing.assert_frame_equal(ours.periods, theirs.periods, rtol=1e-7)
+    same_interval(ours.change.difference, theirs.change.difference)
+    same_interval(ours.latest.expected, theirs.latest.expected)
+
+
+def test_pearson_correlations(stored, people):
+    frame = people[["minutes", "minutes_before", "sessions", "revenue"]].assign(far=people["clicks"] + 1e9)
+    ours, theirs = (correlation.correlate(each).pairs for each in (stored(frame), frame))
+    pd.testing.assert_frame_equal(
+        ours[["a", "b", "r", "n", "real"]], theirs[["a", "b", "r", "n", "real"]], rtol=1e-7
+    )
+    assert ours[["low", "high"]].to_numpy() == pytest.approx(theirs[["low", "high"]].to_numpy(), abs=2e-3)

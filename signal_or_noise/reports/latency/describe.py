@@ -176,9 +176,9 @@ def _percentiles(summary: Summary) -> Grid:
 
 
 def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
-    if requests.counts is not None:
+    if requests.layout.count:
         yield Note(msg("If the counted values are buckets, each percentile is only as exact as its bucket."))
-    if not requests.in_order and summary.n > 1:
+    if not requests.successes.in_order and summary.n > 1:
         yield Note(
             msg(
                 "The rows are counted or sorted by duration, so their order in time is unknown. The "

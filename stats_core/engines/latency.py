@@ -229,7 +229,7 @@ def _binned(
     lows, highs = found["low"].to_numpy(), found["high"].to_numpy()
     batches = found["batch"].to_numpy() if "batch" in found else np.zeros(len(found), np.int64)
     error = msg(
-        "The engine counted the requests in narrow bins, so each percentile is within {error:.1%} of its exact "
+        "The engine counted requests in narrow bins, so each percentile is within {error:.1%} of its exact "
         "value. Outages and warm-ups are looked for in a random sample.",
         error=RELATIVE_ERROR,
     )

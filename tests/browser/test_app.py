@@ -11,7 +11,7 @@ from signal_or_noise.web.navigation import DESTINATIONS
 from tests.browser.driver import Tab, serve
 from tests.support import HOSTILE_NAMES, command
 
-TITLES = [str(each.title) for each in DESTINATIONS.values() if each.code != "home"]
+TITLES = [str(each.title) for each in DESTINATIONS.values() if each.code not in ("home", "lesson")]
 
 
 @pytest.fixture
@@ -132,7 +132,8 @@ def test_folded_controls_keep_their_values_and_take_the_keyboard(tab, tmp_path):
     answer = tab.open("latency").upload(path).page.locator(".sn-answer").inner_text()
     tab.page.get_by_text("Log scale").click()
     tab.settle().page.locator("summary", has_text="Change").press("Enter")
-    tab.settle().page.keyboard.press("Tab")
+    for _ in ("its help", "the control"):
+        tab.settle().page.keyboard.press("Tab")
     assert tab.page.locator("input:focus").input_value() == "elapsed"
     tab.page.get_by_text("Log scale").click()
     assert tab.settle().page.locator(".sn-answer").inner_text() == answer

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks.calibration.study import Study, Trial
-from stats_core.batchnorm.race import judge, train
+from stats_core.batchnorm.race import compare_seeds, train
 
 POOL = 40
 
@@ -22,7 +22,7 @@ def covers(setup):
         runs = pool(setup)
         truth = np.diff(runs, axis=1).mean()
         drawn = runs[rng.integers(POOL, size=3)]
-        gain, gains = judge(drawn).gain, np.diff(drawn, axis=1)
+        gain, gains = compare_seeds(drawn).gain, np.diff(drawn, axis=1)
         reach = 1.96 * gains.std(ddof=1) / np.sqrt(3)
         width = (gain.high - gain.low) / (2 * reach) if reach else np.nan
         return Trial(truth in gain, abs(gains.mean() - truth) <= reach, width, gain.low > 0)

@@ -23,10 +23,10 @@ LATENT_R = 0.63
 PAIRS = 10  # independent pairs in each simulated table
 
 
-def normals(rng, rows, columns, echo=0.0):
-    """With an `echo`, each row carries over that share of the last; 1 gives random walks."""
+def normals(rng, rows, columns, rho=0.0):
+    """With an autocorrelation `rho`, each row carries over that share of the last; 1 gives random walks."""
     z = rng.standard_normal((rows + 50, columns))
-    return signal.lfilter([1], [1, -echo], z, axis=0)[50:] * (np.sqrt(1 - echo**2) or 1)
+    return signal.lfilter([1], [1, -rho], z, axis=0)[50:] * (np.sqrt(1 - rho**2) or 1)
 
 
 def table(values, timed=False):
@@ -34,8 +34,8 @@ def table(values, timed=False):
     return frame.assign(when=pd.date_range("2025", periods=len(frame))) if timed else frame
 
 
-def related(rng, rows, shape, pairs=PAIRS, echo=0.0):
-    z = normals(rng, rows, 2 * pairs, echo)
+def related(rng, rows, shape, pairs=PAIRS, rho=0.0):
+    z = normals(rng, rows, 2 * pairs, rho)
     z[:, 1::2] = LATENT_R * z[:, ::2] + np.sqrt(1 - LATENT_R**2) * z[:, 1::2]
     return SHAPES[shape](z)
 
@@ -56,8 +56,8 @@ def against_fisher(rows, true_value, variance=1.0, held=0):
     return Trial(covers(rows, true_value), covers(usual, true_value), width, (rows["p_value"] < 0.05).mean())
 
 
-def coverage(method, shape, rows, echo, rng):
-    pairs = correlation.correlate(table(related(rng, rows, shape, echo=echo), echo > 0), method=method).pairs
+def coverage(method, shape, rows, rho, rng):
+    pairs = correlation.correlate(table(related(rng, rows, shape, rho=rho), rho > 0), method=method).pairs
     return against_fisher(_planted(pairs), truth(method, shape), 0.437 if method == "kendall" else 1)
 
 
@@ -109,10 +109,10 @@ def anything_found(frame, method):
     return bool(said), found
 
 
-def pure_noise(method, shape, rows, columns, echo, rng):
-    z = normals(rng, rows, columns, echo)
-    frame = table(SHAPES[shape](z), echo > 0)
-    if echo:  # saying that two columns merely drift is right, so only a pair called real counts
+def pure_noise(method, shape, rows, columns, rho, rng):
+    z = normals(rng, rows, columns, rho)
+    frame = table(SHAPES[shape](z), rho > 0)
+    if rho:  # saying that two columns merely drift is right, so only a pair called real counts
         found = correlation.correlate(frame, method=method)
         said = len(found.real) > 0
     else:
@@ -122,7 +122,7 @@ def pure_noise(method, shape, rows, columns, echo, rng):
         textbook = special.betainc(rows / 2 - 1, 0.5, 1 - found.pairs["r"] ** 2)
         usual = benjamini_hochberg(textbook).min() < 0.05
     z[:, 1] = LATENT_R * z[:, 0] + np.sqrt(1 - LATENT_R**2) * z[:, 1]
-    real = correlation.correlate(table(SHAPES[shape](z), echo > 0), method=method).real
+    real = correlation.correlate(table(SHAPES[shape](z), rho > 0), method=method).real
     return Trial(said, usual, found=((real["a"] == "c0") & (real["b"] == "c1")).any())
 
 
@@ -149,9 +149,9 @@ def strength_coverage(with_number, shape, rows, rng):
     return Trial(covers(pair, 0.5), found=pair["real"].mean())
 
 
-def _timing(echo):
+def _timing(rho):
     return {0: "", 1: ", random walks with a time column"}.get(
-        echo, f", autocorrelation {echo} with a time column"
+        rho, f", autocorrelation {rho} with a time column"
     )
 
 
@@ -159,17 +159,17 @@ STUDIES = [
     *(
         Study(
             f"Interval of {method.title()}’s r",
-            f"{shape}, {rows} rows{_timing(echo)}",
+            f"{shape}, {rows} rows{_timing(rho)}",
             "coverage",
             0.95,
             limit,
-            partial(coverage, method, shape, rows, echo),
+            partial(coverage, method, shape, rows, rho),
             usual="Fisher",
             effect="this r",
             runs=150,
             quick_runs=quick,
         )
-        for method, shape, rows, echo, limit, quick in [
+        for method, shape, rows, rho, limit, quick in [
             ("pearson", "normal", 100, 0, 0.93, 100),
             ("pearson", "normal", 10, 0, 0.93, 0),
             ("pearson", "log-normal (σ = 0.5)", 500, 0, 0.90, 100),
@@ -252,17 +252,17 @@ STUDIES = [
     *(
         Study(
             f"Any finding in pure noise ({method.title()})",
-            f"{shape}, {rows:,} rows × {columns} columns{_timing(echo)}",
+            f"{shape}, {rows:,} rows × {columns} columns{_timing(rho)}",
             "false alarms",
             0.05,
             0.07,
-            partial(pure_noise, method, shape, rows, columns, echo),
+            partial(pure_noise, method, shape, rows, columns, rho),
             usual="t test with the same adjustment",
             effect="one pair near r = 0.6",
             runs=runs,
             quick_runs=quick,
         )
-        for method, shape, rows, columns, echo, runs, quick in [
+        for method, shape, rows, columns, rho, runs, quick in [
             ("pearson", "normal", 100, 30, 0, 300, 60),
             ("pearson", "log-normal (σ = 1)", 100, 30, 0, 200, 40),
             ("pearson", "normal", 15, 6, 0, 400, 0),

@@ -42,12 +42,11 @@ def steps(result: Normalized, names: Sequence[str], slider: Slider, style: Style
     rows, count = torch.shape
     y = np.arange(count) + np.linspace(-0.3, 0.3, rows)[:, None]
     size = 6 if rows > 8 else 11
-    labels = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in names[:count]]
     up = style.axis(
         msg("Feature"),
         range=[count - 0.5, -0.5],
         tickvals=list(range(count)),
-        ticktext=[style.say(label) for label in labels],
+        ticktext=style.ticks(names[:count], LONGEST_NAME),
     )
     traces = [
         dots(style, torch, y, ORANGE, msg("torch’s output"), size=size + 4, symbol="circle-open"),
@@ -137,9 +136,9 @@ def shifted(result: Outputs, slider: Slider, style: Style) -> Figure:
 def race(result: Race, style: Style) -> Figure:
     """Each seed as a thin line and their mean as a thick one, for both set-ups."""
     panels: list[Panel] = []
-    for setup, heat in result.heats.items():
+    for setup, outcome in result.heats.items():
         traces = []
-        for curves, (name, colour) in zip(heat.curves.swapaxes(0, 1), SIDES, strict=True):
+        for curves, (name, colour) in zip(outcome.curves.swapaxes(0, 1), SIDES, strict=True):
             traces += [line(style, result.checks, curve, faded(colour, 0.45), width=1) for curve in curves]
             mean = line(style, result.checks, curves.mean(axis=0), colour, None if panels else name, width=3)
             traces.append(mean | HOVER)

@@ -43,7 +43,7 @@ def _span(low: Any, high: Any) -> object:
 
 def _labels(column: ColumnSummary, style: Style) -> Figure:
     values, counts = zip(*list(column.commonest.items())[:MOST_BARS], strict=True)
-    names = [style.say(value[:40] if isinstance(value, str) else value) for value in values]
+    names = style.ticks(values)
     places = list(range(len(names)))
     figure = style.figure(msg("Rows"), None, height=max(220, 90 + 26 * len(names)))
     figure.add(

@@ -41,7 +41,7 @@ def answer_shares(answers: pd.DataFrame, top: int, style: Style) -> Figure:
         yaxis=style.axis(
             None,
             tickvals=rows,
-            ticktext=[style.say(label) for label in answers.index.tolist()],
+            ticktext=style.ticks(answers.index.tolist()),
             autorange="reversed",
             ticklabelstandoff=6,
         ),

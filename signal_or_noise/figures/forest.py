@@ -42,7 +42,7 @@ def forest(
             None,
             range=[len(rows) - 0.4, -0.6],
             tickvals=list(range(len(rows))),
-            ticktext=[style.say(row.label) for row in rows],
+            ticktext=style.ticks((row.label for row in rows), 48),
             ticklabelstandoff=6,
         ),
     )

@@ -1,10 +1,12 @@
 """One chart style. Its colours are mid-tones on a clear background, so they suit light, dark and paper."""
 
 import html
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from signal_or_noise.figures.figure import Figure
+from signal_or_noise.figures.labels import LONGEST, shortened
 from signal_or_noise.language import voice
 
 # After Okabe and Ito's palette, which people with colour blindness can tell apart.
@@ -43,6 +45,11 @@ class Style:
     def say(self, value: object, spec: str = "") -> str:
         """Word a message, a number or the user's text. Plotly reads tags, so all text comes this way."""
         return html.escape(voice(self.language).say(value, spec), quote=False).replace("%{", "%&#123;")
+
+    def ticks(self, names: Iterable[object], longest: int = LONGEST) -> list[str]:
+        """Word the names along an axis or in a legend. Long ones are cut, and stay distinct."""
+        worded = [voice(self.language).say(name) for name in names]
+        return [self.say(label) for label in shortened(worded, longest)]
 
     def size(self, pixels: float) -> float:
         """A line width or marker size, thicker on a projector."""

@@ -16,16 +16,16 @@ from stats_core.batchnorm.one_batch import (
     lesson_example,
     normalize,
 )
-from stats_core.batchnorm.race import Heat, Race, training_race
+from stats_core.batchnorm.race import Race, SetupResult, training_race
 
 __all__ = [
     "DeepNetwork",
     "Flow",
-    "Heat",
     "Normalized",
     "Outputs",
     "Race",
     "RunningStatistics",
+    "SetupResult",
     "Signal",
     "deep_network",
     "first_batch",

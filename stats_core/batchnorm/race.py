@@ -26,7 +26,7 @@ SETUPS = {"sigmoid": [0.1] * 3, "relu": [math.sqrt(2 / width) for width in WIDTH
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class SetupResult:
     """One set-up. `plain` and `normalized` are mean final accuracies, and `gain` is their difference.
 
     `curves` holds the test accuracy by (seed, without or with BatchNorm, check).
@@ -42,7 +42,7 @@ class Heat:
 class Race:
     """`heats` has "sigmoid" (small weights) and "relu" (He's), each tested at the steps in `checks`."""
 
-    heats: dict[str, Heat]
+    heats: dict[str, SetupResult]
     test_images: int
     checks: tuple[int, ...] = field(repr=False)
 
@@ -84,11 +84,11 @@ def training_race(
         )
         if progress:
             progress(done / math.prod(curves.shape[:3]))
-    heats = {setup: judge(runs) for setup, runs in zip(SETUPS, curves, strict=True)}
+    heats = {setup: compare_seeds(runs) for setup, runs in zip(SETUPS, curves, strict=True)}
     return Race(heats, _test_images(), checks)
 
 
-def judge(curves: Floats) -> Heat:
+def compare_seeds(curves: Floats) -> SetupResult:
     """A paired t interval over the seeds for the gain in final accuracy."""
     plain, normalized = curves[..., -1].T
     gains = normalized - plain
@@ -97,7 +97,7 @@ def judge(curves: Floats) -> Heat:
     error = math.sqrt(max(gains.var(ddof=1), scoring, _test_images() ** -2) / len(gains))
     gain = t_test(float(gains.mean()), error, len(gains) - 1, 0.95)[0]
     gain = Estimate(gain.value, max(gain.low, -1), min(gain.high, 1))
-    return Heat(float(plain.mean()), float(normalized.mean()), gain, curves)
+    return SetupResult(float(plain.mean()), float(normalized.mean()), gain, curves)
 
 
 def train(

@@ -56,7 +56,7 @@ def cross_table(a: Category, b: Category) -> Floats:
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)[1:, 1:].astype(float)
 
 
-def cramers_v(a: Category, b: Category, confidence: float, overlap: float = 1) -> Strength | None:
+def cramers_v(a: Category, b: Category, confidence: float, inflation: float = 1) -> Strength | None:
     """Cramér's V with Bergsma's (2013) correction."""
     table = cross_table(a, b)
     table = table[table.any(axis=1)][:, table.any(axis=0)]
@@ -73,16 +73,16 @@ def cramers_v(a: Category, b: Category, confidence: float, overlap: float = 1) -
     raw, df = max(parts.sum() / n - 1, 0), (height - 1) * (width - 1)
     # Pearson's test overrates two rare labels that meet once; the likelihood ratio does not.
     deviance = 2 * special.xlogy(table, ratio).sum() / _chance_deviance(expected).mean()
-    p = special.chdtrc(df, min(n * raw, deviance) / overlap)
+    p = special.chdtrc(df, min(n * raw, deviance) / inflation)
     if n - max(down.max(), across.max()) < FEWEST_ROWS:  # all but a row or two share one label
         p = 1.0
     most = min(k - 1 - (k - 1) ** 2 / (n - 1) for k in table.shape)
-    variance = (table * influence**2).sum() / n**2 * overlap
-    return _strength(raw, variance, df / (n - 1), most, int(n), p, confidence, overlap)
+    variance = (table * influence**2).sum() / n**2 * inflation
+    return _strength(raw, variance, df / (n - 1), most, int(n), p, confidence, inflation)
 
 
 def correlation_ratio(
-    groups: Category, number: Measured, confidence: float, overlap: float = 1
+    groups: Category, number: Measured, confidence: float, inflation: float = 1
 ) -> Strength | None:
     """Kelley's (1935) epsilon: the correlation ratio less what chance gives."""
     rows, scores, ranks, usual = number
@@ -105,13 +105,13 @@ def correlation_ratio(
     influence -= scores * scores * (1 - raw)
     # Skewed values fool the F test, so the same test on ranks has to agree.
     weaker = min(raw, float(sizes @ rank_means**2))
-    p = float(special.betainc(max((n - k) / overlap, 1) / 2, (k - 1) / 2, 1 - weaker))
+    p = float(special.betainc(max((n - k) / inflation, 1) / 2, (k - 1) / 2, 1 - weaker))
     p = max(p, _chance_of_same_groups(sizes))
     if usual is not None:  # even ranks mislead when a few unusual rows fall in a small group
-        counted = cramers_v(groups, usual, confidence, overlap)
+        counted = cramers_v(groups, usual, confidence, inflation)
         p = max(p, counted.p_value) if counted else p
-    chance, variance = (k - 1) / (n - 1), dot(influence, influence) * overlap
-    return _strength(raw, variance, chance, 1 - chance, n, p, confidence, overlap)
+    chance, variance = (k - 1) / (n - 1), dot(influence, influence) * inflation
+    return _strength(raw, variance, chance, 1 - chance, n, p, confidence, inflation)
 
 
 def _chance_of_same_groups(sizes: Integers) -> float:
@@ -129,7 +129,7 @@ def _strength(
     n: int,
     p: float,
     confidence: float,
-    overlap: float,
+    inflation: float,
 ) -> Strength:
     """`raw` is the squared strength before the `chance` part is taken off and it is scaled by `most`."""
 
@@ -137,7 +137,7 @@ def _strength(
         return math.sqrt(min(max((max(root, 0) ** 2 - chance) / most, 0), 1))
 
     root = math.sqrt(raw)
-    by_theory = max(1 - raw / (most + chance), 0) * math.sqrt(overlap / n)
+    by_theory = max(1 - raw / (most + chance), 0) * math.sqrt(inflation / n)
     error = max(math.sqrt(variance / raw) / 2 if raw > 1e-12 else 0, by_theory)
     # The variance runs low when there are few rows to a label, which is when `chance` is large.
     reach = critical_value(confidence, max(n - 2, 1)) * error * math.sqrt(1 + 2 * chance)

@@ -74,7 +74,7 @@ def pure_noise(rows: int, columns: int, *, skewed: bool = False, rng: Rng = None
     """What a table of this size shows when nothing is related."""
     found = correlate(prepare(noise_example(rows, columns, skewed=skewed, rng=rng)))
     threshold = float(np.sqrt(special.betaincinv(0.5, rows / 2 - 1, 0.95)))
-    return PureNoise(found, threshold, int((np.abs(found.ranking.judged.r) > threshold).sum()))
+    return PureNoise(found, threshold, int((np.abs(found.ranking.estimates.r) > threshold).sum()))
 
 
 def same_r(r: float = 0.7, *, rng: Rng = None) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from stats_core.correlation.moments import moments
 from stats_core.correlation.ranking import Ranking
 from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.correlation.roles import Data, prepared
-from stats_core.correlation.uncertainty import Judged, judge, overlaps
+from stats_core.correlation.uncertainty import Estimates, estimate_pairs, variance_inflation
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg
 from stats_core.tables.codes import MissingCode
@@ -82,7 +82,7 @@ def correlate(
         columns, names, method, confidence, progress=progress, all_rows=in_engine(columns, method)
     )
     r = np.where(np.eye(len(names)), 1, np.nan)
-    r[ranking.i, ranking.j] = r[ranking.j, ranking.i] = ranking.judged.r
+    r[ranking.i, ranking.j] = r[ranking.j, ranking.i] = ranking.estimates.r
     index = pd.Index(names)
     pairs = pd.DataFrame({"a": index[ranking.i], "b": index[ranking.j], **ranking.figures()})
     square, excluded = pd.DataFrame(r, index, index), columns.excluded(with_categories=mixed)
@@ -151,7 +151,9 @@ def _by_rank(
             r=np.where(np.isnan(found.r), np.nan, ranks.kendall(ranked, found.n, progress))
         )
         scale = ranks.kendall_scale(ranked)
-    return judge(values, found, i, j, overlaps(values, columns.timeline), confidence, scale=scale)
+    return estimate_pairs(
+        values, found, i, j, variance_inflation(values, columns.timeline), confidence, scale=scale
+    )
 
 
 def _by_value(
@@ -160,27 +162,27 @@ def _by_value(
     is_number = np.array([name in columns.numbers for name in names])
     signed = is_number[i] & is_number[j]
     _refuse_if_slow("mixed", int((~signed).sum()), len(columns.frame))
-    overlap: Floats = np.ones((len(names), len(names)))
+    inflation: Floats = np.ones((len(names), len(names)))
     if columns.time is not None:
-        overlap = overlaps([_series(columns, name) for name in names], columns.timeline)
-    found = np.empty((len(Judged._fields), len(i)))
+        inflation = variance_inflation([_series(columns, name) for name in names], columns.timeline)
+    found = np.empty((len(Estimates._fields), len(i)))
     if not signed.all():
-        found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], overlap, confidence)
+        found[:, ~signed] = _with_categories(columns, names, i[~signed], j[~signed], inflation, confidence)
     if signed.any():
         numbers = [name for name in names if name in columns.numbers]
         values = [columns.numbers[name] for name in numbers]
-        place, overlap = np.cumsum(is_number) - 1, overlap[np.ix_(is_number, is_number)]
+        place, inflation = np.cumsum(is_number) - 1, inflation[np.ix_(is_number, is_number)]
         i, j = place[i[signed]], place[j[signed]]
         if columns.remote and all_rows:
-            from stats_core.engines.correlation import remote_moments, remote_overlaps
+            from stats_core.engines.correlation import remote_inflation, remote_moments
 
-            measured, overlap = (
+            measured, inflation = (
                 remote_moments(columns.remote, numbers),
-                remote_overlaps(columns.remote, columns, numbers, overlap),
+                remote_inflation(columns.remote, columns, numbers, inflation),
             )
         else:
             measured = moments(values)
-        found[:, signed] = judge(values, measured, i, j, overlap, confidence)
+        found[:, signed] = estimate_pairs(values, measured, i, j, inflation, confidence)
     return found
 
 
@@ -194,18 +196,18 @@ def _series(columns: Columns, name: str) -> Floats:
 
 
 def _with_categories(
-    columns: Columns, names: list[str], i: Integers, j: Integers, overlap: Floats, confidence: float
+    columns: Columns, names: list[str], i: Integers, j: Integers, inflation: Floats, confidence: float
 ) -> Floats:
     groups = columns.categories
     swap = np.array([name not in columns.numbers for name in names])[i]
     others, grouping = np.where(swap, j, i), np.where(swap, i, j)
-    found = np.full((len(i), len(Judged._fields)), np.nan)
+    found = np.full((len(i), len(Estimates._fields)), np.nan)
 
     def against_categories(other: int) -> None:
         if (values := columns.numbers.get(names[other])) is not None:
             number = categories.Measured.of(values)
         for at in np.flatnonzero(others == other):
-            group, shared = groups[names[grouping[at]]], overlap[other, grouping[at]]
+            group, shared = groups[names[grouping[at]]], inflation[other, grouping[at]]
             if values is None:
                 strength = categories.cramers_v(group, groups[names[other]], confidence, shared)
             else:

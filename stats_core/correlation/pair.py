@@ -13,7 +13,7 @@ from stats_core.correlation.inputs import Category, Columns, categorize
 from stats_core.correlation.matrix import BY_RANK, measure
 from stats_core.correlation.patterns import Finding
 from stats_core.correlation.roles import Data, prepared
-from stats_core.correlation.uncertainty import Judged
+from stats_core.correlation.uncertainty import Estimates
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
@@ -144,7 +144,7 @@ def _by_group(
             with suppress(InputError):
                 found[label] = measure(part, names, method, confidence).top
     figures = [(row.r, row.low, row.high, row.n, row.p_value) for row in found.values()]
-    return pd.DataFrame(figures, pd.Index(list(found), name="group", dtype=object), list(Judged._fields))
+    return pd.DataFrame(figures, pd.Index(list(found), name="group", dtype=object), list(Estimates._fields))
 
 
 def clearest_reversal(columns: Columns, a: str, b: str, prefer: str | None = None) -> Finding | None:

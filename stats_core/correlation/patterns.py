@@ -162,7 +162,7 @@ def drift(columns: Columns, a: str, b: str) -> Finding | None:
     if columns.time in (a, b) or len(x) < 12 or not abs(r := pearson(x, y)) >= 0.4:
         return None
     x, y = standardized(x), standardized(y)
-    # Rows that are merely listed by district or batch echo each other too, though less than a trend does.
+    # Rows that are merely listed by district or batch are autocorrelated too, though less than a trend.
     slow = 0.7 if order is None else np.clip(4 / np.sqrt(len(x)), 0.4, 0.65)
     if min(x[1:] @ x[:-1], y[1:] @ y[:-1]) < slow * len(x):
         return None

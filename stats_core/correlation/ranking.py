@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stats_core.correlation.arrays import Integers
-from stats_core.correlation.uncertainty import Judged
+from stats_core.correlation.uncertainty import Estimates
 from stats_core.inference import Floats, benjamini_hochberg
 
 
@@ -36,7 +36,7 @@ class Ranking:
     names: list[str]
     i: Integers
     j: Integers
-    judged: Judged
+    estimates: Estimates
     p_adjusted: Floats
     real: NDArray[np.bool_]
     signed: NDArray[np.bool_]
@@ -51,13 +51,13 @@ class Ranking:
         signed: NDArray[np.bool_],
         confidence: float,
     ) -> "Ranking":
-        """`found` has the rows of `Judged`. Pairs without an r are dropped, the rest adjusted together."""
+        """`found` has the rows of `Estimates`. Pairs without an r are dropped, the rest adjusted together."""
         kept = np.flatnonzero(~np.isnan(found[0]))
         # Rounding keeps equally strong pairs in the table's order, whatever the order of the rows.
         kept = kept[np.argsort(-np.abs(found[0, kept]).round(12), kind="stable")]
-        judged = Judged(*found.take(kept, axis=1))
-        adjusted = benjamini_hochberg(judged.p_value)
-        return cls(names, i[kept], j[kept], judged, adjusted, adjusted < 1 - confidence, signed[kept])
+        estimates = Estimates(*found.take(kept, axis=1))
+        adjusted = benjamini_hochberg(estimates.p_value)
+        return cls(names, i[kept], j[kept], estimates, adjusted, adjusted < 1 - confidence, signed[kept])
 
     def __len__(self) -> int:
         return len(self.i)
@@ -80,4 +80,4 @@ class Ranking:
     def figures(self) -> dict[str, np.ndarray]:
         """The columns of a table of these pairs, all but their names."""
         verdicts = {"p_adjusted": self.p_adjusted, "real": self.real, "signed": self.signed}
-        return self.judged._asdict() | {"n": self.judged.n.astype(int)} | verdicts
+        return self.estimates._asdict() | {"n": self.estimates.n.astype(int)} | verdicts

@@ -65,7 +65,7 @@ def _cosines(rows: Floats) -> Floats:
 def _reversals(
     columns: Columns, sample: dict[str, Floats], rows: Integers | slice, ranking: Ranking
 ) -> Iterator[Finding | None]:
-    names, r = list(sample), ranking.judged.r
+    names, r = list(sample), ranking.estimates.r
     i, j = ranking.places(names)
     real = ranking.real & (i >= 0) & (j >= 0) & (np.abs(r) >= patterns.WEAKEST / 2)
     i, j, r = i[real], j[real], r[real]

@@ -21,7 +21,7 @@ from stats_core.correlation.matrix import measure
 from stats_core.correlation.moments import moments
 from stats_core.correlation.ranking import Link, Ranking
 from stats_core.correlation.roles import Data, prepared
-from stats_core.correlation.uncertainty import Judged, judge, overlaps
+from stats_core.correlation.uncertainty import Estimates, estimate_pairs, variance_inflation
 from stats_core.inference import Floats
 from stats_core.messages import Message
 
@@ -87,7 +87,7 @@ def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidenc
             repeats = np.tril(np.abs(table.r) > _SAME, -1)
             basis = [at for at in basis if at == last or not repeats[at].any()]
             partial = _partial(columns, table, basis, labels, confidence)
-    i, found = np.arange(len(partial)), np.reshape(list(partial.values()), (-1, len(Judged._fields))).T
+    i, found = np.arange(len(partial)), np.reshape(list(partial.values()), (-1, len(Estimates._fields))).T
     ranking = Ranking.of(
         [*partial, target], i, np.full_like(i, len(i)), found, np.full(len(i), True), confidence
     )
@@ -147,12 +147,12 @@ def _partial(
     weights[basis] = slopes = inverse @ r[basis, last]
     unexplained = scores[last] - weights @ scores
     timeline = columns.timeline and columns.timeline.among(table.rows)
-    judged, cell = {}, (np.array([0]), np.array([1]))
+    estimates, cell = {}, (np.array([0]), np.array([1]))
     for at, slope in enumerate(slopes):
         weights[basis] = inverse[at] / inverse[at, at]
         own = weights @ scores
         residuals = [own, unexplained + slope * own]
-        overlap = overlaps(residuals, timeline)
-        found = judge(residuals, moments(residuals), *cell, overlap, confidence, held=held)
-        judged[table.names[basis[at]]] = found[:, 0]
-    return judged
+        inflation = variance_inflation(residuals, timeline)
+        found = estimate_pairs(residuals, moments(residuals), *cell, inflation, confidence, held=held)
+        estimates[table.names[basis[at]]] = found[:, 0]
+    return estimates

@@ -18,11 +18,11 @@ from stats_core.threads import on_threads
 _ALMOST_ONE = 1 - 1e-16
 _LAGS = 40
 _WANDERING = 12  # a random walk of n steps has a first autocorrelation of about 1 − 6 ÷ n
-_UNSEEN_ECHO = 1.6  # short walks show less echo than they have; the factor is from simulation
+_WALK_CORRECTION = 1.6  # short random walks understate their autocorrelation; set by simulation
 _SMALL_TABLE = 50
 
 
-class Judged(NamedTuple):
+class Estimates(NamedTuple):
     r: Floats
     low: Floats
     high: Floats
@@ -45,17 +45,17 @@ def _fisher(
     i: Integers,
     j: Integers,
     confidence: float,
-    overlap: Floats,
+    inflation: Floats,
     held: int,
     scale: Floats | float = 1.0,
 ) -> _Fisher:
     """Fisher's interval for the cells (i, j), widened for heavy tails.
 
-    `overlap` is how many rows count as one, `held` the number of columns held fixed, and `scale` the
+    `inflation` is from `variance_inflation`, `held` the number of columns held fixed, and `scale` the
     standard error's ratio to that of Pearson's r.
     """
     r, n = found.r[i, j], found.n[i, j]
-    rows = np.maximum(n / overlap, np.minimum(n, 4)) - held
+    rows = np.maximum(n / inflation, np.minimum(n, 4)) - held
     # A column of kurtosis k has its variance in about n / k rows. Normal data has k = 3.
     kurtosis = np.sqrt(found.kurtosis[i, j] * found.kurtosis[j, i])
     carriers = np.maximum(n / kurtosis, 1)
@@ -72,45 +72,45 @@ def _fisher(
     return _Fisher(size, reach, 2 * special.stdtr(df, -size / error), df, by_shuffle)
 
 
-def judge(
+def estimate_pairs(
     columns: Sequence[Floats],
     found: Moments,
     i: Integers,
     j: Integers,
-    overlap: Floats,
+    inflation: Floats,
     confidence: float,
     *,
     held: int = 0,
     scale: Floats | None = None,
 ) -> Floats:
-    """The rows of `Judged` for the cells (i, j) of `found`, and NaN where r is undefined.
+    """The rows of `Estimates` for the cells (i, j) of `found`, and NaN where r is undefined.
 
     With heavy tails the standard error grows with the true r, so that of the estimate is too large for a
     test of zero. There the textbook test holds as well, if the ranks agree with it.
     """
-    judged = np.full((len(Judged._fields), len(i)), np.nan)
+    estimates = np.full((len(Estimates._fields), len(i)), np.nan)
     defined = ~np.isnan(found.r[i, j])
     i, j = i[defined], j[defined]
-    r, n, overlap = found.r[i, j], found.n[i, j], overlap[i, j]
+    r, n, inflation = found.r[i, j], found.n[i, j], inflation[i, j]
     ratio = 1.0 if scale is None else scale[i, j]
-    size, reach, own_p, df, least_p = _fisher(found, i, j, confidence, overlap, held, ratio)
+    size, reach, own_p, df, least_p = _fisher(found, i, j, confidence, inflation, held, ratio)
     least_p = np.maximum(least_p, _least_p_values(columns)[i, j])
     p = np.maximum(own_p, least_p)
-    textbook = 2 * special.ndtr(-size / ratio * np.sqrt(np.maximum(n / overlap - held - 3, 0)))
+    textbook = 2 * special.ndtr(-size / ratio * np.sqrt(np.maximum(n / inflation - held - 3, 0)))
     heavy = np.maximum(found.kurtosis[i, j], found.kurtosis[j, i]) > 4
     if len(again := np.flatnonzero(heavy & (textbook < 0.05) & (p > 1e-9))):
         used, (i, j) = np.unique([i[again], j[again]], return_inverse=True)
         ranks = on_threads(lambda at: Ranked(columns[at]).ranks(), used.tolist(), rows=len(columns[0]))
         ranked = moments(ranks)
-        second = _fisher(ranked, i, j, confidence, overlap[again], held)
+        second = _fisher(ranked, i, j, confidence, inflation[again], held)
         by_rank = 2 * np.max([second.p_value, second.least_p, least_p[again]], axis=0)
         agreed = np.where(ranked.r[i, j] * r[again] > 0, np.maximum(textbook[again], by_rank), 1)
         p[again] = np.minimum(p[again], agreed)
     near, other = size - reach, np.flatnonzero(p != own_p)
     near[other] = nearer_bound(size[other], reach[other], p[other], confidence, df[other])
     near, far = np.minimum(np.tanh(near), np.abs(r)), np.maximum(np.tanh(size + reach), np.abs(r))
-    judged[:, defined] = r, np.where(r < 0, -far, near), np.where(r < 0, -near, far), n, p
-    return judged
+    estimates[:, defined] = r, np.where(r < 0, -far, near), np.where(r < 0, -near, far), n, p
+    return estimates
 
 
 def nearer_bound(size: ArrayLike, reach: ArrayLike, p: ArrayLike, confidence: float, df: ArrayLike) -> Floats:
@@ -144,8 +144,8 @@ def _least_p_values(columns: Sequence[Floats]) -> Floats:
     return either_way
 
 
-def overlaps(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
-    """For each pair of columns, how many rows count as one.
+def variance_inflation(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
+    """For each pair of columns, the factor by which autocorrelation inflates the variance of r.
 
     That is Bartlett's (1935) sum over lags of the product of two autocorrelations, taken at lags that grow
     geometrically, and for each column only until its autocorrelation fades into noise.
@@ -161,37 +161,39 @@ def overlaps(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
         return standardized(values).take(order)
 
     if series is None:
-        echoes = np.array(on_threads(lambda values: _echoes(in_time(values), lags), columns, rows=n))
-        return np.asarray(np.maximum(1 + echoes * weights @ echoes.T, 1))
+        lagged = np.array(
+            on_threads(lambda values: _autocorrelations(in_time(values), lags), columns, rows=n)
+        )
+        return np.asarray(np.maximum(1 + lagged * weights @ lagged.T, 1))
     one_by_one, length = np.argsort(series, kind="stable"), n / (series.max() + 1)
 
     def parts(values: Floats) -> tuple[float, Floats, Floats]:
-        """The share of variance in the series' levels, and the rest's echo within series and across them."""
+        """The variance between series, and the rest's autocorrelation within series and across them."""
         values = in_time(values)
         sizes = np.bincount(series, ~np.isnan(values))
         swings = values - (np.bincount(series, np.nan_to_num(values)) / np.maximum(sizes, 1))[series]
         rest = float(np.nansum(swings**2) / max(sizes.sum(), 1))
         swings /= np.sqrt(max(rest, 1e-12))
-        own, common = _echoes(swings[one_by_one], lags), _echoes(swings, lags)
-        # That one shop is always the busier is no echo. But a series that wanders has no level of its own.
+        own, common = _autocorrelations(swings[one_by_one], lags), _autocorrelations(swings, lags)
+        # One shop always being busier is not autocorrelation. A random walk, though, has no fixed level.
         if own[0] > max(1 - _WANDERING / length, 0.3):
-            return 0, np.sqrt(_UNSEEN_ECHO) * _echoes(values[one_by_one], lags), rest * common
+            return 0, np.sqrt(_WALK_CORRECTION) * _autocorrelations(values[one_by_one], lags), rest * common
         return 1 - rest, rest * own, rest * common
 
     levels, own, common = map(np.array, zip(*on_threads(parts, columns, rows=n), strict=True))
     crossed = np.outer(levels, own @ weights)  # one column's levels meet the slow swings of the other
     sums = np.maximum(own * weights @ own.T, common * weights @ common.T) + crossed + crossed.T
-    overlap: Floats = np.maximum(1 + sums, 1)
-    return overlap
+    inflation: Floats = np.maximum(1 + sums, 1)
+    return inflation
 
 
-def _echoes(values: Floats, lags: Integers) -> Floats:
+def _autocorrelations(values: Floats, lags: Integers) -> Floats:
     """The mean product of values that lie each lag apart. Blanks in `values` are overwritten."""
     present, found = ~np.isnan(values), np.zeros(len(lags))
     values[~present] = 0
     for at, lag in enumerate(lags):
-        echo = dot(values[lag:], values[:-lag]) / (np.count_nonzero(present[lag:] & present[:-lag]) or 1)
-        if abs(echo) < 1.5 / np.sqrt(len(values)):
+        mean = dot(values[lag:], values[:-lag]) / (np.count_nonzero(present[lag:] & present[:-lag]) or 1)
+        if abs(mean) < 1.5 / np.sqrt(len(values)):
             break
-        found[at] = max(-1, min(1, echo))
+        found[at] = max(-1, min(1, mean))
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from stats_core.columns import as_floats
 from stats_core.correlation.inputs import Columns, Timeline
 from stats_core.correlation.moments import Moments, Sums, from_sums
-from stats_core.correlation.uncertainty import overlaps
+from stats_core.correlation.uncertainty import variance_inflation
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import number, real
 from stats_core.engines.remote import Remote
@@ -24,14 +24,14 @@ def remote_moments(remote: Remote, names: Sequence[str]) -> Moments:
     return _moments(remote, table)
 
 
-def remote_overlaps(remote: Remote, columns: Columns, names: Sequence[str], sampled: Floats) -> Floats:
+def remote_inflation(remote: Remote, columns: Columns, names: Sequence[str], sampled: Floats) -> Floats:
     """How many rows count as one. The sample shows slow swings, and a stretch of rows shows quick ones."""
     slow = 1 + (sampled - 1) * remote.rows / len(columns.frame)
     if columns.time is None or not columns.frame[columns.time].count():
         return slow
     rows = remote.stretch(columns.time, columns.frame[columns.time])
     values = [np.where(np.isfinite(each), each, np.nan) for each in (as_floats(rows[name]) for name in names)]
-    return np.maximum(slow, overlaps(values, Timeline.of(as_floats(rows[columns.time]))))
+    return np.maximum(slow, variance_inflation(values, Timeline.of(as_floats(rows[columns.time]))))
 
 
 def _moments(remote: Remote, table: Relation) -> Moments:

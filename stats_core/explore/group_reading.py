@@ -12,7 +12,7 @@ from stats_core.columns import name_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import within_groups
-from stats_core.correlation.uncertainty import overlaps
+from stats_core.correlation.uncertainty import variance_inflation
 from stats_core.explore import contrasts, guesses, roles
 from stats_core.explore.groups import GroupComparison, Rows, by_regression, compare_summaries
 from stats_core.explore.guesses import settled
@@ -208,7 +208,7 @@ def _in_runs(
     swings = within_groups(outcome.values[both], by.codes[both])
     if (
         not (np.ptp(commonest) and np.ptp(swings))
-        or overlaps([commonest, swings], timeline.among(both))[0, 1] < 1.5
+        or variance_inflation([commonest, swings], timeline.among(both))[0, 1] < 1.5
     ):
         return None
     found.left_out.append(

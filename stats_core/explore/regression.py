@@ -9,7 +9,7 @@ import numpy as np
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.elimination import independent
 from stats_core.correlation.inputs import Timeline
-from stats_core.correlation.uncertainty import overlaps
+from stats_core.correlation.uncertainty import variance_inflation
 from stats_core.explore.variables import Variable
 from stats_core.inference import Floats, t_test
 from stats_core.messages import InputError, msg
@@ -102,7 +102,7 @@ class Regression:
         if df < _FEW_DEGREES:
             variance = max(variance, float(self.residuals @ self.residuals / self.df * shares.sum()))
         if self.timeline is not None and self.residuals.any():
-            inflation = float(overlaps([weights, self.residuals], self.timeline)[0, 1])
+            inflation = float(variance_inflation([weights, self.residuals], self.timeline)[0, 1])
             variance, df = variance * inflation, max(df / inflation, 2)
         error = max(variance**0.5, 1e-12 * float(self.y.std()), 1e-300)
         return Comparison(*t_test(float(contrast @ self.slopes), error, df, confidence), "regression")

@@ -27,12 +27,9 @@ _UNSIGNED = [(0, _NEUTRAL), (0.5, faded(VIOLET, 0.06)), (1, faded(VIOLET, _STRON
 
 
 def ticks(names: Iterable[object], style: Style, longest: int = 22) -> list[str]:
-    """Short labels that stay different, as Plotly would merge equal ones."""
+    """Labels for a category axis, which would merge two that read the same, such as 1 and "1"."""
     labels: dict[str, None] = {}
-    for name in names:
-        if isinstance(name, str) and len(name) > longest:
-            name = f"{name[: longest - 8]}…{name[-7:]}"
-        label = style.say(name)
+    for label in style.ticks(names, longest):
         while label in labels:
             label += "\N{ZERO WIDTH SPACE}"
         labels[label] = None
@@ -43,7 +40,7 @@ def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> Figure:
     """Related columns sit together. A click reports the pair's row in `found.pairs` as its `customdata`."""
     names, pairs = found.clustered(MOST_COLUMNS), found.ranking
     size, labels = len(names), ticks(names, style)
-    (i, j), r = pairs.places(names), pairs.judged.r
+    (i, j), r = pairs.places(names), pairs.estimates.r
     shown, strong = (i >= 0) & (j >= 0), pairs.real | (not fade)
     font = {} if size <= 20 else {"size": 10}
     axis = style.axis(
@@ -247,7 +244,7 @@ def vif_chart(found: Redundancy, style: Style) -> Figure:
 
 def noise_histogram(noise: PureNoise, style: Style) -> Figure:
     """The r of every pair, with those that the textbook test would pass in another colour."""
-    r = noise.correlations.ranking.judged.r
+    r = noise.correlations.ranking.estimates.r
     reach = max(np.abs(r).max(), noise.threshold) * 1.001
     width = noise.threshold / max(round(18 * noise.threshold / reach), 1)
     steps = int(reach / width) + 1

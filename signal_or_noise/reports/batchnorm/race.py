@@ -11,7 +11,7 @@ from signal_or_noise.reports.blocks import Chart, Column, Grid, Note, Report, Ve
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import batchnorm
-from stats_core.batchnorm import Heat
+from stats_core.batchnorm import SetupResult
 from stats_core.messages import Message, msg
 
 SMALL_GAIN = 0.03
@@ -42,12 +42,12 @@ def race(
     table = pd.DataFrame(
         {
             "setup": figures.SETUPS[setup],
-            "plain": heat.plain,
-            "normalized": heat.normalized,
-            "gain": with_interval(heat.gain.scaled(100), signed=True),
-            "finding": _finding(heat),
+            "plain": outcome.plain,
+            "normalized": outcome.normalized,
+            "gain": with_interval(outcome.gain.scaled(100), signed=True),
+            "finding": _finding(outcome),
         }
-        for setup, heat in result.heats.items()
+        for setup, outcome in result.heats.items()
     )
     columns = {
         "setup": Column(msg("Set-up")),
@@ -117,9 +117,9 @@ def race(
     )
 
 
-def _finding(heat: Heat) -> Message:
-    if 0 in heat.gain:
+def _finding(outcome: SetupResult) -> Message:
+    if 0 in outcome.gain:
         return msg("no clear difference")
-    if abs(heat.gain.value) < SMALL_GAIN:
-        return msg("only a small gain") if heat.gain.value > 0 else msg("only a small loss")
-    return msg("a clear gain") if heat.gain.value > 0 else msg("a clear loss")
+    if abs(outcome.gain.value) < SMALL_GAIN:
+        return msg("only a small gain") if outcome.gain.value > 0 else msg("only a small loss")
+    return msg("a clear gain") if outcome.gain.value > 0 else msg("a clear loss")

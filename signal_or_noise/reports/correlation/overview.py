@@ -72,7 +72,7 @@ def _top_signed(found: correlation.Correlations) -> correlation.Link | None:
 def _beyond_copies(found: correlation.Correlations) -> Message | None:
     """That a column matches its own copy is no news, so the first pair that is news is named."""
     ranking = found.ranking
-    news = ranking.real & (abs(ranking.judged.r) < _COPY)
+    news = ranking.real & (abs(ranking.estimates.r) < _COPY)
     if abs(ranking.top.r) < _COPY or not news.any():
         return None
     [best] = ranking.links([int(news.argmax())])
@@ -106,7 +106,7 @@ def _no_pair(found: correlation.Correlations, data: Ready) -> Verdict:
         n=pairs,
         **values,
     )
-    if found.ranking.judged.n.max() >= FEW_ROWS:
+    if found.ranking.estimates.n.max() >= FEW_ROWS:
         filled = data.columns.frame[found.ranking.names].count()
         if short := quoted(filled.index[filled < FEW_ROWS]):
             detail = sentences(

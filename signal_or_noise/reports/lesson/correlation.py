@@ -67,7 +67,7 @@ def plain_heatmap(report: Report) -> Chart:
 def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1) -> Report:
     noise = correlation.pure_noise(rows, columns, skewed=skewed, rng=draw)
     found = noise.correlations
-    strongest, survivors = Number(found.ranking.judged.r[0], ".2f"), int(found.ranking.real.sum())
+    strongest, survivors = Number(found.ranking.estimates.r[0], ".2f"), int(found.ranking.real.sum())
     text = plural(
         "Nothing here is related, yet the strongest pair has r = {r}, and {n} pair has p below 0.05.",
         "Nothing here is related, yet the strongest pair has r = {r}, and {n} pairs have p below 0.05.",

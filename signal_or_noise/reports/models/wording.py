@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from signal_or_noise.figures.labels import shortened
 from signal_or_noise.reports.numbers import Rounded, between, rounded, with_interval
 from stats_core import Estimate
 from stats_core.messages import Message, Number, format_number, msg, plural
@@ -30,12 +32,6 @@ def rows(design: Design, n: int) -> Message:
     return plural("{n} run of each model", "{n} runs of each model", n=n)
 
 
-def shortened(text: str) -> str:
-    """Cut the middle: long names of settings tend to differ at either end."""
-    half = LONGEST_LABEL // 2
-    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
-
-
 @dataclass(frozen=True)
 class Words:
     """How one leaderboard is worded. `titles` name the models that are ours rather than the user's."""
@@ -50,7 +46,12 @@ class Words:
         return msg("“{name}”", name=self.name(model))
 
     def label(self, model: str) -> Message | str:
-        return self.titles.get(model) or shortened(model)
+        return self.titles.get(model) or self._short_names.get(model, model)
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        names = list(self.board.ranking)
+        return dict(zip(names, shortened(names, LONGEST_LABEL), strict=True))
 
     @property
     def metric(self) -> Message | str:

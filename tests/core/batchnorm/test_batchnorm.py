@@ -142,7 +142,7 @@ def test_the_race_is_fair_to_both_sides():
 
 def test_the_gain_is_scipys_paired_interval():
     finals = np.array([[0.5, 0.7], [0.6, 0.72], [0.4, 0.69]])
-    gain = race.judge(finals[..., None]).gain
+    gain = race.compare_seeds(finals[..., None]).gain
     assert (gain.low, gain.high) == pytest.approx(
         stats.ttest_rel(finals[:, 1], finals[:, 0]).confidence_interval()
     )

@@ -121,12 +121,12 @@ def shops(swings, levels=(0, 0, 0)):
 
 
 @pytest.mark.parametrize("rows", [slice(None), slice(5, None)], ids=["complete", "one opens late"])
-def test_shops_at_different_levels_are_no_echo_in_time(rows):
+def test_shops_at_different_levels_are_not_autocorrelation(rows):
     frame = shops(np.random.default_rng(0).normal(size=(3, 100, 2)), (0, 8, 20)).iloc[rows]
     assert len(correlate(frame, method="mixed").real) == 3
 
 
-def test_stacked_series_without_an_echo_get_scipys_interval():
+def test_stacked_series_without_autocorrelation_get_scipys_interval():
     frame = shops(np.random.default_rng(0).normal(size=(3, 100, 2)), (0, 1, 2))
     low, high = stats.pearsonr(frame["a"], frame["b"]).confidence_interval()
     pair = correlate(frame).pairs.iloc[0]

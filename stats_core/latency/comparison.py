@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from stats_core.inference import tail
 from stats_core.latency.change import Change, Verdict, change
-from stats_core.latency.outages import Outage, new_outages
+from stats_core.latency.outages import Outage, error_rate, new_outages
 from stats_core.latency.requests import Requests, Split, as_requests
 from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, requests_needed
 from stats_core.messages import InputError, msg
@@ -112,6 +112,9 @@ def compare(
     speed, lead = _speed(overall, groups)
     slowest = overall.percentiles[99].before if overall.percentiles else 0
     outages = new_outages(old, new, STALL * slowest or math.inf)
+    if outages and counted:
+        rates = [[error_rate(run, 1 - alpha / tests) for run in side] for side in (old, new)]
+        overall = replace(overall, errors=change(rates[0], rates[1], 1 - alpha / tests, margin, rates=True))
     may_fail = _may_fail_more(overall.errors) if overall.errors else any(run.failed for run in new)
     verdict = _verdict(speed, [overall, *groups.values()], outages, may_fail)
     return BeforeAfter(

@@ -66,9 +66,9 @@ def failing_groups(requests: Requests) -> dict[str, float]:
     totals = np.bincount(requests.labels, requests.counts)
     failed = np.bincount(requests.labels[requests.bad], weights, totals.size)
     rates = failed / np.maximum(totals, 1)
-    usual = (failed[rates < 0.5].sum() - failed * (rates < 0.5) + 1) / (
-        totals[rates < 0.5].sum() - totals * (rates < 0.5) + 1
-    )
+    # Each group is set against the others that mostly work, so that two broken ones do not hide each other.
+    working = rates < 0.5
+    usual = (failed[working].sum() - failed * working + 1) / (totals[working].sum() - totals * working + 1)
     apart = np.flatnonzero((failed >= FEWEST_FAILURES) & (rates >= np.maximum(5 * usual, 0.05)))
     return {str(requests.names[at]): float(rates[at]) for at in apart[np.argsort(-rates[apart])][:3].tolist()}
 

@@ -82,7 +82,9 @@ def guess_duration(table: Table) -> Guess[str]:
             name in rest or name in ids or _named_as_count(name) for name in frame.columns
         )
         bare = alone and not (is_rate(rest[0]) or has_words(rest[0], *_NOT_DURATIONS, *_NOT_UNLESS_NAMED))
-        return weigh(rest if bare else (), [name for name in rest if not _is_constant(frame[name])] + numbers)
+        varying = [name for name in rest if not _is_constant(frame[name])]
+        varying.sort(key=lambda name: not has_words(name, "ping", "delay", "lag", "ms"))
+        return weigh(rest if bare else (), varying + numbers)
     best = [name for name in named if _rank(name) == _rank(named[0])]
     best = [name for at, name in enumerate(best) if not any(_same(frame, name, each) for each in best[:at])]
     fits = len(rest) == 1 or not (_is_constant(frame[best[0]]) or only_unit(table, best[0]))

@@ -8,6 +8,7 @@ import numpy as np
 from stats_core.latency.clustering import Proportion
 from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.requests import Requests
+from stats_core.results import Estimate
 
 # Marks at most this many requests apart are one spell: first for a partial outage, then for a full one.
 GAPS = (30, 3)
@@ -109,6 +110,12 @@ def _in_sample(requests: Requests, marked: Flags) -> Flags:
     assert sample
     slow: Flags = sample.times >= requests.times[marked & ~bad].min(initial=np.inf)
     return slow | sample.bad if sample.bad is not None and marked[bad].all() else slow
+
+
+def error_rate(requests: Requests, confidence: float) -> Estimate:
+    """Of requests whose failures are recorded."""
+    assert requests.bad is not None
+    return share_beside_outages(requests, requests.bad, find_outages(requests)).estimates(confidence)[0]
 
 
 def _in_spells(run: Requests, marked: Flags) -> int:

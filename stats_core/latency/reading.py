@@ -154,7 +154,12 @@ def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | 
     ends = frame[column]
     if start is None:
         if kind(ends) is Kind.TIME:
-            raise InputError(msg("The column “{column}” holds moments. Choose a start too.", column=column))
+            raise InputError(
+                msg(
+                    "The column “{column}” holds timestamps, not durations. Choose a start time to subtract.",
+                    column=column,
+                )
+            )
         return as_floats(ends)
     starts = frame[start]
     if kind(starts) is not kind(ends) or kind(ends) not in (Kind.NUMBER, Kind.TIME):
@@ -253,11 +258,12 @@ def _hidden_failures(requests: Requests) -> Iterator[Message]:
     piled, near = (int(np.count_nonzero(times >= share * longest)) for share in (0.99, 0.8))
     if max(5, times.size / 200, 0.8 * near) <= piled < times.size / 2:
         yield msg(
-            "{n} requests pile up at the longest time. They may be timeouts, but no column says so.", n=piled
+            "{n} requests took about as long as the slowest. They may be timeouts, but no column says so.",
+            n=piled,
         )
     if zeros := int(np.count_nonzero(untimed_rows(times))):
         yield plural(
-            "{n} request took no time at all. It may be a failure, but no column says so.",
-            "{n} requests took no time at all. They may be failures, but no column says so.",
+            "{n} request has a response time of zero. It may be a failure, but no column says so.",
+            "{n} requests have a response time of zero. They may be failures, but no column says so.",
             n=zeros,
         )

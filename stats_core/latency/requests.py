@@ -88,7 +88,6 @@ class Requests:
     layout: Layout = field(default_factory=Layout)
     notes: tuple[Message, ...] = ()
     sampled: "Requests | None" = field(default=None, repr=False, kw_only=True)
-    _converted: dict[str, "Requests"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def whole(self) -> Split:
@@ -183,11 +182,9 @@ class Requests:
             raise InputError(
                 msg("These durations have no unit, so they cannot be converted. Set their unit.")
             )
-        if unit not in self._converted:
-            source, target = NANOSECONDS[self.unit], NANOSECONDS[unit]
-            times = self.times * (source / target) if source > target else self.times / (target / source)
-            self._converted[unit] = dataclasses.replace(self, times=times, unit=unit)
-        return self._converted[unit]
+        source, target = NANOSECONDS[self.unit], NANOSECONDS[unit]
+        times = self.times * (source / target) if source > target else self.times / (target / source)
+        return dataclasses.replace(self, times=times, unit=unit)
 
     def after_warmup(self, *, seconds: float = 0, first: int = 0) -> "Requests":
         """Leave out the first seconds of the run, or its first rows."""

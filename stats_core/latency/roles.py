@@ -43,7 +43,7 @@ UNIT = Role(
 )
 COUNT = Role(
     name="count",
-    label=msg("Requests in each row"),
+    label=msg("Count column"),
     help=msg("The column that counts the requests with each response time, as in a histogram."),
     question=msg("Does a column say how many requests each row stands for?"),
     says=msg("Requests counted by {value}."),
@@ -51,10 +51,10 @@ COUNT = Role(
 )
 OUTCOME = Role(
     name="outcome",
-    label=msg("Failures marked by"),
+    label=msg("Status column"),
     help=msg("The columns with a success flag, a status or an error."),
     question=msg("Which column marks the requests that failed?"),
-    says=msg("Failures marked by {value}."),
+    says=msg("Status column: {value}."),
     many=True,
     optional=True,
 )
@@ -68,13 +68,13 @@ SUCCESS = Role(
 )
 UNTIMED = Role(
     name="untimed",
-    label=msg("Rows with no time"),
+    label=msg("Rows with no response time"),
     help=msg("Whether a blank, negative or zero response time marks a failure."),
     choices={"failed": msg("They failed"), "unknown": msg("They are not failures")},
 )
 TIME = Role(
     name="time",
-    label=msg("Time of each request"),
+    label=msg("Timestamp column"),
     help=msg("The column that puts the requests in order."),
     optional=True,
 )
@@ -88,7 +88,7 @@ GROUP = Role(
 )
 BY = Role(
     name="by",
-    label=msg("Versions told apart by"),
+    label=msg("Version column"),
     help=msg("The column that tells before from after, to compare two parts of one file."),
     question=msg("Which column tells before from after?"),
 )
@@ -109,7 +109,7 @@ AFTER = replace(
 )
 RUN = Role(
     name="run",
-    label=msg("Runs told apart by"),
+    label=msg("Run column"),
     help=msg("The column that tells repeated runs of one version apart."),
     optional=True,
 )
@@ -128,7 +128,7 @@ OF_AFTER = {
         role,
         name=f"after_{role.name}",
         label=msg("{label}, after", label=role.label),
-        help=msg("The same, for an after side that differs."),
+        help=msg("The same, where the after file has other columns."),
         says=None,
     )
     for role in OF_TABLE

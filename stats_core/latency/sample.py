@@ -14,7 +14,6 @@ from stats_core.latency.parts import Counts, Flags, listed, reduced, slices
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
 
-BLOCK = 1 << 15  # values that fit in the processor's cache
 PERCENTILES: tuple[float, ...] = (50, 90, 95, 99, 99.9)
 KEY_PERCENTILES: tuple[float, ...] = (50, 95, 99)
 
@@ -85,12 +84,10 @@ class Sample:
     @cached_property
     def std(self) -> float | None:
         """Of a sample in one part, with divisor n − 1."""
-        size, squares = self._magnitude, 0.0
+        size = self._magnitude
         scale = size if size > 1e100 or 0 < size < 1e-100 else 1  # squares must neither overflow nor vanish
-        values, mean = self.values if scale == 1 else self.values / scale, self.means[0] / scale
-        for start in range(0, values.size, BLOCK):
-            gaps = values[start : start + BLOCK] - mean
-            squares += gaps @ (gaps if self.counts is None else gaps * self.counts[start : start + BLOCK])
+        gaps = (self.values if scale == 1 else self.values / scale) - self.means[0] / scale
+        squares = gaps @ (gaps if self.counts is None else gaps * self.counts)
         return math.sqrt(squares / (self.n - 1)) * scale if self.n > 1 else None
 
     def percentiles(self, ps: Sequence[float], rule: str = "k6") -> Floats:

@@ -122,7 +122,10 @@ class LayoutResolver:
             mixed := guessing.mixed_versions(self.found.table.frame, others)
         ):
             self.found.left_out.append(
-                msg("The rows of every “{column}” are pooled. Compare them to tell them apart.", column=mixed)
+                msg(
+                    "These figures mix every “{column}”. Compare before and after to see them apart.",
+                    column=mixed,
+                )
             )
         group = guessing.guess_group(frame, [name for name in others if name not in (*outcome, *sides)])
         # Elsewhere the groups only add detail to the verdict.

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from numpy.typing import ArrayLike
 
-from stats_core.latency.outages import Outage, find_outages, share_beside_outages
+from stats_core.latency.outages import Outage, error_rate, find_outages
 from stats_core.latency.requests import Requests, as_requests
 from stats_core.latency.sample import PERCENTILES, requests_needed
 from stats_core.results import Estimate
@@ -67,8 +67,7 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
     lower, upper = sample.percentiles((25, 75), rule)[:, 0].tolist()
     factors = sample.clustering(PERCENTILES).inflation(confidence)[:, 0]
     inflation = dict(zip(PERCENTILES, factors.tolist(), strict=True))
-    mean, std, outages = sample.means.item(), sample.std, find_outages(requests)
-    failures = None if requests.bad is None else share_beside_outages(requests, requests.bad, outages)
+    mean, std = sample.means.item(), sample.std
     return Summary(
         n=sample.n,
         unit=requests.unit,
@@ -89,8 +88,8 @@ def summarize(durations: ArrayLike | Requests, *, rule: str = "k6", confidence: 
             if math.isinf(percentiles[p].high)
         },
         failed=requests.failed,
-        error_rate=failures.estimates(confidence)[0] if failures else None,
-        outages=outages,
+        error_rate=None if requests.bad is None else error_rate(requests, confidence),
+        outages=find_outages(requests),
     )
 
 

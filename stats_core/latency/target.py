@@ -82,18 +82,9 @@ def check_target(
     verdict = TargetVerdict.UNCLEAR if allowed in over else verdict
     needed = _needed(share, allowed, confidence) if verdict is TargetVerdict.UNCLEAR else None
     slow = int(share.hits[0]) - requests.failed
+    n, failed = requests.total, requests.failed
     return TargetCheck(
-        verdict,
-        limit,
-        requests.unit,
-        percent,
-        allowed,
-        over,
-        requests.total,
-        slow,
-        requests.failed,
-        needed,
-        outages,
+        verdict, limit, requests.unit, percent, allowed, over, n, slow, failed, needed, outages
     )
 
 

@@ -109,6 +109,14 @@ def test_every_view_says_when_an_outage_began_and_how_long_it_lasted(tmp_path):
         assert "outage for 45 s, beginning 255 s into the run" in check_report(report)
 
 
+def test_no_table_calls_a_crashed_run_the_same_or_unclear(tmp_path):
+    crash = load_test(tmp_path, "new.csv", 2, lambda rows: rows["timestamp"] > "2025-03-03 09:04:15")
+    report = compare(pair([load_test(tmp_path, "old.csv", 1)], [crash]), PLAIN, 5)
+    overall, by_group = (block.frame["verdict"] for block in report.blocks if hasattr(block, "frame"))
+    assert {str(each) for each in (overall.iloc[-1], *by_group)} == {"more failures"}
+    assert str(report.figures[0].label) == "Error rate"
+
+
 def test_an_endpoint_that_fails_entirely_is_named(tmp_path):
     new = load_test(tmp_path, "new.csv", 2, lambda rows: rows["endpoint"] == "/checkout")
     assert "“/checkout”: 100%" in str(
@@ -139,10 +147,8 @@ def test_a_run_over_budget_is_never_called_met(tmp_path):
 def test_two_versions_in_one_table():
     log = Log.of(RELEASE.dataset, view="compare")
     text = check_report(compare(log, PLAIN, 5))
-    assert (
-        "It is slower" in text and "shows in /search" in text and "One run on each side cannot show" in text
-    )
-    assert "p99.9 (ms) 343 387" in text and "Failures (%) 0.34 " in text
+    assert "It is slower" in text and "shows in /search" in text and "With one run on each side" in text
+    assert "p99.9 (ms) 343 387" in text and "Error rate (%) 0.34 " in text
     assert "It is faster" in str(
         compare(Log.of(RELEASE.dataset, by="version", before="v2"), PLAIN, 5).verdict.text
     )

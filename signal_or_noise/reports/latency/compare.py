@@ -21,7 +21,7 @@ from stats_core import Estimate, latency
 from stats_core.latency import BeforeAfter, Change
 from stats_core.latency import Verdict as Found
 from stats_core.latency.change import FEWEST_RUNS
-from stats_core.latency.comparison import in_one_unit
+from stats_core.latency.comparison import HARMLESS_RISE, in_one_unit
 from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.latency.shapes import tail_curve
 from stats_core.messages import Message, msg, plural
@@ -94,6 +94,12 @@ def _label(change: Change, words: dict[Found, Message]) -> Message:
 def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     """The usual percentiles. The one that the verdict quotes takes the place of its neighbour."""
     group, lead = found.lead or (None, 50)
+    errors = found.overall.errors
+    rate = errors and KeyFigure(
+        msg("Error rate"), wording.rate(errors.after), msg("{rate} before", rate=wording.rate(errors.before))
+    )
+    if rate and found.verdict is Found.FAILING:
+        yield rate
     if group is not None and (relative := found.groups[group].percentiles[lead].relative):
         yield _change_figure(
             msg("Change in {p}, {group}", p=percentile_name(lead), group=wording.short_label(group)), relative
@@ -102,12 +108,8 @@ def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
         if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):
             yield _change_figure(msg("Change in {p}", p=percentile_name(p)), change.relative)
-    if errors := found.overall.errors:
-        yield KeyFigure(
-            msg("Failures"),
-            wording.rate(errors.after),
-            msg("{rate} before", rate=wording.rate(errors.before)),
-        )
+    if rate and found.verdict is not Found.FAILING:
+        yield rate
 
 
 def _change_figure(label: Message, relative: Estimate) -> KeyFigure:
@@ -132,7 +134,10 @@ def _changes_chart(found: BeforeAfter) -> Chart:
     return Chart(
         msg("The change in each percentile"),
         partial(forest, rows, axis, margin=found.margin, tickformat="+.3~%"),
-        msg("The grey band is the margin. A bar that runs off the chart has too few requests."),
+        msg(
+            "A change inside the grey band (the margin) does not matter. A bar runs off the chart "
+            "when there are too few requests."
+        ),
     )
 
 
@@ -149,54 +154,45 @@ def _changes_table(found: BeforeAfter) -> Grid:
     ]
     if errors := found.overall.errors:
         points = with_interval(errors.difference.scaled(100), signed=True)
-        rows.append((msg("Failures (%)"), *sides(errors, 100), points, None, _label(errors, _ERRORS)))
+        rows.append((msg("Error rate (%)"), *sides(errors, 100), points, None, _label(errors, _ERRORS)))
     columns = {
         "what": Column(msg("Figure")),
         "before": Column(msg("Before")),
         "after": Column(msg("After")),
-        "change": Column(msg("Change in value")),
+        "change": Column(msg("Absolute change")),
         "relative": Column(msg("Relative change")),
         "verdict": Column(msg("Verdict")),
     }
     caption = plural(
-        "The interval is at 95% confidence, as {n} figure was looked at.",
-        "The intervals are widened for the {n} figures that were looked at, so that all hold together at "
-        "95%.",
+        "The table makes {n} comparison, with a 95% confidence interval.",
+        "The 95% confidence intervals are widened so that all {n} comparisons hold at once "
+        "(Bonferroni correction).",
         n=found.tests,
     )
     return Grid(msg("Before and after"), pd.DataFrame(rows, columns=list(columns)), columns, caption)
 
 
 def _notes(found: BeforeAfter) -> Iterator[Note]:
+    runs = {"before": found.runs[0], "after": found.runs[1]}
     if found.runs == (1, 1):
-        yield Note(
-            msg(
-                "One run on each side cannot show how much runs differ with no change at all, through the "
-                "machine, the network or the caches. Give three or more runs on each side to allow for "
-                "that."
-            ),
-            "neutral",
+        text = msg(
+            "With one run on each side, the machine, the network or the caches may explain a "
+            "difference. Add three or more runs on each side to rule that out."
         )
     elif sum(found.runs) < FEWEST_RUNS:
-        yield Note(
-            msg(
-                "Runs before: {before}. Runs after: {after}. The intervals span these runs, which are too "
-                "few to show how much further runs would differ. That takes {fewest} in all.",
-                before=found.runs[0],
-                after=found.runs[1],
-                fewest=FEWEST_RUNS,
-            ),
-            "neutral",
+        text = msg(
+            "Runs before: {before}. Runs after: {after}. The intervals cover only these runs. It "
+            "takes {fewest} in all to measure run-to-run variation.",
+            fewest=FEWEST_RUNS,
+            **runs,
         )
     else:
-        yield Note(
-            msg(
-                "Runs before: {before}. Runs after: {after}. Each figure is the average over a side’s runs, "
-                "and the intervals allow for how much runs differ.",
-                before=found.runs[0],
-                after=found.runs[1],
-            )
+        text = msg(
+            "Runs before: {before}. Runs after: {after}. Each figure is the average over a side’s runs, "
+            "and the intervals allow for how much runs differ.",
+            **runs,
         )
+    yield Note(text, "neutral") if sum(found.runs) < FEWEST_RUNS else Note(text)
     if found.unit is None:
         yield Note(msg("No unit is given, so both sides are taken to be in the same one."), "caution")
     if found.mix_shift:
@@ -235,7 +231,7 @@ def _tails(
         for label, each, colour in zip(labels, samples, (BLUE, ORANGE), strict=True)
     ]
     return Chart(
-        msg("Both tails"),
+        msg("Tail latency, before and after"),
         partial(charts.tail_plot, curves, wording.time_axis(sides[0][0].unit), log=log),
         msg("Bands are 95% intervals. With several runs, a band spans those of all its runs."),
     )
@@ -244,7 +240,13 @@ def _tails(
 def _groups_table(found: BeforeAfter) -> Grid:
     rows = []
     for name, changes in found.groups.items():
-        failing = changes.errors and changes.errors.verdict is Found.SLOWER
+        errors, down = (
+            changes.errors,
+            any(each.failed and each.group in (None, name) for each in found.outages),
+        )
+        failing = errors and (
+            errors.verdict is Found.SLOWER or (down and errors.difference.value > HARMLESS_RISE)
+        )
         verdict = group_verdict(changes)
         row: dict[str, Any] = {"group": name, "n": sum(changes.n)}
         row["verdict"] = _ERRORS[Found.SLOWER] if failing else _SPEED[verdict]
@@ -275,8 +277,7 @@ def _method(found: BeforeAfter) -> Iterator[Message]:
         "the verdict, and “the same” needs p50, p90 and p95."
     )
     yield msg(
-        "An outage is a long stretch of failed or stalled requests. It is an event and not noise, so one "
-        "that the baseline did not have is a regression."
+        "An outage is a long stretch of failed or stalled requests. A new one always counts as a regression."
     )
     if sum(found.runs) >= FEWEST_RUNS:
         yield msg(

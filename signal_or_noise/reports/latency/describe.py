@@ -38,7 +38,7 @@ _ADVICE = {
         "The mean is close to the median, so the mean and standard deviation describe these times well."
     ),
     Skew.UNCLEAR: msg(
-        "Whether these times are skewed is not clear yet. The median and the IQR are safe either way."
+        "Cannot tell yet if the times are skewed. Quote the median and the IQR, which hold either way."
     ),
 }
 
@@ -65,7 +65,7 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
             _percentiles(summary),
             *_limits(summary, requests),
             Chart(
-                msg("The slow tail"),
+                msg("Tail latency"),
                 partial(charts.tail_plot, [curve], time_axis(unit), log=log),
                 msg("The band is the 95% interval. Where it reaches the top, there are too few requests."),
             ),
@@ -181,16 +181,15 @@ def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
     if not requests.successes.in_order and summary.n > 1:
         yield Note(
             msg(
-                "The rows are counted or sorted by duration, so their order in time is unknown. The "
-                "intervals take the requests as independent, and are too narrow if slow requests came in "
-                "spells."
+                "The file does not show the order of the requests. If slow ones came in bursts, the "
+                "intervals are too narrow."
             )
         )
     elif summary.effective_n[95] < summary.n / 3:
         yield Note(
             msg(
-                "Slow requests come in bursts (autocorrelation), so for p95 these {n} requests say as much "
-                "as about {worth} independent ones. The intervals allow for that.",
+                "Slow requests come in bursts (autocorrelation), so the intervals are wider. For p95, the "
+                "effective sample size is about {worth} of the {n} requests.",
                 n=summary.n,
                 worth=wording.roughly(round(summary.effective_n[95])),
             )
@@ -227,8 +226,8 @@ def _rules(sample: Sample, unit: str | None) -> Grid:
         pd.DataFrame(rows),
         {"p": Column(msg("Percentile"))} | {rule: Column(name) for rule, name in wording.RULES.items()},
         msg(
-            "Tools differ in how they read between two requests. Most also count failed requests: "
-            "to match them, clear “Failures marked by” under Change."
+            "Tools interpolate percentiles differently. Most also count failed requests: to match "
+            "them, clear “Status column” under Change."
         ),
     )
 

@@ -99,7 +99,7 @@ def _table(found: latency.Breakdown, intervals: pd.DataFrame) -> Grid:
     name = percentile_name(found.percentile)
     columns = {"group": Column(msg("Group")), "requests": Column(msg("Requests"))}
     if "failed" in found.table:
-        columns["error_rate"] = Column(msg("Failures"), ".2%")
+        columns["error_rate"] = Column(msg("Error rate"), ".2%")
     columns |= {f"p{p:g}": Column(percentile_name(p)) for p in PERCENTILES}
     columns |= {
         "mean": Column(msg("Mean")),

@@ -83,11 +83,8 @@ def _verdict(found: latency.Reported) -> Verdict:
     detail = msg("For intervals, targets and comparisons, upload a file with one row for each request.")
     if found.error_rate and found.failed:
         rate = with_interval(found.error_rate, percent=True)
-        detail = (
-            msg("The tool’s figures count the failures too. {advice}", advice=detail)
-            if found.tool
-            else detail
-        )
+        if found.tool:
+            detail = msg("The tool’s figures count the failures too. {advice}", advice=detail)
         return Verdict(msg("{rate} of requests failed. {rest}", rate=rate, rest=text), "caution", detail)
     return Verdict(text, detail=detail)
 
@@ -127,7 +124,7 @@ def _chart(found: latency.Reported, log: bool) -> list[Block]:
     if len(points) < 3:
         return []
     draw = partial(charts.tail_plot, [charts.Curve(None, points)], axis, log=log)
-    return [Chart(msg("The slow tail, as reported"), draw)]
+    return [Chart(msg("Tail latency, as reported"), draw)]
 
 
 def _table(found: latency.Reported) -> Grid:

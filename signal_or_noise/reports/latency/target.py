@@ -24,7 +24,6 @@ def target(
     """A `limit` with no `unit` is in milliseconds, unless the file itself has no unit."""
     requests = source.requests(options)
     unit = unit or ("ms" if requests.unit else None)
-
     check = source.analyse(latency.check_target, options, limit, share, unit=unit)
     bound = timed(wording.exact(limit), unit)
     goal = msg("{share} within {limit}", share=percent(share / 100), limit=bound)
@@ -52,7 +51,7 @@ def target(
         axis = wording.time_axis(requests.unit)
         blocks.append(
             Chart(
-                msg("The slow tail"),
+                msg("Tail latency"),
                 partial(charts.tail_plot, [curve], axis, log=log, target=(share, check.limit)),
                 msg(
                     "The curve should pass below the target. It leaves out failures, which the verdict "
@@ -133,7 +132,7 @@ def _verdict(check: TargetCheck, bound: object) -> Verdict:
             have=check.n,
         )
         if check.needed
-        else msg("The run sits right on the line, so more requests are unlikely to settle it.")
+        else msg("The run is right at the target, so more requests are unlikely to settle it.")
     )
     if check.over.value > check.allowed:
         text = msg("Not met in this run, but cannot tell yet if that is chance: {fact}", fact=fact)
@@ -154,4 +153,4 @@ def _counts(check: TargetCheck, *, recorded: bool) -> Grid:
         "share": Column(msg("Share"), ".2%"),
     }
     rows = [(label, n, n / check.n) for label, n in counts]
-    return Grid(msg("Every request, counted"), pd.DataFrame(rows, columns=list(columns)), columns)
+    return Grid(msg("Requests by outcome"), pd.DataFrame(rows, columns=list(columns)), columns)

@@ -48,7 +48,7 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
                     left_out=left_out,
                 ),
                 msg(
-                    "Each point rests on about {n} requests, so p99 jumps about by chance alone.",
+                    "Each point comes from about {n} requests, so p99 jumps about by chance alone.",
                     n=wording.roughly(round(windows["requests"].mean())),
                 ),
             ),
@@ -90,7 +90,7 @@ def _verdict(found: latency.Timeline, options: Options) -> Verdict:
         return Verdict(
             msg("The run starts slowly: the first {length} look like a warm-up.", length=length),
             "caution",
-            msg("Leave it out to see the settled service. The setting applies to every view of this page."),
+            msg("Leave it out to see the steady state. The setting applies to every view of this page."),
         )
     if drift.verdict is kinds.FAILING and drift.overall.errors:
         errors = drift.overall.errors

@@ -40,10 +40,7 @@ def comparison_verdict(found: BeforeAfter, before: list[str], after: list[str]) 
     """It names the sides, because its direction is only right if they are the right way round."""
     verdict = _verdict(found)
     which = msg("Before: {before}. After: {after}.", before=before, after=after)
-    return replace(
-        verdict,
-        detail=msg("{which} {detail}", which=which, detail=verdict.detail) if verdict.detail else which,
-    )
+    return replace(verdict, detail=sentences(which, verdict.detail))
 
 
 def _verdict(found: BeforeAfter) -> Verdict:
@@ -53,16 +50,15 @@ def _verdict(found: BeforeAfter) -> Verdict:
         among = msg("The requests that succeeded are no slower.")
     rates = errors and {"before": wording.rate(errors.before), "after": wording.rate(errors.after)}
     if down := failures.outage(found.outages):
+        if found.verdict is found.speed is Found.SLOWER:
+            return Verdict(speed.text, "bad", down)
+        text = msg("It is a regression. {outage}", outage=down)
         if found.verdict is Found.SLOWER:
-            return (
-                Verdict(speed.text, "bad", down)
-                if found.speed is Found.SLOWER
-                else Verdict(msg("It is a regression. {outage}", outage=down), "bad")
-            )
+            return Verdict(text, "bad")
         overall = (
             msg("Over the whole test, {after} failed, against {before} before.", **rates) if rates else None
         )
-        return Verdict(msg("It is a regression. {outage}", outage=down), "bad", sentences(overall, among))
+        return Verdict(text, "bad", sentences(overall, among))
     if found.failures_unclear and found.speed in (Found.SAME, Found.FASTER):
         text = msg("Cannot tell if more requests fail, because the baseline does not record failures.")
         if rates:
@@ -115,19 +111,13 @@ def _speed_verdict(found: BeforeAfter) -> Verdict:
     changes = found.overall if group is None else found.groups[group]
     change, margin = moved(found, changes, p), percent(found.margin)
     if found.speed is Found.SLOWER:
-        text = (
-            msg("It is slower: {change}.", change=change)
-            if group is None
-            else msg("“{group}” is slower: {change}.", group=group, change=change)
-        )
-        return Verdict(text, "bad", _where(found))
+        text = msg("“{group}” is slower: {change}.", group=group, change=change)
+        return Verdict(text if group else msg("It is slower: {change}.", change=change), "bad", _where(found))
     if found.speed is Found.FASTER:
-        text = (
-            msg("It is faster: {change}.", change=change)
-            if group is None
-            else msg("“{group}” is faster: {change}.", group=group, change=change)
+        text = msg("“{group}” is faster: {change}.", group=group, change=change)
+        return Verdict(
+            text if group else msg("It is faster: {change}.", change=change), "good", _where(found)
         )
-        return Verdict(text, "good", _where(found))
     if found.speed is Found.SAME:
         text = msg(
             "It is the same within {margin}, up to {p}: {change}.",

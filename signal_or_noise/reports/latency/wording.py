@@ -16,13 +16,13 @@ TITLE = msg("Latency distribution")
 RULES = {"k6": msg("k6 (linear)"), "jmeter": msg("JMeter (n + 1)"), "nearest": msg("Nearest rank")}
 
 PERCENTILE_METHOD = msg(
-    "Percentiles are exact and count successful requests only. Each 95% interval runs between two of the "
-    "sorted durations. Requests in a row tend to be alike, so the run is cut into 20 batches to measure how "
-    "many independent requests it is worth, and the interval is widened to match."
+    "Percentiles are exact and count successful requests only. Each 95% confidence interval "
+    "runs between two of the sorted durations (order statistics). It is widened when slow "
+    "requests come in bursts, which is measured on 20 batches of the run (batch means)."
 )
 SHARE_METHOD = msg(
-    "A share of requests, such as the error rate, has a Clopper–Pearson interval on the number of "
-    "independent requests that the run is worth."
+    "A share of requests, such as the error rate, has a Clopper–Pearson interval on the "
+    "effective sample size."
 )
 
 

@@ -132,7 +132,7 @@ def test_offsets_that_each_worker_wrote_in_turn_give_the_order():
 
 
 def test_pooled_versions_are_named():
-    assert "“version” are pooled" in str(latency.understand(latency.release_example()).left_out[0])
+    assert "mix every “version”" in str(latency.understand(latency.release_example()).left_out[0])
 
 
 def test_a_setting_is_never_taken_for_the_timings():

@@ -1,9 +1,8 @@
 """Scores for two classes: AUC by DeLong's method, and the metrics of probabilities."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from stats_core.messages import InputError, msg
 from stats_core.models.accuracy import compare_right
 from stats_core.models.encoding import Codes
 from stats_core.models.errors import compare_losses, numeric_columns
-from stats_core.models.means import BLOCK, blocks, tested, without_spread
+from stats_core.models.means import tested, without_spread
 from stats_core.models.results import Design, Leaderboard, Method, ModelComparison, clipped, rank, with_others
 from stats_core.results import Estimate
 from stats_core.threads import on_threads
@@ -73,12 +72,10 @@ def compare_classifiers(
     ranges = [(each.min(), each.max()) for each in columns.values()]
     probabilities = all(low >= 0 and high <= 1 for low, high in ranges)
     if probabilities:
-        surprise, squares = ({name: np.empty(len(positive)) for name in columns} for _ in range(2))
-        for name, rows in product(columns, blocks(len(positive))):
-            chance = np.abs(~positive[rows] - columns[name][rows])  # of the class that came true
-            surprise[name][rows] = -np.log(np.maximum(chance, SMALLEST_PROBABILITY))
-            squares[name][rows] = (1 - chance) ** 2
-        for name, losses in (("log_loss", surprise), ("brier", squares)):
+        of_true_class = {name: np.abs(~positive - each) for name, each in columns.items()}
+        log_loss = {name: -np.log(each.clip(SMALLEST_PROBABILITY)) for name, each in of_true_class.items()}
+        brier = {name: (1 - each) ** 2 for name, each in of_true_class.items()}
+        for name, losses in (("log_loss", log_loss), ("brier", brier)):
             boards[name] = compare_losses(losses, Design.SCORES, name, confidence)
     if probabilities or all(low < 0 < high for low, high in ranges):
         cut_off = 0.5 if probabilities else 0
@@ -101,53 +98,19 @@ def _checked(
 
 def _place(positive: NDArray[np.bool_], scores: Floats) -> _Placed:
     """One sort gives every placement and the ROC curve (Sun and Xu 2014)."""
-    m = int(np.count_nonzero(positive))
-    totals = np.array([[m], [len(scores) - m]])
+    order = np.argsort(scores)
+    ordered, is_positive = scores[order], positive[order]
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    running = np.concatenate([[0], np.cumsum(is_positive)])[edges]
+    below = running, edges - running  # of each class, below each edge between different scores
+    ones, zeros = (np.repeat(each[1:] + each[:-1], np.diff(edges)) for each in below)
+    places = np.empty(len(scores), np.int32)
+    places[order] = np.where(is_positive, zeros, ones)
     # Even steps along each axis, so that a rare class keeps its corners.
-    steps = np.linspace(0, totals[:, 0], CURVE_POINTS, axis=1).astype(int)
-    places, corners, below = np.empty(len(scores), np.int32), [np.zeros((2, 1))], (0, 0)
-    for rows, is_positive, edges in _in_order(positive, scores):
-        tied = len(edges) <= len(rows)
-        running = np.concatenate([[0], np.cumsum(is_positive)])
-        running = running[edges] if tied else running
-        counts = below[0] + running, below[1] + edges - running  # of each class, below each edge
-        ones, zeros = (each[1:] + each[:-1] for each in counts)
-        if tied:
-            ones, zeros = np.repeat(ones, np.diff(edges)), np.repeat(zeros, np.diff(edges))
-        places[rows] = ones + is_positive * (zeros - ones)
-        for each, step in zip(counts, steps, strict=True):
-            passed = np.searchsorted(each, step[(each[0] < step) & (step <= each[-1])])
-            corners.append(np.array([counts[0][passed], counts[1][passed]]))
-        below = counts[0][-1], counts[1][-1]
-    true, false = 1 - np.unique(np.hstack(corners), axis=1)[:, ::-1] / totals
+    corners = np.union1d(*(np.searchsorted(each, np.linspace(0, each[-1], CURVE_POINTS)) for each in below))
+    true, false = (1 - each[corners[::-1]] / each[-1] for each in below)
     curve = pd.DataFrame({"false": false, "true": true})
     return _Placed((places.compress(positive), places.compress(~positive)), curve)
-
-
-def _in_order(positive: NDArray[np.bool_], scores: Floats) -> Iterator[tuple[Codes, Codes, Codes]]:
-    """Blocks from the lowest score up: their rows, their classes, and the edges between different scores.
-
-    Sorting integers is several times quicker than `argsort`, so each score's last bits give way to its row
-    and class. The few scores that then look alike are told apart by their true values.
-    """
-    spare = (2 << len(scores).bit_length()) - 1
-    keys = np.empty(len(scores), np.int64)
-    for at in blocks(len(scores)):
-        bits = (scores[at] + 0.0).view(np.int64)  # adding zero turns −0.0 into 0.0
-        bits ^= (bits >> 63) & (2**63 - 1)  # now in the order of the floats
-        keys[at] = (bits & ~spare) | np.arange(2 * at.start, 2 * (at.start + len(bits)), 2) | positive[at]
-    keys.sort()
-    while keys.size:
-        block, keys = np.split(keys, [np.searchsorted(keys, keys[:BLOCK][-1] | spare, "right")])
-        is_edge = np.concatenate([[True], (block[1:] ^ block[:-1]).view(np.uint64) > spare, [True]])
-        block &= spare
-        alike = np.flatnonzero(~(is_edge[1:] & is_edge[:-1]))
-        values = scores[block[alike] >> 1]
-        if (values[1:] < values[:-1]).any():
-            order = np.argsort(values, kind="stable")
-            block[alike], values = block[alike[order]], values[order]
-        is_edge[alike[1:]] = values[1:] != values[:-1]
-        yield block >> 1, block & 1, np.flatnonzero(is_edge)
 
 
 def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:
@@ -155,9 +118,7 @@ def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:
     parts = []
     for own, other in ((0, 1), (1, 0)):
         places = a.by_class[own] if b is None else a.by_class[own] - b.by_class[own]
-        mean, n = places.mean(), len(places)
-        squares = sum(float(np.square(places[at] - mean).sum()) for at in blocks(n))
-        parts.append(squares / max(n - 1, 1) / n / (2 * len(a.by_class[other])) ** 2)
+        parts.append(float(places.var()) / max(len(places) - 1, 1) / (2 * len(a.by_class[other])) ** 2)
     return parts
 
 

@@ -8,14 +8,14 @@ from stats_core.models.results import Design
 from stats_core.roles import GOAL, MISSING, POSITIVE, Role
 
 DESIGNS = {
-    Design.LABELS: msg("one example, as a label"),
-    Design.SCORES: msg("one example, as a probability"),
-    Design.ERRORS: msg("one example, as a number"),
-    Design.PAIRED: msg("a question or test set"),
-    Design.FOLDS: msg("a cross-validation fold"),
-    Design.DATASETS: msg("a data set"),
-    Design.INDEPENDENT: msg("an independent run"),
-    Design.SINGLE: msg("a model’s only run"),
+    Design.LABELS: msg("a predicted label"),
+    Design.SCORES: msg("a predicted probability"),
+    Design.ERRORS: msg("a predicted number"),
+    Design.PAIRED: msg("a score on one question or test set"),
+    Design.FOLDS: msg("a score on one cross-validation fold"),
+    Design.DATASETS: msg("a score on one data set"),
+    Design.INDEPENDENT: msg("the score of one seed or run"),
+    Design.SINGLE: msg("a model’s only score"),
 }
 METRIC_NAMES = {
     "accuracy": msg("Accuracy"),
@@ -51,15 +51,15 @@ MODEL = Role(
     label=msg("Model name column"),
     help=msg("The column that names the model, or the hyperparameters that together identify it."),
     question=msg("Which columns name the model? Choose none if each model has a column of its own."),
-    says=msg("Models are named by {value}."),
+    says=msg("Model names: {value}."),
     many=True,
 )
 DESIGN = Role(
     name="design",
-    label=msg("Each result is for"),
+    label=msg("Each result is"),
     help=msg("What the models were scored on. It decides the statistical test."),
-    question=msg("What is each result for?"),
-    says=msg("Each result is for {value}."),
+    question=msg("What is each result?"),
+    says=msg("Each result is {value}."),
     choices=DESIGNS,
 )
 COLUMNS = Role(
@@ -82,9 +82,9 @@ PREDICTION_METRIC = replace(METRIC, choices=METRIC_NAMES, says=None)
 KEYS = Role(
     name="keys",
     flag="--key",
-    label=msg("Match rows on"),
+    label=msg("Pair rows by"),
     help=msg("The columns that say which example, fold or data set a row is about."),
-    says=msg("Rows are matched on {value}."),
+    says=msg("Paired by: {value}."),
     many=True,
 )
 FOLDS = Role(
@@ -92,7 +92,7 @@ FOLDS = Role(
     label=msg("Folds in one repeat"),
     help=msg("The k of k-fold cross-validation: 10 for ten repeats of 10-fold."),
     question=msg("How many folds were there in one repeat of the cross-validation?"),
-    says=msg("Read as {value}-fold."),
+    says=msg("Folds: {value}."),
     column=False,
 )
 PUBLISHED = Role(

@@ -1,7 +1,6 @@
 """Means of per-row scores, and the t tests for their differences."""
 
 import math
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,12 +12,6 @@ from stats_core.models.results import Method, ModelComparison, clipped, unbounde
 from stats_core.results import Estimate
 
 NOISE = 1e-12
-BLOCK = 32_768
-
-
-def blocks(rows: int) -> Iterator[slice]:
-    """Stretches of rows that fit the processor's cache."""
-    return (slice(start, start + BLOCK) for start in range(0, rows, BLOCK))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,30 +35,15 @@ def variance_factor(scores: Any, folds: float, method: Method) -> Any:
     return 1 / (np.minimum(scores, folds) if method == Method.CAUTIOUS_T else scores) + 1 / (folds - 1)
 
 
-class Moments:
-    """What the t tests need from a column, in one pass over its blocks and in units of `size`."""
+class Sample:
+    """A column of scores. Its moments are in units of `size`, so that huge and tiny squares stay in range."""
 
-    def __init__(self, parts: Iterable[Floats], size: float, dependence: Dependence = INDEPENDENT) -> None:
-        self.size, self.dependence, clusters = size, dependence, dependence.clusters
-        self.n = self.above = self.below = 0
-        by_cluster = np.zeros(0 if clusters is None else clusters.max() + 1)
-        origin, reach, sums = 0.0, 0.0, np.zeros(3)
-        for part in parts:
-            self.above += int(np.count_nonzero(part > 0))
-            self.below += int(np.count_nonzero(part < 0))
-            origin = origin if self.n else float(part.mean())  # near the mean, so that powers keep digits
-            centred = part - origin
-            squares = centred * centred
-            sums += centred.sum(), squares.sum(), np.einsum("i,i", squares, centred)
-            reach = max(reach, squares.max())
-            if clusters is not None:
-                np.add.at(by_cluster, clusters[self.n : self.n + len(part)], centred)
-            self.n += len(part)
-        shift, second, third = (sums / self.n).tolist()
-        self.mean, self.varies = origin + shift, 2 * math.sqrt(reach) > NOISE
-        self.variance = max(second - shift**2, 0.0) * self.n / max(self.n - 1, 1)
-        self.cubes = (third - 3 * shift * second + 2 * shift**3) * self.n
-        self._by_cluster, self._shift = by_cluster, shift
+    def __init__(self, values: Floats, dependence: Dependence = INDEPENDENT) -> None:
+        self.values, self.dependence, self.n, self.size = values, dependence, len(values), size_of(values)
+        centred = values / self.size
+        self.mean, self.varies = float(centred.mean()), bool(np.ptp(centred) > NOISE)
+        centred -= self.mean
+        self.variance = float(np.einsum("i,i", centred, centred)) / max(self.n - 1, 1)
 
     def as_independent(self, size: float) -> tuple[float, float]:
         """The variance of the mean in units of `size`, and its degrees of freedom, for unrelated rows."""
@@ -77,17 +55,9 @@ class Moments:
         if rows.clusters is None:
             return self.variance * float(variance_factor(self.n, rows.folds, rows.method)), self.n - 1
         sizes = np.bincount(rows.clusters).astype(float)
-        shifts = (self._by_cluster - sizes * self._shift) / (self.n - sizes)
+        shifts = np.bincount(rows.clusters, self.values / self.size - self.mean) / (self.n - sizes)
         df = max(self.n**2 / float(sizes @ sizes) - 1, 1)  # uneven clusters count for fewer
         return float(shifts @ shifts) * (1 - 1 / len(sizes)), df
-
-
-class Sample(Moments):
-    """One model's scores. Dividing by the largest keeps the squares of huge and tiny ones in range."""
-
-    def __init__(self, values: Floats, dependence: Dependence = INDEPENDENT) -> None:
-        self.values, size = values, size_of(values)
-        super().__init__((values[rows] / size for rows in blocks(len(values))), size, dependence)
 
     def interval(self, confidence: float, *, skewed: bool = False) -> Estimate:
         """A t interval for the mean. For `skewed` losses the long side reaches further (Willink 2005)."""
@@ -95,10 +65,14 @@ class Sample(Moments):
             return unbounded(self.mean * self.size)
         variance, df = self.spread()
         below = above = t = critical_value(confidence, df)
-        if skewed and (lean := self.cubes / (self.variance * (self.n - 1)) ** 1.5 / 6) > 1e-9:
+        if skewed and (lean := self._cubes() / (self.variance * (self.n - 1)) ** 1.5 / 6) > 1e-9:
             above = max(t, (1 - math.cbrt(1 - 6 * lean * (t + lean))) / (2 * lean))
         error = math.sqrt(variance)
         return Estimate(self.mean, self.mean - below * error, self.mean + above * error).scaled(self.size)
+
+    def _cubes(self) -> float:
+        centred = self.values / self.size - self.mean
+        return float(np.einsum("i,i,i", centred, centred, centred))
 
 
 def size_of(*columns: Floats) -> float:
@@ -123,18 +97,21 @@ def without_spread(gap: float, rows: int, method: Method) -> ModelComparison:
 
 def paired_t(a: Sample, b: Sample, confidence: float) -> ModelComparison:
     size, rows = max(a.size, b.size), a.dependence
-    gaps = Moments((paired_gaps(a.values[at], b.values[at], size) for at in blocks(a.n)), size, rows)
-    if gaps.varies:
-        (variance, df), plain = gaps.spread(), gaps.as_independent(size)
+    gaps = Sample(paired_gaps(a.values, b.values, size), rows)
+    mean = gaps.mean * gaps.size
+    if np.ptp(gaps.values) > NOISE:
+        (variance, df), plain = gaps.spread(), gaps.as_independent(1)
+        variance *= gaps.size**2
         variance = variance if math.sqrt(variance) > 1e-15 else plain[0]  # clusters that agree exactly
         naive = _student(a, b, size) if rows is INDEPENDENT else plain
-        found = tested(gaps.mean, (variance, df), naive, rows.method, confidence).scaled(size)
+        found = tested(mean, (variance, df), naive, rows.method, confidence).scaled(size)
         if rows.method == Method.CAUTIOUS_T:
             error = math.sqrt(gaps.variance * variance_factor(a.n, rows.folds, Method.CORRECTED_T))
             found = replace(found, published_p_value=t_test(gaps.mean, error, df, confidence)[1])
     else:
-        found = without_spread(gaps.mean * size, a.n, rows.method)
-    return replace(found, above=gaps.above, level=a.n - gaps.above - gaps.below, below=gaps.below)
+        found = without_spread(mean * size, a.n, rows.method)
+    above, below = int(np.count_nonzero(gaps.values > 0)), int(np.count_nonzero(gaps.values < 0))
+    return replace(found, above=above, level=a.n - above - below, below=below)
 
 
 def welch_t(a: Sample, b: Sample, confidence: float) -> ModelComparison:

@@ -217,7 +217,7 @@ def _reconsider_metric(found: Understanding, values: Sequence[Any]) -> None:
         means = rows.groupby(model)[columns[0]].mean() if model else rows[columns].mean()
         leaders.add(score_columns.leader(means, str(metric)))
     if len(leaders) > 1:
-        why = msg("They do not agree on the best model.")
+        why = msg("These metrics disagree on which model is best.")
         found.settle(SUBSET, Guess(values[0], "open", why=why), values, question=METRIC.question)
 
 

@@ -119,7 +119,7 @@ def guess_metric(
     if model and tested and rivals:
         means = profile.frame.groupby(list(model))[[first, *rivals]].mean()
         if len({leader(means[name], name) for name in means.columns}) > 1:
-            return Guess(first, "open", tuple(rest), msg("They do not agree on the best model."))
+            return Guess(first, "open", tuple(rest), msg("These metrics disagree on which model is best."))
     return Guess(first, "evidence", tuple(rest))
 
 

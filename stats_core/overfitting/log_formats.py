@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from stats_core.columns import find_column
+from stats_core.columns import Kind, columns_of, find_column
 from stats_core.roles import as_table
 from stats_core.tables import Table
 
@@ -34,10 +34,10 @@ def is_keras(frame: pd.DataFrame, epoch: str | None) -> bool:
 
 def _single_scores(frame: pd.DataFrame) -> pd.DataFrame:
     """CatBoost's scores stay in lists where the file does not name its metrics."""
-    lists = {name: frame[name].astype(str).str.strip("[]") for name in ("learn", "test") if name in frame}
-    if "iteration" not in frame or not lists:
+    if not {"iteration", "learn"} <= set(frame.columns):
         return frame
-    return frame.assign(**{name: pd.to_numeric(each, errors="coerce") for name, each in lists.items()})
+    lists = [name for name in columns_of(frame, Kind.TEXT) if name in ("learn", "test")]
+    return frame.assign(**{name: pd.to_numeric(frame[name].str.strip("[]"), "coerce") for name in lists})
 
 
 def _one_column_a_metric(frame: pd.DataFrame) -> pd.DataFrame:

@@ -37,7 +37,7 @@ def test_every_example_can_be_reproduced(example):
 @pytest.mark.parametrize(
     ("names", "phrases"),
     [
-        (["baycomp_folds_long.csv"], ["finds 140 differences in 516", "once, 140 of"]),
+        (["baycomp_folds_long.csv"], ["finds 140 differences in 516"]),
         (
             ["sklearn_example_cv_results.csv"],
             ["Cannot tell yet", "would claim a difference", "times as much data"],

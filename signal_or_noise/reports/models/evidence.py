@@ -49,7 +49,8 @@ def _gap(decision: Decision, b: str, comparison: ModelComparison, words: Words) 
     gaps = board.gaps(decision.a, b)
     caption = [msg("Bars are 95% confidence intervals. If one crosses zero, either model could be ahead.")]
     if comparison.naive:
-        caption.append(msg("The naive test is {mistake}.", mistake=NAIVE_TESTS[comparison.method]))
+        right, naive = TESTS[comparison.method], NAIVE_TESTS[comparison.method]
+        caption.append(msg("Correct test: {right}. Naive test: {naive}.", right=right, naive=naive))
     caption += [msg("Differences inside the grey band are too small to matter.")] * bool(decision.margin)
     caption += [msg("Each dot is one row.")] * (gaps is not None)
     axis = msg("{metric}, {direction}", metric=words.heading(msg("Difference")), direction=words.direction)

@@ -77,7 +77,7 @@ def method(decision: Decision) -> list[Message]:
     board = decision.leaderboard
     lines = [
         msg(
-            "The test depends on what each result is for. Confidence intervals are at {level:.0%}.",
+            "The test depends on what the models were scored on. Confidence intervals are at {level:.0%}.",
             level=board.confidence,
         )
     ]

@@ -138,8 +138,5 @@ def key_figures(decision: Decision, words: Words) -> list[KeyFigure]:
         figures.append(
             KeyFigure(msg("Majority-class baseline"), Number(board.majority, ".1%"), msg("Accuracy"))
         )
-    if len(board.ranking) > 2 and board.design != Design.SINGLE:
-        among = msg("of the other {n}", n=len(board.ranking) - 1)
-        figures.append(KeyFigure(msg("Tied with the best"), len(board.tied_with_best), among))
     about = msg("{direction}, {rows}", direction=words.direction, rows=rows(board.design, board.n))
     return [*figures, KeyFigure(msg("Metric"), words.metric, about)]

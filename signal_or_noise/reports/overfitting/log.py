@@ -48,7 +48,9 @@ def training_log(data: Dataset, found: Understanding) -> Report:
     result = overfitting.diagnose_log(found.table, columns, run=found.get("run"))
     key_figures = [
         KeyFigure(
-            msg("Best epoch"), result.best_epoch, msg("out of {n} with a validation score", n=result.epochs)
+            msg("Best epoch"),
+            result.best_epoch,
+            plural("{n} validation score", "{n} validation scores", n=result.epochs),
         ),
         KeyFigure(msg("Best validation score"), result.best_value),
         KeyFigure(msg("Last validation score"), result.last_value),
@@ -64,7 +66,7 @@ def training_log(data: Dataset, found: Understanding) -> Report:
             *map(Note, result.notes),
             Chart(
                 msg("Training and validation by epoch"),
-                partial(figures.training_log, result, columns.epoch or msg("Row"), score),
+                partial(figures.training_log, result, columns.epoch or msg("Epoch (row number)"), score),
                 msg("Higher is better.") if columns.higher_is_better else msg("Lower is better."),
             ),
         ],
@@ -79,6 +81,10 @@ def training_log(data: Dataset, found: Understanding) -> Report:
     )
 
 
+def _score(result: LogDiagnosis) -> str:
+    return " + ".join(result.columns.validation)
+
+
 def _at(result: LogDiagnosis, epoch: float | None) -> Message:
     """A place in the log, in the log's own word."""
     if epoch is not None and result.checkpoint is not None:
@@ -91,7 +97,7 @@ def _at(result: LogDiagnosis, epoch: float | None) -> Message:
 
 
 def _disagreement(result: LogDiagnosis, other: OtherMetric) -> Verdict:
-    said: dict[str, Any] = {"score": " + ".join(result.columns.validation), "other": other.column}
+    said: dict[str, Any] = {"score": _score(result), "other": other.column}
     if result.verdict == LogVerdict.OVERFITTING:
         text = msg(
             "The metrics disagree: “{score}” shows overfitting, while “{other}” kept improving.", **said
@@ -109,12 +115,12 @@ def _disagreement(result: LogDiagnosis, other: OtherMetric) -> Verdict:
 
 
 def _worsening(result: LogDiagnosis) -> Message:
+    score = _score(result)
     if result.setback.low > 0:
-        return msg("validation is worse than at its best by {setback}", setback=with_interval(result.setback))
+        return msg("“{score}” has got worse by {setback}", score=score, setback=with_interval(result.setback))
+    best, last = result.best_value, result.last_value
     return msg(
-        "validation keeps getting worse, from {best:.4g} at its best to {last:.4g}",
-        best=result.best_value,
-        last=result.last_value,
+        "“{score}” keeps getting worse, from {best:.4g} to {last:.4g}", score=score, best=best, last=last
     )
 
 

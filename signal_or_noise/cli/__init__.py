@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from importlib import import_module
 
 import click
@@ -18,6 +19,7 @@ SUBCOMMANDS = {
     "models": "Compare models on their predictions or scores.",
     "overfitting": "Tell from a training log whether a run is overfitting.",
 }
+_CONNECTIONS = "SIGNAL_OR_NOISE_CONNECTIONS"
 
 
 class _Subcommands(click.Group):
@@ -39,14 +41,48 @@ class _Subcommands(click.Group):
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--classroom", is_flag=True, help="Open the app to the local network, with lower limits.")
 @click.option("--address", help="With --classroom: which of this computer's IPv4 addresses to listen on.")
+@click.option(
+    "--connect",
+    multiple=True,
+    metavar="NAME=SOURCE",
+    help="Name a database's address, or a file or folder. Its tables are then NAME:TABLE. Repeatable.",
+)
+@click.option(
+    "--connections",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
+    envvar=_CONNECTIONS,
+    help="A TOML file of named connections.",
+)
 @click.version_option(__version__, prog_name="signal-or-noise")
 @click.pass_context
 def main(
-    context: click.Context, port: int | None, no_browser: bool, classroom: bool, address: str | None
+    context: click.Context,
+    port: int | None,
+    no_browser: bool,
+    classroom: bool,
+    address: str | None,
+    connect: tuple[str, ...],
+    connections: str | None,
 ) -> None:
     """Tell whether what you see in your data is real. With no command, start the app."""
+    if connect or connections:
+        _name_connections(connect, connections)
     if context.invoked_subcommand is None:
         launch(port=port, open_browser=not no_browser, for_classroom=classroom, address=address)
+
+
+def _name_connections(pairs: tuple[str, ...], settings: str | None) -> None:
+    from stats_core import InputError
+    from stats_core.engines.connections import add_connection, connections
+
+    if settings:
+        os.environ[_CONNECTIONS] = settings
+    try:
+        for name, _, source in (pair.partition("=") for pair in pairs):
+            add_connection(name, source)
+        connections()
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def start() -> None:

@@ -48,9 +48,20 @@ def load(*paths: str) -> "Dataset":
 
 
 def _read(path: str, options: dict[str, Any], *, among_others: bool) -> "Dataset":
-    from signal_or_noise.datasets import file_dataset
-    from stats_core import read_table
+    from signal_or_noise.datasets import Dataset, call, file_dataset
+    from stats_core import engines, read_table
+    from stats_core.engines.files import is_large
 
+    if is_large(Path(path)) or (":" in path[2:] and not Path(path).exists()):
+        if options.keys() - {"separator", "decimal", "missing", "keep_placeholders"}:
+            raise InputError(
+                msg(
+                    "Of the options for reading, a table in an engine takes only --where, "
+                    "--separator, --decimal, --missing and --keep-placeholders."
+                )
+            )
+        table, code = engines.open_table(path, **options), call("engines.open_table", path, **options)
+        return Dataset(path, table, code, key=code)
     if among_others and "types" in options:
         untyped = {name: value for name, value in options.items() if name != "types"}
         columns = read_table(path, **untyped).frame.columns

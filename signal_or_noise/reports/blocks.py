@@ -10,12 +10,14 @@ import pandas as pd
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
+from signal_or_noise.reports.engines import engine_line
 from stats_core.messages import Message, Number, msg
 from stats_core.roles import Understanding
 from stats_core.tables.layout import doubts_about_rows
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
 EXAMPLE_MARK = msg("Example data, not yours")
+SAMPLE_MARK = msg("On a random sample")
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class Report:
     without its `repr=False` fields.
     `understood` says how the data was read and what was left out, which every output puts by the verdict.
     `example` marks an answer to example numbers; one on an example table is marked through its `sources`.
+    An answer on a table in an engine is marked as one on a sample, unless it is known to use `all_rows`.
     """
 
     title: Message
@@ -146,6 +149,7 @@ class Report:
     snippet: str = ""
     understood: Sequence[Understanding] = ()
     example: bool = False
+    all_rows: bool = False
     log_entry: LogEntry | None = None
 
     def __post_init__(self) -> None:
@@ -159,7 +163,12 @@ class Report:
     @property
     def mark(self) -> Message | None:
         """What every output puts in the verdict's own box."""
-        return EXAMPLE_MARK if self.on_example else None
+        return EXAMPLE_MARK if self.on_example else SAMPLE_MARK if self.on_sample else None
+
+    @property
+    def on_sample(self) -> bool:
+        whole = self.all_rows or any(each.reads_all_rows for each in self.understood)
+        return not whole and any(each.table.is_sample for each in self.sources)
 
     @property
     def left_out(self) -> list[Message]:
@@ -170,7 +179,8 @@ class Report:
             for source in (self.sources if self.understood else ())
             for line in doubts_about_rows(source.table.doubts)
         ]
-        return [*rows, *steps, *(line for each in self.understood for line in each.left_out)]
+        reach = [line for source in self.sources if (line := engine_line(source.table, self.on_sample))]
+        return [*reach, *rows, *steps, *(line for each in self.understood for line in each.left_out)]
 
 
 def holds_numbers(column: pd.Series) -> bool:

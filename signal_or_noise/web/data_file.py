@@ -21,7 +21,8 @@ from signal_or_noise.workspace import budget, snapshots
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.footprint import footprint
 from signal_or_noise.workspace.spaces import Workspace, workspace_of
-from stats_core import InputError, Table, prepare, read_table
+from stats_core import InputError, Table, engines, prepare, read_table
+from stats_core.engines.connections import connections
 from stats_core.messages import Message, msg
 from stats_core.tables import Limits
 from stats_core.tables.codes import MissingCode
@@ -40,7 +41,8 @@ class DataFile:
 
     Only settings that work are kept, so a bad one never loses data: `problem`, `steps_problem` and
     `filter_problem` say why one was not taken. Tables are read on first use, and again once dropped.
-    `path` is how a script names the file. An example brings its `content` with it.
+    `path` is how a script names the file. An example brings its `content` with it. A table that is
+    `in_engine` stays there, and its path is "connection:table".
     """
 
     def __init__(
@@ -50,9 +52,10 @@ class DataFile:
         name: str | Message,
         path: str,
         content: Callable[[], bytes] | None = None,
+        in_engine: bool = False,
     ) -> None:
         self.workspace, self.key, self.name, self.path, self._example = workspace, key, name, path, content
-        self.is_example = content is not None
+        self.is_example, self.in_engine = content is not None, in_engine
         self._reading: dict[str, Any] = workspace.get("readings", key, {})
         refused = self._reading.get("refused")
         self.problem: Message | None = refused and reworded(refused, style().language)
@@ -163,6 +166,10 @@ class DataFile:
     def clear_filter(self) -> None:
         self._keep(filter={}, filter_resets=self.filter_resets + 1)
 
+    def refresh(self) -> None:
+        """Put aside all that an engine has said about the table."""
+        self._keep(refreshes=self._reading.get("refreshes", 0) + 1)
+
     def _keep(self, **changes: Any) -> None:
         if self._reading | changes != self._reading:
             self._reading = self.workspace.get("readings", self.key, {}) | changes
@@ -183,6 +190,12 @@ class DataFile:
         return None
 
     def _as_read(self, options: Options) -> Dataset:
+        if self.in_engine:
+            code, key = (
+                call("engines.open_table", self.path, **options),
+                f"{self.key}:{self._reading.get('refreshes', 0)}",
+            )
+            return self._lazily(code, f"{key}:{code}", partial(self._open, options))
         code = call("read_table", self.path, **options)
         return self._lazily(code, f"{self.key}:{code}", partial(self._parse, options))
 
@@ -218,6 +231,11 @@ class DataFile:
         given = table() if self.is_example else table
         return Dataset(self.name, given, Source(code), key, self.is_example, whole_key, self.key)
 
+    def _open(self, options: Options) -> Table:
+        if (name := self.path.partition(":")[0]) not in open_to(self.workspace.person):
+            raise engines.EngineError(msg("There is no connection “{name}”.", name=name))
+        return engines.open_table(self.path, **options)
+
     def _parse(self, options: Options) -> Table:
         if self._example:
             return _read(self._example(), options, Limits())
@@ -252,7 +270,14 @@ class DataFile:
 
 def files_in(workspace: Workspace) -> dict[str, DataFile]:
     held = workspace.items("files").items()
-    return {key: DataFile(workspace, key, each["name"], each["path"]) for key, each in held}
+    return {
+        key: DataFile(workspace, key, each["name"], each["path"], in_engine=each.get("in_engine", False))
+        for key, each in held
+    }
+
+
+def open_to(person: Person) -> dict[str, engines.Connection]:
+    return {name: each for name, each in connections().items() if person.is_owner or each.visitors}
 
 
 def _read(content: bytes, options: Options, limits: Limits) -> Table:
@@ -276,6 +301,8 @@ def _read_again(person: Person, key: str, **options: Any) -> Table:
 def _unfit(dataset: Callable[[], Dataset]) -> Message | None:
     try:
         dataset().table  # noqa: B018
+    except engines.EngineError:
+        raise  # which says nothing against the settings
     except InputError as error:
         return error.message
     return None

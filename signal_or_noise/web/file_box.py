@@ -7,6 +7,7 @@ from signal_or_noise.web import draw, internals, links, uploads
 from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.visitor import label, workspace
 from signal_or_noise.workspace import settings
+from stats_core.engines import EngineError
 from stats_core.messages import InputError, Message, msg, plural
 
 FILES_IN_SIGHT = 4
@@ -44,12 +45,17 @@ def read_new() -> None:
     added, st.session_state["table_from"] = st.session_state.get("just_added", []), None
     for key, file in uploads.files().items():
         if file.options is None and not file.problem:
-            file.read({})
+            try:
+                file.read({})
+            except EngineError as error:
+                uploads.remove(key)
+                workspace().notify(error.message)
+                continue
         if key in added and file.options is None:
             workspace().notify(_about(file.name, file.problem))
         elif key in added:
             uploads.prefer(file)
-            st.session_state["table_from"] = st.session_state["last_box"]
+            st.session_state["table_from"] = st.session_state.pop("last_box", None)
     added.clear()
 
 

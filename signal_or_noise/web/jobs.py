@@ -15,6 +15,7 @@ import streamlit as st
 from signal_or_noise.web.visitor import label, person
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.results import Entry, results
+from stats_core.engines.engine import EngineError, watched, watcher
 from stats_core.messages import InputError, Message, msg
 
 # A rerun that wants the same result is back within this time, and the job carries on for it.
@@ -92,7 +93,9 @@ def see_through(
         while not wait([entry.outcome], _POLL_SECONDS).done:
             entry.wanted_at = time.monotonic()
             _still_wanted(run)
-            if entry.share_done is not None and not run.job:
+            if entry.querying and not run.job and (watch := watcher.get()):
+                watch(entry.share_done)
+            elif entry.share_done is not None and not run.job:
                 bar = bar or st.empty()
                 (show or bar.progress)(entry.share_done)
         if bar:
@@ -108,7 +111,11 @@ def _job(by: Person, entry: Entry, work: Callable[[Progress], Any], heavy: bool)
         finally:
             _heavy_turn.release()
 
-    with running(entry, by) as run:
+    def querying(share: float | None) -> None:
+        entry.querying, entry.share_done = True, share
+        _still_wanted(run)
+
+    with running(entry, by) as run, watched(querying):
         _fill(run, entry, in_turn if heavy else work)
 
 
@@ -122,6 +129,8 @@ def _fill(run: Run, entry: Entry, work: Callable[[Progress], Any]) -> None:
     try:
         entry.outcome.set_result(work(progress))
     except InputError as error:
+        if isinstance(error, EngineError):  # the next try may succeed
+            results.drop(entry)
         entry.outcome.set_exception(copy.copy(error))  # without the frames of its traceback
     except BaseException as error:
         results.drop(entry)

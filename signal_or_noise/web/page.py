@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.reports.blocks import Chart, Grid, Report, Verdict
-from signal_or_noise.web import controls, draw, filters, keeping, uploads
+from signal_or_noise.web import controls, draw, engines, filters, keeping, uploads
 from signal_or_noise.web.visitor import label, style
 from stats_core.messages import Message, msg, sentences
 
@@ -77,6 +77,8 @@ class Page:
             with self.below:
                 draw.blocks(report.blocks[lead + 1 :], "below", report)
         if not style().presenter:
+            with self.below:
+                engines.show_queries(report.sources)
             with self.below.expander(label(msg("Method and settings")), key="method"):
                 draw.html("account", report)
             with self._heading.container(horizontal=True, width="content", key="menus"):

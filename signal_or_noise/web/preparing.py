@@ -41,7 +41,11 @@ def _together(page: Page, place: DeltaGenerator, data: Dataset, topic: Topic) ->
     others = {
         key: each
         for key, file in reversed(files.items())
-        if own and key != own.key and may_go_together(own.columns, file.columns) and (each := file.dataset)
+        if own
+        and key != own.key
+        and (own.in_engine or not file.in_engine)
+        and may_go_together(own.columns, file.columns)
+        and (each := file.dataset)
     }
     if not others:
         return []

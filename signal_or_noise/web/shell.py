@@ -16,6 +16,7 @@ from signal_or_noise.web import (
     bridge,
     controls,
     draw,
+    engines,
     file_box,
     filters,
     jobs,
@@ -28,6 +29,7 @@ from signal_or_noise.web.lesson import addresses
 from signal_or_noise.web.navigation import DESTINATIONS, Destination
 from signal_or_noise.web.roles import AwaitingAnswers
 from signal_or_noise.web.visitor import label, say, style, workspace
+from stats_core.engines import EngineError
 from stats_core.messages import InputError, Message, msg, sentences
 
 
@@ -56,10 +58,11 @@ def run() -> None:
         wants_code |= sharing.presenter_tools()
     notices = st.container()
     st.session_state["answer_place"] = notices
-    with jobs.running():
+    with jobs.running(), engines.watching():
         with notices:
             file_box.read_new()
         with files:
+            engines.offer_tables()
             file_box.listing()
         if found := uploads.follow_link():
             uploads.mark_link(answered=_draw(page, destination))
@@ -83,6 +86,9 @@ def _draw(page: st.Page, destination: Destination) -> bool:
         pass
     except InputError as error:
         _explain(error.message)
+        if isinstance(error, EngineError):
+            st.session_state["answer_place"].button(label(msg("Try again")), "try-again")
+            return False
     except Exception:
         logging.getLogger(__name__).exception("The %s page failed", destination.code)
         _explain(msg("Something went wrong on our side. Your data is still loaded; try other settings."))

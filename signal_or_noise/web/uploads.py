@@ -86,7 +86,7 @@ def paste(text: str) -> Message | None:
     return add(name, text.encode(errors="replace"))
 
 
-def keep(path: str, content: bytes) -> DataFile:
+def keep(path: str, content: bytes, *, in_engine: bool = False) -> DataFile:
     """Put a file in the workspace, unread. One that is there already keeps its settings."""
     space, digest = workspace(), hashlib.sha256(content).hexdigest()
     held = space.items("files")
@@ -103,9 +103,9 @@ def keep(path: str, content: bytes) -> DataFile:
     name = next(name for n in count(1) if (name := path if n == 1 else f"{path} ({n})") not in taken)
     key = "".join(secrets.choice(string.ascii_lowercase) for _ in range(14))
     record = {"name": name, "path": path, "digest": digest, "size": len(content), "added": time.time()}
-    space.put("files", key, record, content)
+    space.put("files", key, record | ({"in_engine": True} if in_engine else {}), content)
     results.trim()
-    return DataFile(space, key, name, path)
+    return DataFile(space, key, name, path, in_engine=in_engine)
 
 
 def remove(key: str) -> None:

@@ -34,6 +34,7 @@ class Entry:
     started: bool = False
     users: int = 0
     share_done: float | None = None
+    querying: bool = False
     wanted_at: float = field(default_factory=time.monotonic)
     measured_at: float = 0.0
     buffers: dict[Hashable, int] = field(default_factory=dict)

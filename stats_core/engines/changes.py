@@ -9,7 +9,7 @@ from typing import Any
 import ibis
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, kind
+from stats_core.columns import Kind, columns_of, kind, numeric_columns
 from stats_core.engines import files
 from stats_core.engines.engine import DIALECTS, Relation, Value
 from stats_core.engines.expressions import among, comparable, number, real
@@ -17,8 +17,9 @@ from stats_core.engines.remote import Remote, Session, narrowed
 from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.events import EventMetrics
 from stats_core.prepare.step import KEEP, Step, visible
+from stats_core.roles.missing import missing_codes, numbers_among
 from stats_core.tables import Table
-from stats_core.tables.codes import MissingCode
+from stats_core.tables.codes import MissingCode, blanked_notes, without_codes
 from stats_core.tables.filters import BOUNDS, Filter, span
 from stats_core.tables.values import YES
 
@@ -40,7 +41,35 @@ def blanked(remote: Remote, codes: Sequence[MissingCode]) -> tuple[Remote, list[
     marks = {f"n{at}": among(table[each.column], [each.code]) for at, each in enumerate(codes)}
     found = remote.session.count(table, **{name: mark.ifelse(1, 0).sum() for name, mark in marks.items()})
     counted = [replace(each, cells=int(n)) for each, n in zip(codes, found.values(), strict=True)]
-    return replace(remote, relation=_without(table, codes)), [each for each in counted if each.cells]
+    counted = [each for each in counted if each.cells]
+    return replace(remote, relation=_without(table, counted)), counted
+
+
+def without_placeholders(
+    table: Table,
+    missing: Iterable[object] = (),
+    keep_placeholders: bool = False,
+    placeholders: Mapping[str, Iterable[float]] | None = None,
+) -> Table:
+    """Blank the missing-value codes that `read_table` would, going by the sample."""
+    assert table.remote
+    named, settled = numbers_among(missing), placeholders or {}
+    found = [
+        each
+        for each in missing_codes(table)
+        if each.column not in settled and each.code not in named and not keep_placeholders
+    ]
+    codes = [each for each in found if each.certain]
+    codes += [
+        MissingCode(name, code, 0, True)
+        for name in numeric_columns(table.frame)
+        for code in (*named, *settled.get(name, ()))
+    ]
+    remote, codes = blanked(table.remote, codes) if codes else (table.remote, [])
+    doubtful, notes = tuple(each for each in found if not each.certain), (*table.notes, *blanked_notes(codes))
+    return Table(
+        without_codes(table.frame, codes), notes, codes=doubtful, blanked=tuple(codes), remote=remote
+    )
 
 
 def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
@@ -55,7 +84,7 @@ def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     line = sentences(step.describe(), *fitted.account(session, start, further, built))
     relation = (built.filter(built[KEEP]) if KEEP in built.columns else built).select(*visible(built))
     unique = step.user if isinstance(step, EventMetrics) and fitted is not step else None
-    remote = Remote(session, relation, session.rows(relation), home.name, unique)
+    remote = Remote(session, relation, session.rows(relation), unique)
     if not remote.rows:
         raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
     told: dict[str, Any] = {
@@ -63,7 +92,9 @@ def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         for field in ("notes", "filters", "steps")
     }
     told |= {field: (*told[field], line) for field in ("notes", "steps")}
-    return Table(remote.sample(), **told, remote=remote)
+    # A code that the user has called real must not be asked about again.
+    codes = () if all(each.codes == () for each in sources) else None
+    return Table(remote.sample(), **told, codes=codes, remote=remote)
 
 
 def as_query(table: Table, name: str) -> Relation:
@@ -73,7 +104,10 @@ def as_query(table: Table, name: str) -> Relation:
             column: "int64" if cells.dtype.kind in "iu" else _TYPES[kind(cells)]
             for column, cells in table.frame.items()
         }
-        relation = ibis.table(schema, name=name)
+        *place, name = name.split(".", 2)
+        relation = ibis.table(
+            schema, name=name, **dict(zip(("database", "catalog"), reversed(place), strict=False))
+        )
         # The file does not show whether the warehouse has booleans, numbers or words.
         words = {
             each: relation[each].cast("string").lower().nullif("")

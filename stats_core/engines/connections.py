@@ -15,6 +15,7 @@ from stats_core.engines.engine import Backend, Engine, EngineError, Relation
 from stats_core.engines.remote import Session, table_of
 from stats_core.messages import InputError, msg
 from stats_core.tables import Table
+from stats_core.tables.delimited import SEPARATORS
 
 SETTINGS_VARIABLE = "SIGNAL_OR_NOISE_CONNECTIONS"
 _NAME = r"[^\W\d][\w-]+"  # two letters or more, unlike a drive's
@@ -104,24 +105,25 @@ def connections() -> dict[str, Connection]:
     return (_from_settings(Path(path)) if path else {}) | _added
 
 
-def connection_of(source: str) -> Connection | None:
-    """The connection that a source such as "warehouse:orders" names."""
-    name, colon, _ = source.partition(":")
-    return connections().get(name) if colon else None
-
-
 def open_table(
-    source: str | PathLike[str], *, separator: str | None = None, decimal: str | None = None
+    source: str | PathLike[str], *, separator: str | None = None, decimal: str | None = None, **codes: Any
 ) -> Table:
     """A table that stays in its engine. Every function that takes a `Table` takes this one.
 
     `source` is "connection:table", or the path of a Parquet or CSV file or of a folder of them. `separator`
-    and `decimal` override what is detected in CSV files at a path.
+    and `decimal` override what is detected in CSV files at a path. `missing`, `keep_placeholders` and
+    `placeholders` are as in `read_table`, for codes that are numbers.
     """
-    name, _, table = (source := fspath(source)).partition(":")
-    if connection := connection_of(source):
+    from stats_core.engines.changes import without_placeholders
+
+    return without_placeholders(_opened(fspath(source), separator, decimal), **codes)
+
+
+def _opened(source: str, separator: str | None, decimal: str | None) -> Table:
+    name, _, table = source.partition(":")
+    if table and "://" not in source and (connection := connections().get(name)):
         session = Session(connection.engine, name)
-        return table_of(connection.relation(table, session), session, table)
+        return table_of(connection.relation(table, session), session)
     if "://" in source:
         raise InputError(msg("Name the connection first, and then give its table as NAME:TABLE."))
     if not (path := Path(source)).exists():
@@ -129,7 +131,7 @@ def open_table(
             raise InputError(msg("There is no connection “{name}”.", name=name))
         raise InputError(msg("The file “{path}” cannot be opened.", path=source))
     session = Session(files.embedded(), files.embedded().name)
-    return table_of(files.read(path, session, separator, decimal), session, path.name.split(".")[0])
+    return table_of(files.read(path, session, SEPARATORS.get(separator or "", separator), decimal), session)
 
 
 @cache

@@ -103,7 +103,6 @@ class Remote:
     session: Session = field(repr=False)
     relation: Relation = field(repr=False)
     rows: int
-    name: str
     unique: str | None = None
 
     @property
@@ -156,7 +155,7 @@ class Remote:
         return self.session.engine.call(attempt)
 
 
-def table_of(relation: Relation, session: Session | None = None, name: str = "experiment") -> Table:
+def table_of(relation: Relation, session: Session | None = None) -> Table:
     """An Ibis table as a `Table`. Without a `session`, it is read through its own back end."""
     import ibis
 
@@ -168,9 +167,9 @@ def table_of(relation: Relation, session: Session | None = None, name: str = "ex
     if casts := {column: kind for column, kind in plain.items() if kind and kind != relation[column].type()}:
         relation = relation.cast(casts)
     relation = relation.drop(*nested) if nested else relation
-    remote = Remote(session, relation, session.rows(relation), name)
+    remote = Remote(session, relation, session.rows(relation))
     if not remote.rows:
-        raise InputError(msg("The table “{table}” has no rows.", table=name))
+        raise InputError(msg("The table has no rows."))
     notes = [msg("Not used: {columns} ({reason}).", columns=nested, reason=msg("nested or binary values"))]
     return Table(remote.sample(), tuple(notes if nested else ()), remote=remote)
 

@@ -35,7 +35,7 @@ def settle_missing(found: Understanding, columns: Iterable[str | None]) -> list[
     doubtful = [each for each in codes if not each.certain]
     found.doubtful = doubtful
     given = found.given.get(MISSING.name, ())
-    named = _numbers(given if isinstance(given, list | tuple) else [given])
+    named = numbers_among(given if isinstance(given, list | tuple) else [given])
     if doubtful or named:
         candidates = tuple(dict.fromkeys(each.code for each in doubtful))
 
@@ -83,7 +83,7 @@ def missing_codes(table: Table) -> tuple[MissingCode, ...]:
     return tuple(find_codes({name: as_floats(whole.frame[name]) for name in numeric_columns(whole.frame)}))
 
 
-def _numbers(values: Iterable[object]) -> list[float]:
+def numbers_among(values: Iterable[object]) -> list[float]:
     numbers = []
     for value in values:
         with suppress(ValueError):

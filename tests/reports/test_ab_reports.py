@@ -104,7 +104,7 @@ def test_help_and_exploration_stay_on_the_page():
         " ".join(str(getattr(block, "title", "")) for block in report.blocks),
         check_report(report),
     )
-    for title in ("SQL", "exploratory", "Lift over time"):
+    for title in ("exploratory", "Lift over time"):
         assert title in on_page
         assert title not in sent
     assert report_html(report, "en").count("<figure>") == 1

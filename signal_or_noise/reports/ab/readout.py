@@ -7,7 +7,6 @@ from datetime import date
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.ab import details, words
 from signal_or_noise.reports.ab.plan import spelled
-from signal_or_noise.reports.ab.sql import sql_fold
 from signal_or_noise.reports.ab.verdict import NAMES, is_rate, key_figures, metric_name, remarks, verdict
 from signal_or_noise.reports.blocks import Block, Folded, LogEntry, Note, Report
 from signal_or_noise.reports.snippets import snippet
@@ -63,7 +62,6 @@ def file_report(
     code = call("ab.analyze", Source("table"), **named, design=Source("design"))
     return replace(
         report,
-        blocks=[*report.blocks, sql_fold(data, layout, experiment)],
         sources=[data],
         understood=[found],
         snippet=snippet(table=data.code, design=words.design_code(design), result=code),

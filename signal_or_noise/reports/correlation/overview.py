@@ -7,6 +7,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Download, KeyFigure, No
 from signal_or_noise.reports.correlation import wording
 from signal_or_noise.reports.correlation.source import Ready, quoted
 from stats_core import correlation
+from stats_core.correlation.matrix import in_engine
 from stats_core.correlation.ranks import Progress, unwatched
 from stats_core.messages import Message, msg, plural, sentences
 
@@ -15,17 +16,19 @@ MOST_NOTES = 3
 LISTED_PAIRS = 500
 FEW_ROWS = 30
 _COPY = 0.9995
+_ON_ALL_ROWS = msg("The correlations between numbers use all the rows. All else here uses a random sample.")
 
 
 def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatched) -> Report:
     found = data.correlations(method, progress)
     findings = correlation.findings(data.columns, found)
-    notes = _notes(findings)
+    notes, pushed = _notes(findings), in_engine(data.columns, method)
     top, pairs = found.ranking.top, len(found.ranking)
     blocks: list[Block] = [
         *notes[:1],
         Chart(msg("How each pair of columns moves"), partial(heatmap, found), _legend(found), key=CELL_KEY),
         *notes[1:],
+        *([Note(_ON_ALL_ROWS)] if pushed else []),
         *_advice(correlation.redundancy(data.columns)),
         wording.ranked_grid(
             msg("The pairs, strongest first"),
@@ -60,6 +63,7 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
         method=wording.measuring(measure),
         settings=[(msg("Measure"), wording.MEASURES[measure])],
         result=found,
+        all_rows=pushed and bool(found.ranking.signed.all()),
         **data.about(method=method),
     )
 

@@ -28,7 +28,7 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
     doubts = [*table.doubts, *_placeholders(data)]
     size = msg(
         "The table has {rows} and {columns}.",
-        rows=plural("{n} row", "{n} rows", n=summary.rows),
+        rows=plural("{n} row", "{n} rows", n=table.rows),
         columns=plural("{n} column", "{n} columns", n=len(summary.columns)),
     )
     check = plural("There is {n} thing to check.", "There are {n} things to check.", n=len(doubts))
@@ -42,7 +42,14 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
         blocks.append(
             Grid(msg("How the file was read"), steps, {"note": Column(msg("Left out, converted or assumed"))})
         )
-    blocks += [last, Download(msg("Download the table as read"), "table.csv", data.frame.copy)]
+    blocks += [
+        last,
+        Download(
+            msg("Download the sample") if table.is_sample else msg("Download the table as read"),
+            "table.csv",
+            data.frame.copy,
+        ),
+    ]
     return Report(
         title=msg("Data"),
         verdict=Verdict(size, "caution", check) if doubts else Verdict(size),

@@ -44,6 +44,8 @@ _FORMATS = {"json": "JSON", "jsonl": "JSON Lines", "xml": "XML", "html": "HTML",
 
 
 def how_read(table: Table) -> Message:
+    if table.remote:
+        return msg("Read through “{name}”.", name=table.remote.session.name)
     reading = table.reading
     form: object = _FORMATS.get(reading.format) or msg("text")
     if reading.format == "workbook":

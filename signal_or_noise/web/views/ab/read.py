@@ -10,6 +10,7 @@ from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.ab import applying
 from signal_or_noise.web.views.ab.design import LARGEST, Options, ask_design
+from signal_or_noise.web.views.ab.query import offer_query
 from signal_or_noise.web.visitor import label
 from stats_core import ab
 from stats_core.ab.checks import plan_fits
@@ -57,6 +58,7 @@ def show_file(page: Page) -> None:
     fits &= len(experiment.groups) <= settings.asked.plan["variants"] + 1
     design = settings.design(fits=fits, higher_is_better=found["goal"] == "higher")
     page.show(compute(file_report, data, found, settings.shown(design), experiment))
+    offer_query(page, data, found.arguments, experiment)
 
 
 class _Settings:

@@ -19,6 +19,9 @@ _LAST_HEADER_ROW = 50
 
 def override(file: DataFile) -> None:
     """Draw the controls that apply to the file's format, and read it again if one has moved."""
+    if file.in_engine:
+        draw.caption(msg("The engine decides the columns and their types."))
+        return
     reading = file.as_read.table.reading if file.as_read else Reading("text", encoding="", header_row=0)
     options: dict[str, Any] = {}
 

@@ -44,7 +44,7 @@ def stored(request, tmp_path_factory):
     engines.add_connection("store", source)
 
     def put(frame):
-        name = f"table_{next(_numbers)}"
+        put.last = name = f"table_{next(_numbers)}"
         if request.param == "duckdb":
             servers.write_parquet(frame, source / (name := f"{name}.parquet"))
         else:
@@ -53,5 +53,4 @@ def stored(request, tmp_path_factory):
         assert table.is_sample == (len(frame) > remote.SAMPLE_ROWS)
         return table
 
-    put.engine = request.param
     return put

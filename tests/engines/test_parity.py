@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from stats_core import Table, ab, correlation, explore, latency, prepare, read_table
+from stats_core.engines.ab import summary_query
+from stats_core.engines.changes import as_sql
 from tests.engines import frames
 from tests.engines.frames import AWKWARD, same_analysis, same_interval
 
@@ -189,3 +191,16 @@ def test_pearson_correlations(stored, people):
         ours[["a", "b", "r", "n", "real"]], theirs[["a", "b", "r", "n", "real"]], rtol=1e-7
     )
     assert ours[["low", "high"]].to_numpy() == pytest.approx(theirs[["low", "high"]].to_numpy(), abs=2e-3)
+
+
+@pytest.mark.parametrize("stored", ["postgres", "spark"], indirect=True)
+def test_the_copied_query_runs_there(stored, people):
+    table, name = stored(people), stored.last
+    roles = (
+        ab.understand(people, metric="revenue", blanks_as_zero=True, others=["converted"]).require().arguments
+    )
+    query = summary_query(Table(people), roles, ab.gather(people, ab.Layout.of(roles)), name)
+    rows = table.remote.session.engine.call(
+        lambda backend: backend.sql(as_sql(query, backend.name)).execute()
+    )
+    same_analysis(ab.analyze(read_table(rows.to_csv(index=False).encode())), ab.analyze(people, **roles))

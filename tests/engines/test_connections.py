@@ -1,0 +1,228 @@
+"""Naming connections, what they may do, and how they fail. Every server here is the test's own."""
+
+import json
+import time
+import traceback
+from concurrent.futures import CancelledError
+
+import ibis
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from signal_or_noise.cli import main
+from stats_core import InputError, Table, ab, correlation, engines, explore, latency, prepare
+from stats_core.engines import files
+from stats_core.engines.connections import SETTINGS_VARIABLE, connections
+from stats_core.engines.engine import watched
+from stats_core.tables import Limits
+from tests.browser.driver import free_port
+from tests.engines import frames
+from tests.engines.servers import PASSWORD, write_parquet
+
+ROLES = {"arm": "variant", "control": "control", "metric": "converted"}
+
+
+@pytest.fixture(scope="module")
+def warehouse(postgres):
+    postgres.store("checkout", frames.users())
+    with postgres.connect() as connection:
+        connection.execute("CREATE VIEW slow AS SELECT * FROM checkout WHERE pg_sleep(60) IS NOT NULL")
+        connection.execute("CREATE TABLE log (at timestamp)")
+        connection.execute(
+            "CREATE FUNCTION note() RETURNS int AS 'INSERT INTO log VALUES (now()) RETURNING 1' LANGUAGE sql"
+        )
+        connection.execute("CREATE VIEW writes AS SELECT note()")
+    engines.add_connection("wh", postgres.address())
+    return postgres
+
+
+def running(server):
+    with server.connect() as connection:
+        ours = "application_name = 'signal-or-noise' AND state = 'active'"
+        return [pid for (pid,) in connection.execute(f"SELECT pid FROM pg_stat_activity WHERE {ours}")]
+
+
+def refusal(source):
+    with pytest.raises(InputError) as caught:
+        engines.open_table(source)
+    assert "s3cret" not in "".join(traceback.format_exception(caught.value)) + repr(connections())
+    return str(caught.value)
+
+
+def test_each_failure_to_open_is_one_sentence_without_the_password(warehouse):
+    engines.add_connection("wrong", warehouse.address(password="not-s3cret"))
+    engines.add_connection("down", warehouse.address(port=free_port()))
+    engines.add_connection("typo", warehouse.address().replace("postgresql", "postgress"))
+    assert "refused the login" in refusal("wrong:checkout")
+    assert "cannot be reached" in refusal("down:checkout")
+    assert "could not be opened" in refusal("typo:checkout")
+    assert "has no table" in refusal('wh:checkout"; DROP TABLE log; --')
+    assert "no connection" in refusal("other:checkout")
+    assert "Name the connection first" in refusal(warehouse.address())
+
+
+def test_a_connection_cannot_write(warehouse):
+    assert "read-only" in refusal("wh:writes")
+
+
+def test_a_time_out_stops_the_query_on_the_server(warehouse):
+    engines.add_connection("brief", warehouse.address(), timeout=3)
+    assert "no answer within 3 seconds" in refusal("brief:slow")
+    assert not running(warehouse)
+
+
+def test_cancelling_stops_the_query_on_the_server(warehouse):
+    def cancel(_):
+        if running(warehouse):
+            time.sleep(0.3)
+            if running(warehouse):
+                raise CancelledError
+
+    with watched(cancel), pytest.raises(CancelledError):
+        engines.open_table("wh:slow")
+    assert not running(warehouse)
+    assert engines.open_table("wh:checkout").rows == 20_000
+
+
+def test_a_connection_lost_midway_is_made_again(warehouse):
+    table = engines.open_table("wh:checkout")
+
+    def cut(_):
+        with warehouse.connect() as connection:
+            connection.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+            )
+
+    with watched(cut):
+        assert "was lost" in refusal("wh:slow")
+    assert ab.analyze(table, **ROLES).verdict == "ship"
+
+
+def test_the_types_of_a_warehouse(postgres):
+    with postgres.connect() as connection:
+        connection.execute(
+            """CREATE TABLE typed AS SELECT md5(n::text)::uuid AS user_id, n % 2 = 0 AS treated,
+            (n % 7 / 3.0)::numeric(8, 2) AS price, (n % 5)::real AS score, DATE '2025-03-01' + n % 9 AS day,
+            '{}'::json AS extra FROM generate_series(1, 4000) n, generate_series(1, 2)"""
+        )
+    engines.add_connection("wh", postgres.address())
+    table = engines.open_table("wh:typed").where("day", at_least="2025-03-02")
+    roles = {
+        "arm": "treated",
+        "control": False,
+        "metric": "price",
+        "others": ["score"],
+        "unit": "user_id",
+        "day": "day",
+    }
+    whole = table.remote.session.fetch(table.remote.relation)
+    frames.same_analysis(ab.analyze(table, **roles), ab.analyze(whole, **roles))
+    assert "extra" in str(table.notes[0])
+
+
+def test_the_command_takes_a_named_table(warehouse, tmp_path, monkeypatch):
+    monkeypatch.setenv(SETTINGS_VARIABLE, "")
+    (settings := tmp_path / "connections.toml").write_text(f'[house]\nsource = "{warehouse.address()}"')
+    read = ["ab", "read", "house:checkout", "--metric", "converted", "--where", "device=phone,desktop"]
+    done = CliRunner().invoke(
+        main, ["--connections", str(settings), *read, "--json", "--html", str(tmp_path / "r.html")]
+    )
+    assert json.loads(done.stdout)["result"]["verdict"] == "ship"
+    page = (tmp_path / "r.html").read_text()
+    assert "This uses all" in page
+    assert "s3cret" not in page + done.output
+    assert PASSWORD.startswith("s3cret")
+
+
+@pytest.mark.parametrize("text", ["[wh]\nsource = 's3cret", "[wh]\npassword = 's3cret'", "wh = 's3cret'"])
+def test_bad_settings_are_refused_without_repeating_them(tmp_path, monkeypatch, text):
+    monkeypatch.setenv(SETTINGS_VARIABLE, "")
+    (settings := tmp_path / "connections.toml").write_text(text)
+    done = CliRunner().invoke(main, ["--connections", str(settings), "ab", "plan"])
+    assert done.exit_code == 2
+    assert "connection" in done.output
+    assert "s3cret" not in done.output
+
+
+def test_a_folder_of_csv_files_is_one_table(tmp_path):
+    people = frames.users()
+    people.loc[:20, "sessions"] = -999
+    (folder := tmp_path / "test [1]").mkdir()
+    for name, rows in people.groupby("variant"):
+        rows.to_csv(folder / f"{name}.csv", index=False, na_rep="NA")
+    (folder / "_SUCCESS").touch()
+    ours = ab.analyze(engines.open_table(folder), **ROLES, others=["revenue", "sessions"])
+    frames.same_analysis(
+        ours, ab.analyze(people.replace(-999, np.nan), **ROLES, others=["revenue", "sessions"])
+    )
+    said = CliRunner().invoke(main, ["explore", "drivers", str(folder), "--target", "minutes"]).output
+    assert "random sample of" in " ".join(said.split())
+
+
+def test_only_folders_and_files_past_the_limit_go_to_duckdb(tmp_path):
+    write_parquet(frames.users(), path := tmp_path / "users.parquet")
+    assert (files.is_large(path), files.is_large(tmp_path)) == (False, True)
+    assert files.is_large(path, Limits(unpacked_mb=1))
+    assert files.is_large(path, Limits(file_mb=0.1))
+
+
+def test_a_small_file_joins_a_large_one_but_two_servers_do_not(warehouse, tmp_path):
+    people = frames.users()
+    write_parquet(people, path := tmp_path / "users.parquet")
+    prices, step = (
+        pd.DataFrame({"device": ["phone", "desktop"], "price": [1, 2]}),
+        prepare.Join("prices", "device"),
+    )
+    joined = prepare.apply({"users": engines.open_table(path), "prices": prices}, [step])
+    assert joined.where("price", one_of=[2]).rows == (people["device"] == "desktop").sum()
+    with pytest.raises(InputError, match="same connection"):
+        prepare.apply({"users": engines.open_table("wh:checkout"), "prices": prices}, [step])
+
+
+def test_the_library_takes_ibis_tables():
+    people, log = frames.users(), frames.requests()
+    table = ibis.memtable(people)
+    frames.same_analysis(ab.analyze(table, metric="converted"), ab.analyze(people, metric="converted"))
+    assert explore.compare_groups(table, outcome="minutes", by="variant").groups["n"].sum() == len(people)
+    assert (
+        explore.trend(table, time="assigned_at").latest.actual
+        == explore.trend(people, time="assigned_at").latest.actual
+    )
+    assert correlation.correlate(table).pairs["n"].max() == len(people)
+    ours, theirs = (latency.from_table(each).durations for each in (ibis.memtable(log), log))
+    assert np.sort(ours) == pytest.approx(np.sort(theirs), rel=0.005)
+
+
+def test_what_the_sample_misses_is_asked_about():
+    people = frames.users()
+    people.loc[people["user_id"] == 7, "variant"] = "test_account"
+    table = engines.remote.table_of(ibis.memtable(people))
+    assert "test_account" not in set(table.frame["variant"])
+    assert [each.option for each in ab.understand(table, metric="converted").questions] == ["skip_groups"]
+
+
+def test_what_comes_back_does_not_grow_with_the_rows_or_the_queries_with_the_metrics():
+    def cost(n, **roles):
+        table = engines.remote.table_of(ibis.memtable(frames.users(n)))
+        ab.analyze(table, **ROLES, unit="user_id", day="assigned_at", **roles)
+        queries = table.remote.session.queries
+        return len(queries), len(queries[-1].result)
+
+    others = ["revenue", "minutes", "sessions", "clicks"]
+    few, many = cost(20_000, others=others), cost(400_000, others=others)
+    assert few[0] == many[0] == cost(20_000)[0] == 4
+    assert many[1] < 1.3 * few[1] < 2000
+
+
+def test_an_outage_is_found_and_independent_requests_are_not_taken_for_a_queue():
+    before, after = frames.requests(queued=False), frames.requests(seed=5, queued=False)
+    after.loc[10_000:13_000, "status"] = 503
+    ours, theirs = (
+        latency.compare(*(latency.from_table(make(each)) for each in (before, after)))
+        for make in (ibis.memtable, Table)
+    )
+    assert ours.verdict == theirs.verdict == "failing"
+    assert ours.outages[0].hit == pytest.approx(theirs.outages[0].hit, rel=0.2)
+    assert latency.summarize(latency.from_table(ibis.memtable(before))).effective_n[50] > 29_000

@@ -20,7 +20,7 @@ TOPICS = (
     "overfitting",
     "batchnorm",
 )
-INTERFACES = ("commands", "pages", "scenes", "server", "workspace", "room", "phones")
+INTERFACES = ("engines", "commands", "pages", "scenes", "server", "workspace", "room", "phones")
 HEADER = ("Work", "Size", "Ours", "Peak memory", "Growth", "Peer", "Peer ÷ ours", "Target")
 MOST_GROWTH = 12
 # Less memory than this is mostly the allocator's rounding, so its growth says nothing.

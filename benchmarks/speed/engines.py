@@ -10,7 +10,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.publish import row
 from benchmarks.speed.race import duration, megabytes
 
 HEADER = (
@@ -45,6 +44,7 @@ def write_files(folder, users):
             round(-30 * ln({uniform(3)}), 2)::DOUBLE AS amount FROM range({users // 2}) t(i)""",
     }
     with duckdb.connect(config={"preserve_insertion_order": False}) as engine:
+        engine.execute("SET enable_progress_bar = false")
         for name, query in queries.items():
             engine.sql(query).write_parquet(str(folder / f"{name}.parquet"))
 
@@ -101,7 +101,7 @@ def measure(sizes=SIZES):
             str(mine["queries"]),
             f"{mine['rows']:,}",
         ]
-        yield row([f"{users:,}", f"{users // 2:,}", *costs, against, targets])
+        yield [f"{users:,}", f"{users // 2:,}", *costs, against, targets]
 
 
 if __name__ == "__main__":

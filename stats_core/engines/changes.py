@@ -132,7 +132,8 @@ def as_sql(relation: Relation, dialect: str, *, distinct: bool = False) -> str:
     if not (compiler := getattr(getattr(compilers, dialect, None), "compiler", None)):
         raise InputError(msg("“{value}” is not one of {known}.", value=dialect, known=list(DIALECTS)))
     try:
-        query = compiler.to_sqlglot(relation)
+        # The compiler for Spark works only where Spark is installed. That for Databricks extends it.
+        query = (compilers.databricks.compiler if dialect == "pyspark" else compiler).to_sqlglot(relation)
     except ibis.common.exceptions.IbisError as error:
         raise InputError(
             msg("This query cannot be written for {engine}.", engine=DIALECTS.get(dialect, dialect))

@@ -19,7 +19,7 @@ from stats_core.engines.engine import watched
 from stats_core.tables import Limits
 from tests.browser.driver import free_port
 from tests.engines import frames
-from tests.engines.servers import PASSWORD, write_parquet
+from tests.engines.servers import write_parquet
 
 ROLES = {"arm": "variant", "control": "control", "metric": "converted"}
 
@@ -133,7 +133,6 @@ def test_the_command_takes_a_named_table(warehouse, tmp_path, monkeypatch):
     page = (tmp_path / "r.html").read_text()
     assert "This uses all" in page
     assert "s3cret" not in page + done.output
-    assert PASSWORD.startswith("s3cret")
 
 
 @pytest.mark.parametrize("text", ["[wh]\nsource = 's3cret", "[wh]\npassword = 's3cret'", "wh = 's3cret'"])

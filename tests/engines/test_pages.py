@@ -41,7 +41,7 @@ def test_a_readout_says_what_it_read_and_a_control_sends_no_query(lake, sent):
     assert "random sample" not in visit.text
     assert str(lake) not in visit.text + str(visit.link) + str(visit.workspace.items("files"))
     verdict, queries = visit.verdict, len(sent)
-    visit.set(goal="lower", worth=5.0)
+    visit.set(alpha=1.0, worth=5.0)
     assert (visit.verdict != verdict, len(sent)) == (True, queries)
 
 

@@ -26,6 +26,7 @@ _DURATIONS = (
     *("total time", "request time", "time taken", "first token", "processing time", "execution time"),
     *("load time", "thời gian", "độ trễ"),
 )
+_HINTS = name_words("ping delay lag ms")
 _NOT_DURATIONS = name_words("tokens count number num bytes size throughput rate timestamp le")
 _WHOLES = ("end to end", "e2e", "total", "overall", "tổng")
 _PARTS = (
@@ -83,7 +84,7 @@ def guess_duration(table: Table) -> Guess[str]:
         )
         bare = alone and not (is_rate(rest[0]) or has_words(rest[0], *_NOT_DURATIONS, *_NOT_UNLESS_NAMED))
         varying = [name for name in rest if not _is_constant(frame[name])]
-        varying.sort(key=lambda name: not has_words(name, "ping", "delay", "lag", "ms"))
+        varying.sort(key=lambda name: (_numbers_rows(frame[name]), not has_words(name, *_HINTS)))
         return weigh(rest if bare else (), varying + numbers)
     best = [name for name in named if _rank(name) == _rank(named[0])]
     best = [name for at, name in enumerate(best) if not any(_same(frame, name, each) for each in best[:at])]
@@ -236,10 +237,14 @@ def _rises(column: pd.Series) -> bool:
     return head.nunique() > 2 and head.is_monotonic_increasing
 
 
+def _numbers_rows(column: pd.Series) -> bool:
+    """Whether a column mostly goes up by one, as a counter of requests does."""
+    return len(column) > 3 and bool((np.diff(as_floats(column.head(1000))) == 1).mean() > 0.9)
+
+
 def _holds_counts(column: pd.Series) -> bool:
     head = as_floats(column.head(1000))
-    numbers_rows = head.size > 3 and np.array_equal(head, head[0] + np.arange(head.size))
-    return not numbers_rows and bool((head >= 0).all() and (np.floor(head) == head).all())
+    return not _numbers_rows(column) and bool((head >= 0).all() and (np.floor(head) == head).all())
 
 
 def _tallies(frame: pd.DataFrame, total: str) -> bool:

@@ -239,3 +239,9 @@ def test_two_unnamed_clocks_are_asked_for_as_an_end_and_a_start():
     assert [each.option for each in latency.understand(frame).questions][:2] == ["column", "start"]
     requests = latency.from_table(frame, column="b", start="a")
     assert (requests.unit, requests.durations.max()) == ("ms", 11)
+
+
+def test_a_counter_is_not_the_first_candidate_for_the_durations():
+    values = np.random.default_rng(0).lognormal(3, 0.5, (2, 200))
+    frame = pd.DataFrame({"a": np.arange(200) % 100, "distance": values[0], "ping": values[1]})
+    assert latency.understand(frame).questions[0].candidates[:3] == ("ping", "distance", "a")

@@ -304,7 +304,8 @@ def _units(found: Understanding, before: Run, after: Run) -> tuple[str | None, s
 
 def _filtered_alike(found: Understanding, tables: dict[str, Table]) -> dict[str, Table]:
     def conditions(table: Table) -> list[str]:
-        return sorted(str(each) for line in table.filters for each in line.values.get("conditions", [line]))
+        lists: list[Any] = [line.values.get("conditions", [line]) for line in table.filters]
+        return sorted(str(each) for listed in lists for each in listed)
 
     if len({tuple(conditions(table)) for table in tables.values()}) == 1:
         return tables

@@ -60,7 +60,7 @@ def test_every_view(link, words):
 
 def test_an_uploaded_log_opens_its_view(data):
     visit = Visit("overfitting").upload(data / "training/keras_csvlogger_fer2013.log")
-    assert "best at epoch 110 (Keras’s checkpoints call it 111)" in visit.run().verdict
+    assert "model from epoch 110 (Keras’s checkpoints call it 111)" in visit.run().verdict
     visit.set(validation=["val_acc"])
     assert "Best epoch 150" in visit.text
 

@@ -48,9 +48,7 @@ def _gap(decision: Decision, b: str, comparison: ModelComparison, words: Words) 
         rows = [Row(msg("Difference"), rows[0].estimate)]
     gaps = board.gaps(decision.a, b)
     caption = [msg("Bars are 95% confidence intervals. If one crosses zero, either model could be ahead.")]
-    if comparison.naive:
-        right, naive = TESTS[comparison.method], NAIVE_TESTS[comparison.method]
-        caption.append(msg("Correct test: {right}. Naive test: {naive}.", right=right, naive=naive))
+    caption.append(msg("Test: {test}.", test=TESTS[comparison.method]))
     caption += [msg("Differences inside the grey band are too small to matter.")] * bool(decision.margin)
     caption += [msg("Each dot is one row.")] * (gaps is not None)
     axis = msg("{metric}, {direction}", metric=words.heading(msg("Difference")), direction=words.direction)
@@ -105,21 +103,23 @@ def _ranks(friedman: Friedman, words: Words) -> Chart:
 
 
 def _remarks(comparison: ModelComparison, confidence: float) -> list[Block]:
-    """Where the naive test would mislead, and why an interval is wider than the pair's own."""
+    """What the naive test would say, and why an interval is wider than the pair's own."""
     if comparison.method == Method.MCNEMAR and not (comparison.above or comparison.below):
         text = msg("The two models got exactly the same examples right. Check that one is not a copy.")
         return [Note(text, "caution")]
     notes: list[Block] = []
     real, naive, p = 0 not in comparison.supported(confidence), comparison.naive_p_value, comparison.p_value
-    if naive is not None and (naive < 1 - confidence) != real:
+    if naive is not None:
+        agrees = (naive < 1 - confidence) == real
+        misleads = msg("miss this difference") if real else msg("claim a difference here")
         text = msg(
             "A common mistake: {mistake}. It would {effect} (p-value {naive} instead of {right}).",
             mistake=NAIVE_TESTS[comparison.method],
-            effect=msg("miss this difference") if real else msg("claim a difference here"),
+            effect=msg("happen to agree here") if agrees else misleads,
             naive=p_value(naive),
             right=p_value(comparison.deciding_p_value),
         )
-        notes.append(Note(text, "caution"))
+        notes.append(Note(text, None if agrees else "caution"))
     if comparison.method == Method.TWO_RATES:
         notes.append(
             Note(msg("On a shared test set, knowing how often they disagree gives a sharper answer."))

@@ -84,7 +84,8 @@ def guess_duration(table: Table) -> Guess[str]:
         )
         bare = alone and not (is_rate(rest[0]) or has_words(rest[0], *_NOT_DURATIONS, *_NOT_UNLESS_NAMED))
         varying = [name for name in rest if not _is_constant(frame[name])]
-        varying.sort(key=lambda name: (_numbers_rows(frame[name]), not has_words(name, *_HINTS)))
+        counters = [name for name in varying if _numbers_rows(frame[name])]
+        varying.sort(key=lambda name: (name in counters, not has_words(name, *_HINTS)))
         return weigh(rest if bare else (), varying + numbers)
     best = [name for name in named if _rank(name) == _rank(named[0])]
     best = [name for at, name in enumerate(best) if not any(_same(frame, name, each) for each in best[:at])]

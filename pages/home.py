@@ -14,9 +14,9 @@ WAYS_IN = (
         msg("Explore a file"),
         msg("See which groups differ, what changed and what drives a number, with the noise left out."),
         [
-            ("explore", msg("Find what is real in a table"), {"view": "findings"}),
-            ("latency", msg("Check whether a service is slower"), {}),
-            ("models", msg("Compare two models"), {}),
+            ("explore", msg("Find what is real in a table"), "findings"),
+            ("latency", msg("Check whether a service is slower"), ""),
+            ("models", msg("Compare two models"), ""),
         ],
     ),
     (
@@ -25,9 +25,9 @@ WAYS_IN = (
         msg("Plan or read an A/B test"),
         msg("Get a sample size before the test, and a verdict from its counts or exports afterwards."),
         [
-            ("ab", msg("Calculate the sample size"), {"view": "plan"}),
-            ("ab", msg("Check significance from counts"), {"view": "counts"}),
-            ("ab", msg("Analyse a test’s files"), {"view": "file"}),
+            ("ab", msg("Calculate the sample size"), "plan"),
+            ("ab", msg("Check significance from counts"), "counts"),
+            ("ab", msg("Analyse a test’s files"), "file"),
         ],
     ),
     (
@@ -36,9 +36,9 @@ WAYS_IN = (
         msg("Teach a class"),
         msg("A lesson in seven parts. Phones join by one QR code, and the room’s answers become the data."),
         [
-            ("lesson", msg("Start the lesson"), {}),
-            ("overfitting", msg("Show overfitting"), {}),
-            ("batchnorm", msg("Show what BatchNorm does"), {}),
+            ("lesson", msg("Start the lesson"), ""),
+            ("overfitting", msg("Show overfitting"), ""),
+            ("batchnorm", msg("Show what BatchNorm does"), ""),
         ],
     ),
 )
@@ -55,6 +55,6 @@ for at, (column, way) in enumerate(zip(st.columns(3, border=True), WAYS_IN, stri
         st.image(picture(), width="stretch", alt=say(described))
         draw.html("title", title)
         draw.caption(promise)
-        for code, text, settings in links:
-            link_to(code, text, **settings)
+        for code, text, view in links:
+            link_to(code, text, **({"view": view} if view else {}))
 recent_work()

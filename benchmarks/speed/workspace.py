@@ -59,7 +59,7 @@ def back_after_restart(browser: object, folder: Path) -> Iterator[list[str]]:
 
 
 def classroom_files() -> list[tuple[str, bytes]]:
-    """Three gzip files, two with as many cells as a classroom allows. The first two all but fill the budget."""
+    """Three gzip files, two at the limit of cells. The first two all but fill the budget."""
     rng = np.random.default_rng(0)
 
     def packed(cells: int) -> bytes:

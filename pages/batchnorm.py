@@ -33,7 +33,7 @@ def batch_view() -> Report:
 def deep_view() -> Report:
     layers = controls.number("depth", msg("Depth"), 10, 2, DEEPEST, slider=True)
     activation = controls.choice("activation", msg("Activation"), depth.ACTIVATIONS)
-    usual = msg("1 is Xavier’s choice for tanh. 1.4 is He’s choice for ReLU.")
+    usual = msg("1 is Xavier initialisation, usual for tanh. 1.4 is He initialisation, usual for ReLU.")
     scale = controls.number(
         "scale", msg("Weight scale"), 0.5, SMALLEST_SCALE, LARGEST_SCALE, step=0.1, slider=True, help=usual
     )

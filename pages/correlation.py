@@ -46,7 +46,8 @@ with page.controls:
     else:
         kept = picking.pick_target(table, data, msg("None"))
         hint = msg(
-            "A column is dropped when its overlap with the others is above this. 10 is usual; 5 is strict."
+            "The variance inflation factor (VIF) measures how well the other columns predict a column. One "
+            "above this limit is dropped. 10 is usual; 5 is strict."
         )
         limit = controls.number("vif", msg("VIF limit"), 10.0, 1.5, 1000.0, step=1.0, help=hint)
         report = compute(dropping_report, table, kept, limit)

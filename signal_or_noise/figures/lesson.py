@@ -40,12 +40,14 @@ def outlier_pull(values: pd.Series, pull: pd.DataFrame, slider: Slider, style: S
     return draggable(style, slider, _histogram(values, marks, style))
 
 
-def against_first(frame: pd.DataFrame, style: Style) -> Figure:
+def against_first(frame: pd.DataFrame, titles: Mapping[str, Message], style: Style) -> Figure:
     """Each column plotted against the first."""
     first, *others = frame.columns
-    up = style.axis(first, range=span(frame[first]))
+    up = style.axis(titles[first], range=span(frame[first]))
     panels = [
-        Panel(style.axis(name), up, [dots(style, frame[name], frame[first], faded(BLUE, 0.7), size=5)])
+        Panel(
+            style.axis(titles[name]), up, [dots(style, frame[name], frame[first], faded(BLUE, 0.7), size=5)]
+        )
         for name in others
     ]
     return panelled(style, *panels, across=True)

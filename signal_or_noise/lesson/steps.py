@@ -6,6 +6,7 @@ from signal_or_noise.lesson.step import Part, Setting, Step
 from signal_or_noise.lesson.tasks import Draw, Question, Range, Split
 from signal_or_noise.reports.batchnorm.one_batch import STAGES
 from signal_or_noise.reports.blocks import Chart, Report
+from signal_or_noise.reports.correlation.source import FEATURES
 from signal_or_noise.reports.lesson import (
     activities,
     correlation,
@@ -37,7 +38,7 @@ DESCRIBING, CORRELATION, SIGNIFICANCE, SAMPLE_SIZE, FITTING, BATCHNORM, PERFORMA
         2,
         msg("Correlation"),
         msg("Which columns really move together?"),
-        msg("Of two near-copies, drop one. Look at a pair before you trust its r."),
+        msg("If two columns are nearly the same, drop one. Plot a pair before you trust its r."),
         "correlation",
     ),
     Part(
@@ -51,28 +52,28 @@ DESCRIBING, CORRELATION, SIGNIFICANCE, SAMPLE_SIZE, FITTING, BATCHNORM, PERFORMA
         4,
         msg("Sample size"),
         msg("How many users do I need?"),
-        msg("Small lifts need many users, and peeking makes false winners."),
+        msg("Small lifts need many users, and peeking at results leads to false positives."),
         "ab",
     ),
     Part(
         5,
         msg("Bias and variance"),
         msg("Is my model learning the noise?"),
-        msg("Too simple underfits, and too flexible overfits."),
+        msg("A model that is too simple underfits, and one that is too flexible overfits."),
         "overfitting",
     ),
     Part(
         6,
         msg("Batch normalisation"),
         msg("What does BatchNorm really do?"),
-        msg("Batch statistics in training, running statistics afterwards."),
+        msg("It normalises with the batch’s statistics in training, and with running averages afterwards."),
         "batchnorm",
     ),
     Part(
         7,
         msg("Estimating performance"),
         msg("How far can I trust a score?"),
-        msg("A score needs its uncertainty."),
+        msg("Report every score with its confidence interval."),
         "models",
     ),
 )
@@ -145,7 +146,7 @@ _STEPS = (
         ),
         Question(
             msg("You keep feature_0. Which column could you drop and lose almost nothing?"),
-            {"1": "feature_1", "2": "feature_2", "3": "feature_3", "none": msg("None of them")},
+            {**{n: FEATURES[f"feature_{n}"] for n in "123"}, "none": msg("None of them")},
             correlation.scatter_plots,
             lambda spare: "2" if spare.drop else "none",
         ),
@@ -182,8 +183,8 @@ _STEPS = (
         CORRELATION,
         msg("Six clouds of points"),
         msg(
-            "Ask for which of the six a straight line is a fair summary. Then set r to 0: the curve is "
-            "still a perfect pattern."
+            "Ask which of the six a straight line describes well. Then set r to 0: the curve is still a "
+            "perfect pattern."
         ),
         Question(
             msg("Which of these has the strongest correlation?"),
@@ -202,11 +203,15 @@ _STEPS = (
         SIGNIFICANCE,
         msg("Confidence intervals"),
         msg(
-            "Everyone measures the same service and gets another answer. Ask those who missed what they did "
-            "wrong: nothing, and they could not have known. A small class may have no miss; ask again."
+            "Everyone measures the same service and gets a different answer. Ask those whose interval "
+            "missed what they did wrong: nothing, and they could not have known. If nobody misses, ask "
+            "again."
         ),
         Draw(
-            msg("Each of you times 10 requests to the same service. Will every interval hold the true mean?"),
+            msg(
+                "Each of you times 10 requests to the same service. Will every confidence interval contain "
+                "the true mean?"
+            ),
             msg("Draw my sample"),
             lesson.draw_sample,
             activities.own_sample,
@@ -272,13 +277,13 @@ _STEPS = (
         SAMPLE_SIZE,
         msg("Peeking"),
         msg(
-            "Every check is one more chance for noise to cross the line. Raise the days to 30. The cure is "
-            "to fix the sample size beforehand, or to plan the checks with a boundary."
+            "Every check is one more chance for noise to look significant. Raise the days to 30. The cure "
+            "is to fix the sample size beforehand, or to plan interim checks with a stricter threshold."
         ),
         Question(
             msg(
-                "Nothing differs, and you check a {days}-day test every day. What percentage of such tests "
-                "look significant at least once?"
+                "A and B are identical, and you check a {days}-day test every day. What percentage of such "
+                "tests look significant at least once?"
             ),
             _PERCENT,
             peeking.a_few_tests,
@@ -363,8 +368,8 @@ _STEPS = (
         BATCHNORM,
         msg("One batch, step by step"),
         msg(
-            "Drag from the first step to the last, where the arithmetic by hand lands in torch’s rings. "
-            "γ and β are learned, so the network can undo the normalising."
+            "Drag from the first step to the last, where the dots (worked by hand) land in the circles "
+            "(torch’s output). γ and β are learned, so the network can undo the normalising."
         ),
         Question(
             msg("After a new BatchNorm layer, what will these features have in common?"),
@@ -392,7 +397,7 @@ _STEPS = (
             "two and one. Ask how this bug would look in production."
         ),
         Question(
-            msg("In eval mode, one input always gives the same output. Does it in train mode?"),
+            msg("In eval mode, one input always gives the same output. Is that true in train mode?"),
             {"same": msg("Yes, always the same"), "varies": msg("No, it depends on the batch")},
             normalizing.in_eval_mode,
             lambda outputs: "varies" if np.ptp(outputs.train[-1]) > 0.01 else "same",
@@ -427,13 +432,13 @@ _STEPS = (
         PERFORMANCE,
         msg("How good is the bootstrap?"),
         msg(
-            "Over a third of these test sets hold no mistake, and resampling cannot invent one. Raise the "
-            "examples until the promise is kept."
+            "On over a third of these test sets the model makes no mistake, and resampling cannot invent "
+            "one. Add examples until the coverage reaches the dotted line."
         ),
         Question(
             msg(
                 "A 98% accurate model is tested on {small} examples. How often does the percentile "
-                "bootstrap’s {confidence}% interval hold the truth?"
+                "bootstrap’s {confidence}% interval contain that 98%?"
             ),
             _PERCENT,
             performance.mistakes_in_a_test_set,

@@ -28,7 +28,7 @@ SKIP = Role(
     name="skip",
     flag="--leave-out",
     label=msg("Leave out"),
-    help=msg("Columns that take no part."),
+    help=msg("Columns to leave out of the analysis."),
     many=True,
 )
 CATEGORIES = Role(
@@ -42,16 +42,16 @@ CATEGORIES = Role(
 KEEP_IDS = Role(
     name="keep_ids",
     label=msg("IDs and row numbers"),
-    help=msg("Whether IDs and row numbers take part."),
+    help=msg("Whether to include IDs and row numbers."),
     choices={False: msg("Leave them out"), True: msg("Keep them")},
     switches={"--keep-ids": True},
 )
 TIME = Role(
     name="time",
     label=msg("Time column"),
-    help=msg("The column that orders the rows in time, so that slow trends count for less."),
+    help=msg("The column that orders the rows in time. The intervals then allow for autocorrelation."),
     question=msg("Which column says when each row happened?"),
-    says=msg("The time is “{value}”."),
+    says=msg("Time: “{value}”."),
     optional=True,
 )
 ROLES = (SKIP, CATEGORIES, KEEP_IDS, TIME, MISSING)

@@ -31,7 +31,7 @@ _OUTCOME_NAMES = (
         "satisfaction",
         "recommend",
     ),
-    *("score", "rating", "profit", "amount", "doanh thu"),
+    *("score", "rating", "profit", "amount", "doanh thu", "tiền boa", "giá"),
 )
 _FEWEST_UNITS = 8
 _ISO_DATE = re.compile(r"\d{4}-\d\d")

@@ -27,7 +27,7 @@ from stats_core.roles import Guess, Understanding, is_period, settle_missing, ti
 from stats_core.tables import Table
 
 MOST_SEGMENTS = 30
-_AMOUNTS = name_words("revenue sales amount count quantity total spend")
+_AMOUNTS = name_words("revenue sales amount count quantity total spend lượt")
 _NO_SUM = name_words("rate mean average avg price score percent pct share per ms seconds minutes days years")
 
 

@@ -25,7 +25,7 @@ REPORTS = {
     "A batch of one": lambda: modes.forgotten(1, 1),
     "batch of two": lambda: modes.tiny(1, 1),
     "+2.0 standard deviations": lambda: modes.shifted(2.0, 1),
-    "not settled": lambda: race.race(10, 3.0, 2, 2, 1),
+    "still debated": lambda: race.race(10, 3.0, 2, 2, 1),
 }
 
 

@@ -45,7 +45,7 @@ def test_awkward_tables(tmp_path, case):
 
 def test_many_categories(tmp_path):
     data = saved(tmp_path, {"user": [f"u{number}" for number in range(100_000)]})
-    assert "15 commonest of 100,000" in check_report(column_report(data, "user"))
+    assert "15 most common of 100,000" in check_report(column_report(data, "user"))
 
 
 def test_a_placeholder_is_pointed_out(tmp_path):

@@ -1,7 +1,7 @@
 """Charts of many columns at once."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 
 import numpy as np
@@ -36,10 +36,12 @@ def ticks(names: Iterable[object], style: Style, longest: int = 22) -> list[str]
     return list(labels)
 
 
-def heatmap(found: Correlations, style: Style, *, fade: bool = True) -> Figure:
+def heatmap(
+    found: Correlations, style: Style, *, fade: bool = True, title_of: Callable[[str], object] = str
+) -> Figure:
     """Related columns sit together. A click reports the pair's row in `found.pairs` as its `customdata`."""
     names, pairs = found.clustered(MOST_COLUMNS), found.ranking
-    size, labels = len(names), ticks(names, style)
+    size, labels = len(names), ticks(map(title_of, names), style)
     (i, j), r = pairs.places(names), pairs.estimates.r
     shown, strong = (i >= 0) & (j >= 0), pairs.real | (not fade)
     font = {} if size <= 20 else {"size": 10}
@@ -204,7 +206,7 @@ def vif_chart(found: Redundancy, style: Style) -> Figure:
         showlegend=any(name in found.reasons for name in names),
         yaxis=_rows_axis(names, style),
         xaxis=style.axis(
-            msg("Overlap (VIF, log scale)"),
+            msg("Variance inflation factor (log scale)"),
             type="log",
             range=[-0.08, np.log10(edge)],
             tickvals=marks,
@@ -255,8 +257,8 @@ def noise_histogram(noise: PureNoise, style: Style) -> Figure:
     )
     passing = np.abs(middles) > noise.threshold
     for chosen, name, colour in (
-        (~passing, msg("Looks like nothing"), GREY),
-        (passing, msg("Looks real, and is not"), RED),
+        (~passing, msg("Not significant"), GREY),
+        (passing, msg("False positive"), RED),
     ):
         figure.add(
             "bar",

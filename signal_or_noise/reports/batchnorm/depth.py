@@ -59,7 +59,10 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
             Chart(
                 msg("Drag through the layers"),
                 partial(figures.layers, result, slider),
-                msg("Spread is how much a unit’s activation varies from one input to another."),
+                msg(
+                    "Spread is the standard deviation of a unit’s activation: how much it varies from one "
+                    "input to another."
+                ),
             ),
             Chart(
                 msg("Gradients and saturation by layer"),

@@ -29,8 +29,8 @@ STAGES = {
 ROWS_SHOWN = 6
 METHOD = [
     msg(
-        "Train mode: output = γ × (x − batch mean) ÷ √(batch variance + ε) + β, for each feature on "
-        "its own, with ε = 0.00001. This variance divides by n (Ioffe and Szegedy 2015, algorithm 1)."
+        "Train mode: output = γ × (x − batch mean) ÷ √(batch variance + ε) + β, for each feature on its "
+        "own, with ε = 0.00001. This variance divides by n."
     ),
     msg(
         "Each step moves the running mean and variance, which start at 0 and "
@@ -52,7 +52,7 @@ def one_batch(
         "centre": (msg("2. Centre"), msg("subtract each feature’s mean")),
         "scale": (msg("3. Scale"), msg("divide by √(variance + ε)")),
         "gamma": (msg("4. Times γ = {gamma}", gamma=gamma), msg("a spread that the network learns")),
-        "beta": (msg("5. Plus β = {beta}", beta=beta), msg("a learned mean; the dots meet torch’s rings")),
+        "beta": (msg("5. Plus β = {beta}", beta=beta), msg("a learned mean; the result matches torch’s")),
     }
     shape = msg("{rows} × {features}", rows=len(batch), features=batch.shape[1])
     mistake = msg(

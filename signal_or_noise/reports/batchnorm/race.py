@@ -16,9 +16,8 @@ from stats_core.messages import Message, msg
 
 SMALL_GAIN = 0.03
 WHY = msg(
-    "Why it helps is not settled. Ioffe and Szegedy proposed that it reduces "
-    "“internal covariate shift”. Santurkar and others (2018) kept that shift "
-    "and still saw the benefit, and point to a smoother loss instead."
+    "Why it helps is still debated. It was designed to reduce “internal covariate shift”, the drift in each "
+    "layer’s inputs during training. Another explanation is that it makes the loss smoother."
 )
 
 
@@ -53,8 +52,8 @@ def race(
         "setup": Column(msg("Set-up")),
         "plain": Column(msg("Without"), ".1%"),
         "normalized": Column(msg("With BatchNorm"), ".1%"),
-        "gain": Column(msg("Gain in points (95% interval)")),
-        "finding": Column(msg("Finding")),
+        "gain": Column(msg("Gain in percentage points (95% confidence interval)")),
+        "finding": Column(msg("Result")),
     }
     return Report(
         title=msg("A training race"),
@@ -67,7 +66,7 @@ def race(
                 finding=_finding(sigmoid),
             ),
             detail=msg(
-                "ReLU with He’s initial weights: {plain:.0%} without, {normalized:.0%} with, {finding}.",
+                "ReLU with He initialisation: {plain:.0%} without, {normalized:.0%} with, {finding}.",
                 plain=relu.plain,
                 normalized=relu.normalized,
                 finding=_finding(relu),
@@ -87,9 +86,8 @@ def race(
         ],
         method=[
             msg(
-                "Three hidden layers of 100 units learn from 1,300 of scikit-learn’s 8 × 8 "
-                "digits by plain stochastic gradient descent, and are tested in eval mode "
-                "on the other 497. The design follows figure 1 of Ioffe and Szegedy (2015)."
+                "Three hidden layers of 100 units learn from 1,300 of scikit-learn’s 8 × 8 digits by plain "
+                "stochastic gradient descent, and are tested in eval mode on the other 497."
             ),
             msg(
                 "Within a seed, both networks start from the same weights and see the same batches. The "

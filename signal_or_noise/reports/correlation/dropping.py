@@ -44,16 +44,14 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
         blocks.append(
             Note(
                 msg(
-                    "Overlap (VIF) takes columns of numbers, and more complete rows than "
+                    "The variance inflation factor (VIF) needs numeric columns, and more complete rows than "
                     "columns. Only pairs were compared."
                 )
             )
         )
     else:
         figures.append(
-            KeyFigure(
-                msg("Highest overlap (VIF)"), _vif(found.vif.max()), msg("on {n} complete rows", n=found.n)
-            )
+            KeyFigure(msg("Highest VIF"), _vif(found.vif.max()), msg("on {n} complete rows", n=found.n))
         )
         if found.drop and not found.vif_after.empty:
             figures.append(KeyFigure(msg("After dropping"), _vif(found.vif_after.max())))
@@ -71,10 +69,9 @@ def dropping_report(data: Ready, target: str | None = None, threshold: float = 1
                 "other columns of numbers explain, on the rows where all are filled in."
             ),
             msg(
-                "Exact copies and sums go first. Then the column with the highest VIF"
-                " goes, one at a time, while "
-                "that is above the limit and beyond chance. Of near-equals, the one "
-                "closer to the target stays."
+                "Exact copies and sums are dropped first. Then the column with the highest VIF is dropped, "
+                "one at a time, while that is above the limit and statistically significant. In a near tie, "
+                "the one more related to the target stays."
             ),
         ],
         settings=[(msg("Target"), target), (msg("VIF limit"), threshold)],
@@ -118,7 +115,9 @@ def _chart(found: correlation.Redundancy) -> Chart:
         " they explain {share:.0%} of it.",
         share=1 - 1 / found.threshold,
     )
-    return Chart(msg("How much each column repeats the others"), partial(vif_chart, found), caption)
+    return Chart(
+        msg("Multicollinearity: how much each column repeats the others"), partial(vif_chart, found), caption
+    )
 
 
 def _all_columns(found: correlation.Redundancy) -> Folded:

@@ -26,7 +26,7 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
     top, pairs = found.ranking.top, len(found.ranking)
     blocks: list[Block] = [
         *notes[:1],
-        Chart(msg("How each pair of columns moves"), partial(heatmap, found), _legend(found), key=CELL_KEY),
+        Chart(msg("The correlation of every pair"), partial(heatmap, found), _legend(found), key=CELL_KEY),
         *notes[1:],
         *([Note(_ON_ALL_ROWS)] if pushed else []),
         *_advice(correlation.redundancy(data.columns)),
@@ -87,7 +87,7 @@ def _beyond_copies(found: correlation.Correlations) -> Message | None:
 def _also(best: correlation.Link) -> Message:
     """A category's strength is no r, so the strongest pair of numbers is named as well."""
     values = {"a": best.a, "b": best.b, "estimate": wording.estimate(best)}
-    return msg("Among numbers, “{a}” and “{b}” are the strongest: {estimate}.", **values)
+    return msg("The strongest pair of numeric columns is “{a}” and “{b}”: {estimate}.", **values)
 
 
 def _top_pair(top: correlation.Link) -> Message:
@@ -105,8 +105,8 @@ def _no_pair(found: correlation.Correlations, data: Ready) -> Verdict:
     top, pairs = found.ranking.top, len(found.ranking)
     values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
     detail = plural(
-        "“{a}” and “{b}” have {estimate}, which chance can give.",
-        "The strongest, “{a}” and “{b}”, has {estimate}. Among {n} pairs, chance can give that.",
+        "“{a}” and “{b}” have {estimate}, which could be chance.",
+        "The strongest, “{a}” and “{b}”, has {estimate}. Among {n} pairs, that could be chance.",
         n=pairs,
         **values,
     )
@@ -147,7 +147,8 @@ def _notes(findings: list[correlation.Finding]) -> list[Note]:
 
 def _legend(found: correlation.Correlations) -> Message:
     text = msg(
-        "Blue pairs rise together, and in orange pairs one falls. Faded cells cannot be told from noise."
+        "Blue is positive: the two rise together. Orange is negative: one falls as the other rises. Faded "
+        "cells could be noise."
     )
     if not found.ranking.signed.all():
         text = msg("{legend} Violet pairs involve a category, so they have no sign.", legend=text)

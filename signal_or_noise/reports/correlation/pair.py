@@ -46,7 +46,9 @@ def pair_report(
     measure = wording.used_measure(method, pair.signed)
     figures = [KeyFigure(msg("p-value"), p_value(pair.p_value))]
     if tried > 1:
-        figures.append(KeyFigure(msg("Adjusted p"), p_value(adjusted), msg("for {n} pairs tried", n=tried)))
+        figures.append(
+            KeyFigure(msg("Adjusted p-value"), p_value(adjusted), msg("for {n} pairs tried", n=tried))
+        )
     return Report(
         title=msg("One pair of columns"),
         verdict=_verdict(pair, row, tried),
@@ -90,10 +92,14 @@ def _verdict(pair: correlation.Pair, row: correlation.Link, tried: int) -> Verdi
 def _caption(pair: correlation.Pair) -> Message:
     if pair.counts is not None:
         return msg(
-            "The number of rows with each two labels. The shade is their share of that column of the chart."
+            "Each cell counts the rows with that pair of labels. Darker cells are a larger share of their "
+            "column."
         )
     if pair.boxes is not None:
-        return msg("Each box holds the middle half of the rows, and its whiskers all but 5% at each end.")
+        return msg(
+            "Each box covers the middle half of the rows. Its whiskers run from the 5th to the 95th "
+            "percentile."
+        )
     if pair.density is not None:
         return msg("Bluer cells hold more rows. The line is the straight line that fits best.")
     shown = sum(len(cloud.x) for cloud in pair.clouds)

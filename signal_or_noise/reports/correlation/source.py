@@ -12,6 +12,7 @@ from stats_core.messages import Message, msg
 
 LESSON = Example("lesson", msg("Simulated: four features"), correlation.lesson_example)
 EXAMPLES = [LESSON, Example("shop", msg("Simulated: a shop"), correlation.shop_example)]
+FEATURES = {f"feature_{n}": msg("feature_{n}", n=n) for n in range(4)}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

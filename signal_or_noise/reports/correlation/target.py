@@ -5,7 +5,7 @@ from functools import partial
 from signal_or_noise.figures.correlation.matrix import drivers_chart
 from signal_or_noise.reports.blocks import Block, Chart, Folded, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
-from signal_or_noise.reports.correlation.source import Ready, quoted
+from signal_or_noise.reports.correlation.source import LESSON, Ready, quoted
 from stats_core import correlation
 from stats_core.messages import Message, msg
 
@@ -13,8 +13,12 @@ _COPY = 0.99
 
 
 def likeliest_target(data: Ready) -> str:
-    lesson = data.is_example and "feature_2" in data.columns.numbers
-    return "feature_2" if lesson else correlation.guess_target(data.columns)
+    """An example's target is found by its place, as its name changes with the language."""
+    if data.is_example:
+        name = str(data.frame.columns[2 if data.name == LESSON.title else -1])
+        if name in data.columns.numbers:
+            return name
+    return correlation.guess_target(data.columns)
 
 
 def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> Report:
@@ -30,7 +34,10 @@ def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> 
     ]
     figures = [KeyFigure(msg("Related alone"), _real_share(alone))]
     if held:
-        title, rows = msg("With the other columns held fixed"), msg("on {n} complete rows", n=held[0].n)
+        title, rows = (
+            msg("Partial correlations: with the other columns held fixed"),
+            msg("on {n} complete rows", n=held[0].n),
+        )
         blocks.append(Folded(title, [grid(title, held)]))
         figures.append(KeyFigure(msg("Related with the others held fixed"), _real_share(held), rows))
     coding = [] if found.positive is None else [(msg("Counted as 1"), found.positive)]
@@ -65,15 +72,14 @@ def _verdict(found: correlation.Drivers) -> Verdict:
     detail: Message | None = None
     if best := next((link for link in found.held_links.values() if link.real), None):
         detail = msg(
-            "With the others held fixed, the most closely related column of numbers is “{column}”: "
-            "{estimate}.",
+            "With the others held fixed, the most closely related numeric column is “{column}”: {estimate}.",
             column=best.a,
             estimate=wording.estimate(best),
         )
     top = max(found.alone_links.values(), key=lambda link: link.real)
     values = {"target": found.target, "column": top.a, "estimate": wording.estimate(top)}
     if not top.real:
-        closest = msg("The closest is “{column}”, with {estimate}, which chance can give.", **values)
+        closest = msg("The strongest is “{column}”, with {estimate}, which could be chance.", **values)
         return Verdict(
             msg("On its own, no column moves with “{target}” more than noise would.", **values),
             detail=detail or closest,
@@ -88,10 +94,15 @@ def _cautions(found: correlation.Drivers) -> list[Note]:
     copies = [name for name, link in found.alone_links.items() if link.real and abs(link.r) > _COPY]
     if found.equation is not None:
         equation = wording.equation_text(found.equation)
-        return [Note(msg("Other columns make the target exactly: {equation}.", equation=equation), "caution")]
+        return [
+            Note(
+                msg("The target is calculated from other columns: {equation}.", equation=equation), "caution"
+            )
+        ]
     if copies:
         text = msg(
-            "The target is all but repeated in {columns}. Would you know that before the outcome?",
+            "Possible leak: the target is almost the same as {columns}. Check that this is known before the "
+            "outcome.",
             columns=quoted(copies),
         )
         return [Note(text, "caution")]
@@ -121,6 +132,9 @@ def _explanations(found: correlation.Drivers) -> list[Note]:
         notes.append(msg("The sign flips once the other columns are held fixed: {columns}.", columns=flipped))
     if not held and found.equation is None:
         notes.append(
-            msg("Nothing was held fixed: that takes a target of numbers, two other columns and enough rows.")
+            msg(
+                "There are no partial correlations: they need a numeric target, two other columns and "
+                "enough rows."
+            )
         )
     return [Note(text) for text in notes]

@@ -91,8 +91,8 @@ def ranked_grid(
     )
     columns = {field: Column(heading) for field, heading in names.items()} | FIGURES
     columns |= {
-        "p": Column(msg("Adjusted p") if len(links) > 1 else msg("p-value")),
-        "reading": Column(msg("Reading")),
+        "p": Column(msg("Adjusted p-value") if len(links) > 1 else msg("p-value")),
+        "reading": Column(msg("Strength")),
     }
     return Grid(title, frame, columns, **options)
 
@@ -110,20 +110,20 @@ def finding_note(finding: Finding, alike: Sequence[Finding] = ()) -> Note:
     match finding.pattern:
         case Pattern.REVERSAL:
             text = msg(
-                "The sign reverses within “{by}”: “{a}” and “{b}” have r = {r:+.2f} overall, "
-                "but {instead:+.2f} inside the groups.",
+                "The sign reverses within “{by}” (Simpson’s paradox): “{a}” and “{b}” have r = {r:+.2f} "
+                "overall, but {instead:+.2f} inside the groups.",
                 **values,
             )
         case Pattern.DRIFT if finding.by:
             text = msg(
-                "“{a}” and “{b}” may only share a drift over “{by}”: r = {r:+.2f}, "
-                "but {instead:+.2f} between their changes from one time to the next.",
+                "“{a}” and “{b}” may only share a trend over “{by}”: r = {r:+.2f}, but {instead:+.2f} "
+                "between their changes from one time to the next.",
                 **values,
             )
         case Pattern.DRIFT:
             text = msg(
-                "“{a}” and “{b}” may only share a drift down the rows: r = {r:+.2f}, "
-                "but {instead:+.2f} between their changes from one row to the next.",
+                "“{a}” and “{b}” may only share a trend down the rows: r = {r:+.2f}, but {instead:+.2f} "
+                "between their changes from one row to the next.",
                 **values,
             )
         case Pattern.FEW_ROWS:

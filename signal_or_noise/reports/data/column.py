@@ -37,7 +37,7 @@ def column_report(data: Dataset, name: str) -> Report:
             KeyFigure(msg("Distinct values"), column.distinct),
         ],
         blocks=blocks,
-        method=[msg("Figures are over the filled, finite cells. The standard deviation is the sample’s.")],
+        method=[msg("Blank and infinite cells are left out. The standard deviation divides by n − 1.")],
         settings=[(msg("Column"), name)],
         sources=[data],
         result=column,
@@ -77,7 +77,7 @@ def _verdict(column: ColumnSummary, rows: int) -> Message:
     if count == 1 and column.distinct > 1:
         return msg("No value of “{column}” appears twice.", column=column.name)
     return msg(
-        "The commonest value of “{column}” is “{value}”, in {share} of the rows.",
+        "The most common value of “{column}” is “{value}”, in {share} of the rows.",
         column=column.name,
         value=brief(value, plain=is_plain(column)),
         share=share(count / rows),
@@ -92,5 +92,5 @@ def _caption(column: ColumnSummary) -> Message | None:
             n=column.outside,
         )
     if not column.counts and column.distinct > MOST_BARS:
-        return msg("The {n} commonest of {distinct} values.", n=MOST_BARS, distinct=column.distinct)
+        return msg("The {n} most common of {distinct} values.", n=MOST_BARS, distinct=column.distinct)
     return None

@@ -62,7 +62,7 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
             msg(
                 "A column’s type is decided from all of its cells. Whatever was left out or assumed is noted."
             ),
-            msg("Each small chart counts the values from lowest to highest, or the commonest labels."),
+            msg("Each small chart is a histogram, or for text the counts of the most common labels."),
         ],
         settings=[(msg("Format"), how_read(table))],
         sources=[data],
@@ -111,7 +111,7 @@ def _columns(data: Dataset, summary: Overview) -> Grid:
         "blank": Column(msg("Blank")),
         "distinct": Column(msg("Distinct")),
         "range": Column(msg("Values")),
-        "shape": Column(msg("Shape")),
+        "shape": Column(msg("Distribution")),
     }
     return Grid(msg("Columns"), pd.DataFrame(rows), headings, sortable=len(rows) > 15)
 

@@ -30,7 +30,7 @@ TYPES = {
     "yes_no": msg("Yes/no"),
     "time": msg("Date"),
     "text": msg("Text"),
-    "labels": msg("Labels (capitals do not count)"),
+    "labels": msg("Labels (ignoring case)"),
 }
 _TEXT_FORMATS = {
     "comma": msg("text with commas between the cells"),

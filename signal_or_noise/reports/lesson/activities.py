@@ -16,7 +16,7 @@ WORDINGS = {"works": msg("“It works for 95%”"), "fails": msg("“It fails fo
 _SIMULATED = msg("This class is simulated.")
 _SAMPLES, _MEAN = msg("Each student’s mean and 95% confidence interval"), msg("Mean latency (ms)")
 _TESTS, _GAP = msg("Each student’s result and 95% confidence interval"), msg("B − A (percentage points)")
-_SAMPLE_NAMES = (msg("True mean"), msg("Holds it"), msg("Misses it"))
+_SAMPLE_NAMES = (msg("True mean"), msg("Contains it"), msg("Misses it"))
 _TEST_NAMES = (msg("No difference"), msg("Not significant"), msg("False “winner”"))
 
 
@@ -59,7 +59,7 @@ def aa_tests(drawn: Sequence[Estimate]) -> Report:
         wins=wins,
         n=len(tests),
     )
-    point = msg("When nothing differs, about one test in twenty still has p below 0.05: a false positive.")
+    point = msg("With no real difference, about one test in twenty still has p below 0.05: a false positive.")
     return Report(
         title=msg("A/A tests"),
         verdict=Verdict(answer, detail=sentences(point, None if drawn else _SIMULATED)),
@@ -87,9 +87,9 @@ def tests_so_far(drawn: Sequence[Estimate]) -> Chart:
 def own_sample(mean: Estimate, revealed: bool) -> Message:
     found = msg("Your mean is {mean} ms ({interval}).", mean=rounded(mean).value, interval=between(mean))
     held = (
-        msg("Your interval holds the true mean.")
+        msg("Your interval contains the true mean.")
         if lesson.TRUE_MEAN in mean
-        else msg("Your interval misses.")
+        else msg("Your interval misses the true mean.")
     )
     return sentences(found, held if revealed else None)
 

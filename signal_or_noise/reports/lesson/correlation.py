@@ -9,16 +9,17 @@ from signal_or_noise.figures import lesson as charts
 from signal_or_noise.figures.correlation.matrix import heatmap, noise_histogram
 from signal_or_noise.figures.correlation.pair import panels
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Note, Report, Verdict
+from signal_or_noise.reports.correlation.source import FEATURES
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import Estimate, correlation
 from stats_core.correlation.examples import PureNoise
-from stats_core.messages import Number, msg, plural
+from stats_core.messages import Message, Number, msg, plural
 
 SHAPES = {
     "line": msg("A line with scatter"),
     "curve": msg("A curve"),
-    "outlier": msg("One far point"),
+    "outlier": msg("One outlier"),
     "groups": msg("Two groups"),
     "fan": msg("A fan"),
     "cross": msg("Two lines"),
@@ -42,7 +43,7 @@ def near_copies(blur: float) -> Report:
     return Report(
         title=msg("Near-copies"),
         verdict=Verdict(answer, detail=why),
-        blocks=[Chart(msg("The correlation of every pair"), partial(heatmap, found))],
+        blocks=[Chart(msg("The correlation of every pair"), partial(heatmap, found, title_of=FEATURES.get))],
         method=[
             msg("The 100 rows are simulated: four normal features, with feature_2 = 2 × feature_0 + noise.")
         ],
@@ -55,13 +56,17 @@ def near_copies(blur: float) -> Report:
 def scatter_plots(report: Report) -> Chart:
     [(_, blur)] = report.settings
     frame = correlation.lesson_example(float(str(blur)))
-    return Chart(msg("feature_0 against each other column"), partial(charts.against_first, frame))
+    return Chart(msg("feature_0 against each other column"), partial(charts.against_first, frame, FEATURES))
 
 
 def plain_heatmap(report: Report) -> Chart:
     assert isinstance(report.result, PureNoise)
     title = msg("Pure noise, as a plain heatmap shows it")
-    return Chart(title, partial(heatmap, report.result.correlations, fade=False))
+    return Chart(title, partial(heatmap, report.result.correlations, fade=False, title_of=_noise_title))
+
+
+def _noise_title(column: str) -> Message:
+    return msg("noise_{n}", n=int(column.removeprefix("noise_")))
 
 
 def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1) -> Report:
@@ -95,7 +100,7 @@ def noise_report(rows: int, columns: int, *, skewed: bool = False, draw: int = 1
                 ),
                 "caution",
             ),
-            Folded(faded, [Chart(faded, partial(heatmap, found))]),
+            Folded(faded, [Chart(faded, partial(heatmap, found, title_of=_noise_title))]),
         ],
         method=[
             msg("Every value is drawn at random, on its own. The p-values are those of the t-test of r."),
@@ -122,8 +127,8 @@ def shapes_report(r: float) -> Report:
         verdict=Verdict(
             msg("All six have r = {r:.2f}, and only the first is what that number suggests.", r=r),
             detail=msg(
-                "One number cannot show a curve, a far point or hidden groups. Look at "
-                "a pair before you trust its r."
+                "One number cannot show a curve, an outlier or hidden groups. Plot a pair before you trust "
+                "its r."
             ),
         ),
         blocks=[
@@ -140,8 +145,8 @@ def shapes_report(r: float) -> Report:
         ],
         method=[
             msg(
-                "Each shape is simulated, then tilted until its r is exactly the chosen "
-                "one. The idea is Anscombe’s (1973)."
+                "Each shape is simulated, then tilted until its r is exactly the chosen one, in the spirit "
+                "of Anscombe’s quartet."
             )
         ],
         settings=[(msg("Correlation (r)"), r)],

@@ -29,7 +29,7 @@ def mean_and_median() -> Report:
     }
     mistake = msg(
         "A common mistake: dividing by n, as NumPy does by default, gives a standard deviation of "
-        "{wrong:.3f}. A sample’s divides by n − 1 and is {right:.3f}.",
+        "{wrong:.3f}. For a sample, divide by n − 1, which gives {right:.3f}.",
         wrong=values.std(ddof=0),
         right=summary.std,
     )
@@ -49,7 +49,7 @@ def mean_and_median() -> Report:
             ),
         ),
         figures=[
-            *(KeyFigure(name, _ms(value)) for name, (value, _) in marks.items()),
+            KeyFigure(msg("p95"), _ms(p95)),
             KeyFigure(msg("Standard deviation"), _ms(summary.std)),
             KeyFigure(msg("Variance"), msg("{value:.0f} ms²", value=summary.variance)),
         ],
@@ -83,7 +83,9 @@ def with_outliers(outliers: int) -> Report:
         title=msg("Outliers"),
         verdict=Verdict(
             answer,
-            detail=msg("The mean and the standard deviation follow outliers. The median and the IQR stay."),
+            detail=msg(
+                "Outliers pull the mean and the standard deviation. The median and the IQR barely move."
+            ),
         ),
         figures=[
             KeyFigure(name, _ms(now[column]), msg("{value} without outliers", value=_ms(pull[column][0])))

@@ -31,9 +31,12 @@ def three_degrees(mistake: str = "none") -> Report:
     winner = scores.loc[mistake].idxmin()
     detail = {
         "none": msg("With 100 points, degree 15 overfits only a little. With 20 it would be wild."),
-        "sorted": msg("Each fold is a stretch of x, so the folds at the ends test guessing beyond the data."),
-        "ridge": msg("The penalty flattens every curve, so none can overfit and the U is gone."),
-        "both": msg("Unshuffled folds test guessing beyond the data, and the penalty flattens every curve."),
+        "sorted": msg("Each fold is one stretch of x, so the folds at the ends make the model extrapolate."),
+        "ridge": msg(
+            "The penalty flattens every curve, so none can overfit and the error no longer rises with the "
+            "degree."
+        ),
+        "both": msg("Unshuffled folds make the model extrapolate, and the penalty flattens every curve."),
     }[mistake]
     if mistake == "none":
         answer = msg(
@@ -54,7 +57,7 @@ def three_degrees(mistake: str = "none") -> Report:
             KeyFigure(
                 msg("Degree {degree}", degree=degree),
                 error(curve.cv_mse[degree]),
-                msg("CV error"),
+                msg("cross-validation error"),
             )
             for degree in LESSON_DEGREES
         ],

@@ -22,7 +22,7 @@ def peeking_report(days: int, tests: int, spending: str, seed: int) -> Report:
         title=msg("What peeking does"),
         verdict=Verdict(
             msg(
-                "Nothing differs in these {tests} tests, yet stopping on the first significant day "
+                "A and B are identical in these {tests} tests, yet stopping on the first significant day "
                 "finds a “winner” in {share:.1%} of them.",
                 tests=tests,
                 share=result.peeking.value,
@@ -40,7 +40,7 @@ def peeking_report(days: int, tests: int, spending: str, seed: int) -> Report:
             Chart(
                 msg("{count} of the tests, day by day", count=len(result.paths)),
                 partial(wandering, result),
-                msg("A test that turns significant mostly wanders back. Few reach the boundary."),
+                msg("Most tests that turn significant drift back again. Few reach the sequential boundary."),
             ),
         ],
         method=[

@@ -36,8 +36,8 @@ def kfold(k: int = 5, resamples: int = 1000, confidence: int = 95, small: int = 
                 high=high,
             ),
             detail=msg(
-                "A single fold could have said anything from {low:.1%} to {high:.1%}. A score needs its "
-                "uncertainty.",
+                "Single folds range from {low:.1%} to {high:.1%}, so report a score with its confidence "
+                "interval.",
                 low=min(result.folds),
                 high=max(result.folds),
             ),
@@ -65,8 +65,9 @@ def kfold(k: int = 5, resamples: int = 1000, confidence: int = 95, small: int = 
                 "shuffled with seed 42. The standard deviation divides by k − 1."
             ),
             msg(
-                "The bootstrap reweights the right and the wrong answers, with one more that is right or "
-                "wrong by the toss of a coin. It measures the luck of the examples, not that of retraining."
+                "The bootstrap reweights the right and the wrong answers, plus one extra that a coin toss "
+                "makes right or wrong. It shows how the score would vary with other examples, not with "
+                "retraining."
             ),
         ],
         settings=[
@@ -84,16 +85,16 @@ def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
     held = models.bootstrap_coverage(small, [HIGH_ACCURACY], level)
     curve = models.bootstrap_coverage(small, np.linspace(0.7, 0.995, 119), level)
     answer = msg(
-        "With {n} examples and {accuracy:.0%} accuracy, the percentile bootstrap’s “{level:.0%}” interval "
-        "holds the truth {plain:.0%} of the time.",
+        "With {n} examples, the percentile bootstrap’s “{level:.0%}” interval contains the true accuracy of "
+        "{accuracy:.0%} {plain:.0%} of the time.",
         n=small,
         accuracy=HIGH_ACCURACY,
         level=level,
         plain=held["percentile"].iloc[0],
     )
     detail = msg(
-        "When every prediction is right, it shrinks to a point. This app’s interval holds the truth "
-        "{ours:.0%} of the time.",
+        "When every prediction is right, it shrinks to a point. This app’s interval contains the true "
+        "accuracy {ours:.0%} of the time.",
         ours=held["ours"].iloc[0],
     )
     return Report(
@@ -101,9 +102,11 @@ def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
         verdict=Verdict(answer, "caution", detail),
         blocks=[
             Chart(
-                msg("How often the interval holds the truth, with {n} examples", n=small),
+                msg(
+                    "Coverage: how often the interval contains the true accuracy, with {n} examples", n=small
+                ),
                 partial(figures.coverage, curve, level),
-                msg("The dotted line is what the interval promises."),
+                msg("The dotted line is the confidence level, which the coverage should reach."),
             )
         ],
         method=[msg("The coverage is exact: a sum over every possible number of right answers.")],

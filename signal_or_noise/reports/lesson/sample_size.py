@@ -64,7 +64,7 @@ def users_needed(users: str) -> Report:
 
 def two_rates(_: object) -> Chart:
     rates = {msg("Today"): RATE, msg("Hoped for"): RATE + LIFT}
-    return Chart(msg("The lift to find"), partial(figures.bars, rates, None, msg("Conversion rate")))
+    return Chart(msg("The lift to detect"), partial(figures.bars, rates, None, msg("Conversion rate")))
 
 
 @cache

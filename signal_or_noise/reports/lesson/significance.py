@@ -47,13 +47,18 @@ def two_models(sets: int) -> Report:
         verdict=Verdict(
             answer,
             "caution" if 0 in gap else "neutral",
-            msg("A higher mean is not enough. The confidence interval must stay clear of zero."),
+            msg("A higher mean is not enough. The confidence interval of the difference must exclude zero."),
         ),
         figures=[
             KeyFigure(title, Number(scores[name][:sets].mean(), ".1%")) for name, title in _NAMES.items()
         ],
         blocks=[Chart(msg("Drag to use fewer test sets"), draw), Note(mistake, "caution")],
-        method=[msg("The accuracies are simulated: normal, with means 87.3% and 88.1% and a spread of 1.5.")],
+        method=[
+            msg(
+                "The accuracies are simulated: normal, with means 87.3% and 88.1% and a standard deviation "
+                "of 1.5 points."
+            )
+        ],
         settings=[(msg("Test sets"), sets)],
         result=pairs[sets],
         snippet=snippet(

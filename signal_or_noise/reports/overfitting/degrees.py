@@ -38,7 +38,7 @@ HEADINGS = {
     Fit.TOO_FLEXIBLE: msg("too flexible"),
 }
 VALIDATING = msg(
-    "Cross-validation deals the points into five folds and predicts each fold from the other four. The "
+    "Cross-validation splits the points into five folds and predicts each fold from the other four. The "
     "best degree has the lowest mean error, and a degree within one standard error of it is about as good."
 )
 BEATING = msg(
@@ -96,11 +96,10 @@ def own_data(data: Dataset, x: str, y: str, max_degree: int = 15, start: int | N
         title=msg("The best degree for your data"),
         verdict=_verdict(curve),
         figures=[
-            KeyFigure(msg("Degree with the lowest error"), best),
             KeyFigure(
-                msg("Typical miss on unseen rows"), error(curve.cv_mse[best] ** 0.5, curve.cv_mse[0] ** 0.5)
+                msg("Prediction error (RMSE)"), error(curve.cv_mse[best] ** 0.5, curve.cv_mse[0] ** 0.5)
             ),
-            KeyFigure(msg("Variation explained"), msg("{share:.0%}", share=curve.explained)),
+            KeyFigure(msg("Variation explained (R²)"), msg("{share:.0%}", share=curve.explained)),
             KeyFigure(msg("Rows"), curve.n),
         ],
         blocks=[chart, *notes, table],
@@ -161,7 +160,10 @@ def _blocks(curve: DegreeCurve, scene: Scene | None, names: tuple[object, object
             partial(
                 figures.degrees, curve, scene, names, Slider("degree" if scene else "start", readings, start)
             ),
-            msg("Training scores the points that were fitted. Cross-validation scores points left out."),
+            msg(
+                "Training error is measured on the fitted points, and cross-validation error on points held "
+                "out."
+            ),
         ),
         Folded(msg("Errors by degree"), [Grid(msg("Errors by degree"), table.reset_index(), columns)]),
     ]

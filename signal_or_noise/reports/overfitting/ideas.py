@@ -68,8 +68,8 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
                 msg("Drag the degree"),
                 partial(figures.many_fits, result, slider),
                 msg(
-                    "Each fit comes from a new sample of the same size. No degree "
-                    "can get under the error that noise causes, {floor}.",
+                    "Each fit comes from a new sample of the same size. No degree can beat the irreducible "
+                    "error from noise, {floor}.",
                     floor=_floor(scene),
                 ),
             ),
@@ -115,7 +115,7 @@ def folds(scene: Scene, seed: int, degree: int, count: int, shuffle: bool, start
         high=error(errors.max()),
     )
     fair = msg("Every point is held out once, and predicted by a curve that never saw it.")
-    unfair = msg("A common mistake: without shuffling, the folds at the ends test guessing beyond the data.")
+    unfair = msg("A common mistake: without shuffling, the folds at the ends make the model extrapolate.")
     return Report(
         title=msg("The folds of cross-validation"),
         verdict=Verdict(answer, "neutral" if shuffle else "caution", fair if shuffle else unfair),
@@ -194,8 +194,8 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
     else:
         answer = msg("With these settings the error does not fall again after degree {exact}.", exact=exact)
     detail = msg(
-        "Past that degree many curves hit every point, and a smooth one "
-        "is taken. The best simple fit, degree {best}, has {error}.",
+        "Past that degree many curves pass through every point, and a smooth one is chosen. The best simple "
+        "fit, degree {best}, has an error of {error}.",
         best=early.idxmin(),
         error=error(early.min()),
     )

@@ -44,7 +44,7 @@ def override(file: DataFile) -> None:
     offer("decimal", msg("Decimal mark"), {".": msg("Point: 12.5"), ",": msg("Comma: 12,5")})
     offer("day_first", msg("Dates"), {True: msg("Day first: 31/01"), False: msg("Month first: 01/31")})
     hint = msg("Put a semicolon between codes, such as -200; unknown")
-    codes = controls.text("missing", msg("Codes that mean blank"), help=hint, about=file.about())
+    codes = controls.text("missing", msg("Missing-value codes"), help=hint, about=file.about())
     options["missing"] = [code.strip() for code in codes.split(";") if code.strip()] or None
     real = controls.toggle("placeholders", msg("Keep codes such as −999 as real values"), about=file.about())
     options["keep_placeholders"] = real or None

@@ -1,7 +1,7 @@
 from signal_or_noise.web import controls
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.ab.plan import show_formulas, show_plan
-from signal_or_noise.web.views.ab.read import show_counts, show_file
+from signal_or_noise.web.views.ab.read import open_new_file, show_counts, show_file
 from stats_core.messages import msg
 
 VIEWS = {
@@ -12,6 +12,7 @@ VIEWS = {
 }
 
 page = Page(msg("A/B calculator"))
+open_new_file()
 with page.top:
     # Other calculators are a fold of the plan, and a view only for a link that opens them.
     opened = controls.setting("view", msg("View"), list(VIEWS))

@@ -19,26 +19,26 @@ _MOST_TICKS = 6
 def lift_by_week(plan: ab.Plan, style: Style) -> Figure:
     scale = abs(plan.baseline) or 1
     weeks = [week for week in plan.by_week if week.lift]
-    axis = msg("Smallest change found, relative") if plan.baseline else msg("Smallest change found")
+    axis = msg("Minimum detectable effect, relative") if plan.baseline else msg("Minimum detectable effect")
     figure = style.figure(
         None,
         None,
         height=330,
-        xaxis=style.axis(msg("Weeks of running"), dtick=1),
+        xaxis=style.axis(msg("Test length in weeks"), dtick=1),
         yaxis=style.axis(axis, tickformat=".3~%" if plan.baseline else "", rangemode="tozero"),
     )
     figure.add(
         "scatter",
         x=[week.week for week in weeks],
         y=[(week.lift or 0) / scale for week in weeks],
-        name=style.say(msg("What the test can find")),
+        name=style.say(msg("What the test can detect")),
         line=style.line(BLUE),
         marker={"size": [style.size(14 if week.week == plan.weeks else 7) for week in weeks], "opacity": 1},
         mode="lines+markers",
         hovertemplate="%{y:.3~p}<extra></extra>" if plan.baseline else "%{y:.3~r}<extra></extra>",
     )
     ends = [plan.by_week[0].week, plan.by_week[-1].week]
-    _level(figure, ends, plan.lift / scale, msg("Your lift"), ORANGE, style)
+    _level(figure, ends, plan.lift / scale, msg("Your target"), ORANGE, style)
     return figure
 
 
@@ -49,7 +49,7 @@ def formula_power(
         None,
         None,
         showlegend=False,
-        xaxis=style.axis(msg("Chance of finding the lift"), tickformat=".0%", range=[0, 1]),
+        xaxis=style.axis(msg("Power: the chance of finding the lift"), tickformat=".0%", range=[0, 1]),
         yaxis=style.axis(None, autorange="reversed"),
     )
     figure.add(
@@ -113,7 +113,7 @@ def false_alarms(result: ab.Peeking, style: Style) -> Figure:
     figure = style.figure(msg("Day"), None, height=330, yaxis=axis)
     for name, shares, colour in (
         (msg("Peeking every day"), result.peeking_by_day, RED),
-        (msg("Peeking with the boundary"), result.boundary_by_day, GREEN),
+        (msg("Peeking with a sequential test"), result.boundary_by_day, GREEN),
     ):
         looks = {
             "mode": "lines+markers",
@@ -121,7 +121,7 @@ def false_alarms(result: ab.Peeking, style: Style) -> Figure:
             "hovertemplate": "%{y:.1%}<extra></extra>",
         }
         figure.add("scatter", x=days, y=shares, name=style.say(name), **looks)
-    _level(figure, days, result.alpha, msg("What was promised"), GREY, style)
+    _level(figure, days, result.alpha, msg("Significance level"), GREY, style)
     return figure
 
 
@@ -136,7 +136,7 @@ def wandering(result: ab.Peeking, style: Style) -> Figure:
         (msg("Never significant"), result.paths[~alarmed], style.line(faded(GREY, 0.45), 1)),
         (msg("False positive"), result.paths[alarmed], style.line(RED, 1.5)),
         (msg("Significance threshold"), [usual, -usual], style.line(ORANGE, 2, "dash")),
-        (msg("The boundary"), [boundary, -boundary], style.line(GREEN)),
+        (msg("Sequential boundary"), [boundary, -boundary], style.line(GREEN)),
     ):
         figure.add(
             "scatter",

@@ -93,7 +93,7 @@ def judge(
     design = design or Design()
     (control, *variants), (primary, *others) = experiment.groups, experiment.metrics
     if not (total := sum(experiment.users)):
-        raise InputError(msg("No user is left who belongs to exactly one group."))
+        raise InputError(msg("Every user is in several groups or in none, so there is nothing to compare."))
     guards = _guards(must_not_fall, must_not_rise, [metric.name for metric in others])
     planned = _planned(design, experiment)
     mismatched = planned and len(planned.groups) != len(experiment.groups)

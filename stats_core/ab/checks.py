@@ -116,8 +116,8 @@ def _overall_split(users: Sequence[int], shares: Sequence[float]) -> Check:
             **values,
         ),
         Level.CAUTION: msg(
-            "Possible sample ratio mismatch: the groups have {users} users, and chance strays this far from "
-            "{planned} only once in {odds} tests. Check how users were assigned.",
+            "Possible sample ratio mismatch: the groups have {users} users. A split this far from "
+            "{planned} happens by chance in only 1 of {odds} tests. Check how users were assigned.",
             odds=round(1 / max(p, INVALID_BELOW)),
             **values,
         ),
@@ -208,8 +208,8 @@ def _values(metric: Measured, experiment: Experiment) -> Iterator[Check]:
         yield Check("blanks", Level.CAUTION, finding)
     if extremes := metric.extremes:
         finding = plural(
-            "One user, with {largest}, makes {share:.0%} of the noise in “{metric}”.",
-            "{n} users, with up to {largest}, make {share:.0%} of the noise in “{metric}”.",
+            "One outlier, a user with {largest}, causes {share:.0%} of the variance of “{metric}”.",
+            "{n} outliers, users with up to {largest}, cause {share:.0%} of the variance of “{metric}”.",
             n=extremes.users,
             largest=extremes.largest,
             share=extremes.share,
@@ -250,7 +250,8 @@ def _schedule(experiment: Experiment, plan: Sizing | None) -> Iterator[Check]:
     noise = 3 * math.sqrt(control.variance / control.users) if control.variance else math.inf
     if abs(control.mean - plan.baseline) > max(_BASELINE_SLACK * abs(plan.baseline), noise):
         finding = msg(
-            "The control is at {found}, but the plan assumed {planned}, so its size may not fit this test.",
+            "The control is at {found}, but the plan’s baseline was {planned}, so the planned sample "
+            "size may be wrong for this test.",
             found=Number(control.mean, spec),
             planned=Number(plan.baseline, spec),
         )

@@ -127,7 +127,7 @@ def _per_user(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[UserM
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
     units = to_units(table.frame, layout, [*measures, *filter(None, [layout.before])])
     if not units.arms.size:
-        raise InputError(msg("No user is left who belongs to exactly one group."))
+        raise InputError(msg("Every user is in several groups or in none, so there is nothing to compare."))
     values = {name: filled(units.values[name], layout) for name in measures}
     before = units.values[layout.before] if layout.before else None
     metrics = [

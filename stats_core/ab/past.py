@@ -8,12 +8,13 @@ import pandas as pd
 
 from stats_core.ab.extremes import Extremes, find_extremes
 from stats_core.ab.guesses.metrics import guess_metric
-from stats_core.ab.guesses.rows import guess_day, probe_of, user_column
+from stats_core.ab.guesses.rows import guess_day
 from stats_core.ab.means import moments
 from stats_core.ab.units import Users, days_of, is_binary, user_codes
 from stats_core.columns import as_floats, find_column, has_words, measure_columns, require_columns
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
+from stats_core.roles import probe_of, user_column
 from stats_core.tables import Table
 
 RECENT_DAYS = 28
@@ -53,7 +54,7 @@ def history(frame: pd.DataFrame, column: str) -> History:
     require_columns(frame, column)
     values: Floats = as_floats(frame[column])
     table, probe = Table(frame), probe_of(frame)
-    day, unit = guess_day(table, probe, (), summary=False), user_column(table, probe)
+    day, unit = guess_day(table, probe, (), summary=False), user_column(table)
     if day and not unit and has_words(column, "users", "visitors"):
         days = days_of(frame[day]).codes
         dated = np.isfinite(values) & (days >= 0)

@@ -89,8 +89,8 @@ def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | Non
     if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
         raise InputError(
             msg(
-                "“{column}” falls from row to row, so it is no running total. "
-                "Give running totals in every column, or in none.",
+                "“{column}” falls from row to row, so it cannot be a running total. Give running totals in "
+                "every column, or in none.",
                 column=falling[0],
             )
         )

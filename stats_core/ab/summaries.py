@@ -153,6 +153,13 @@ def is_average(name: str) -> bool:
     return has_words(name, *_MEANS, *_RATES)
 
 
+def restates(frame: pd.DataFrame, rate: str, total: str, users: str) -> bool:
+    """Whether one column is another divided by the users, as a share or in percent."""
+    share = as_floats(frame[total]) / np.maximum(as_floats(frame[users]), 1)
+    stated = as_floats(frame[rate])
+    return any(np.allclose(stated, share * scale, rtol=0.02, equal_nan=True) for scale in (1, 100))
+
+
 def period_column(frame: pd.DataFrame) -> str | None:
     return next(filter(is_period, frame.columns.tolist()), None)
 

@@ -32,7 +32,10 @@ from stats_core.roles import (
     direction,
     identifiers,
     positive_class,
+    probe_of,
     settle_missing,
+    user_column,
+    weigh,
 )
 from stats_core.tables import Table
 
@@ -54,8 +57,8 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
         reader.settle_other_columns()
         reader.settle_meaning()
     except InputError as error:
-        # What went wrong may follow from a guess, so the questions come first.
-        if type(error) is not InputError or not found.questions:
+        # What went wrong may follow from a guess, so the questions come first. No control would mend it.
+        if type(error) is not InputError or all(each.role is roles.CONTROL for each in found.questions):
             raise
     for role in () if found.questions else roles.ROLES:
         if given.get(role.name) and role.name not in found.answers and not role.of_file:
@@ -74,7 +77,7 @@ def guess_layout(data: Table | pd.DataFrame, arm: str | None = None) -> Layout:
 
 def suits(data: Table | pd.DataFrame) -> bool:
     """Whether a table looks like an experiment. Only a few thousand of its rows are read."""
-    probe = rows.probe_of(as_table(data).frame)
+    probe = probe_of(as_table(data).frame)
     try:
         return SETTINGS in probe or (groups.guess_arm(probe).settled and len(probe.columns) > 1)
     except InputError:
@@ -102,7 +105,7 @@ class _Reader:
 
     def __init__(self, found: Understanding) -> None:
         self.found, self.frame = found, found.table.frame
-        self.arm = found.settle(roles.ARM, lambda: groups.guess_arm(rows.probe_of(found.table.whole.frame)))
+        self.arm = found.settle(roles.ARM, lambda: groups.guess_arm(probe_of(found.table.whole.frame)))
         self.columns = _besides(self.frame.columns.tolist(), self.arm)
         self.labels: list[Hashable] = []
         self.numbers: list[str] = []
@@ -112,7 +115,7 @@ class _Reader:
     def settle_groups(self) -> None:
         found, arm = self.found, self.arm
         remote = found.table.remote if found.table.is_sample else None
-        keys = groups.experiment_columns(rows.probe_of(self.frame), arm)
+        keys = groups.experiment_columns(probe_of(self.frame), arm)
         if keys or found.given.keys() & {"experiment", "experiment_columns"}:
             keys = found.settle(roles.EXPERIMENT_COLUMNS, Guess(keys, "evidence"), self.columns)
         if keys:
@@ -134,13 +137,12 @@ class _Reader:
                     msg("That experiment has too few rows to show in the sample. Filter to it first.")
                 )
             sizes = group_sizes(remote, arm, keys, found.get("experiment"))
-        rare = groups.strays(sizes)
 
         def size(label: Hashable) -> object:
             return plural("{n} row", "{n} rows", n=sizes.to_dict()[label])
 
         if len(sizes) > 2 or "skip_groups" in found.given:
-            guess: Guess[Any] = Guess(rare, "open" if rare else "evidence", rare)
+            guess = groups.guess_skipped(sizes)
             if skipped := found.settle(roles.SKIP_GROUPS, guess, sizes.index.tolist(), sample=size):
                 self.frame = self.frame[~self.frame[arm].isin(skipped)]
                 found.left_out += [
@@ -152,12 +154,12 @@ class _Reader:
 
     def settle_rows(self) -> None:
         found, arm, frame = self.found, self.arm, self.frame
-        probe, ids = rows.probe_of(frame), identifiers(found.table)
+        probe, ids = probe_of(frame), identifiers(found.table)
         self.numbers = _besides(numeric_columns(probe, yes_no=True), arm)
         filled = [
             name for name in _besides(self.numbers, *ids) if frame[name].first_valid_index() is not None
         ]
-        has_ids = found.given.get("unit") or rows.user_column(found.table, probe)
+        has_ids = found.given.get("unit") or user_column(found.table)
         self.summary = not has_ids and rows.is_summary(frame, arm)
         counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.summary)
         if users := found.settle(roles.USERS, counts, self.numbers):
@@ -178,7 +180,7 @@ class _Reader:
             self.results = metrics.summary_metrics(frame, self.results, users, [arm, *filter(None, [day])])
 
     def settle_metric(self) -> None:
-        found, arm, users, probe = self.found, self.arm, self.found["users"], rows.probe_of(self.frame)
+        found, arm, users, probe = self.found, self.arm, self.found["users"], probe_of(self.frame)
         twins = [
             metrics.earlier_twin(name, self.results) for name in filter(metrics.is_outcome, self.results)
         ]
@@ -189,7 +191,7 @@ class _Reader:
             later = [name for name in self.results if not rows.is_earlier_step(probe, name, users)]
             candidates = later or self.results or worded
         guess = partial(metrics.guess_metric, probe, candidates, arm, self.summary)
-        metric = found.settle(roles.METRIC, guess, self.numbers + worded)
+        metric = found.settle(roles.METRIC, lambda: self._testable_first(guess()), self.numbers + worded)
         if kind(column := self.frame[metric]) is Kind.TEXT:
             labels = column.dropna().unique().tolist()
             positive = found.settle(roles.POSITIVE, partial(positive_class, column), labels)
@@ -203,7 +205,7 @@ class _Reader:
             self._settle_per_user(metric)
 
     def settle_other_columns(self) -> None:
-        found, probe = self.found, rows.probe_of(self.frame)
+        found, probe = self.found, probe_of(self.frame)
         rest = _besides(self.numbers, found["metric"])
         results = _besides(self.results, *map(found.get, ("metric", "before", "per", "sd", "squares")))
         found.settle(roles.OTHERS, lambda: Guess(self._secondary(probe, results), "evidence"), self.numbers)
@@ -260,15 +262,29 @@ class _Reader:
         later = order[order.index(self.arm) + 1 :] or order
         names = [name for name in results if name in later or metrics.is_outcome(name)]
         names = [name for name in names if metrics.is_result(probe, name)]
-        if users := self.found["users"]:
-            table = replace(self.found.table, frame=with_all_users(self.frame, users))
-            partners = companions(table.frame, users)
-            kinds = {name: summed_as(table, name, partners[name]) for name in names}
-            totals = [name for name in names if kinds[name].value in ("amount", "mean")]
-            untestable = [name for name in totals if not (self.has_days or any(partners[name][1:]))]
-            names = [name for name in _besides(names, *untestable) if kinds[name].settled]
+        if self.found["users"]:
+            names = [name for name, guess in self._testable(names).items() if guess.settled]
         likeliest = metrics.by_likelihood(probe, names, self.arm)[:_MOST_OTHERS]
         return tuple(name for name in names if name in likeliest)
+
+    def _testable_first(self, guess: Guess[str]) -> Guess[str]:
+        """The answer that is preselected should not end in a refusal."""
+        if guess.settled or not self.found["users"]:
+            return guess
+        names = [guess.value, *guess.rivals]
+        return weigh([], [*self._testable([name for name in names if name in self.numbers]), *names])
+
+    def _testable(self, names: Sequence[str]) -> dict[str, Guess[str]]:
+        """What these columns of summary rows hold, without totals that have no spread and no days."""
+        users = self.found["users"]
+        table = replace(self.found.table, frame=with_all_users(self.frame, users))
+        partners = companions(table.frame, users)
+        kinds = {name: summed_as(table, name, partners[name]) for name in names}
+        return {
+            name: guess
+            for name, guess in kinds.items()
+            if guess.value not in ("amount", "mean") or self.has_days or any(partners[name][1:])
+        }
 
     def _running_totals(self) -> Guess[bool]:
         running = are_running_totals(self.found.table, Layout.of(self.found.arguments))

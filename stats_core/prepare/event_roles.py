@@ -15,7 +15,18 @@ from stats_core.prepare.events import EventMetrics, Metric
 from stats_core.prepare.roles import Preparation
 from stats_core.prepare.shapes import Fit
 from stats_core.prepare.step import unused_name
-from stats_core.roles import Guess, Role, UnfitAnswer, as_text, weigh
+from stats_core.roles import (
+    Guess,
+    Role,
+    UnfitAnswer,
+    as_text,
+    group_columns,
+    id_columns,
+    names_user,
+    probe_of,
+    weigh,
+)
+from stats_core.roles.groups import names_experiments
 
 MOST_KINDS = 20
 _PROBE_ROWS = 20_000
@@ -45,7 +56,7 @@ def log_fit(frame: pd.DataFrame) -> Fit | None:
 def from_log(found: Preparation) -> EventMetrics:
     frame = found.table.whole.frame
     ids = _repeating_ids(frame) or list(frame.columns)
-    user = found.settle(roles.ID, weigh([name for name in ids if signs.names_people(name)] or ids, ids))
+    user = found.settle(roles.ID, weigh([name for name in ids if names_user(name)] or ids, ids))
     groups = _groups(found, frame, user)
     varying = [name for name in _varying_labels(frame, user) if name not in groups]
     column = _kind(found, frame, weigh([name for name in varying if _names_events(name)], [*varying, None]))
@@ -80,7 +91,7 @@ def from_table(found: Preparation, names: Sequence[str], user: str, other_user: 
     frame = apply(
         {each: found.tables[each].whole for each in names}, [Stack(tuple(names[1:]))] if names[1:] else []
     ).frame
-    groups = _groups(found, people, user) if signs.group_columns(people) or not people[user].is_unique else ()
+    groups = _groups(found, people, user) if group_columns(people) or not people[user].is_unique else ()
     labels = [each for each in signs.label_columns(frame, 200) if each != other_user and each not in people]
     named = [each for each in labels if _names_events(each)]
     statuses = [each for each in labels if has_words(each, "status", "trạng thái")]
@@ -107,7 +118,7 @@ def from_table(found: Preparation, names: Sequence[str], user: str, other_user: 
     )
     if time is None:
         return _untimed(found, step)
-    times = signs.sample(frame)[time].dropna()
+    times = probe_of(frame)[time].dropna()
     whole_days = bool((times == times.dt.normalize()).all())
     return replace(step, assigned_at=assigned_at, time=time, within=_within(found), whole_days=whole_days)
 
@@ -163,9 +174,9 @@ class _Events:
 
 def _groups(found: Preparation, frame: pd.DataFrame, user: str) -> tuple[str, ...]:
     """The variant, and the experiment where a user can be in several."""
-    probe, named = frame.head(_PROBE_ROWS), signs.group_columns(frame)
+    probe, named = frame.head(_PROBE_ROWS), group_columns(frame)
     labels = [name for name in signs.label_columns(frame) if name != user]
-    experiments = [name for name in named[1:] if signs.names_experiments(name)]
+    experiments = [name for name in named[1:] if names_experiments(name)]
     steady = [
         name for name in labels if _is_steady(probe, [user, *experiments], name) and name not in experiments
     ]
@@ -199,7 +210,7 @@ def _time(found: Preparation, role: Role, frame: pd.DataFrame, *words: str) -> s
     times = columns_of(frame, Kind.TIME)
     if not times and role.name not in found.given:
         return None
-    rows = signs.sample(frame)
+    rows = probe_of(frame)
     supported = [name for name in times if has_words(name, *words)] or [
         name
         for name in times
@@ -233,7 +244,7 @@ def _untimed(found: Preparation, step: EventMetrics) -> EventMetrics:
 
 
 def cells(frame: pd.DataFrame, name: str) -> list[object]:
-    return list(signs.sample(frame)[name].dropna().drop_duplicates().head(4))
+    return list(probe_of(frame)[name].dropna().drop_duplicates().head(4))
 
 
 def _earliest(times: pd.Series) -> pd.Timestamp:
@@ -242,16 +253,16 @@ def _earliest(times: pd.Series) -> pd.Timestamp:
 
 
 def _repeating_ids(frame: pd.DataFrame) -> list[str]:
-    ids = signs.id_columns(frame)
+    ids = id_columns(frame)
     # One user on a single row among many says that the rest is no log of theirs.
-    ids = [name for name in ids if signs.names_people(name)] or ids
+    ids = [name for name in ids if names_user(name)] or ids
     return [name for name in ids if not frame[name].head(5 * _PROBE_ROWS).dropna().is_unique]
 
 
 def _row_ids(frame: pd.DataFrame, user: str) -> list[str]:
     """The IDs of the events themselves, which few rows share."""
     probe = frame.head(_PROBE_ROWS)
-    ids = [name for name in signs.id_columns(frame) if name != user and not signs.names_people(name)]
+    ids = [name for name in id_columns(frame) if name != user and not names_user(name)]
     return [name for name in ids if probe[name].nunique() >= 0.8 * len(probe)]
 
 
@@ -266,7 +277,7 @@ def _repeats_rows(frame: pd.DataFrame, user: str) -> bool:
 
 
 def _varying_labels(frame: pd.DataFrame, user: str) -> list[str]:
-    probe, groups = frame.head(_PROBE_ROWS), signs.group_columns(frame)
+    probe, groups = frame.head(_PROBE_ROWS), group_columns(frame)
     labels = [name for name in columns_of(frame, Kind.TEXT) if name != user and name not in groups]
     few = [name for name in labels if 2 <= probe[name].nunique() <= min(200, len(probe) // 2)]
     return [name for name in few if not _is_steady(probe, user, name)]

@@ -90,10 +90,10 @@ class EventMetrics(Step):
         elif self.within:
             window = msg("Events count for {n} days from assignment.", n=self.within)
         else:
-            window = msg("Events count from assignment on.")
+            window = msg("Only events after a user’s assignment count.")
         return sentences(
             msg(
-                "Worked out {names} for each “{user}” from {source}.",
+                "Metrics for each “{user}”, from {source}: {names}.",
                 names=names,
                 user=self.user,
                 source=source,

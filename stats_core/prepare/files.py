@@ -13,7 +13,8 @@ from stats_core.prepare import event_roles, roles, signs
 from stats_core.prepare.combining import Join, Stack, spelling
 from stats_core.prepare.roles import Preparation, Topic
 from stats_core.prepare.step import unused_name
-from stats_core.roles import Guess, as_text, weigh
+from stats_core.roles import Guess, as_text, group_columns, id_columns, names_user, probe_of, weigh
+from stats_core.roles.groups import are_groups, is_variant
 from stats_core.tables import Table
 
 MOST_SHEETS = 12
@@ -64,14 +65,12 @@ def stands_alone(table: Table) -> bool:
     """Whether a table has an experiment's groups, and something to compare them on."""
     frame = table.whole.frame
     has_outcome = any(map(signs.is_outcome, signs.measures(frame)))
-    return bool(signs.group_columns(frame)) and (has_outcome or not signs.id_columns(frame))
+    return bool(group_columns(frame)) and (has_outcome or not id_columns(frame))
 
 
 def may_go_together(own: Sequence[str], theirs: Sequence[str]) -> bool:
     """Whether two tables are worth reading to find out, by the names of their columns alone."""
-    has_ids = all(
-        any(signs.names_people(name) or may_identify(name) for name in each) for each in (own, theirs)
-    )
+    has_ids = all(any(names_user(name) or may_identify(name) for name in each) for each in (own, theirs))
     return has_ids or not set(map(spelling, own)).isdisjoint(map(spelling, theirs))
 
 
@@ -87,9 +86,7 @@ def companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ..
         related.append(name)
         frames = [table.whole.frame for table in pair.tables.values()]
         if guess.value == "stack":
-            incomplete = not any(map(signs.group_columns, frames)) and _reads_as_groups(
-                pair.tables, list(tables)
-            )
+            incomplete = not any(map(group_columns, frames)) and _reads_as_groups(pair.tables, list(tables))
         else:
             incomplete = pair.main.settled and not any(map(stands_alone, pair.tables.values()))
         needed += [name] * (topic == "ab" and guess.settled and incomplete)
@@ -133,9 +130,7 @@ class Relations:
                 if any(self._repeats(b, a) and not self._repeats(a, b) for b in kinds if b != a)
             ]
             return Guess((repeating or kinds)[0], "evidence")
-        grouped = [
-            name for name in kinds if signs.group_columns(self.frame(name)) or self._split_by_group(name)
-        ]
+        grouped = [name for name in kinds if group_columns(self.frame(name)) or self._split_by_group(name)]
         if len(grouped) > 1:
             grouped = [a for a in grouped if all(self._covers(a, b) for b in grouped if b != a)][
                 :1
@@ -195,9 +190,7 @@ def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], b
 
 def _people(keys: Sequence[str]) -> list[str]:
     """A bare "id" is the user's only in a table that has no other."""
-    return [name for name in keys if signs.names_people(name)] or [
-        name for name in keys if name.lower() == "id"
-    ]
+    return [name for name in keys if names_user(name)] or [name for name in keys if name.lower() == "id"]
 
 
 def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Guess[str]:
@@ -275,7 +268,7 @@ def _stack(found: Preparation, names: Sequence[str], of_sheets: bool) -> Stack:
     if _own_labels(tables):
         return Stack(tuple(names[1:]))
     frames = [table.whole.frame for table in tables.values()]
-    are_groups = found.topic == "ab" and not any(map(signs.group_columns, frames))
+    are_groups = found.topic == "ab" and not any(map(group_columns, frames))
     title = "group" if are_groups else "sheet" if of_sheets else "file"
     labels = names if of_sheets else signs.short_names(names)
     taken = [column for frame in frames for column in frame.columns]
@@ -284,7 +277,7 @@ def _stack(found: Preparation, names: Sequence[str], of_sheets: bool) -> Stack:
 
 def _own_labels(tables: Mapping[str, Table]) -> list[str]:
     """Each table's value in a column that is the same all down it and differs between them."""
-    frames = [signs.sample(table.whole.frame) for table in tables.values()]
+    frames = [probe_of(table.whole.frame) for table in tables.values()]
     for name in columns_of(frames[0], Kind.TEXT):
         values: list[list[object]] = [
             frame[name].unique().tolist() if name in frame else [] for frame in frames
@@ -297,10 +290,8 @@ def _own_labels(tables: Mapping[str, Table]) -> list[str]:
 def _reads_as_groups(tables: Mapping[str, Table], among: Sequence[str] = ()) -> bool:
     """Whether the tables are named like an experiment's groups. The control may be `among` others."""
     labels = signs.short_names(list(tables))
-    variants = (
-        all(map(signs.is_variant, labels)) and bool(among) and signs.are_groups(signs.short_names(among))
-    )
-    return signs.are_groups(labels) or signs.are_groups(_own_labels(tables)) or variants
+    variants = all(map(is_variant, labels)) and bool(among) and are_groups(signs.short_names(among))
+    return are_groups(labels) or are_groups(_own_labels(tables)) or variants
 
 
 def _sheets(table: Table) -> dict[str, Table]:
@@ -316,7 +307,7 @@ def _sheets(table: Table) -> dict[str, Table]:
 
 def _keys(frame: pd.DataFrame) -> list[str]:
     """The columns that rows might be matched on: IDs, and failing those, text and dates."""
-    return signs.id_columns(frame) or columns_of(frame, Kind.TEXT, Kind.TIME)[:10]
+    return id_columns(frame) or columns_of(frame, Kind.TEXT, Kind.TIME)[:10]
 
 
 def _is_unique(column: pd.Series) -> bool:
@@ -325,7 +316,7 @@ def _is_unique(column: pd.Series) -> bool:
 
 
 def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
-    if not (signs.id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
+    if not (id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
         return False
     stride = len(own) // _PROBE_ROWS | 1
     if _share(theirs, own.iloc[::stride]) * stride >= 3 * _SHARED:
@@ -335,7 +326,7 @@ def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
 
 def _share(some: pd.Series, among: pd.Series) -> float:
     """About what share of one column's values the other holds."""
-    values = signs.sample(some.to_frame()).iloc[:, 0].dropna()
+    values = probe_of(some.to_frame()).iloc[:, 0].dropna()
     if kind(some) is not kind(among):
         values, among = (
             each.astype("str").str.removesuffix(".0").str.lstrip("0") for each in (values, among)
@@ -346,8 +337,8 @@ def _share(some: pd.Series, among: pd.Series) -> float:
 def _overlap(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     """Whether one is a later export of the other. Rows of a few plain values are equal by chance."""
     shared = [name for name in first.columns if name in second and kind(first[name]) is kind(second[name])]
-    marks = [name for name in signs.id_columns(first) if not is_row_number(first[name])]
+    marks = [name for name in id_columns(first) if not is_row_number(first[name])]
     if not set(shared) & {*marks, *columns_of(first, Kind.TIME)}:
         return first.equals(second)
-    hashes = (pd.util.hash_pandas_object(each[shared], index=False) for each in (signs.sample(first), second))
+    hashes = (pd.util.hash_pandas_object(each[shared], index=False) for each in (probe_of(first), second))
     return bool(next(hashes).isin(next(hashes)).mean() > 0.2)

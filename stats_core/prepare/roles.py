@@ -114,7 +114,9 @@ SUMS = Role(
 WITHIN = Role(
     name="within",
     label=msg("Conversion window (days)"),
-    help=msg("Count events only for this many days from assignment. Users with less time are left out."),
+    help=msg(
+        "Count events only for this many days from assignment. Users whose window is still open are left out."
+    ),
     column=False,
     optional=True,
 )

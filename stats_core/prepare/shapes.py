@@ -33,8 +33,17 @@ from stats_core.prepare.reshaping import (
 )
 from stats_core.prepare.roles import Topic
 from stats_core.prepare.step import NUMBER, Step, unused_name
-from stats_core.roles import as_text, baseline, is_period, is_total
+from stats_core.roles import (
+    as_text,
+    baseline,
+    group_columns,
+    id_columns,
+    is_period,
+    is_total,
+    probe_of,
+)
 from stats_core.roles.baseline import CONTROL_WORDS
+from stats_core.roles.groups import MOST_GROUPS, are_groups, is_control, is_variant
 
 _FEW_ROWS = 200
 _PEOPLE = name_words("users visitors sessions participants recipients sent n size impressions views traffic")
@@ -99,8 +108,8 @@ def _repeated_headings(frame: pd.DataFrame) -> Shape | None:
         blocks.append([f"{name} ({len(blocks) + 1})" for name in first])
     if not first:
         return None
-    stacked = pd.concat([signs.sample(frame)[block].set_axis(first, axis=1) for block in blocks])
-    labels = () if signs.group_columns(stacked) else tuple(str(at + 1) for at in range(len(blocks)))
+    stacked = pd.concat([probe_of(frame)[block].set_axis(first, axis=1) for block in blocks])
+    labels = () if group_columns(stacked) else tuple(str(at + 1) for at in range(len(blocks)))
     step = SideBySide(tuple(map(tuple, blocks)), labels, unused_name("group", frame.columns))
     whole = len(frame.columns) - len(first) * len(blocks) <= 1
     return _fixed(_fit(certain=whole and len(first) > 1, likely=whole), [step])
@@ -114,7 +123,7 @@ def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
         for at in range(1, len(words)):
             head, tail = " ".join(words[:at]), " ".join(words[at:])
             split[True, head][tail] = split[False, tail][head] = name
-    anchors = [key for key in split if signs.is_control(key[1]) or key[1] == "c"]
+    anchors = [key for key in split if is_control(key[1]) or key[1] == "c"]
     for side, control in sorted(anchors, key=lambda key: (-len(split[key]), -len(key[1]))):
         blocks = _like_blocks({label: each for (at, label), each in split.items() if at == side}, control)
         stems = [stem for stem in split[side, control] if all(stem in each for each in blocks.values())]
@@ -129,7 +138,7 @@ def _headings_with_groups(frame: pd.DataFrame) -> Shape | None:
             rest, SideBySide(columns, labels, unused_name("variant", [*rest, *into]), into)
         )
         plain = has_words(labels[0], *CONTROL_WORDS)
-        return _fixed(_fit(certain=plain or not signs.group_columns(rest)), steps)
+        return _fixed(_fit(certain=plain or not group_columns(rest)), steps)
     return None
 
 
@@ -141,7 +150,7 @@ def _like_blocks(blocks: Mapping[str, dict[str, str]], control: str) -> dict[str
         shared = len(own.keys() & blocks[label].keys())
         if control == "c":
             return label == "t" and shared > 0
-        named = signs.is_variant(label) and 2 * shared >= len(own)
+        named = is_variant(label) and 2 * shared >= len(own)
         unnamed = shared == len(own) > 1 and has_words(control, *CONTROL_WORDS)
         return (named or unnamed) and not (is_total(label) or has_words(label, "diff", "difference", "lift"))
 
@@ -152,23 +161,23 @@ def _like_blocks(blocks: Mapping[str, dict[str, str]], control: str) -> dict[str
 
 def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
     """The columns that are each one group of an experiment."""
-    ids = signs.id_columns(frame)
+    ids = id_columns(frame)
     numbers = [name for name in numeric_columns(frame, yes_no=True) if name not in ids]
     numbers = [name for name in numbers if not (is_total(name) or is_period(name))]
-    named = [name for name in numbers if signs.is_control(name) != signs.is_variant(name)]
-    if len(named) > 1 and signs.are_groups(named):
-        rows = signs.sample(frame)[named].astype(float)
+    named = [name for name in numbers if is_control(name) != is_variant(name)]
+    if len(named) > 1 and are_groups(named):
+        rows = probe_of(frame)[named].astype(float)
         indicators = rows.isin([0, 1]).all(axis=None) and (rows.sum(axis=1) == 1).all()
-        others = signs.group_columns(frame.drop(columns=named))
+        others = group_columns(frame.drop(columns=named))
         return named, _fit(certain=not (indicators or others))
     # Columns that are not named like groups must at least look like one thing measured several times.
     values = [name for name in numbers if not _is_yes_no(frame[name])]
-    rows = signs.sample(frame)
+    rows = probe_of(frame)
     unlabelled = len(frame) == 2 or not any(2 <= rows[name].nunique() < 10 for name in frame.columns)
     middles = rows[values].astype(float).median()
     described = any(signs.is_outcome(name) or has_words(name, *_PEOPLE) for name in values)
-    alike = 1 < len(values) <= signs.MOST_GROUPS and middles.max() <= 3 * middles.min() and not described
-    return values, _fit(certain=False, likely=alike and unlabelled and not signs.group_columns(frame))
+    alike = 1 < len(values) <= MOST_GROUPS and middles.max() <= 3 * middles.min() and not described
+    return values, _fit(certain=False, likely=alike and unlabelled and not group_columns(frame))
 
 
 def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, Fit]:
@@ -182,7 +191,7 @@ def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, 
     if counts and any(_is_yes_no(rest[name]) for name in rest):
         return {"cross_table": Fit.CERTAIN}
     first = rest.iloc[:, 0]
-    if kind(first) is Kind.TIME or is_period(first.name) or signs.id_columns(rest):
+    if kind(first) is Kind.TIME or is_period(first.name) or id_columns(rest):
         return {"unpivot": Fit.CERTAIN}
     if kind(first) is Kind.TEXT and first.is_unique:
         if any(has_words(label, *_PEOPLE, "not", "no", "non") for label in first):
@@ -225,7 +234,7 @@ def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
         return _group_layout(
             "unpivot", frame, _unpivoting(frame, "group", metric if signs.is_outcome(metric) else "value")
         )
-    among, rows = numeric_columns(frame), signs.sample(frame)
+    among, rows = numeric_columns(frame), probe_of(frame)
     columns = [name for name in signs.measures(frame) if name in among and not _counts_up(frame[name])]
     if len(columns) < 2:
         return None
@@ -262,8 +271,8 @@ def _transpose(frame: pd.DataFrame, topic: Topic) -> Shape | None:
 
     # A dashboard mixes counts, percentages and words in a column, which is then text.
     among = [name for name in frame.columns if name != label]
-    named = [name for name in among if signs.is_control(name) != signs.is_variant(name)]
-    if len(named) > 1 and signs.are_groups(named) and set(named) & set(columns_of(frame, Kind.TEXT)):
+    named = [name for name in among if is_control(name) != is_variant(name)]
+    if len(named) > 1 and are_groups(named) and set(named) & set(columns_of(frame, Kind.TEXT)):
         labels = frame[label][_rows_of_numbers(frame, named)]
         counted = any(has_words(each, *_PEOPLE) for each in labels)
         return Shape(_fit(certain=counted, likely=len(labels)), steps, named, among)
@@ -339,7 +348,7 @@ def split_spread(frame: pd.DataFrame, columns: Sequence[str]) -> SplitSpread:
 
 def _filled(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     """The time of a click, or the ID of an order, that is blank for those who had none."""
-    ids = signs.id_columns(frame)
+    ids = id_columns(frame)
     among = [name for name in [*columns_of(frame, Kind.TIME, Kind.TEXT), *ids] if frame[name].hasnans]
     if not among:
         return None

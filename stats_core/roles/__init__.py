@@ -2,9 +2,11 @@
 
 from stats_core.roles.baseline import baseline, natural_order
 from stats_core.roles.direction import GOAL, Direction, direction
+from stats_core.roles.groups import group_columns
 from stats_core.roles.guess import Guess, weigh
-from stats_core.roles.identifiers import identifiers
+from stats_core.roles.identifiers import id_columns, identifiers, names_user, user_column
 from stats_core.roles.missing import MISSING, settle_missing
+from stats_core.roles.probe import probe_of
 from stats_core.roles.role import Measurement, OpenQuestions, Question, Role, UnfitAnswer, as_text
 from stats_core.roles.time import is_period, time_column
 from stats_core.roles.totals import total_rows
@@ -29,15 +31,20 @@ __all__ = [
     "as_text",
     "baseline",
     "direction",
+    "group_columns",
+    "id_columns",
     "identifiers",
     "is_period",
     "is_total",
+    "names_user",
     "natural_order",
     "positive_class",
+    "probe_of",
     "settle_missing",
     "time_column",
     "total_rows",
     "truth_column",
     "truth_rank",
+    "user_column",
     "weigh",
 ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
+from string import ascii_uppercase, digits
 from typing import TypeVar
 
 from stats_core.columns import has_words, name_words
@@ -18,6 +19,7 @@ _NEW = name_words("after new candidate canary treatment treated challenger varia
 # These are the baseline beside a new thing, and may be the new thing beside anything else.
 _LEANS_OLD = name_words("current main master default without no none off false")
 _SERIAL = re.compile(r"(\d+(?:[-._: ]\d+)*|(?<![^\W_])[A-Za-z](?![^\W_]))")
+_LETTERED = re.compile(r"([A-Z])\s?[:(–—]")
 _VERSION = re.compile(r"(?<![^\W_])v\d|\d+\.\d+\.\d+|20\d\d-\d\d-\d\d", re.IGNORECASE)
 _SWITCHES = ({"0", "1"}, {"false", "true"}, {"no", "yes"}, {"off", "on"})
 
@@ -66,7 +68,14 @@ def _age(text: str) -> int:
 
 
 def _in_series(texts: list[str], column: object) -> bool:
-    """Whether names differ only in a version, an ISO date or a letter. Other numbers may be sizes."""
+    """Whether names differ only in a version, an ISO date or a letter. Other numbers may be sizes.
+
+    A column's 0, 1, 2 are a series too, and so are "A: plain" and "B: with reviews".
+    """
+    letters = sorted(found[1] for text in texts if (found := _LETTERED.match(text)))
+    from_zero = sorted(texts) == list(digits[: len(texts)]) and len(texts) > 2 and bool(column)
+    if from_zero or letters == list(ascii_uppercase[: len(texts)]):
+        return True
     pieces = [_SERIAL.split(text) for text in texts]
     if len({tuple(each[::2]) for each in pieces}) > 1:
         return False

@@ -105,7 +105,7 @@ def test_pinned_scenarios_are_in_the_link():
     visit = Visit("ab").click("Pin this").set(lift=20.0, split="90/10").click("Pin this").set(lift=5.0)
     text = Visit("ab", **visit.link).text
     assert text == visit.text
-    assert re.search(r"Pinned 1 .* 62,468 .* Pinned 2 .*\+20% relative.* 90% and 10%.* Now", text)
+    assert re.search(r"Pinned 1 .*62,468 .* Pinned 2 .*\+20% relative.* 90% and 10%.* Now", text)
     assert "Pinned" not in visit.click("Unpin").click("Unpin").text
     assert "cannot be read" in Visit("ab", pinned='[{"baseline":"x"}]').text
 
@@ -187,3 +187,17 @@ def test_a_link_that_leaves_the_plan_to_its_numbers_keeps_its_meaning(link, appl
     visit = Visit("ab", view="counts", planned="auto", **link)
     assert ("Judged against a plan" in visit.text) == applied
     assert Visit("ab", **visit.link).text == visit.text
+
+
+def test_files_added_beside_the_calculator_get_their_own_verdict():
+    users = ab.checkout_example(4000).rename_axis("row").reset_index()
+    assigned = users[["row", "variant"]].rename(columns={"row": "user_id"})
+    orders = assigned[users.converted == 1][["user_id"]].assign(amount=20)
+    files = [
+        (f"{name}.csv", each.to_csv(index=False).encode())
+        for name, each in (("users", assigned), ("orders", orders))
+    ]
+    visit = Visit("ab").set(view="counts").upload(*files)
+    assert "“has order”" in visit.verdict
+    assert "“has order”" not in visit.set(view="counts").verdict
+    assert "“has order”" in visit.set(view="plan").click("against this plan").verdict

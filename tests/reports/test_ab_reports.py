@@ -45,7 +45,7 @@ def guessed(data, **changes):
         ({"looks": 5, "variants": 3}, ["Interim checks: when", "Dunnett"]),
         ({"solve": "lift", "weeks": 2}, ["With 42,000 users", "+0.61 points"]),
         ({"solve": "power", "weeks": 1}, ["gamble"]),
-        ({"no_worse": True}, ["29,870", "rules out 5.0% → 4.5%"]),
+        ({"no_worse": True}, ["29,870", "to rule out 5.0% → 4.5%"]),
         ({"higher_is_better": False}, ["28,408", "(−0.5 points, −10% relative)"]),
         ({"baseline": 50, "spread": 25}, ["394 users per group", "50 → 55 (+5, +10% relative)"]),
     ],

@@ -178,8 +178,8 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
 def _steadied(analysis: ab.Analysis) -> Iterator[Block]:
     if (removed := analysis.metrics[0].variance_removed) is not None:
         text = msg(
-            "The pre-period column removes {share:.0%} of the noise, "
-            "and the primary metric’s values are adjusted by it.",
+            "CUPED: the primary metric is adjusted for each user’s value before the test, which cuts "
+            "its variance by {share:.0%}.",
             share=removed,
         )
         yield Note(text)
@@ -189,7 +189,7 @@ def _trend(analysis: ab.Analysis) -> Block:
     return Chart(
         msg("The change among all users so far"),
         partial(lift_over_time, analysis, *_axis(analysis.metrics[0])),
-        msg("Early swings are normal. A day when the band left zero is no reason to have stopped."),
+        msg("Early swings are normal. A result that looked significant on one day is no reason to stop."),
     )
 
 

@@ -16,14 +16,14 @@ FORMULAS = {
         msg("With continuity correction"),
         msg("Sizes a more cautious test, like Fisher’s exact one."),
     ),
-    "unpooled": (msg("Unpooled"), msg("Takes the two rates as different even when nothing has changed.")),
+    "unpooled": (msg("Unpooled"), msg("Uses each group’s own variance (unpooled).")),
     "arcsine": (
         msg("Arcsine (Cohen’s h)"),
-        msg("Transforms the rates first; drifts when they are far apart."),
+        msg("Uses the arcsine transform, which is less accurate when the rates are far apart."),
     ),
     "evan_miller": (
         msg("Evan Miller’s"),
-        msg("Takes the noise under no effect from the baseline alone, and mirrors a baseline over 50%."),
+        msg("Uses the baseline’s variance under the null hypothesis, and treats a baseline of 70% as 30%."),
     ),
     "baseline_variance": (
         msg("Baseline variance only"),
@@ -84,10 +84,7 @@ def formulas_report(design: ab.Design) -> Report:
             ),
         ],
         method=[
-            msg(
-                "The real power adds up the chances of all the pairs of conversion counts "
-                "for which the readout would find the lift."
-            )
+            msg("The real power is computed exactly, from the chance of every possible result of the test.")
         ],
         settings=[
             (msg("Minimum detectable effect"), lift),

@@ -92,7 +92,9 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
     design = plan.design
     values = {"total": plan.total, "lift": lift, "power": words.chance(plan.power)}
     if design.no_worse:
-        promise = msg("If nothing really changes, the test rules out {lift} {power} of the time.", **values)
+        promise = msg(
+            "If nothing really changes, the test has a power of {power} to rule out {lift}.", **values
+        )
     else:
         promise = msg("If the real change is {lift}, the test finds it {power} of the time.", **values)
     timing = msg("Run it for {weeks}.", weeks=words.weeks(plan.weeks)) if plan.weeks else None
@@ -100,7 +102,7 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
         timing = msg("Run it for {weeks}, until {end}.", weeks=words.weeks(plan.weeks), end=plan.end)
     if design.solve != "users":
         if design.no_worse:
-            text = msg("With {total} users, the test rules out {lift} {power} of the time.", **values)
+            text = msg("With {total} users, the test has a power of {power} to rule out {lift}.", **values)
         else:
             text = msg("With {total} users, the test finds {lift} {power} of the time.", **values)
         if plan.power < design.power - 0.01:
@@ -149,23 +151,23 @@ def _scenarios(plan: ab.Plan, pinned: Sequence[ab.Design]) -> Block:
         rows.append(
             (
                 name,
+                each.total,
+                each.weeks,
                 spelled(each, each.lift),
                 words.chance(each.power),
                 len(each.groups),
-                each.total,
                 pace,
-                each.weeks,
                 sentences(*(msg("{value}.", value=one) for one in settings)),
             )
         )
     headings = [
         msg("Scenario"),
+        msg("Sample size"),
+        msg("Weeks"),
         msg("Minimum detectable effect"),
         msg("Power"),
         msg("Groups"),
-        msg("Sample size"),
         msg("Users a day"),
-        msg("Weeks"),
         msg("Other settings"),
     ]
     shown = len(headings) - (not any(row[-1].template for row in rows))
@@ -205,10 +207,10 @@ def _history(past: ab.History) -> Iterator[Note]:
     yield Note(sentences(text, blanks))
     if past.extremes:
         text = plural(
-            "One user makes {share:.0%} of the noise and so drives the size. "
-            "Capped at {cap}, the same absolute lift needs {size:.0%} of the users.",
-            "{n} users make {share:.0%} of the noise and so drive the size. "
-            "Capped at {cap}, the same absolute lift needs {size:.0%} of the users.",
+            "One outlier causes {share:.0%} of the variance. With values capped at {cap}, the same "
+            "absolute lift needs {size:.0%} of the sample size.",
+            "{n} outliers cause {share:.0%} of the variance. With values capped at {cap}, the same "
+            "absolute lift needs {size:.0%} of the sample size.",
             n=past.extremes.users,
             share=past.extremes.share,
             cap=past.extremes.cap,

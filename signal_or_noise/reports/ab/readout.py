@@ -153,8 +153,8 @@ def _method(analysis: ab.Analysis) -> Iterator[Message]:
         if used:
             yield msg("{name}: {tests}.", name=list(map(metric_name, used)), tests=test)
     yield msg(
-        "Each confidence interval holds the changes that its test does not reject. "
-        "For the primary metric the critical z is {z:.2f}.",
+        "Each confidence interval comes from the same test as its p-value. For the primary metric "
+        "the critical z is {z:.2f}.",
         z=analysis.z,
     )
     if any(metric.kind is ab.MetricKind.RATIO for metric in analysis.metrics):

@@ -58,6 +58,7 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
     comparison, rate = analysis.comparisons.get(analysis.variant), is_rate(analysis.metrics[0])
     if analysis.verdict is ab.Verdict.INVALID:
         return
+    caveat = msg("not corrected for peeking") if analysis.early else None
     if comparison:
         for group, sample in (
             (analysis.control, comparison.control),
@@ -72,17 +73,15 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
             value = rounded(lift, percent=True, signed=True).value
             yield KeyFigure(msg("Relative lift"), value, between(lift, percent=True, signed=True))
         if (p := p_value(comparison.deciding_p_value)) is not None:
-            yield KeyFigure(
-                msg("p-value"), p, msg("before allowing for an early stop") if analysis.early else None
-            )
+            yield KeyFigure(msg("p-value"), p, caveat)
     if chance := analysis.chance_best.get(analysis.variant):
         title = msg("Chance it is better") if len(analysis.verdicts) == 1 else msg("Chance it is best")
-        yield KeyFigure(title, words.chance(chance))
+        yield KeyFigure(title, words.chance(chance), caveat)
     if analysis.progress is None:
         yield KeyFigure(msg("Plan"), msg("None"), msg("test taken as finished"))
     else:
         share = Number(math.floor(analysis.progress * 100) / 100, ",.0%")
-        yield KeyFigure(msg("Plan"), share, msg("of {users} planned users", users=analysis.planned_users))
+        yield KeyFigure(msg("Progress"), share, msg("of {users} planned users", users=analysis.planned_users))
 
 
 def remarks(analysis: ab.Analysis) -> Iterator[Note]:
@@ -90,11 +89,11 @@ def remarks(analysis: ab.Analysis) -> Iterator[Note]:
     ships = analysis.verdict is ab.Verdict.SHIP
     overstates = None
     if analysis.reason is ab.Reason.BETTER:
-        overstates = msg("A winner’s measured lift tends to overstate the true one, so plan on less.")
+        overstates = msg("Winning tests tend to overstate their lift, so expect somewhat less after launch.")
     if impact := analysis.impact:
         worth = msg(
-            "With {users:,.0f} users a year, “{variant}” is worth {worth} a year. "
-            "If it is in truth the worse one, expect to lose about {loss} a year by shipping it.",
+            "With {users:,.0f} users a year, “{variant}” is worth {worth} a year. If you ship it and it "
+            "turns out to be worse, expect to lose about {loss} a year.",
             users=float(impact.users),
             variant=str(analysis.variant),
             worth=with_interval(Estimate(*map(_roughly, vars(impact.worth).values())), signed=True),
@@ -104,7 +103,12 @@ def remarks(analysis: ab.Analysis) -> Iterator[Note]:
     elif overstates:
         yield Note(overstates)
     if analysis.design.value and not impact:
-        yield Note(msg("A yearly worth needs the users in a year, and a metric for each user that varies."))
+        yield Note(
+            msg(
+                "To see what this is worth in a year, give the users in a year. The metric must be measured "
+                "per user, and must vary."
+            )
+        )
     for metric in analysis.metrics[1:] if ships else ():
         goal, lift = direction(metric.name), metric.comparisons.get(analysis.variant)
         higher = goal.value == "higher"
@@ -202,7 +206,10 @@ def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
         ),
         ab.Reason.EARLY: (
             msg("Keep running: it is too early to call."),
-            msg("Before the planned end, the confidence interval is wider, to allow for checking early."),
+            msg(
+                "Stopping before the planned sample size takes stronger evidence, so the confidence "
+                "interval is wider for now."
+            ),
         ),
         ab.Reason.TOO_LITTLE: (msg("Cannot tell yet: there is not enough data. Keep running."), too_little),
         ab.Reason.UNCLEAR: (msg("Inconclusive."), unclear),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,21 +15,13 @@ from stats_core.ab.layout import MOST_LEVELS
 from stats_core.ab.summaries import SEGMENTS
 from stats_core.columns import Kind, as_floats, has_words, kind, name_words
 from stats_core.messages import InputError, msg
-from stats_core.roles import Guess, as_text, baseline, direction, weigh
+from stats_core.roles import Guess, as_text, direction, weigh
 from stats_core.roles.baseline import CONTROL_WORDS
+from stats_core.roles.groups import FILLERS, SOMETIMES_GROUPS, group_support
 
-_ARMS = name_words("variant variation arm treatment treat treated bucket ab abtest cell nhóm")
-# Other things go by these names too, so the labels or the split must bear them out.
-_VAGUE = frozenset(
-    name_words(
-        "group grp version condition experiment experimental exp test assignment assigned control holdout "
-        "alternative branch phiên bản"
-    )
-)
-_FILLERS = frozenset(name_words("id key name label user is in a b type flag"))
-_VAGUER = name_words("segment campaign page cohort design layout strategy")
 _EXPERIMENTS = frozenset(name_words("experiment exp test study variant metric kpi measure goal"))
-_OUTSIDERS = name_words("not excluded unassigned unknown ineligible multiple vs difference")
+_CONTRASTS = name_words("vs difference lift uplift")
+_OUTSIDERS = (*name_words("not excluded unassigned unknown ineligible multiple"), *_CONTRASTS)
 # A figure that no other row shares is a result, however few the rows.
 _FIGURE = re.compile(r"\W*\d*[.,]\d+\W*x?|\d{3,}")
 _STRAY_BELOW = 1 / 8
@@ -58,11 +51,11 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
                 most=MOST_VARIANTS + 1,
             )
         )
-    support = {name: _support(name, each.index.tolist()) for name, each in sizes.items()}
+    support = {name: group_support(name, each.index.tolist()) for name, each in sizes.items()}
     even = {name: split_test(each).p_value > INVALID_BELOW for name, each in sizes.items()}
     texts = {name: kind(probe[name]) is Kind.TEXT for name in sizes}
     traits = {
-        name: (has_words(name, *SEGMENTS) or is_trait(name)) and not has_words(name, *_VAGUER)
+        name: (has_words(name, *SEGMENTS) or is_trait(name)) and not has_words(name, *SOMETIMES_GROUPS)
         for name in sizes
     }
 
@@ -84,28 +77,14 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
         )
         and not _same_groups(probe[best], probe[name])
     ]
-    # Labels beside one column of numbers, or the only ones that name each row, can be nothing else.
+    # Labels beside one column of numbers, or the first that name each row, can be nothing else.
     naming = [
         name
         for name in sizes
         if texts[name] and (len(probe.columns) == 2 or sizes[name].sum() == sizes[name].size == len(probe))
     ]
-    plain = naming == [best] and not traits[best]
+    plain = naming[:1] == [best] and not traits[best]
     return weigh([best, *rivals] if support[best] else [best] * plain, [best, *rest])
-
-
-def _support(name: str, labels: list[Hashable]) -> int:
-    words = set(name_words(name))
-    # "cell_phones" counts phones and names no cell of a test, so beside numbers every word must fit.
-    fits = words <= _VAGUE | _FILLERS | set(_ARMS)
-    is_text = all(isinstance(label, str) for label in labels)
-    named = 2 if has_words(name, *_ARMS) and (fits or is_text) else int(fits and bool(words & _VAGUE))
-    control = baseline(labels, column=name)
-    if any(has_words(as_text(label), *CONTROL_WORDS) for label in labels):
-        return 4 + bool(named)
-    if control.settled and (named or has_words(name, *_VAGUER)):
-        return 1 + named if as_text(control.value).upper() != "A" else 2 + named
-    return named
 
 
 def _same_groups(first: pd.Series, second: pd.Series) -> bool:
@@ -122,6 +101,13 @@ def strays(sizes: pd.Series) -> tuple[Hashable, ...]:
     odd = [label for label, size in sizes.items() if size < few or has_words(as_text(label), *_OUTSIDERS)]
     odd = [label for label in odd if as_text(label).lower() not in CONTROL_WORDS]
     return tuple(odd) if len(sizes) - len(odd) > 1 else ()
+
+
+def guess_skipped(sizes: pd.Series) -> Guess[Any]:
+    """Strays are asked about, except a summary's row such as "B vs A", which is no group of users."""
+    rare = strays(sizes)
+    sure = all(sizes.max() == 1 and has_words(as_text(label), *_CONTRASTS) for label in rare)
+    return Guess(rare, "evidence" if sure else "open", rare)
 
 
 def guess_split(users: Sequence[float]) -> Guess[str] | None:
@@ -164,7 +150,7 @@ def experiment_columns(probe: pd.DataFrame, arm: str) -> tuple[str, ...]:
         for name in probe.columns.tolist()
         if name != arm
         and (words := set(name_words(name))) & _EXPERIMENTS
-        and words <= _EXPERIMENTS | _FILLERS | {"ab"}
+        and words <= _EXPERIMENTS | FILLERS | {"ab"}
         if kind(probe[name]) is Kind.TEXT or has_words(name, "id", "experiment", "test", "study", "variant")
     ]
     groups = {name: probe.groupby(name)[arm].nunique() for name in names}

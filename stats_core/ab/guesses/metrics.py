@@ -15,6 +15,7 @@ from stats_core.ab.summaries import (
     companions,
     is_average,
     opposite,
+    restates,
     tallied,
     with_all_users,
 )
@@ -65,12 +66,6 @@ def summary_metrics(
     names = [name for name in numbers if name not in helpers and kind(frame[name]) is Kind.NUMBER]
     names = [name for name in names if not has_words(name, *_INFERENCES)]
     names = [name for name in names if not opposite(name, names) and not (whole[name] == whole[users]).all()]
-    everyone = np.maximum(as_floats(whole[users]), 1)
-
-    def restates(name: str, other: str) -> bool:
-        mean, share = as_floats(frame[name]), as_floats(frame[other]) / everyone
-        return any(np.allclose(mean, share * scale, rtol=0.02, equal_nan=True) for scale in (1, 100))
-
     # A lift is blank for the control, and a p-value is the same in each group's row.
     by_group = frame[names].groupby(frame[keys[0]])
     names = [name for name in names if by_group[name].count().min() and frame[name].nunique() > 1] or names
@@ -79,7 +74,11 @@ def summary_metrics(
         for name in names
         if partners[name].sd or not (is_average(name) or frame[name].between(0, 1, "neither").all())
     ]
-    names = [name for name in names if name in plain or not any(restates(name, other) for other in plain)]
+    names = [
+        name
+        for name in names
+        if name in plain or not any(restates(whole, name, other, users) for other in plain)
+    ]
     # A sheet may hold both each day's numbers and their running totals.
     return [name for name in names if has_words(name, *RUNNING) == has_words(users, *RUNNING)] or names
 

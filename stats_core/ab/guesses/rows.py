@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.checks import INVALID_BELOW, split_test
-from stats_core.ab.summaries import AMOUNTS, RUNNING, is_average, opposite, period_column, tallied
+from stats_core.ab.summaries import AMOUNTS, RUNNING, is_average, opposite, period_column, restates, tallied
 from stats_core.ab.units import is_binary, user_codes
 from stats_core.columns import (
     Kind,
@@ -19,16 +19,20 @@ from stats_core.columns import (
     numeric_columns,
 )
 from stats_core.messages import msg
-from stats_core.roles import Guess, direction, identifiers, is_period, time_column, weigh
+from stats_core.roles import (
+    Guess,
+    direction,
+    identifiers,
+    is_period,
+    names_user,
+    probe_of,
+    time_column,
+    user_column,
+    weigh,
+)
 from stats_core.tables import Table
 
-_PROBE_ROWS = 5000
 _MOST_SUMMARY_ROWS = 100_000
-_PEOPLE = (
-    *name_words("user userid uid visitor customer player account member client device anonymous cookie"),
-    *name_words("distinct subject participant person email username"),
-    *("khách hàng", "người dùng"),
-)
 _USERS = (
     *name_words("users visitors participants customers recipients exposures denominator"),
     *("sample size", "người dùng", "số khách hàng"),
@@ -39,39 +43,20 @@ _TRAFFIC = (*name_words("sessions visits views pageviews impressions sent trials
 _FEWEST_IN_A_CROWD = 30
 
 
-def probe_of(frame: pd.DataFrame) -> pd.DataFrame:
-    """Rows from all through the table, which may be sorted by group, in runs, as groups may alternate."""
-    if len(frame) <= _PROBE_ROWS:
-        return frame
-    starts = np.linspace(0, len(frame) - _PROBE_ROWS // 50, 50).round().astype(int)
-    return frame.take(np.add.outer(starts, np.arange(_PROBE_ROWS // 50)).ravel())
-
-
-def user_column(table: Table, probe: pd.DataFrame) -> str | None:
-    """The ID of the user, and not that of an order or an event."""
-    ids = [name for name in identifiers(table) if name in probe]
-    # An "email" with a few values is the message that was sent.
-    plain = [name for name in probe.columns.tolist() if " ".join(name_words(name)) in _PEOPLE]
-    plain = [
-        name for name in plain if probe[name].nunique() > min(len(probe) / 4, 50) and name.lower() != "device"
-    ]
-    return find_column([*ids, *plain], *_PEOPLE) or find_column(ids, "id", exact=True)
-
-
 def guess_unit(table: Table, frame: pd.DataFrame, arm: str) -> Guess[str | None]:
     """What was randomised. Values that repeat, yet each stay in one group, mark clusters of rows."""
     probe = probe_of(frame)
-    user, ids = user_column(table, probe.drop(columns=arm)), identifiers(table)
+    user, ids = user_column(table, besides=arm), identifiers(table)
     if user and _mostly_in_several_groups(frame, user, arm):
         why = msg(
-            "Most values of “{column}” are in more than one group. If they are the same people, this is no "
-            "A/B test. If each group numbers its users afresh, choose none.",
+            "Most values of “{column}” are in more than one group. If they are the same people, this is "
+            "not an A/B test. If the IDs start again in each group, choose “None”.",
             column=user,
         )
         return Guess(user, "open", (None,), why)
-    clusters = [
-        name for name in probe.columns.tolist() if name != arm and _is_cluster(probe[name], probe[arm])
-    ]
+    # A strong effect also keeps a result's values apart.
+    labels = [name for name in probe.columns.tolist() if name in ids or not direction(name).settled]
+    clusters = [name for name in labels if name != arm and _is_cluster(probe[name], probe[arm])]
     clusters.sort(key=lambda name: probe[name].nunique())
     if not clusters or clusters[0] == user or (user in clusters and clusters[0] not in ids):
         return Guess(user, "evidence")
@@ -101,7 +86,7 @@ def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
 
 def guess_repeats(frame: pd.DataFrame, arm: str, unit: str, metric: str) -> Guess[str] | None:
     """How a unit's rows become one value, or `None` where next to none has several."""
-    is_user = has_words(unit, *_PEOPLE, "session") or name_words(unit) == ("id",)
+    is_user = names_user(unit) or has_words(unit, "session") or name_words(unit) == ("id",)
     adds_up = has_words(metric, *AMOUNTS[:10]) or (
         direction(metric).settled and direction(metric).value == "higher"
     )
@@ -144,6 +129,9 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     """The column that counts each row's users: the denominator. `None` where a row is one observation."""
     probe = probe_of(frame)
     whole = [name for name in numbers if kind(probe[name]) is Kind.NUMBER and _is_count(probe[name])]
+    # Beside each user, a file may repeat the size of that user's group.
+    sizes = frame[arm].value_counts()
+    whole = [name for name in whole if not (probe[name] == probe[arm].map(sizes).astype(float)).all()]
     whole.sort(key=lambda name: has_words(name, *RUNNING))
     crowds = [name for name in whole if probe[name].median() >= _FEWEST_IN_A_CROWD]
     parts = whole if len(whole) > 1 else numbers
@@ -169,7 +157,16 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     even = [name for name in crowds if split_test(frame.groupby(arm)[name].sum()).p_value > INVALID_BELOW]
     why = msg("Choose the step that all users reached. With none, each row counts as one observation.")
     likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *crowds]
-    return weigh(even if len(crowds) == 1 and traffic else [], likeliest, why=why)
+    stated = [name for name in crowds if _is_denominator(probe, name, numbers)]
+    supported = crowds if len(crowds) == 1 and traffic else stated if len(stated) == 1 else []
+    return weigh([name for name in supported if name in even], likeliest, why=why)
+
+
+def _is_denominator(probe: pd.DataFrame, users: str, numbers: Sequence[str]) -> bool:
+    """Whether the table's own rates are shares of this column."""
+    rates = [name for name in numbers if is_average(name) and name != users]
+    parts = [name for name in numbers if name not in (users, *rates) and _holds(probe, users, name)]
+    return any(restates(probe, rate, part, users) for rate in rates for part in parts)
 
 
 def is_earlier_step(probe: pd.DataFrame, name: str, users: str) -> bool:

@@ -195,3 +195,57 @@ def test_the_worth_of_a_year_matches_scipys_truncated_normal():
 
 def test_evan_millers_calculator_mirrors_a_rate_over_half():
     assert {each.code: each.users for each in ab.compare_formulas(0.9, 0.05)}["evan_miller"] in (599, 600)
+
+
+def test_users_in_two_groups_are_left_out_without_a_question_about_their_rows():
+    frame = PAIR.assign(user_id=range(4000), latency=np.arange(4000) % 97).drop(columns="converted")
+    swapped = dict(zip(labels := frame.variant.unique(), labels[::-1], strict=True))
+    frame = pd.concat([frame, frame.head(150).assign(variant=frame.variant.map(swapped))])
+    assert not asked(frame)
+    assert sum(ab.analyze(frame).users.values()) == 3850
+
+
+def test_a_groups_size_beside_each_of_its_users_is_no_denominator():
+    frame = pd.DataFrame(
+        {"group": ["control", "treatment"] * 50, "n_trials": 50, "converted": np.arange(100) % 5 // 4}
+    )
+    frame["minutes"] = np.arange(100) // 2
+    assert ab.analyze(frame).users == {"control": 50, "treatment": 50}
+
+
+def test_a_result_that_separates_the_groups_is_no_cluster():
+    frame = pd.DataFrame(
+        {"user_id": range(60), "group": ["A", "B"] * 30, "converted": np.arange(60) % 3 // 2}
+    )
+    frame["clicks"] = np.arange(60) % 8 // 2 + 10 * (frame.group == "B")
+    assert ab.understand(frame).require()["unit"] == "user_id"
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2], ["A: plain", "B: reviews", "C: video"]])
+def test_the_first_of_a_series_is_the_control(labels):
+    frame = pd.DataFrame({"group": labels[::-1], "users": 5000, "conversions": [300, 280, 250]})
+    assert ab.analyze(frame).control == labels[0]
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [1, 2, 3], ["B: reviews", "C: video"]])
+def test_labels_that_begin_no_series_leave_the_control_open(labels):
+    assert "control" in asked(pd.DataFrame({"group": labels, "users": 5000, "conversions": 250}))
+
+
+def test_a_tables_own_rate_shows_its_denominator():
+    assert "users" in asked(FUNNEL)
+    assert ab.understand(FUNNEL.assign(purchase_rate=FUNNEL.purchase / FUNNEL.viewed))["users"] == "viewed"
+    assert "users" not in asked(FUNNEL.assign(purchase_rate=FUNNEL.purchase / FUNNEL.viewed))
+
+
+def test_a_row_of_differences_is_named_and_left_out():
+    frame = pd.DataFrame({"group": ["A", "B", "B vs A"], "users": [900, 910, 1810], "orders": [90, 120, 30]})
+    found = ab.understand(frame).require()
+    assert found["skip_groups"] == ("B vs A",)
+    assert "B vs A" in str(found.left_out[0])
+
+
+def test_a_table_of_statistics_is_refused_before_any_question():
+    frame = pd.DataFrame({"Metric": ["z", "p-value", "lift"], "Value": [-1.24, 0.22, -0.012]})
+    with pytest.raises(InputError, match="number of users"):
+        ab.understand(frame)

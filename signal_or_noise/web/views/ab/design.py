@@ -74,7 +74,7 @@ def ask_design(
         if solve != "lift":
             plan |= ask_effect(is_rate, no_worse=no_worse)
         if solve != "users":
-            plan["weeks"] = controls.number("weeks", msg("Weeks of running"), 4, 1, 520)
+            plan["weeks"] = controls.number("weeks", msg("Test length in weeks"), 4, 1, 520)
         daily = past and past.daily_users
         plan["daily_users"] = daily or controls.number(
             "daily", msg("New users per day"), 3000, 1, 10**10, step=500

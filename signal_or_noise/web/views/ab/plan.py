@@ -10,6 +10,7 @@ from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.ab import design, scenarios
 from signal_or_noise.web.views.ab.applying import note_plan_made
+from signal_or_noise.web.views.ab.read import has_test_file
 from stats_core import ab
 from stats_core.ab.past import history_column
 from stats_core.columns import numeric_columns
@@ -40,8 +41,7 @@ def show_plan(page: Page) -> None:
     pinned, plan = scenarios.pinned(), asked.design()
     report = compute(plan_report, plan, past, data, pinned)
     with actions:
-        own = uploads.current()
-        view = "file" if own and compute(ab.suits, own.frame) else "counts"
+        view = "file" if has_test_file() else "counts"
         controls.preset(msg("Read a result against this plan"), view=view, planned="yes")
         if view == "file":
             controls.preset(msg("Read my file without a plan"), view=view, planned="no")

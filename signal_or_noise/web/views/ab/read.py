@@ -5,7 +5,7 @@ from string import ascii_uppercase
 import streamlit as st
 
 from signal_or_noise.reports.ab.readout import EXAMPLES, counts_report, file_report, gathered, plan_line
-from signal_or_noise.web import controls, draw, preparing, roles, uploads
+from signal_or_noise.web import controls, draw, links, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.ab import applying
@@ -18,10 +18,35 @@ from stats_core.ab.design import EVEN
 from stats_core.ab.guesses.groups import guess_split
 from stats_core.ab.readout import said_by
 from stats_core.messages import Message, msg
+from stats_core.prepare.files import may_go_together
 
 # Odd enough that nobody types them: users, conversions and average, for the control and for a variant.
 _EXAMPLE = ((31_417, 1571, 50.0), (31_283, 1743, 52.0))
 _SPREAD = 80.0
+_FILES_SEEN = "files that the A/B page has seen"
+
+
+def has_test_file() -> bool:
+    """Whether the current file, or one that may go with it as assignments go with orders, is of a test."""
+    own = uploads.current()
+    if own is None or (file := uploads.file_of(own)) is None:
+        return False
+    others = [
+        each.dataset for each in uploads.files().values() if may_go_together(file.columns, each.columns)
+    ]
+    return any(
+        compute(ab.suits, each.frame) for each in (own, *others[-preparing.MOST_FILES_TRIED :]) if each
+    )
+
+
+def open_new_file() -> None:
+    """Whoever adds a test's file beside typed numbers wants its verdict, and must not take theirs for it."""
+    keys, link = set(uploads.files()), links.current()
+    added = keys - st.session_state.get(_FILES_SEEN, keys)
+    st.session_state[_FILES_SEEN] = keys
+    on_screen = link.chosen.get(link.place("view")) == "counts" and link.place("view") not in link.arrived
+    if added and on_screen and has_test_file():
+        link.receive({"view": "file"})
 
 
 def show_counts(page: Page) -> None:
@@ -74,7 +99,7 @@ class _Settings:
             value = controls.number(
                 "value", msg("Value of a conversion"), 0.0, 0.0, LARGEST, step=1.0, help=hint
             )
-            hint = msg("Leave it at zero to use the pace of the test, where its days or its plan give one.")
+            hint = msg("Leave it at zero to estimate it from the test’s daily traffic.")
             yearly = controls.number(
                 "yearly", msg("Users in a year"), 0, 0, int(LARGEST), step=10_000, help=hint
             )
@@ -84,7 +109,7 @@ class _Settings:
         self.worth = 0.0
         if self.planned != "yes":
             with page.more:
-                hint = msg("Lets the verdict say that there is no worthwhile effect. Zero sets no limit.")
+                hint = msg("The smallest lift that you would ship for. With zero, any real lift counts.")
                 title = msg("Worthwhile gain (% relative)")
                 self.worth = controls.number("worth", title, 0.0, 0.0, 1e4, step=1.0, help=hint)
 

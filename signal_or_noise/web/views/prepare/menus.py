@@ -18,7 +18,7 @@ from stats_core.prepare.defining import DATE_PARTS
 from stats_core.prepare.event_roles import log_fit
 from stats_core.prepare.shapes import holds_numbers, shapes, split_spread
 from stats_core.prepare.step import Step, unused_name
-from stats_core.roles import as_text
+from stats_core.roles import as_text, id_columns
 
 _MOST_LISTED = 200
 _RULES = {
@@ -53,7 +53,7 @@ class Menu:
 
     def define(self) -> list[Step]:
         frame = self.data.frame
-        ids = signs.id_columns(frame)
+        ids = id_columns(frame)
         first = next((name for name in frame.columns if name not in ids), None)
         column = controls.choice(
             "from_column", msg("From the column"), list(frame.columns), first, about=self.about
@@ -91,7 +91,7 @@ class Menu:
             return self._proposed([self.data, other], topic="ab", combine="events", main_table=self.data.name)
         if log_fit(self.data.frame) is None:
             draw.caption(
-                msg("No ID repeats here, so this is no event log. Add the file of events or orders.")
+                msg("No ID repeats here, so this is not an event log. Add the file of events or orders.")
             )
             return []
         return self._proposed([self.data], topic="ab", combine="none", reshape="events")

@@ -131,7 +131,10 @@ def _undecided(result: LogDiagnosis) -> Message:
             "Cannot tell yet: {n} validation scores are too few to tell a trend from noise.",
             n=result.epochs,
         )
-    if result.progress.value > 0 and result.setback.value <= result.margin:
+    if (
+        result.best_epoch == result.last_epoch
+        or result.progress.value > result.margin >= result.setback.value
+    ):
         return msg("Cannot tell yet: validation seems to be still improving, but that could be noise.")
     return msg("Cannot tell yet: validation is worse than at its best, but that could be noise.")
 

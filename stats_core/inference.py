@@ -57,7 +57,7 @@ def welch(variance_a: float, df_a: float, variance_b: float, df_b: float) -> tup
 
 
 def wilson(successes: float, trials: float, confidence: float = 0.95) -> Estimate:
-    """Wilson's score interval for a proportion (Wilson 1927)."""
+    """Wilson's score interval for a proportion."""
     z = critical_value(confidence)
     rate = successes / trials
     centre = (successes + z * z / 2) / (trials + z * z)
@@ -66,7 +66,7 @@ def wilson(successes: float, trials: float, confidence: float = 0.95) -> Estimat
 
 
 def holm(p_values: ArrayLike) -> Floats:
-    """Adjust p-values so that the chance of any false claim stays at the level (Holm 1979)."""
+    """Adjust p-values so that the chance of any false claim stays at the level (Holm)."""
     p = np.asarray(p_values, dtype=float)
     order = np.argsort(p)
     adjusted = np.empty_like(p)
@@ -75,7 +75,7 @@ def holm(p_values: ArrayLike) -> Floats:
 
 
 def benjamini_hochberg(p_values: ArrayLike) -> Floats:
-    """Adjust p-values so that the share of false claims stays at the level (Benjamini and Hochberg 1995)."""
+    """Adjust p-values so that the share of false claims stays at the level (Benjamini–Hochberg)."""
     p = np.asarray(p_values, dtype=float)
     order = np.argsort(p)[::-1]
     adjusted = np.empty_like(p)

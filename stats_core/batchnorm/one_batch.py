@@ -46,7 +46,7 @@ def normalize(
 ) -> Normalized:
     """Take one training step on a (batch, features) array, then run the same batch in eval mode.
 
-    A flat list is one feature. The arithmetic is Algorithm 1 of Ioffe and Szegedy (2015).
+    A flat list is one feature.
     """
     from stats_core.batchnorm.layers import batch_norm, run
 

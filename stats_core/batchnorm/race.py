@@ -57,7 +57,7 @@ def training_race(
     progress: Callable[[float], object] | None = None,
     runner: Callable[..., list[float]] = operator.call,
 ) -> Race:
-    """Train both set-ups, after figure 1 of Ioffe and Szegedy (2015).
+    """Train both set-ups with and without BatchNorm.
 
     Within a seed, the two networks start from the same weights and see the same batches.
     Each run is made by `runner(function, *arguments)`, which may hand it to another process.

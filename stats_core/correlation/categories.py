@@ -57,7 +57,7 @@ def cross_table(a: Category, b: Category) -> Floats:
 
 
 def cramers_v(a: Category, b: Category, confidence: float, inflation: float = 1) -> Strength | None:
-    """Cramér's V with Bergsma's (2013) correction."""
+    """Cramér's V with Bergsma's correction."""
     table = cross_table(a, b)
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     n, (height, width) = table.sum(), table.shape
@@ -84,7 +84,7 @@ def cramers_v(a: Category, b: Category, confidence: float, inflation: float = 1)
 def correlation_ratio(
     groups: Category, number: Measured, confidence: float, inflation: float = 1
 ) -> Strength | None:
-    """Kelley's (1935) epsilon: the correlation ratio less what chance gives."""
+    """Kelley's epsilon: the correlation ratio less what chance gives."""
     rows, scores, ranks, usual = number
     codes: Integers = groups.codes[rows]
     if scores is not None and ranks is not None and codes.min() < 0:

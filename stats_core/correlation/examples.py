@@ -78,7 +78,7 @@ def pure_noise(rows: int, columns: int, *, skewed: bool = False, rng: Rng = None
 
 
 def same_r(r: float = 0.7, *, rng: Rng = None) -> pd.DataFrame:
-    """Six shapes of 80 points (`shape, x, y`), each with exactly this r, after Anscombe (1973)."""
+    """Six shapes of 80 points (`shape, x, y`), each with exactly this r, like Anscombe's quartet."""
     if not -1 < r < 1:
         raise InputError(msg("A correlation must lie between −1 and 1."))
     random, rows = generator(rng), 80

@@ -17,7 +17,7 @@ _NARROW = 300
 class Moments(NamedTuple):
     """Square matrices, each cell on the rows that have both columns. `r` is NaN where it is undefined.
 
-    `spread` is n times the variance of Fisher's z, which is 1 for normal data (Hawkins 1989).
+    `spread` is n times the variance of Fisher's z, which is 1 for normal data.
     `kurtosis[i, j]` is that of column i.
     """
 

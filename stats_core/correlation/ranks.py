@@ -80,7 +80,7 @@ def gap_patterns(columns: Sequence[Ranked]) -> Integers:
 
 
 def kendall(columns: Sequence[Ranked], n: Floats, progress: Progress) -> Floats:
-    """Tau-b, with discordant pairs counted by merging (Knight 1966), many columns at a time."""
+    """Tau-b, with discordant pairs counted by merging (Knight's algorithm), many columns at a time."""
     tau = np.eye(len(columns))
     batch = max(_BATCH_CELLS // len(columns[0].codes), 1)
     for i, column in enumerate(columns):
@@ -92,7 +92,7 @@ def kendall(columns: Sequence[Ranked], n: Floats, progress: Progress) -> Floats:
 
 
 def kendall_scale(columns: Sequence[Ranked]) -> Floats:
-    """Tau's standard error over Spearman's: 2/3 without ties, and 1 for yes/no columns (Kendall 1970)."""
+    """Tau's standard error over Spearman's: 2/3 without ties, and 1 for yes/no columns."""
     shares = [column.counts / column.counts.sum() for column in columns]
     each = np.sqrt([2 / 3 * (1 - share**2 @ share) / (1 - share @ share) for share in shares])
     return np.outer(each, each)

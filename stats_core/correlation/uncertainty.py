@@ -147,7 +147,7 @@ def _least_p_values(columns: Sequence[Floats]) -> Floats:
 def variance_inflation(columns: Sequence[Floats], timeline: Timeline | None) -> Floats:
     """For each pair of columns, the factor by which autocorrelation inflates the variance of r.
 
-    That is Bartlett's (1935) sum over lags of the product of two autocorrelations, taken at lags that grow
+    That is Bartlett's sum over lags of the product of two autocorrelations, taken at lags that grow
     geometrically, and for each column only until its autocorrelation fades into noise.
     """
     if timeline is None or len(timeline.rows) < 10:

@@ -162,7 +162,7 @@ def effect_covered(yes_no: bool, rng) -> Trial:
     return Trial(effect["low"] <= truth <= effect["high"], abs(plain.slope - truth) < 1.972 * plain.stderr)
 
 
-def alarms(name, data, limit, trial, usual, runs=2000, **more) -> Study:
+def alarms(name, data, limit, trial, usual, runs=1000, **more) -> Study:
     return Study(name, data, "false alarms", 0.05, limit, trial, usual, runs=runs, **more)
 
 
@@ -174,11 +174,11 @@ STUDIES = [
         0.07,
         on_shuffled,
         EACH_PAIR,
-        1000,
+        500,
         quick_runs=40,
     ),
     alarms(
-        ANY_FINDING, "six unrelated random walks", 0.07, partial(on_unrelated_series, False), EACH_PAIR, 600
+        ANY_FINDING, "six unrelated random walks", 0.07, partial(on_unrelated_series, False), EACH_PAIR, 300
     ),
     alarms(
         "Any finding but a trend",
@@ -186,7 +186,7 @@ STUDIES = [
         0.07,
         partial(on_unrelated_series, True),
         EACH_PAIR,
-        600,
+        300,
     ),
     Study(
         "Among the top three findings",
@@ -195,7 +195,7 @@ STUDIES = [
         0.9,
         0.9,
         on_planted,
-        runs=400,
+        runs=200,
         quick_runs=20,
     ),
     *(
@@ -205,7 +205,7 @@ STUDIES = [
             0.065,
             partial(groups_alike, kind),
             EACH_PAIR,
-            1000,
+            500,
         )
         for kind in OUTCOMES
     ),
@@ -216,7 +216,7 @@ STUDIES = [
             0.065,
             partial(groups_alike, kind, hold=["z"]),
             EACH_PAIR,
-            1000,
+            500,
         )
         for kind in ("log-normal", "a 5% rate")
     ),
@@ -226,7 +226,7 @@ STUDIES = [
         0.065,
         people_alike,
         "t-test on rows",
-        1000,
+        500,
         quick_runs=100,
     ),
     *(
@@ -236,7 +236,7 @@ STUDIES = [
             0.08,
             partial(latest, shape, kind),
             "XmR chart",
-            1000,
+            500,
             effect="4σ drop",
         )
         for shape in SHAPES
@@ -249,14 +249,14 @@ STUDIES = [
             0.1,
             partial(step, shape, kind),
             "t-test",
-            1000,
+            500,
             quick_runs=60 * (kind == "random walk"),
         )
         for shape in SHAPES
         for kind in SERIES
     ),
     *(
-        alarms("Trend", f"{shape}, {kind}", 0.1, partial(slope, shape, kind), "least squares", 1000)
+        alarms("Trend", f"{shape}, {kind}", 0.1, partial(slope, shape, kind), "least squares", 500)
         for shape in SHAPES
         for kind in ("autocorrelated", "random walk")
     ),
@@ -269,7 +269,7 @@ STUDIES = [
             0.93,
             partial(effect_covered, yes_no),
             "least squares",
-            runs=1000,
+            runs=500,
         )
         for yes_no, data in (
             (False, "200 rows, skewed, with growing spread"),

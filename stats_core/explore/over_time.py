@@ -288,9 +288,6 @@ def _with_segments(
     effects = [fit(replace(whole, values=parts[at].to_numpy() / exposure), term).effect for at in parts]
     table = pd.DataFrame(
         [vars(effect.estimate(result.confidence)) for effect in effects],
-        pd.Index(
-            np.array([*labels, None], dtype=object)[parts.columns.to_numpy(int)], object, name="segment"
-        ),
     )
     names = pd.Series([*labels, None], dtype=object).take(parts.columns.to_numpy(int))
     table.index = pd.Index(names, name="segment")

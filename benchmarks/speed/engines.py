@@ -46,7 +46,8 @@ def write_files(folder, users):
     with duckdb.connect(config={"preserve_insertion_order": False}) as engine:
         engine.execute("SET enable_progress_bar = false")
         for name, query in queries.items():
-            engine.sql(query).write_parquet(str(folder / f"{name}.parquet"))
+            path = str(folder / f"{name}.parquet")
+            engine.execute(f"COPY ({query}) TO ? (FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000)", [path])
 
 
 def ours(folder):

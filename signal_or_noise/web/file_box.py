@@ -48,7 +48,7 @@ def read_new() -> None:
             try:
                 file.read({})
             except EngineError as error:
-                uploads.remove(key)
+                workspace().delete_mentions(key)
                 workspace().notify(error.message)
                 continue
         if key in added and file.options is None:

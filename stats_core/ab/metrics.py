@@ -166,6 +166,9 @@ def _adjusted(arms: list[Floats], before: list[Floats], counts: Sequence[Counts]
     for y, x, own in zip(arms, before, counts, strict=True):
         if x.size:
             x = x - total(x, own) / size(x, own)
-            spread, together = spread + weighted(x, own) @ x, together + weighted(x, own) @ (y - y[0])
+            spread, together = (
+                spread + float(weighted(x, own) @ x),
+                together + float(weighted(x, own) @ (y - y[0])),
+            )
     slope = together / spread if spread else 0.0
     return [y - slope * x for y, x in zip(arms, before, strict=True)]

@@ -116,7 +116,7 @@ def per_user(rows: Relation, layout: Layout, repeats: Repeats | None) -> Relatio
 def summed_rows(rows: Relation, layout: Layout, repeats: Repeats | None) -> Relation:
     """Plain summary rows: for each group, day and segment, every metric's users, sum and sum of squares."""
     users = per_user(rows, layout, repeats)
-    users, totals = users.filter(users["group"].notnull()), {}
+    users, totals = users.filter(users["group"].notnull()), dict[str, Value]()
     for name, alias in _aliases(layout).items():
         values = users[alias]
         totals |= {f"{name}_users": values.count(), f"{name}_sum": values.sum()}

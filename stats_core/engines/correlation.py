@@ -20,7 +20,9 @@ _SUMS_IN_A_QUERY = 1000  # PostgreSQL takes 1,664
 
 def remote_moments(remote: Remote, names: Sequence[str]) -> Moments:
     """One scan for the means and ranges, and one for each thousand sums."""
-    table = remote.relation.select(**{f"x{at}": number(remote.relation[name]) for at, name in enumerate(names)})
+    table = remote.relation.select(
+        **{f"x{at}": number(remote.relation[name]) for at, name in enumerate(names)}
+    )
     return _moments(remote, table)
 
 
@@ -36,7 +38,11 @@ def remote_inflation(remote: Remote, columns: Columns, names: Sequence[str], sam
 
 def _moments(remote: Remote, table: Relation) -> Moments:
     names, session = table.columns, remote.session
-    ways = {f"{how}_{name}": getattr(table[name], how)() for name in names for how in ("count", "mean", "min", "max")}
+    ways = {
+        f"{how}_{name}": getattr(table[name], how)()
+        for name in names
+        for how in ("count", "mean", "min", "max")
+    }
     seen = session.count(table, rows=table.count(), **ways)
     holed = [seen[f"count_{name}"] < seen["rows"] for name in names]
 
@@ -46,16 +52,19 @@ def _moments(remote: Remote, table: Relation) -> Moments:
         return (table[name] - real(mean if high > low else low)) * real(unit)
 
     def term(i: int, a: int, j: int, b: int) -> tuple[tuple[int, int], ...]:
-        """Two columns' powers. A power of 0 asks only that the cell is filled, which a full column always is."""
+        """Two columns' powers. A power of 0 asks for a filled cell, which a full column always has."""
         powers = {i: a + b} if i == j else {i: a, j: b}
         return tuple(sorted(each for each in powers.items() if each[1] or holed[each[0]]))
 
     places = range(len(names))
-    terms = [[[term(i, a, j, b) for j in places] for i in places] for a, b in ((0, 0), (1, 0), (2, 0), (4, 0), (1, 1), (2, 2), (3, 1))]
+    terms = [
+        [[term(i, a, j, b) for j in places] for i in places]
+        for a, b in ((0, 0), (1, 0), (2, 0), (4, 0), (1, 1), (2, 2), (3, 1))
+    ]
     wanted = sorted({each for matrix in terms for row in matrix for each in row} - {()})
     scaled = table.select(**{name: centred(name) for name in names})
     powers = {(at, power): _power(scaled[names[at]], power) for at, power in product(places, range(5))}
-    found = {(): float(seen["rows"])}
+    found: dict[object, float] = {(): float(seen["rows"])}
     for start in range(0, len(wanted), _SUMS_IN_A_QUERY):
         some = wanted[start : start + _SUMS_IN_A_QUERY]
         cells = (powers[each[0]] * powers[each[1]] if each[1:] else powers[each[0]] for each in some)
@@ -66,8 +75,12 @@ def _moments(remote: Remote, table: Relation) -> Moments:
         pair = table.select(names[i], names[j]).drop_null()
         return _moments(remote, pair) if holed[i] or holed[j] else None
 
-    n, first, second, fourth, cross, squares, cubes = np.array([[[found[each] for each in row] for row in matrix] for matrix in terms])
-    return from_sums(Sums(n, first, second, fourth, cross, squares, cubes, float(np.finfo(float).eps)), on_shared_rows)
+    n, first, second, fourth, cross, squares, cubes = np.array(
+        [[[found[each] for each in row] for row in matrix] for matrix in terms]
+    )
+    return from_sums(
+        Sums(n, first, second, fourth, cross, squares, cubes, float(np.finfo(float).eps)), on_shared_rows
+    )
 
 
 def _power(column: Value, power: int) -> Value:

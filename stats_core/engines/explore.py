@@ -154,5 +154,5 @@ def _calendar(rows: Relation, sample: pd.DataFrame, time: str) -> dict[str, Valu
     if kind(sample[time]) is Kind.TEXT:
         return {time: rows[time].left(len("2025-03-31"))}
     words = ("month", "quarter", "day", "date", "tháng", "quý", "ngày")
-    parts = [name for name in sample if has_words(name, *words) and sample[name].nunique() <= 31]
+    parts = [name for name in sample.columns if has_words(name, *words) and sample[name].nunique() <= 31]
     return {name: label(rows[name]) for name in parts} | {time: number(rows[time]).floor()}

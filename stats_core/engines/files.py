@@ -19,6 +19,7 @@ from stats_core.tables.limits import MB
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _BLANKS = ("NA", "N/A", "NaN", "NULL", "null", "None", "\\N")
+_FEW_VALUES = 1000  # looking for repeats among more than these costs more time than it saves
 _PROBE_ROWS = 20_000
 
 
@@ -29,12 +30,16 @@ class Embedded(Engine):
         super().__init__("DuckDB", self._open)
         self.scratch = tempfile.TemporaryDirectory(prefix="signal-or-noise-", ignore_cleanup_errors=True)
 
-    def keep(self, relation: Relation, owner: object) -> Relation:
+    def keep(self, relation: Relation, owner: object, *, in_order: bool = False) -> Relation:
         path = Path(self.scratch.name, f"{uuid.uuid4().hex}.parquet")
         weakref.finalize(owner, path.unlink, missing_ok=True)
 
         def write(backend: Backend) -> Relation:
-            backend.to_parquet(relation, path)
+            backend.settings["preserve_insertion_order"] = in_order
+            try:
+                backend.to_parquet(relation, path, compression="lz4", dictionary_size_limit=_FEW_VALUES)
+            finally:
+                backend.settings["preserve_insertion_order"] = True
             return backend.read_parquet(path, table_name=f"prepared_{path.stem[:8]}")
 
         return self.call(write)
@@ -99,9 +104,8 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
     options |= {
         name: value for name, value in (("delim", separator), ("decimal_separator", decimal)) if value
     }
-    return embedded().keep(
-        embedded().call(lambda backend: _numbers(backend.read_csv(names, **options))), owner
-    )
+    parsed = embedded().call(lambda backend: _numbers(backend.read_csv(names, **options)))
+    return embedded().keep(parsed, owner, in_order=True)
 
 
 def _numbers(table: Relation) -> Relation:

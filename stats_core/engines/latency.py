@@ -10,6 +10,7 @@ from typing import Any, cast
 import ibis
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import among, comparable, label, linear_bin, number, place, real
@@ -40,8 +41,8 @@ class Cells:
 
     batch: Counts
     bin: Counts
-    low: Floats
-    high: Floats
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
     queued: bool | None
 
     def __getitem__(self, rows: Any) -> "Cells":
@@ -51,8 +52,8 @@ class Cells:
         parts = cuts.size - 1
         places = np.repeat(np.arange(parts), np.diff(cuts)) * BATCHES + self.batch
         sizes, *hits = (
-            np.bincount(places, counts * each, parts * BATCHES).reshape(parts, BATCHES).astype(np.int64)
-            for each in (True, *marked)
+            np.bincount(places, each, parts * BATCHES).reshape(parts, BATCHES).astype(np.int64)
+            for each in (counts, *(counts * marks for marks in marked))
         )
         edges = np.pad(sizes.cumsum(axis=1), ((0, 0), (1, 0)))
         return clustering(np.array(hits), edges, np.full(parts, self.queued))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from stats_core.engines.engine import Borrowed, Engine, Relation
 from stats_core.messages import InputError, msg
+from stats_core.roles import names_user
 from stats_core.tables import Table
 
 # A table of no more rows than this comes back whole, and is then analysed like any other.
@@ -182,10 +183,8 @@ def narrowed(remote: Remote, relation: Relation, kept: pd.DataFrame) -> tuple[Re
 
 
 def _user_column(table: Relation) -> str | None:
-    from stats_core.prepare.signs import names_people
-
     keys = [name for name, kind in table.schema().items() if kind.is_integer() or kind.is_string()]
-    return next(filter(names_people, keys), None) or next((n for n in keys if n.lower() == "id"), None)
+    return next(filter(names_user, keys), None) or next((n for n in keys if n.lower() == "id"), None)
 
 
 def _plain_type(kind: Any) -> Any:

@@ -18,7 +18,7 @@ from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.step import ITEM, KEEP, PART, ROW, Relation, Step, visible
 from stats_core.tables import Table
 
-_SETTINGS = OFFLINE | {"enable_external_access": False, "temp_directory": ""}
+_SETTINGS: dict[str, Any] = OFFLINE | {"enable_external_access": False, "temp_directory": ""}
 # A text value, or a name.
 _QUOTED = re.compile(r"'(?:[^']|'')*'|\"((?:[^\"]|\"\")*)\"")
 MOST_NEW_CELLS = 20_000_000

@@ -115,6 +115,8 @@ class EventMetrics(Step):
         if _MATCHED not in table.columns:
             shares = self._shares(joined, events)
             sums = {name: shares[name].sum() for name in shares.columns if name != _OWNER}
+            # A sum of whole numbers takes 16 bytes in DuckDB, which makes the join below twice as slow.
+            sums |= {name: each.cast("int32") for name, each in sums.items() if each.type().is_integer()}
             totals = shares.group_by(_OWNER).aggregate(**sums)
             joined = joined.left_join(totals, joined[_USER] == totals[_OWNER]).drop(_OWNER)
         filled = {name: joined[name].fill_null(0) for name in _TALLIES if name in joined.columns}

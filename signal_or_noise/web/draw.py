@@ -34,6 +34,7 @@ from stats_core.messages import NO_VALUE, Message, Number, msg
 
 MOST_CELLS = 6000
 MOST_LETTERS = 45
+_CODE_PIXELS = 320
 
 
 def html(piece: str, *arguments: object) -> None:
@@ -54,7 +55,7 @@ def code(text: str, language: str | None) -> None:
     """Text with a button that copies it. Streamlit's own button goes with its export, which is off."""
     with st.container(gap="xsmall"):
         html("button", msg("Copy"), msg("Copied"))
-        st.code(text, language, wrap_lines=True)
+        st.code(text, language, wrap_lines=True, height=_CODE_PIXELS if text.count("\n") > 40 else "content")
 
 
 def download(title: Message, file_name: str, make: Callable[[], bytes | str], *, key: str) -> None:

@@ -67,10 +67,10 @@ def offer_tables() -> None:
         tables = _tables(connection)
         if isinstance(tables, Message):
             draw.note(tables, "bad")
-            again = label(msg("Connect to “{name}” again", name=name))
+            again = label(msg("Connect to “{name}” again", name=Message(name)))
             st.button(again, f"connect-{name}", on_click=st.session_state.pop, args=(f"tables-of-{name}",))
         else:
-            title, hint = label(msg("Tables in “{name}”", name=name)), say(msg("Choose…"))
+            title, hint = label(msg("Tables in “{name}”", name=Message(name))), say(msg("Choose…"))
             st.selectbox(
                 title, tables, None, key=f"table-of-{name}", placeholder=hint, on_change=_take, args=(name,)
             )

@@ -70,7 +70,7 @@ def summary_query(table: Table, roles: Mapping[str, Any], experiment: Experiment
     kinds = {column: each.kind for (column, _), each in zip(layout.metrics, experiment.metrics, strict=True)}
     yes_no = [column for column, kind in kinds.items() if kind is MetricKind.RATE]
     repeats = Repeats(yes_no, tidying.copies > 0, tidying.averaged > 0) if layout.unit else None
-    rows = _chosen(as_query(table, name), layout, table.frame)
+    rows = _chosen(as_query(table, *name.split(".", 2)), layout, table.frame)
     return _cells(rows, table.frame, layout, repeats, roles)
 
 

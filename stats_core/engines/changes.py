@@ -97,17 +97,14 @@ def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     return Table(remote.sample(), **told, codes=codes, remote=remote)
 
 
-def as_query(table: Table, name: str) -> Relation:
-    """All that was done to a table since it was read, as a query on a table of that `name`."""
+def as_query(table: Table, *names: str) -> Relation:
+    """All that was done to a table since it was read, as a query. `names` may begin with a schema's."""
     if not (made := table.made_by):
         schema = {
             column: "int64" if cells.dtype.kind in "iu" else _TYPES[kind(cells)]
             for column, cells in table.frame.items()
         }
-        *place, name = name.split(".", 2)
-        relation = ibis.table(
-            schema, name=name, **dict(zip(("database", "catalog"), reversed(place), strict=False))
-        )
+        relation = ibis.table(schema, **dict(zip(("name", "database", "catalog"), names[::-1], strict=False)))
         # The file does not show whether the warehouse has booleans, numbers or words.
         words = {
             each: relation[each].cast("string").lower().nullif("")
@@ -115,11 +112,13 @@ def as_query(table: Table, name: str) -> Relation:
         }
         flags = {each: cells.isin(sorted({*YES, "1", "1.0", "t"})) for each, cells in words.items()}
         return _without(relation.mutate(**flags) if flags else relation, table.blanked)
-    relation, change = as_query(made.table, name), made.change
+    relation, change = as_query(made.table, *names), made.change
     if isinstance(change, Filter):
         return relation.filter(_condition(relation, made.table, change))
     if isinstance(change, Step):
-        others = {other: as_query(each, table_name(other)) for other, each in made.others.items()}
+        others = {
+            other: as_query(each, *names[:-1], table_name(other)) for other, each in made.others.items()
+        }
         return change.apply(relation, others)
     return _without(relation, change)
 

@@ -89,7 +89,11 @@ def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding
     if not (by or before):
         raise InputError(msg("Choose a column to group by."))
     settle_missing(found, [found["outcome"], found["before"], found["by"], *found.get("hold", ())])
-    outcome = variable(found.table, found["outcome"])
+    cells = found.table.frame[found["outcome"]]
+    if found.table.is_sample and not (hold or before) and cells.nunique() < 2:
+        outcome = Variable(found["outcome"], "number", np.zeros(len(cells)))  # only all the rows will tell
+    else:
+        outcome = variable(found.table, found["outcome"])
     held = [variable(found.table, each) for each in found.get("hold", ())]
     if by is None:
         _before_and_after(found, outcome)

@@ -110,20 +110,21 @@ class Table:
         given = {option: bound for option, bound in bounds.items() if bound is not None}
         wanted = Filter(column, listed(one_of), listed(none_of), given, contains)
         keep, said = select(self.frame, wanted, self.reading.day_first)
-        remote, frame = self.remote, self.frame[keep].reset_index(drop=True)
+        whole, remote, frame = self.whole, self.remote, self.frame[keep].reset_index(drop=True)
         if remote:
             from stats_core.engines.changes import filtered
 
-            remote, frame = filtered(self, wanted, frame)
+            old, (remote, frame) = frame, filtered(self, wanted, frame)
+            if frame is not old:  # a new sample, with labels that the first may lack
+                rest = whole.frame[~select(whole.frame, wanted, self.reading.day_first)[0]]
+                whole = replace(whole, frame=pd.concat([frame, rest], ignore_index=True))
         note = filter_note(said, remote.rows if remote else len(frame), self.rows)
         notes, filters = (*self.notes, note), (*self.filters, note)
         cells = self.read_cells and partial(_kept_cells, self.read_cells, keep)
         conditions = {"one_of": one_of, "none_of": none_of, "contains": contains, **bounds}
         sheets = self.read_sheet and partial(_filtered_sheet, self.read_sheet, column, conditions)
         kept = replace(self, frame=frame, read_cells=cells, read_sheet=sheets, remote=remote)
-        return replace(
-            kept, notes=notes, filters=filters, filtered_from=self.whole, made_by=Made.of(self, wanted)
-        )
+        return replace(kept, notes=notes, filters=filters, filtered_from=whole, made_by=Made.of(self, wanted))
 
 
 def _kept_cells(read: Callable[[], pd.DataFrame], keep: pd.Series) -> pd.DataFrame:

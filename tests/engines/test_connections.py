@@ -202,6 +202,32 @@ def test_what_the_sample_misses_is_asked_about():
     assert [each.option for each in ab.understand(table, metric="converted").questions] == ["skip_groups"]
 
 
+def test_rare_outcomes_and_rare_groups_are_counted():
+    people = frames.users().drop(columns="assigned_at")
+    rare = people["user_id"].isin(np.arange(1, 7) * 7)
+    people = people.assign(fraud=people["user_id"] == 7, city=np.where(rare, "x" + people["variant"], "big"))
+    table = engines.remote.table_of(ibis.memtable(people))
+    assert not table.frame["fraud"].any()
+    rates = explore.compare_groups(table, outcome="fraud", by="variant").groups
+    assert rates["n"] @ rates["value"] == pytest.approx(1)
+    few = table.where("city", none_of=["big"])
+    assert explore.compare_groups(few, outcome="minutes", by="city").groups["n"].sum() == 6
+
+
+def test_numbers_are_cut_into_ranges_and_numbered_periods_are_followed():
+    people = frames.users().drop(columns="assigned_at").assign(week=lambda rows: rows["user_id"] % 30)
+    ours, theirs = (
+        explore.compare_groups(each, outcome="clicks", by="minutes")
+        for each in (ibis.memtable(people), people)
+    )
+    assert ours.groups["n"].sum() == len(people)
+    assert ours.groups["value"].tolist() == pytest.approx(theirs.groups["value"].tolist(), rel=0.06)
+    asked = {"time": "week", "value": "converted", "segment": "device"}
+    pd.testing.assert_frame_equal(
+        *(explore.trend(each, **asked).periods for each in (ibis.memtable(people), people))
+    )
+
+
 def test_what_comes_back_does_not_grow_with_the_rows_or_the_queries_with_the_metrics():
     def cost(n, **roles):
         table = engines.remote.table_of(ibis.memtable(frames.users(n)))

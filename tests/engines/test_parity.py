@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
-from stats_core import Table, ab, correlation, explore, latency, prepare, read_table
+from stats_core import Table, ab, correlation, engines, explore, latency, prepare, read_table
 from stats_core.engines.ab import summary_query
 from stats_core.engines.changes import as_sql
 from tests.engines import frames
@@ -204,3 +205,12 @@ def test_the_copied_query_runs_there(stored, people):
         lambda backend: backend.sql(as_sql(query, backend.name)).execute()
     )
     same_analysis(ab.analyze(read_table(rows.to_csv(index=False).encode())), ab.analyze(people, **roles))
+
+
+def test_spark_has_two_workers_and_stops_a_query_that_takes_too_long(spark):
+    spark.session.sql("CREATE TEMP VIEW endless AS SELECT id FROM range(1000000000000) WHERE id % 7 = 3")
+    engines.add_connection("brief", spark.address, timeout=5)
+    with pytest.raises(engines.EngineError, match="no answer within 5 seconds"):
+        engines.open_table("brief:endless")
+    assert spark.session.range(3).count() == 3  # which would wait for ever behind a query that went on
+    assert len(psutil.Process(spark.session.sparkContext._gateway.proc.pid).children()) == 2

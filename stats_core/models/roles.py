@@ -73,23 +73,23 @@ def understand(data: Data, **given: Any) -> Understanding:
 
 
 def analyze(
-    data: Data, layout: Layout | None = None, *, confidence: float = 0.95, **given: Any
+    frame: Data, layout: Layout | None = None, *, confidence: float = 0.95, **given: Any
 ) -> Leaderboard:
     """Compare the models in a table. It raises `OpenQuestions` where the table leaves something open.
 
     Args:
-        data: A table, or one for each model by its file's name.
+        frame: A table, or one for each model by its file's name.
         layout: How to read it, in full.
         confidence: That of the intervals.
         given: What is known of the layout, as for `understand`.
     """
     stated = {each.name: getattr(layout, each.name) for each in fields(layout)} if layout else {}
-    return leaderboard(*_settled(data, stated | given), confidence)
+    return leaderboard(*_settled(frame, stated | given), confidence)
 
 
-def guess(data: Data, **known: Any) -> Layout:
+def guess(frame: Data, **known: Any) -> Layout:
     """The table's layout, around what is `known` of it. It raises `OpenQuestions` as `analyze` does."""
-    return _settled(data, known)[1]
+    return _settled(frame, known)[1]
 
 
 def leaderboard(found: Understanding, layout: Layout | None = None, confidence: float = 0.95) -> Leaderboard:
@@ -97,9 +97,9 @@ def leaderboard(found: Understanding, layout: Layout | None = None, confidence: 
     return replace(board, notes=(*found.left_out, *board.notes))
 
 
-def suits(data: Table | pd.DataFrame) -> bool:
+def suits(frame: Table | pd.DataFrame) -> bool:
     """Whether a table looks like model results, from its column names and types alone."""
-    frame = as_table(data).frame.rename(columns=str)
+    frame = as_table(frame).frame.rename(columns=str)
     columns, numbers = list(frame.columns), numeric_columns(frame, yes_no=True)
     units = names.named(columns, (*names.FOLD, *names.DATASET))
     predicted = any(names.mentions(name, names.PREDICTION) for name in columns)

@@ -127,18 +127,18 @@ def columns_in(found: Understanding) -> LogColumns:
     return LogColumns(*sides, found["epoch"], higher, found.get("phase"), found.get("run_column"))
 
 
-def guess_log(data: Table | pd.DataFrame) -> LogColumns | None:
+def guess_log(frame: Table | pd.DataFrame) -> LogColumns | None:
     """The columns that `diagnose_log` would use, or `None` where the log does not settle them."""
     try:
-        found = understand(data)
+        found = understand(frame)
     except InputError:
         return None
     return columns_in(found) if all(each.role is RUN for each in found.questions) else None
 
 
-def suits(data: Table | pd.DataFrame) -> bool:
+def suits(frame: Table | pd.DataFrame) -> bool:
     """Whether a table looks like a training log, by its first rows."""
-    head = log_table(data).frame.head(_PROBE_ROWS)
+    head = log_table(frame).frame.head(_PROBE_ROWS)
     named = any(side_of(name) or name_words(name)[-1:] == ("loss",) for name in head.columns)
     found = guess_log(head) if named or find_column(head.columns, *_COUNTERS) else None
     return bool(found and found.training and (found.epoch or "loss" in found.metric))

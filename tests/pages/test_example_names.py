@@ -32,3 +32,7 @@ def test_an_example_gives_the_same_answer_under_its_vietnamese_names(page, view,
     assert digits(vietnamese.verdict) >= digits(said) > set() and vietnamese.verdict != said
     assert set(vietnamese.controls()) == controls
     assert "feature_" not in vietnamese.verdict
+
+
+def test_the_data_pages_example_has_vietnamese_headings():
+    assert Visit("data", view="column", lang="vi").verdict.startswith("“Số món” nằm trong khoảng từ 1 đến 7")

@@ -13,7 +13,7 @@ from stats_core.messages import msg
 
 def show(seat: Seat) -> None:
     opening = seat.step.code == "start"
-    seat.tell_class([] if opening else [msg("What to take home"), *(part.point for part in PARTS)])
+    seat.tell_class([] if opening else [msg("One point from each part"), *(part.point for part in PARTS)])
     left, right = st.container(key="lesson-cover").columns([3, 2], gap="large", vertical_alignment="center")
     with left:
         pieces.html(

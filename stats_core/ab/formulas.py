@@ -27,7 +27,7 @@ class Formula:
 def ab_test_sample_size(
     baseline_rate: float, min_detectable_effect: float, alpha: float = 0.05, power: float = 0.8
 ) -> int:
-    """Users per group for a two-sided test of two rates (Fleiss 1981). The effect is absolute."""
+    """Users per group for a two-sided test of two rates (Fleiss). The effect is absolute."""
     return math.ceil(formula_sizes(baseline_rate, min_detectable_effect, alpha, power)["fleiss"])
 
 

@@ -1,4 +1,4 @@
-"""Several variants against one control (Dunnett 1955), and the chance that each group is the best."""
+"""Several variants against one control (Dunnett), and the chance that each group is the best."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache

@@ -30,8 +30,8 @@ def compare_rates(
     """Estimate how far the treatment's rate is from the control's. Each arm is `(conversions, users)`.
 
     The intervals invert the test that gives the p-value, so they cannot disagree with it. The test is the
-    score test (Miettinen and Nurminen 1985) or, with few events, Fisher's central exact test with melded
-    intervals (Fay, Proschan and Brittain 2015). `exact` forces one of them.
+    score test (Miettinen and Nurminen) or, with few events, Fisher's central exact test with melded
+    intervals (Fay, Proschan and Brittain). `exact` forces one of them.
     """
     return RateContrast(rate_sample(*control), rate_sample(*treatment), exact).at(critical_value(confidence))
 

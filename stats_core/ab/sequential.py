@@ -26,7 +26,7 @@ _NODES = 128
 def sequential_bounds(
     information: Sequence[float], *, spending: str = "obrien_fleming", alpha: float = 0.05
 ) -> tuple[float, ...]:
-    """The critical z at each look, by Lan and DeMets's (1983) spending of alpha / 2 on each side.
+    """The critical z at each look, by Lan and DeMets's spending of alpha / 2 on each side.
 
     `information` is the share of the planned users seen at each look, such as `[0.5, 1]`.
     """
@@ -114,7 +114,7 @@ def _nodes() -> tuple[Floats, Floats]:
 class _Paths(NamedTuple):
     """Where the running sum of the tests that have not yet stopped lies when nothing differs.
 
-    After Armitage, McPherson and Rowe (1969).
+    After Armitage, McPherson and Rowe.
     """
 
     time: Any

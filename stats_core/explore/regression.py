@@ -88,7 +88,7 @@ class Regression:
         return Estimate(gap.value + self.centre, gap.low + self.centre, gap.high + self.centre)
 
     def _estimate(self, contrast: Floats, confidence: float) -> Comparison:
-        """HC3 errors (MacKinnon and White 1985), with the degrees of freedom of the rows that carry them."""
+        """HC3 errors (MacKinnon and White), with the degrees of freedom of the rows that carry them."""
         weights = self.x @ (self.inverse @ contrast)
         scores, shares = weights * self._left_out_residuals, weights**2
         if self.units is not None:

@@ -48,7 +48,7 @@ def change(
     *,
     rates: bool = False,
 ) -> Change:
-    """Compare one estimate from each run, by recovering variances from their bounds (Zou and Donner 2008).
+    """Compare one estimate from each run, by recovering variances from their bounds (Zou and Donner).
 
     The two intervals solve the same equation, so they always agree on whether there was a change.
     Error `rates` are too often zero to have a spread from run to run.
@@ -78,7 +78,7 @@ def change(
 
 
 def _lowest_ratio(top: Estimate, bottom: Estimate) -> float:
-    """The ratio r at which the interval for top − r × bottom just reaches zero (Donner and Zou 2012)."""
+    """The ratio r at which the interval for top − r × bottom just reaches zero (Donner and Zou)."""
     if top.low <= 0 or math.isinf(bottom.high):
         return 0.0
     if bottom.value <= 0:

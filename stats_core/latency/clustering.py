@@ -88,7 +88,7 @@ class Proportion:
     unseen: DesignEffect = INDEPENDENT
 
     def estimates(self, confidence: float = 0.95) -> list[Estimate]:
-        """Clopper and Pearson's interval on the effective counts (Korn and Graubard 1998)."""
+        """Clopper and Pearson's interval on the effective counts (Korn and Graubard)."""
         side, hits, rest = tail(confidence), self.hits, self.n - self.hits
         down, up = (
             each.inflation(confidence) for each in (self.clustering, self.clustering.at_least(self.unseen))

@@ -17,7 +17,7 @@ from stats_core.results import Estimate
 PERCENTILES: tuple[float, ...] = (50, 90, 95, 99, 99.9)
 KEY_PERCENTILES: tuple[float, ...] = (50, 95, 99)
 
-# Where each rule looks in `n` sorted values, counting from 0 (Hyndman and Fan 1996, types 7, 6 and 1).
+# Where each rule looks in `n` sorted values, counting from 0 (Hyndman and Fan's types 7, 6 and 1).
 RULES: dict[str, Callable[[Counts, Floats], Floats]] = {
     "k6": lambda n, p: (n - 1) * p / 100,
     "jmeter": lambda n, p: (n + 1) * p / 100 - 1,

@@ -22,7 +22,7 @@ def bootstrap_ci(
 ) -> tuple[float, float]:
     """A bootstrap interval for accuracy that keeps its coverage when nearly every prediction is right.
 
-    It reweights the two cells, right and wrong, instead of the rows (Rubin 1981). Each resample holds one
+    It reweights the two cells, right and wrong, instead of the rows (Rubin). Each resample holds one
     more example that is right or wrong by the toss of a coin, which makes it the mid-p interval in the limit.
     """
     truth, predicted = np.asarray(y_true), np.asarray(y_pred)
@@ -51,7 +51,7 @@ def check_lengths(truth: ArrayLike, columns: Mapping[str, ArrayLike]) -> None:
 
 
 def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> ModelComparison:
-    """The exact test on the examples that only one model gets right, with Tango's (1998) interval."""
+    """The exact test on the examples that only one model gets right, with Tango's interval."""
     differing = only_a + only_b
     p = (
         1.0

@@ -34,7 +34,7 @@ class _Placed(NamedTuple):
 def compare_auc(
     y_true: ArrayLike, scores: Mapping[str, ArrayLike], *, confidence: float = 0.95
 ) -> Leaderboard:
-    """Compare areas under the ROC curve (DeLong, DeLong and Clarke-Pearson 1988). Higher scores mean 1."""
+    """Compare areas under the ROC curve (DeLong, DeLong and Clarke-Pearson). Higher scores mean 1."""
     return _by_auc(*_checked(y_true, scores), confidence)
 
 
@@ -97,7 +97,7 @@ def _checked(
 
 
 def _place(positive: NDArray[np.bool_], scores: Floats) -> _Placed:
-    """One sort gives every placement and the ROC curve (Sun and Xu 2014)."""
+    """One sort gives every placement and the ROC curve (Sun and Xu)."""
     order = np.argsort(scores)
     ordered, is_positive = scores[order], positive[order]
     edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
@@ -123,7 +123,7 @@ def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:
 
 
 def _interval(area: float, variance: float, m: int, n: int, confidence: float) -> Estimate:
-    """DeLong's interval. With few misplaced examples it is joined with Newcombe's (2006) score interval."""
+    """DeLong's interval. With few misplaced examples it is joined with Newcombe's score interval."""
     z = critical_value(confidence)
     low, high = area - z * math.sqrt(variance), area + z * math.sqrt(variance)
     if min(m, n) * min(area, 1 - area) < 7 or min(m, n) < SMALL_CLASS or not variance:

@@ -29,7 +29,7 @@ INDEPENDENT = Dependence()
 def variance_factor(scores: Any, folds: float, method: Method) -> Any:
     """The variance of the mean of so many scores, over that of one.
 
-    Folds share training rows, which adds the test/train ratio (Nadeau and Bengio 2003). Repeats bring no
+    Folds share training rows, which adds the test/train ratio (Nadeau and Bengio). Repeats bring no
     new rows, so the cautious test gives them no credit for shrinking the rest.
     """
     return 1 / (np.minimum(scores, folds) if method == Method.CAUTIOUS_T else scores) + 1 / (folds - 1)
@@ -60,7 +60,7 @@ class Sample:
         return float(shifts @ shifts) * (1 - 1 / len(sizes)), df
 
     def interval(self, confidence: float, *, skewed: bool = False) -> Estimate:
-        """A t interval for the mean. For `skewed` losses the long side reaches further (Willink 2005)."""
+        """A t interval for the mean. For `skewed` losses the long side reaches further (Willink)."""
         if not self.varies:
             return unbounded(self.mean * self.size)
         variance, df = self.spread()

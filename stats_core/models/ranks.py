@@ -1,4 +1,4 @@
-"""Models across data sets, whose scores share no scale (Demšar 2006)."""
+"""Models across data sets, whose scores share no scale (Demšar)."""
 
 import math
 from dataclasses import replace

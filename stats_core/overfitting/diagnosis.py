@@ -272,7 +272,7 @@ def _noise_model(errors: Floats) -> tuple[Floats, Floats]:
     """How likely each autocorrelation is, and the variance of the noise around a parabola if it holds.
 
     A short log cannot say how far neighbouring epochs move together, so every plausible amount is weighed
-    by its restricted likelihood (Patterson and Thompson 1971).
+    by its restricted likelihood (Patterson and Thompson).
     """
     n, fresh = len(errors), 1 - AUTOCORRELATIONS**2
     rows = np.column_stack([np.vander(np.linspace(-1, 1, n), 3), errors - errors[-1]])

@@ -101,9 +101,7 @@ def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     if rate and found.verdict is Found.FAILING:
         yield rate
     if group is not None and (relative := found.groups[group].percentiles[lead].relative):
-        yield _change_figure(
-            msg("Change in {p}, {group}", p=percentile_name(lead), group=wording.short_label(group)), relative
-        )
+        yield _change_figure(msg("Change in {p}, {group}", p=percentile_name(lead), group=group), relative)
     neighbour = min(KEY_PERCENTILES, key=lambda p: abs(p - lead))
     for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
         if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):

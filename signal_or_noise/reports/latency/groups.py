@@ -11,7 +11,6 @@ from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.wording import (
     NOTABLE_ERROR_RATE,
     percentile_name,
-    short_label,
     span,
     titled,
 )
@@ -32,7 +31,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
     slowest = {group: Estimate(*ends) for group, *ends in ranked.itertuples(index=False)}
     blocks: list[Block] = [*source.notes(options)]
     if slowest:
-        rows = [Row(short_label(group), estimate) for group, estimate in slowest.items()]
+        rows = [Row(group, estimate) for group, estimate in slowest.items()]
         blocks.append(
             Chart(
                 msg("The slowest groups at {p}", p=name),

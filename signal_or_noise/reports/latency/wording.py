@@ -78,8 +78,3 @@ def roughly(count: int) -> int:
     """Rounded up to two digits, for a count that is itself an estimate."""
     step: int = 10 ** max(len(str(count)) - 2, 0)
     return -(-count // step) * step
-
-
-def short_label(name: str, most: int = 32) -> str:
-    """Addresses differ at their end, so that is the part that a chart keeps."""
-    return name if len(name) <= most else "…" + name[1 - most :]

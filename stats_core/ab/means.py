@@ -9,7 +9,15 @@ from scipy import special
 
 from stats_core.ab.comparison import Lift, Method, Sample
 from stats_core.ab.counted import Counts, joined, size, some, total, weighted
-from stats_core.ab.permutation import Null, as_student, assumed_bins, bins_of, nearly_normal, shuffle, widest
+from stats_core.ab.permutation import (
+    NullDistribution,
+    assumed_bins,
+    bins_of,
+    null_distribution,
+    t_to_z,
+    widest,
+    z_to_t,
+)
 from stats_core.inference import Floats, Rng, critical_value, floats, generator, welch
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
@@ -17,7 +25,7 @@ from stats_core.results import Estimate
 # Up to these, Welch's test claims each direction under 3% of the time (by its Edgeworth expansion).
 MOST_SKEW = 0.05
 MOST_KURTOSIS = 0.04
-_MOST_SHUFFLED = 10**9 - 1
+_MOST_PERMUTED = 10**9 - 1
 _LARGEST = 1e70
 _BLOCK = 1 << 15  # values that fit the processor's cache
 
@@ -73,7 +81,7 @@ class MeanContrast:
     control: Sample
     treatment: Sample
     method: Method = Method.WELCH
-    null: Null | None = None
+    null: NullDistribution | None = None
 
     def at(self, z: float) -> Lift:
         a, b = self.control, self.treatment
@@ -90,9 +98,9 @@ class MeanContrast:
                 # Shuffling makes the groups alike, which fits only the bound nearer zero. The far one, like
                 # both under an assumed shape, may only be wider than Welch's.
                 above, below, p = above * (gap <= 0), below * (gap >= 0), 0.0
-            above = max(above, as_student(self.null.quantile(z), df))
-            below = max(below, -as_student(self.null.quantile(-z), df))
-            score = self.null.score(nearly_normal(gap / error, df))
+            above = max(above, z_to_t(self.null.quantile(z), df))
+            below = max(below, -z_to_t(self.null.quantile(-z), df))
+            score = self.null.score(t_to_z(gap / error, df))
             p = max(p, 2 * float(special.ndtr(-abs(score))) if score * gap > 0 else 1.0)
         if self.null and not (a.variance and b.variance) and -below <= gap / error <= above:
             # A group without a single buyer shows nothing of how far the other way the truth could lie.
@@ -113,10 +121,10 @@ def mean_contrast(a: Floats, b: Floats, of_a: Moments, of_b: Moments, rng: Rng =
         kurtosis = sum(each.fourths / each.sample.variance**2 for each in varied) / users - 3
         # The statistic is Jarque and Bera's: below it, the shape may be a normal one's by chance.
         is_normal = len(varied) == 2 and users * (skew**2 / 6 + max(kurtosis, 0) ** 2 / 24) < 6
-        shuffles = control.users + treatment.users <= _MOST_SHUFFLED
-        if not is_normal and shuffles and _misleads_welch(skew, kurtosis, control.users, treatment.users):
+        can_permute = control.users + treatment.users <= _MOST_PERMUTED
+        if not is_normal and can_permute and _misleads_welch(skew, kurtosis, control.users, treatment.users):
             bins = bins_of(np.concatenate([a, b]), joined([of_a.counts, of_b.counts]))
-            null = shuffle(bins, control.users, treatment.users, generator(rng))
+            null = null_distribution(bins, control.users, treatment.users, generator(rng))
             return MeanContrast(control, treatment, Method.PERMUTATION, null)
     return MeanContrast(control, treatment)
 
@@ -124,7 +132,7 @@ def mean_contrast(a: Floats, b: Floats, of_a: Moments, of_b: Moments, rng: Rng =
 def summary_contrast(a: Sample, b: Sample, rng: Rng = None) -> MeanContrast:
     """Sums cannot show skew. Allow both for none and for that of revenue, which is zero for many users."""
     users, overall = a.users + b.users, a.users * a.mean + b.users * b.mean
-    if _testable(a, b) and min(a.mean, b.mean) >= 0 and overall > 0 and users <= _MOST_SHUFFLED:
+    if _testable(a, b) and min(a.mean, b.mean) >= 0 and overall > 0 and users <= _MOST_PERMUTED:
         squares = sum((each.users - 1) * each.variance + each.users * each.mean**2 for each in (a, b))
         spread = squares / overall * users / overall  # 1 + the squared coefficient of variation
         if 1.25 < spread <= users * 1.000001:
@@ -134,7 +142,7 @@ def summary_contrast(a: Sample, b: Sample, rng: Rng = None) -> MeanContrast:
                 growth = max(buyers / users * spread, 1)  # exp(sigma²) of the buyers' amounts
                 if _misleads_welch(growth * math.sqrt(spread), growth**3 * spread, a.users, b.users):
                     bins = assumed_bins(users, max(buyers, 1), math.sqrt(math.log(growth)))
-                    nulls.append(shuffle(bins, a.users, b.users, generator(rng)))
+                    nulls.append(null_distribution(bins, a.users, b.users, generator(rng)))
             if nulls:
                 return MeanContrast(a, b, Method.ASSUMED_SKEW, widest(nulls))
     return MeanContrast(a, b)

@@ -1,6 +1,6 @@
 """How Welch's statistic is spread when the groups are alike and the data is far from normal.
 
-Values are gathered in bins by rank, singly at the extremes and ever wider towards the middle. A shuffle
+Values are gathered in bins by rank, singly at the extremes and ever wider towards the middle. A permutation
 then only draws how many of each bin land in the smaller group, so its cost does not grow with the rows.
 """
 
@@ -15,7 +15,7 @@ from scipy import special
 from stats_core.ab.counted import Counts, Ranked
 from stats_core.inference import Floats
 
-SHUFFLES = 6000
+PERMUTATIONS = 6000
 _SCORES = np.linspace(-3, 3, 121)
 _FAR = 1000.0
 
@@ -27,7 +27,7 @@ class Bins(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Null:
+class NullDistribution:
     """The quantiles of a statistic at rising normal scores, to convert each into the other."""
 
     scores: Floats
@@ -40,12 +40,12 @@ class Null:
         return float(np.interp(statistic, self.quantiles, self.scores))
 
 
-def nearly_normal(t: Any, df: Any) -> Any:
-    """Student's t on about the normal's scale (Wallace 1959), so that shuffles of unlike df compare."""
+def t_to_z(t: Any, df: Any) -> Any:
+    """Student's t on about the normal's scale (Wallace 1959), so that permutations of unlike df compare."""
     return np.sign(t) * np.sqrt((df - 0.5) * np.log1p(t * t / df))
 
 
-def as_student(z: float, df: float) -> float:
+def z_to_t(z: float, df: float) -> float:
     return math.copysign(math.sqrt(df * math.expm1(min(z * z / (df - 0.5), 200))), z)
 
 
@@ -73,13 +73,13 @@ def assumed_bins(users: int, buyers: int, sigma: float) -> Bins:
     return Bins(np.append(users - buyers, sizes), np.append(0, means), np.append(0, variances))
 
 
-def shuffle(bins: Bins, control: int, treatment: int, rng: np.random.Generator) -> Null:
+def null_distribution(bins: Bins, control: int, treatment: int, rng: np.random.Generator) -> NullDistribution:
     """The permutation distribution of the statistic for treatment − control (Janssen 1997)."""
     sizes, means, variances = bins
     small, large = sorted((control, treatment))
     few = small < 10 * sizes.size and large < 10**6  # dealing them out singly is then the quicker way
     counts = rng.multivariate_hypergeometric(
-        sizes, small, SHUFFLES, method="count" if few else "marginals"
+        sizes, small, PERMUTATIONS, method="count" if few else "marginals"
     ).astype(float)
     within = np.sqrt(counts * (sizes - counts) * (variances / np.maximum(sizes - 1, 1)))
     within *= rng.standard_normal(counts.shape)
@@ -91,22 +91,22 @@ def shuffle(bins: Bins, control: int, treatment: int, rng: np.random.Generator) 
     v_large = np.maximum(rest_squares - rest**2 / large, floor) / (large * (large - 1.0))
     share = v_small / (v_small + v_large)
     df = 1 / (share**2 / (small - 1) + (1 - share) ** 2 / (large - 1))
-    draws = nearly_normal((sums / small - rest / large) / np.sqrt(v_small + v_large), df)
+    draws = t_to_z((sums / small - rest / large) / np.sqrt(v_small + v_large), df)
     draws = np.concatenate([draws, -draws]) if small == large else draws if treatment == small else -draws
-    # A hair outwards, so that a shuffle that ties with the data counts as at least as extreme.
+    # A hair outwards, so that a permutation that ties with the data counts as at least as extreme.
     quantiles = np.quantile(draws, special.ndtr(_SCORES)) + 1e-6 * _SCORES
-    # Past the reach of the shuffles, each tail goes on at its last slope, and at least at the normal's.
+    # Past the reach of the permutations, each tail goes on at its last slope, and at least at the normal's.
     down, up = max(quantiles[20] - quantiles[0], 1), max(quantiles[-1] - quantiles[-21], 1)
-    return Null(
+    return NullDistribution(
         np.concatenate([[_SCORES[0] - _FAR], _SCORES, [_SCORES[-1] + _FAR]]),
         np.concatenate([[quantiles[0] - _FAR * down], quantiles, [quantiles[-1] + _FAR * up]]),
     )
 
 
-def widest(nulls: list[Null]) -> Null:
+def widest(nulls: list[NullDistribution]) -> NullDistribution:
     """Each tail from whichever of these reaches furthest."""
     scores, quantiles = nulls[0].scores, np.array([each.quantiles for each in nulls])
-    return Null(scores, np.where(scores > 0, quantiles.max(axis=0), quantiles.min(axis=0)))
+    return NullDistribution(scores, np.where(scores > 0, quantiles.max(axis=0), quantiles.min(axis=0)))
 
 
 def _rank_edges(count: int) -> NDArray[np.int64]:

@@ -75,14 +75,14 @@ def are_running_totals(data: Table | pd.DataFrame, layout: Layout) -> bool | Non
     if not layout.users:
         return False
     table = replace(table, frame=frame[~total_rows(frame, within=[layout.arm])])
-    return _decide(table.frame, layout, *_follow(table, layout, layout.users))
+    return _decide(table.frame, layout, *_timeline(table, layout, layout.users))
 
 
 def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | None:
     """The order of the rows, if they are running totals."""
     if layout.running_totals is False:
         return None
-    timeline, counts = _follow(table, layout, users)
+    timeline, counts = _timeline(table, layout, users)
     running = layout.running_totals or _decide(table.frame, layout, timeline, counts)
     if running is None:
         raise InputError(msg("These may be running totals. Say whether they are, with “running_totals”."))
@@ -97,10 +97,10 @@ def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | Non
     return timeline if running else None
 
 
-def _follow(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
+def _timeline(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
     """The rows in order of time, and the columns that could only rise in a running total, users first."""
     frame = table.frame
-    clocks, doubtful = _clocks(frame, layout)
+    clocks, doubtful = _period_columns(frame, layout)
     outcomes = tallied(frame, users, [layout.arm, *clocks, *layout.segments])
     rows, timelines = np.arange(len(frame)), []
     for clock in clocks or (None,):
@@ -122,7 +122,7 @@ def _follow(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[st
     return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
 
 
-def _clocks(frame: pd.DataFrame, layout: Layout) -> tuple[list[str], bool]:
+def _period_columns(frame: pd.DataFrame, layout: Layout) -> tuple[list[str], bool]:
     """The columns that could hold the periods, likeliest first, and whether they could hold segments too."""
 
     def changing(names: Iterable[str | None]) -> list[str]:
@@ -175,13 +175,13 @@ def _decide(
         return named
     arms = pd.factorize(frame[layout.arm])[0]
     checked = layout.day is not None and timeline.clock == layout.day
-    running = named or _by_the_split(timeline, users, arms, checked=checked)
+    running = named or _likelier_by_split(timeline, users, arms, checked=checked)
     if any(map(timeline.falls, metrics)):
         return None if running else False
     return None if running and timeline.doubtful else running
 
 
-def _by_the_split(timeline: Timeline, users: Floats, arms: Rows, *, checked: bool) -> bool | None:
+def _likelier_by_split(timeline: Timeline, users: Floats, arms: Rows, *, checked: bool) -> bool | None:
     """Tell running totals from growing traffic by which of them makes the groups' sizes likelier.
 
     Chance splits each day's users afresh, whereas a running total carries yesterday's imbalance forward.

@@ -166,7 +166,10 @@ class _Reader:
             self.summary, unit = True, None
         elif frame[arm].count() == len(self.labels):
             raise InputError(
-                msg("A rate or an average alone cannot be tested. Add each group’s number of users.")
+                msg(
+                    "A rate or an average alone cannot be tested. Add a column with each group’s number of "
+                    "users, or type the numbers into the significance calculator."
+                )
             )
         else:
             guess = _NONE if self.summary else partial(rows.guess_unit, found.table, frame, arm)
@@ -181,10 +184,10 @@ class _Reader:
 
     def settle_metric(self) -> None:
         found, arm, users, probe = self.found, self.arm, self.found["users"], probe_of(self.frame)
-        twins = [
-            metrics.earlier_twin(name, self.results) for name in filter(metrics.is_outcome, self.results)
+        pre_period = [
+            metrics.pre_period_column(name, self.results) for name in filter(metrics.is_outcome, self.results)
         ]
-        self.results = _besides(self.results, *twins)
+        self.results = _besides(self.results, *pre_period)
         worded = _besides(metrics.in_words(probe, arm), found["day"])
         candidates = self.results + worded
         if users:
@@ -241,7 +244,7 @@ class _Reader:
             if repeats := _NONE if given else rows.guess_repeats(self.frame, self.arm, unit, metric):
                 found.settle(roles.REPEATS, repeats)
         found.settle(roles.PER, _NONE, rest)
-        found.settle(roles.BEFORE, Guess(metrics.earlier_twin(metric, rest), "evidence"), rest)
+        found.settle(roles.BEFORE, Guess(metrics.pre_period_column(metric, rest), "evidence"), rest)
 
     def _settle_sums(self, metric: str, users: str) -> None:
         found, day, rest = self.found, self.found["day"], _besides(self.numbers, metric)
@@ -262,8 +265,11 @@ class _Reader:
         later = order[order.index(self.arm) + 1 :] or order
         names = [name for name in results if name in later or metrics.is_outcome(name)]
         names = [name for name in names if metrics.is_result(probe, name)]
-        if self.found["users"]:
+        if users := self.found["users"]:
+            names = [name for name in names if not rows.is_earlier_step(probe, name, users)]
             names = [name for name, guess in self._testable(names).items() if guess.settled]
+        else:
+            names = [name for name in names if not metrics.describes_groups(probe, self.arm, name)]
         likeliest = metrics.by_likelihood(probe, names, self.arm)[:_MOST_OTHERS]
         return tuple(name for name in names if name in likeliest)
 

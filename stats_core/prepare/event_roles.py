@@ -159,7 +159,9 @@ class _Events:
     def _of(self, event: Any) -> Iterator[Metric]:
         noun = self.noun if event is None else as_text(event) + f" {self.noun}" * self.by_status
         rows = self.probe if event is None else self.probe[self.probe[self.column] == event]
-        marks = [name for name in self.sums if kind(rows[name]) is Kind.YES_NO or _is_mark(self.probe[name])]
+        marks = [
+            name for name in self.sums if kind(rows[name]) is Kind.YES_NO or signs.is_yes_no(self.probe[name])
+        ]
         users = rows[self.user]
         if not (self.is_log and users.nunique() == self.probe[self.user].nunique()):
             yield Metric(f"has {noun}", "any", event)
@@ -290,10 +292,6 @@ def _is_steady(probe: pd.DataFrame, user: str | list[str], name: str) -> bool:
     differing = rows.nunique(dropna=kind(probe[name]) is Kind.TEXT)[several] > 1
     sparse = kind(probe[name]) is not Kind.TEXT
     return not differing.any() if sparse else not differing.mean() > 0.1
-
-
-def _is_mark(column: pd.Series) -> bool:
-    return set(column.dropna().unique()) == {0, 1}
 
 
 def _names_events(name: str) -> bool:

@@ -203,7 +203,7 @@ def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Gu
     if _share(main[on], other[other_on]) >= 0.99:
         return Guess("join", "evidence", ("events", "none"))
     noun = event_roles.event_noun(name, other, other_on)
-    has_noes = any(set(other[each].dropna().unique()) == {0, 1} for each in signs.measures(other))
+    has_noes = any(signs.is_yes_no(other[each]) for each in signs.measures(other))
     sure = (signs.is_outcome(noun) or has_words(noun, *_HAPPENINGS)) and not has_noes
     why = msg("Not every user has a row in “{table}”.", table=name)
     return Guess("events", "evidence" if sure else "open", ("join", "none"), why)

@@ -171,7 +171,7 @@ def _columns_of_groups(frame: pd.DataFrame) -> tuple[list[str], Fit]:
         others = group_columns(frame.drop(columns=named))
         return named, _fit(certain=not (indicators or others))
     # Columns that are not named like groups must at least look like one thing measured several times.
-    values = [name for name in numbers if not _is_yes_no(frame[name])]
+    values = [name for name in numbers if not signs.is_yes_no(frame[name])]
     rows = probe_of(frame)
     unlabelled = len(frame) == 2 or not any(2 <= rows[name].nunique() < 10 for name in frame.columns)
     middles = rows[values].astype(float).median()
@@ -188,7 +188,7 @@ def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, 
         return {"unpivot": Fit.CERTAIN}
     values = frame[list(columns)].to_numpy(float, na_value=0)
     counts = (values % 1 == 0).all() and values.min() >= 0 and values.max() > 1
-    if counts and any(_is_yes_no(rest[name]) for name in rest):
+    if counts and any(signs.is_yes_no(rest[name]) for name in rest):
         return {"cross_table": Fit.CERTAIN}
     first = rest.iloc[:, 0]
     if kind(first) is Kind.TIME or is_period(first.name) or id_columns(rest):
@@ -357,7 +357,7 @@ def _filled(frame: pd.DataFrame, topic: Topic) -> Shape | None:
     stamps = [name for name in stamps if nouns[name] and frame[name].isna().mean() >= 0.05]
     known = [name for name in stamps if signs.is_outcome(nouns[name])]
     measures = signs.measures(frame)
-    wanted = not any(_is_yes_no(frame[name]) and signs.is_outcome(name) for name in measures)
+    wanted = not any(signs.is_yes_no(frame[name]) and signs.is_outcome(name) for name in measures)
 
     def steps(chosen: Sequence[str]) -> list[Step]:
         taken = list(frame.columns)
@@ -377,10 +377,6 @@ def _texts(frame: pd.DataFrame, name: str) -> list[str]:
 def _has_spread(cell: str) -> bool:
     found = re.match(SPREAD, cell.replace("−", "-").replace(",", ""))
     return bool(found and found[2])
-
-
-def _is_yes_no(column: pd.Series) -> bool:
-    return kind(column) is not Kind.TIME and set(column.head(5000).dropna().unique()) == {0, 1}
 
 
 def _counts_up(column: pd.Series) -> bool:

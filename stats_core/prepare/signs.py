@@ -7,10 +7,8 @@ from pathlib import PurePath
 import pandas as pd
 
 from stats_core.columns import Kind, columns_of, kind, measure_columns
-from stats_core.roles import direction, group_columns, id_columns, is_period, names_user, probe_of
+from stats_core.roles import direction, group_columns, id_columns, is_period, probe_of
 from stats_core.roles.groups import MOST_GROUPS
-
-names_people = names_user
 
 
 def label_columns(frame: pd.DataFrame, most: int = MOST_GROUPS) -> list[str]:
@@ -32,6 +30,12 @@ def measures(frame: pd.DataFrame) -> list[str]:
 def is_outcome(name: str) -> bool:
     """Whether a name is that of something that experiments set out to move, such as "purchase"."""
     return direction(name).settled
+
+
+def is_yes_no(column: pd.Series) -> bool:
+    """The first rows rule out most columns, which is quicker than reading them all."""
+    may_be = kind(column) is not Kind.TIME and set(column.head(1000).dropna().unique()) <= {0, 1}
+    return may_be and set(column.dropna().unique()) == {0, 1}
 
 
 def short_names(files: Sequence[str]) -> list[str]:

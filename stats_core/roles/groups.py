@@ -32,7 +32,7 @@ def group_support(name: str, labels: Sequence[Hashable]) -> int:
     control = baseline(labels, column=name)
     if control.settled and (named or has_words(name, *SOMETIMES_GROUPS)):
         return 1 + named + (as_text(control.value).upper() == "A")
-    return named
+    return named + bool(named and are_groups(labels))
 
 
 def group_columns(frame: pd.DataFrame) -> list[str]:

@@ -40,7 +40,7 @@ def results(analysis: ab.Analysis) -> tuple[list[Block], list[Block]]:
     }
     # The verdict rests on none of the folds, so they stay out of the report that is sent.
     depth = [Folded(title, blocks, page_only=True) for title, blocks in folds.items() if blocks]
-    return [lead], [_table(analysis), *_capped(analysis), *_steadied(analysis), *depth]
+    return [lead], [_table(analysis), *_capped(analysis), *_cuped(analysis), *depth]
 
 
 def checks(analysis: ab.Analysis) -> Block:
@@ -74,7 +74,7 @@ def _row(label: object, estimate: Estimate, good: int) -> Row:
     return Row(label, estimate, (GREEN if estimate.value * good > 0 else RED) if clear else BLUE)
 
 
-def _good(analysis: ab.Analysis, metric: ab.MetricResult) -> int:
+def _better_sign(analysis: ab.Analysis, metric: ab.MetricResult) -> int:
     return analysis.design.sign if metric is analysis.metrics[0] else metric.guard
 
 
@@ -84,7 +84,7 @@ def _label(analysis: ab.Analysis, name: object, variant: Hashable) -> object:
 
 def _absolute(analysis: ab.Analysis, metric: ab.MetricResult) -> Block:
     axis, scale = _axis(metric)
-    good = _good(analysis, metric)
+    good = _better_sign(analysis, metric)
     rows = [
         _row(str(label), each.difference.scaled(scale), good) for label, each in metric.comparisons.items()
     ]
@@ -96,7 +96,7 @@ def _absolute(analysis: ab.Analysis, metric: ab.MetricResult) -> Block:
 
 def _relative(analysis: ab.Analysis) -> Iterator[Block]:
     rows = [
-        _row(_label(analysis, metric_name(metric), label), each.relative, _good(analysis, metric))
+        _row(_label(analysis, metric_name(metric), label), each.relative, _better_sign(analysis, metric))
         for metric in analysis.metrics
         for label, each in metric.comparisons.items()
         if math.isfinite(each.relative.value)
@@ -175,7 +175,7 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
         )
 
 
-def _steadied(analysis: ab.Analysis) -> Iterator[Block]:
+def _cuped(analysis: ab.Analysis) -> Iterator[Block]:
     if (removed := analysis.metrics[0].variance_removed) is not None:
         text = msg(
             "CUPED: the primary metric is adjusted for each user’s value before the test, which cuts "

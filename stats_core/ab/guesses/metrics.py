@@ -140,17 +140,22 @@ def is_trait(name: str) -> bool:
     return is_period(name) or (name_words(name) or ("",))[-1] in _TRAITS or name in SEGMENTS
 
 
+def describes_groups(probe: pd.DataFrame, arm: str, name: str) -> bool:
+    """Whether each group has one value other than zero, as with its size. Rare events are zero in a probe."""
+    return bool(probe[name].any() and probe.groupby(arm)[name].nunique().max() == 1)
+
+
 def _is_yes_no(column: pd.Series) -> bool:
     return kind(column) is Kind.TEXT or is_binary(np.nan_to_num(as_floats(column)))
 
 
-def earlier_twin(metric: str, names: Sequence[str]) -> str | None:
+def pre_period_column(metric: str, names: Sequence[str]) -> str | None:
     """The same metric from before the test, such as "revenue_before"."""
     own = set(name_words(metric)) - {"post", "after"}
-    twins = [
+    pre_period = [
         name for name in names if name != metric and set(name_words(name)) - {*_EARLIER, "period"} == own
     ]
-    return find_column(twins, *_EARLIER)
+    return find_column(pre_period, *_EARLIER)
 
 
 def segment_columns(probe: pd.DataFrame, arm: str, besides: Sequence[str | None]) -> tuple[str, ...]:

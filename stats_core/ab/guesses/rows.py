@@ -40,7 +40,7 @@ _USERS = (
 _COUNTS = name_words("n count freq frequency total size")
 # Small numbers under these names are what one user did, and large ones are what a group did.
 _TRAFFIC = (*name_words("sessions visits views pageviews impressions sent trials"), "lượt truy cập")
-_FEWEST_IN_A_CROWD = 30
+_SMALLEST_DENOMINATOR = 30
 
 
 def guess_unit(table: Table, frame: pd.DataFrame, arm: str) -> Guess[str | None]:
@@ -133,11 +133,13 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
     sizes = frame[arm].value_counts()
     whole = [name for name in whole if not (probe[name] == probe[arm].map(sizes).astype(float)).all()]
     whole.sort(key=lambda name: has_words(name, *RUNNING))
-    crowds = [name for name in whole if probe[name].median() >= _FEWEST_IN_A_CROWD]
+    denominators = [name for name in whole if probe[name].median() >= _SMALLEST_DENOMINATOR]
     parts = whole if len(whole) > 1 else numbers
-    crowds = [name for name in crowds if any(_holds(probe, name, part) for part in parts if part != name)]
+    denominators = [
+        name for name in denominators if any(_holds(probe, name, part) for part in parts if part != name)
+    ]
     if summary and len(numbers) == 1 and len(frame) == 2 * frame[arm].nunique():
-        crowds = whole  # each group's two outcomes, and how many had each
+        denominators = whole  # each group's two outcomes, and how many had each
     named = (
         find_column(whole, *_USERS, exact=True)
         or next((name for name in whole if opposite(name, whole)), None)
@@ -145,20 +147,24 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
         or find_column(whole, *_COUNTS, exact=True)
     )
     if named:
-        large = named in crowds and probe[named].min() >= _FEWEST_IN_A_CROWD
+        large = named in denominators and probe[named].min() >= _SMALLEST_DENOMINATOR
         if summary or tallied(probe, named, [arm]) or (large and not has_words(named, "total", "size")):
             return Guess(named, "evidence")
-    traffic = [name for name in crowds if has_words(name, *_TRAFFIC)]
+    traffic = [name for name in denominators if has_words(name, *_TRAFFIC)]
     if not (
-        crowds := crowds if summary else [name for name in traffic if probe[name].min() >= _FEWEST_IN_A_CROWD]
+        denominators := denominators
+        if summary
+        else [name for name in traffic if probe[name].min() >= _SMALLEST_DENOMINATOR]
     ):
         return Guess(None, "evidence")
-    crowds.sort(key=lambda name: (name not in traffic, -probe[name].median()))
-    even = [name for name in crowds if split_test(frame.groupby(arm)[name].sum()).p_value > INVALID_BELOW]
+    denominators.sort(key=lambda name: (name not in traffic, -probe[name].median()))
+    even = [
+        name for name in denominators if split_test(frame.groupby(arm)[name].sum()).p_value > INVALID_BELOW
+    ]
     why = msg("Choose the step that all users reached. With none, each row counts as one observation.")
-    likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *crowds]
-    stated = [name for name in crowds if _is_denominator(probe, name, numbers)]
-    supported = crowds if len(crowds) == 1 and traffic else stated if len(stated) == 1 else []
+    likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *denominators]
+    stated = [name for name in denominators if _is_denominator(probe, name, numbers)]
+    supported = denominators if len(denominators) == 1 and traffic else stated if len(stated) == 1 else []
     return weigh([name for name in supported if name in even], likeliest, why=why)
 
 

@@ -211,6 +211,7 @@ def test_a_groups_size_beside_each_of_its_users_is_no_denominator():
     )
     frame["minutes"] = np.arange(100) // 2
     assert ab.analyze(frame).users == {"control": 50, "treatment": 50}
+    assert ab.understand(frame)["others"] == ("minutes",)
 
 
 def test_a_result_that_separates_the_groups_is_no_cluster():

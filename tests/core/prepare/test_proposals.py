@@ -180,3 +180,10 @@ def test_the_cases_of_models_and_latency(cases):
     assert runs.mean().tolist() == pytest.approx([1.30715, 1.00212])
     systems = prepare.table_for("latency", cases / "latency_column_per_system.csv", reshape="unpivot")
     assert systems.frame["system"].value_counts().to_dict() == {"docker": 16, "nanos": 16}
+
+
+def test_columns_that_end_in_short_names_of_groups_are_the_groups():
+    frame = pd.DataFrame({"tier": ["low", "high"] * 20, "score_con": range(40), "score_exp": range(5, 45)})
+    found = ab.understand(prepare.table_for("ab", frame))
+    assert found.table.frame.groupby("group")["value"].mean().tolist() == [19.5, 24.5]
+    assert found.answers["arm"].guess.settled

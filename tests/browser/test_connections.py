@@ -25,16 +25,9 @@ def test_a_table_in_postgres(browser, tmp_path):
             page.get_by_text("“old” refused the login").wait_for()
             tab.choose("Tables in", "checkout")
             page.get_by_text("This uses all 60,000 rows in “shop”").wait_for()
-            page.screenshot(path=os.environ["SHOTS"] + "1.png")
             page.get_by_text("queries, the last at").click()
             page.get_by_text("GROUP BY").first.wait_for()
             assert "s3cret" not in page.content() + page.url
-            page.get_by_text("Too large to upload").click()
-            tab.settle()
-            page.get_by_text("queries, the last at").evaluate("e => e.scrollIntoView()")
-            page.screenshot(path=os.environ["SHOTS"] + "2.png")
-            page.get_by_text("Too large to upload").evaluate("e => e.scrollIntoView()")
-            page.screenshot(path=os.environ["SHOTS"] + "3.png")
 
             page.get_by_role("combobox", name="Tables in").click()
             page.get_by_role("option", name="slow").click()

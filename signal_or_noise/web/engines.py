@@ -20,7 +20,7 @@ _MOST_SHOWN = 8
 
 
 class _Progress:
-    """Drawn where the answer will be, once queries have run for a moment."""
+    """Drawn at the foot of the window, once queries have run for a moment."""
 
     def __init__(self) -> None:
         # Cancel holds for one drawing of the page, so whatever is changed next runs as usual.
@@ -37,7 +37,7 @@ class _Progress:
             return
         if self.place is None:
             self.place = st.session_state["answer_place"].empty()
-            row = self.place.container(horizontal=True, vertical_alignment="center")
+            row = self.place.container(key="query-progress", horizontal=True, vertical_alignment="center")
             self.bar = row.empty()
             row.button(
                 label(msg("Cancel")),

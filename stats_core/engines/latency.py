@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import among, comparable, label, linear_bin, number, place, real
+from stats_core.engines.remote import Remote
 from stats_core.inference import Floats, generator
 from stats_core.latency.clustering import BATCHES, DesignEffect, Proportion, clustering, runs_test
 from stats_core.latency.layout import Layout
@@ -187,7 +188,7 @@ def count_requests(
         start = _after(table, layout, seconds)
         clock, bound = comparable(rows[layout.time], start)
         rows, arrivals = rows.filter(clock >= bound), arrivals[arrivals >= start]
-    times, bad = _durations(rows, layout, unit), _failed(table, rows, layout)
+    times, bad = _durations(remote, rows, layout, unit), _failed(table, rows, layout)
     times = (times >= 0).ifelse(times, None)
     keys = {"bin": _bin(times, sampled.times, limit)} | ({} if bad is None else {"bad": bad})
     if arrivals is not None:
@@ -271,13 +272,13 @@ def _after(table: Table, layout: Layout, seconds: float) -> Any:
     return first + (pd.Timedelta(seconds=seconds) if isinstance(first, pd.Timestamp) else seconds / step)
 
 
-def _durations(rows: Relation, layout: Layout, unit: str | None) -> Value:
+def _durations(remote: Remote, rows: Relation, layout: Layout, unit: str | None) -> Value:
     ends, own = rows[layout.column], layout.unit
     if layout.start is None:
         times = number(ends)
     elif ends.type().is_temporal():
-        (a, more), (b, less) = (_seconds(each.cast("timestamp")) for each in (ends, rows[layout.start]))
-        times, own, unit = number((a - b) * 1_000_000 + more - less), "us", unit or "ms"
+        end, start = (_microseconds(remote, each.cast("timestamp")) for each in (ends, rows[layout.start]))
+        times, own, unit = number(end - start), "us", unit or "ms"
     else:
         times = number(ends - rows[layout.start])
     if not (own and unit) or own == unit:
@@ -286,8 +287,12 @@ def _durations(rows: Relation, layout: Layout, unit: str | None) -> Value:
     return times * real(source / target) if source > target else times / real(target / source)
 
 
-def _seconds(moment: Value) -> tuple[Value, Value]:
-    return moment.truncate("s").epoch_seconds().cast("int64"), moment.microsecond().cast("int64")
+def _microseconds(remote: Remote, moment: Value) -> Value:
+    """Since 1970. Spark gives the fraction of a second only as text."""
+    fraction = moment.microsecond()
+    if not remote.compiles(fraction.as_table()):
+        fraction = (("0" + moment.cast("string").re_extract("[.][0-9]+", 0)).cast("float64") * 10**6).round()
+    return moment.truncate("s").epoch_seconds().cast("int64") * 10**6 + fraction
 
 
 def _failed(table: Table, rows: Relation, layout: Layout) -> Value | None:

@@ -121,12 +121,12 @@ class Remote:
         if user := _user_column(table):
             ids = table[user].cast("int64") if table[user].type().is_integer() else table[user]
             chosen = (ids.hash() % _HASHES).abs() < round(share * _HASHES)
-            if self._compiles(users := table.filter(ids.isnull().ifelse(ibis.random() < share, chosen))):
+            if self.compiles(users := table.filter(ids.isnull().ifelse(ibis.random() < share, chosen))):
                 rows = self.session.fetch(users.limit(2 * SAMPLE_ROWS))
                 if SAMPLE_ROWS / 2 < len(rows) < min(2 * SAMPLE_ROWS, 50 * rows[user].nunique(), self.rows):
                     return rows
         seeded = table.sample(share, seed=0)
-        return self.session.fetch(seeded if self._compiles(seeded) else table.sample(share))
+        return self.session.fetch(seeded if self.compiles(seeded) else table.sample(share))
 
     def stretch(self, time: str, sampled: pd.Series) -> pd.DataFrame:
         """Rows that follow one another in mid-run. A sample cannot show that neighbours are alike."""
@@ -145,7 +145,7 @@ class Remote:
         found = self.session.fetch(sizes.order_by([sizes["n"].desc(), *keys]).limit(most))
         return found.set_index("n").set_axis(list(columns), axis="columns")
 
-    def _compiles(self, relation: Relation) -> bool:
+    def compiles(self, relation: Relation) -> bool:
         from ibis.common.exceptions import IbisError
 
         def attempt(backend: Any) -> bool:

@@ -1,7 +1,5 @@
 """A PostgreSQL table on the page: its verdict, its queries, Cancel and a refused login."""
 
-import os
-
 from tests.browser.driver import Tab, serve
 from tests.engines import frames, servers
 
@@ -32,13 +30,10 @@ def test_a_table_in_postgres(browser, tmp_path):
             page.get_by_role("combobox", name="Tables in").click()
             page.get_by_role("option", name="slow").click()
             page.get_by_role("button", name="Cancel").wait_for()
-            page.wait_for_timeout(1500)
-            page.screenshot(path=os.environ["SHOTS"] + "4.png")
             page.get_by_role("button", name="Cancel").click()
             page.get_by_text("The query was cancelled").wait_for()
             page.get_by_text("This uses all 60,000 rows in “shop”").wait_for()
             tab.settle()
-            page.screenshot(path=os.environ["SHOTS"] + "5.png")
             with warehouse.connect() as connection:
                 assert not connection.execute(
                     "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'"

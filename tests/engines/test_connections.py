@@ -1,6 +1,8 @@
 """Naming connections, what they may do, and how they fail. Every server here is the test's own."""
 
+import html
 import json
+import re
 import time
 import traceback
 from concurrent.futures import CancelledError
@@ -14,6 +16,7 @@ from click.testing import CliRunner
 from signal_or_noise.cli import main
 from stats_core import InputError, Table, ab, correlation, engines, explore, latency, prepare
 from stats_core.engines import files
+from stats_core.engines.changes import as_sql
 from stats_core.engines.connections import SETTINGS_VARIABLE, connections
 from stats_core.engines.engine import watched
 from stats_core.tables import Limits
@@ -200,6 +203,48 @@ def test_what_the_sample_misses_is_asked_about():
     table = engines.remote.table_of(ibis.memtable(people))
     assert "test_account" not in set(table.frame["variant"])
     assert [each.option for each in ab.understand(table, metric="converted").questions] == ["skip_groups"]
+
+
+def test_every_query_compiles_for_the_back_ends_that_are_not_run():
+    people, log = frames.users(), frames.requests()
+    table, requests, orders = (
+        engines.remote.table_of(ibis.memtable(each)) for each in (people, log, frames.orders(people))
+    )
+    prepare.table_for("ab", {"users": table, "orders": orders}, within=7)
+    ab.analyze(table.where("device", contains="o"), metric="converted")
+    explore.compare_groups(table, outcome="revenue", by="device", measure="median")
+    explore.trend(table, time="assigned_at", value="minutes")
+    correlation.analyze(table, method="pearson", skip=["minutes_before", "revenue", "clicks"])
+    latency.analyze(requests, limit=100)
+    queries = [query.relation for each in (table, requests) for query in each.remote.session.queries]
+    for dialect in ("bigquery", "snowflake", "databricks", "trino", "clickhouse"):
+        for query in queries:
+            if not query.op().find(
+                (ibis.expr.operations.Hash, ibis.expr.operations.Sample)
+            ):  # these have fallbacks
+                assert as_sql(query, dialect).startswith(("SELECT", "WITH"))
+
+
+def test_commands_take_folders_and_their_snippets_give_the_same(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    people = frames.users()[["user_id", "variant", "assigned_at"]]
+    tables = {"before": frames.requests(), "after": frames.requests(seed=4, slower=1.4)}
+    for name, frame in (tables | {"users": people, "orders": frames.orders(people)}).items():
+        (tmp_path / name).mkdir()
+        write_parquet(frame, tmp_path / name / "part-0.parquet")
+
+    def result(*arguments):
+        done = CliRunner().invoke(main, [*arguments, "--json", "--html", "report.html"])
+        page = (tmp_path / "report.html").read_text()
+        assert "This uses all" in page
+        return json.loads(done.stdout)["result"], page
+
+    assert result("latency", "before", "after")[0]["verdict"] == "slower"
+    found, page = result("ab", "read", "users", "orders", "--metric", "order amount")
+    exec(
+        html.unescape(re.search(r"from stats_core import.*print\(result\)", page, re.DOTALL)[0]), scope := {}
+    )
+    assert scope["result"].users == found["users"]
 
 
 def test_rare_outcomes_and_rare_groups_are_counted():

@@ -201,9 +201,11 @@ def test_the_copied_query_runs_there(stored, people):
         ab.understand(people, metric="revenue", blanks_as_zero=True, others=["converted"]).require().arguments
     )
     query = summary_query(Table(people), roles, ab.gather(people, ab.Layout.of(roles)), name)
-    rows = table.remote.session.engine.call(
-        lambda backend: backend.sql(as_sql(query, backend.name)).execute()
-    )
+
+    def run(backend):
+        return backend.sql(as_sql(query, backend.name), schema=query.schema()).execute()
+
+    rows = table.remote.session.engine.call(run)
     same_analysis(ab.analyze(read_table(rows.to_csv(index=False).encode())), ab.analyze(people, **roles))
 
 
@@ -214,3 +216,27 @@ def test_spark_has_two_workers_and_stops_a_query_that_takes_too_long(spark):
         engines.open_table("brief:endless")
     assert spark.session.range(3).count() == 3  # which would wait for ever behind a query that went on
     assert len(psutil.Process(spark.session.sparkContext._gateway.proc.pid).children()) == 2
+
+
+def test_other_steps_run_there(stored, people):
+    frame = people.head(4000)[["user_id", "variant", "assigned_at", "minutes", "clicks"]]
+    steps = [
+        prepare.Define("weekday", "assigned_at", "date_part", "weekday"),
+        prepare.Define("pace", "minutes", "divided_by", "clicks"),
+        prepare.Stack(("again",), ("first", "second")),
+    ]
+
+    def counts(table):
+        table = prepare.apply({"": table, "again": table}, steps).where("weekday", contains="S")
+        return table.where("pace", above=2.5).where("file", one_of=["first"]).rows
+
+    assert counts(stored(frame)) == counts(frame) > 100
+
+
+@pytest.mark.parametrize("stored", ["duckdb", "postgres"], indirect=True)
+def test_an_event_log_is_prepared_there(stored, people):
+    exposed = people[["user_id", "variant"]].assign(event="exposure", time=people["assigned_at"])
+    bought = frames.orders(people).rename(columns={"ordered_at": "time"}).drop(columns="order_id")
+    log = pd.concat([exposed, bought.assign(event="purchase")], ignore_index=True).sort_values("time")
+    ours, theirs = (prepare.table_for("ab", each) for each in (stored(log), log))
+    same_analysis(*(ab.analyze(each, metric="has purchase", others=[]) for each in (ours, theirs)))

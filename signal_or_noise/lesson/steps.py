@@ -66,7 +66,7 @@ DESCRIBING, CORRELATION, SIGNIFICANCE, SAMPLE_SIZE, FITTING, BATCHNORM, PERFORMA
         6,
         msg("Batch normalisation"),
         msg("What does BatchNorm really do?"),
-        msg("It normalises with the batch’s statistics in training, and with running averages afterwards."),
+        msg("BatchNorm uses the batch’s statistics in training, and running averages afterwards."),
         "batchnorm",
     ),
     Part(

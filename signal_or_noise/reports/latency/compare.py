@@ -9,6 +9,7 @@ import pandas as pd
 
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
+from signal_or_noise.figures.labels import shortened
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report
 from signal_or_noise.reports.latency import wording
@@ -101,7 +102,9 @@ def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     if rate and found.verdict is Found.FAILING:
         yield rate
     if group is not None and (relative := found.groups[group].percentiles[lead].relative):
-        yield _change_figure(msg("Change in {p}, {group}", p=percentile_name(lead), group=group), relative)
+        yield _change_figure(
+            msg("Change in {p}, {group}", p=percentile_name(lead), group=shortened([group])[0]), relative
+        )
     neighbour = min(KEY_PERCENTILES, key=lambda p: abs(p - lead))
     for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
         if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):

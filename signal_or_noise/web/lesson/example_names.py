@@ -45,7 +45,7 @@ NAMES = (*FEATURES.values(), *_SHOP, *_CHECKOUT, *_MODELS, *_TAXIS, *_HOMES, *_S
 def translated(example: Dataset, language: str) -> Dataset:
     frame, say = example.frame, voice(language).say
     names = {str(name): say(name) for name in NAMES if say(name) != str(name)}
-    held = set(frame.select_dtypes("str").to_numpy().ravel()) if names else set()
+    held: set[object] = set(frame.select_dtypes("str").to_numpy().ravel())
     columns = {name: names[name] for name in frame.columns if name in names}
     labels = {name: said for name, said in names.items() if name in held}
     if not (columns or labels):

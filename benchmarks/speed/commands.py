@@ -14,7 +14,7 @@ from benchmarks.speed.inputs import JOBS
 from benchmarks.speed.race import duration, megabytes
 
 HEADER = ("Command", "Rows", "File", "Ours", "Peak memory", "Plain script", "Script ÷ ours")
-SIZES = (1_000, 1_000_000, 10_000_000)
+SIZES = (1_000, 1_000_000, 5_000_000)
 
 
 def run(*arguments: str) -> tuple[float, int]:

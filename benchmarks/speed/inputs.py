@@ -96,4 +96,12 @@ JOBS = [
         "from sklearn.metrics import roc_auc_score\n"
         "print([roc_auc_score(frame.label, frame[name]) for name in ('old', 'new')])",
     ),
+    Job(
+        "Explore, 9 columns",
+        "explore",
+        "explore",
+        measurements,
+        "pandas",
+        "print(frame.describe(), frame.corr(numeric_only=True), frame.groupby('region').mean())",
+    ),
 ]

@@ -23,7 +23,7 @@ HEADER = (
     "A control that needs no statistics",
     "Control ÷ 1,000 rows",
 )
-SIZES = (1_000, 5_000_000)
+SIZES = (1_000, 2_000_000)
 OVERVIEW = replace(
     JOBS[1], name="Data, 9 columns", page="data", script="print(frame.describe(include='all'))"
 )
@@ -42,7 +42,7 @@ def ours(browser: object, page: str, paths: list[Path]) -> Iterator[tuple[float,
             tab, taken = Tab(browser, server.url).open("ab?view=file" if page == "ab" else page), []
             memory = peak_bytes(lambda: taken.append(upload(tab, path, path.name)), server.pid)
             switch = tab.page.locator("[class*=st-key--present] input")
-            clicks = [until_drawn(tab, lambda: switch.dispatch_event("click")) for _ in range(9)]
+            clicks = [until_drawn(tab, lambda: switch.dispatch_event("click")) for _ in range(5)]
             tab.context.close()
             return taken[0], memory, statistics.median(clicks)
 

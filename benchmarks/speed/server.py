@@ -18,6 +18,7 @@ from benchmarks.speed.visitor import PAGES
 from tests.browser.driver import Tab, chromium, serve
 
 HEADER = ("What", "Ours", "Compared with", "Ratio")
+ROWS, LAUNCHES = 5_000_000, 3
 
 
 def first_chart(browser: object, page: str, serving: AbstractContextManager) -> float:
@@ -31,11 +32,11 @@ def first_chart(browser: object, page: str, serving: AbstractContextManager) -> 
 
 
 def launches(browser: object) -> Iterator[list[str]]:
-    peer = statistics.median(first_chart(browser, "", serve_plain(ONE_CHART)) for _ in range(3))
+    peer = statistics.median(first_chart(browser, "", serve_plain(ONE_CHART)) for _ in range(LAUNCHES))
     against = f"{duration(peer)} (a one-chart app)"
     for page in PAGES:
         ours = statistics.median(
-            first_chart(browser, page, serve(stdout=subprocess.DEVNULL)) for _ in range(3)
+            first_chart(browser, page, serve(stdout=subprocess.DEVNULL)) for _ in range(LAUNCHES)
         )
         yield [f"Launch to first chart, `{page}`", duration(ours), against, at_most(ours / peer, 1.5)]
 
@@ -44,24 +45,21 @@ def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
     soon = {**os.environ, "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "8"}
     with serve(stdout=subprocess.DEVNULL, env=soon) as server:
 
-        def visit(rows: int) -> tuple[int, int]:
-            tab = (
-                Tab(browser, server.url).open(f"latency{server.as_owner}").upload(JOBS[0].write(folder, rows))
-            )
-            tab.page.get_by_test_id("stMain").get_by_text(f"latency-{rows}.csv").first.wait_for(
-                state="attached"
-            )
+        def visit(path: Path) -> tuple[int, int]:
+            tab = Tab(browser, server.url).open(f"latency{server.as_owner}").upload(path)
+            tab.page.get_by_test_id("stMain").get_by_text(path.name).first.wait_for(state="attached")
             tab.settle()
             during = psutil.Process(server.pid).memory_info().rss
             tab.context.close()
             time.sleep(8)
             return during, psutil.Process(server.pid).memory_info().rss
 
-        _, before = visit(1000)
+        _, before = visit(JOBS[0].write(folder, 1000))
+        large = JOBS[0].write(folder, ROWS)
         for number in (1, 2, 3):
-            during, after = visit(5_000_000)
+            during, after = visit(large)
             yield [
-                f"Memory after session {number} of 5 million rows has closed",
+                f"Memory after session {number} of {ROWS:,} rows has closed",
                 megabytes(after),
                 f"{megabytes(before)} before any, {megabytes(during)} while open",
                 f"{(during - after) / (during - before):.0%} given back",

@@ -56,6 +56,8 @@ def change(
     measurable = len(before) + len(after) >= FEWEST_RUNS and not rates
     if measurable and all(run.value > 0 for run in (*before, *after)):
         old, new = _across_runs(before, after, confidence)
+    elif len(before) == len(after) == 1:
+        (old,), (new,) = before, after
     else:
         old, new = _spanning(before, after), _spanning(after, before)
     gap = new.value - old.value

@@ -1,4 +1,4 @@
-"""What Streamlit's page cannot do by itself: declare its language, and report a chart's own slider."""
+"""What Streamlit's page cannot do by itself: declare its language, and report sliders and refused files."""
 
 import streamlit as st
 
@@ -11,7 +11,14 @@ _SCRIPT = (ASSETS / "bridge.js").read_text("utf-8")
 
 def mount() -> None:
     bridge = st.components.v2.component("bridge", js=_SCRIPT)
-    bridge(key="bridge", data=style().language, on_dragged_change=_take_slider)
+    data = {"language": style().language, "uploadBytes": st.get_option("server.maxUploadSize") * 10**6}
+    bridge(key="bridge", data=data, on_dragged_change=_take_slider, on_oversized_change=lambda: None)
+
+
+def oversized() -> list[str]:
+    """The names of the files last given to an upload box that it may have found too large."""
+    names = st.session_state.get("bridge", {}).get("oversized")
+    return list(map(str, names)) if isinstance(names, list) else []
 
 
 def _take_slider() -> None:

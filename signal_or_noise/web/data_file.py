@@ -18,7 +18,7 @@ from signal_or_noise.preparing import with_steps
 from signal_or_noise.web import cache, jobs
 from signal_or_noise.web.visitor import style
 from signal_or_noise.workspace import budget, snapshots
-from signal_or_noise.workspace.access import Person
+from signal_or_noise.workspace.access import OWNER, Person
 from signal_or_noise.workspace.footprint import footprint
 from signal_or_noise.workspace.spaces import Workspace, workspace_of
 from stats_core import InputError, Table, engines, prepare, read_table
@@ -261,7 +261,7 @@ class DataFile:
                 limit=round(most / MB),
             )
             raise InputError(problem)
-        if store.folder and table.frame.size > _SNAPSHOT_CELLS:
+        if self.workspace.on_own_disk and table.frame.size > _SNAPSHOT_CELLS:
             threading.Thread(
                 target=snapshots.save, args=(store, self.key, options, table), daemon=True
             ).start()
@@ -274,6 +274,16 @@ def files_in(workspace: Workspace) -> dict[str, DataFile]:
         key: DataFile(workspace, key, each["name"], each["path"], in_engine=each.get("in_engine", False))
         for key, each in held
     }
+
+
+def restore_current() -> None:
+    """Bring back the owner's current table, if it is large, before any page asks for it."""
+    workspace = workspace_of(OWNER)
+    with suppress(InputError), jobs.running(by=OWNER, on_page=False):  # a page will say what is wrong
+        key = workspace.get("current", "file", "")
+        if workspace.get("snapshots", key) and (held := workspace.get("files", key)):
+            file = DataFile(workspace, key, held["name"], held["path"])
+            _unfit(lambda: file._as_read(file.options or {}))
 
 
 def open_to(person: Person) -> dict[str, engines.Connection]:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from signal_or_noise.reports.blocks import Verdict
-from signal_or_noise.web import draw, internals, links, uploads
+from signal_or_noise.web import bridge, draw, internals, links, uploads
 from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.visitor import label, workspace
 from signal_or_noise.workspace import settings
@@ -36,6 +36,12 @@ def _take(place: str, key: str) -> None:
         except InputError as error:
             space.notify(_about(upload.name, error.message))
         internals.release_upload(upload.file_id)
+    for name in bridge.oversized():  # the box's own complaint goes when it starts again
+        if name not in {getattr(each, "name", None) for each in boxed}:
+            limit = st.get_option("server.maxUploadSize")
+            space.notify(
+                _about(name, msg("It was not added, as a file may take up to {size} MB.", size=limit))
+            )
     st.session_state["last_box"] = place
     st.session_state["uploads_taken"] = st.session_state.get("uploads_taken", 0) + 1
 
@@ -83,7 +89,11 @@ def where_kept() -> Message:
         )
     if space.person.is_owner:
         return msg("Your work is kept in {folder}.", folder=str(space.store.folder))
-    return msg("Only this browser can see your work. It is kept on the server’s disk until you remove it.")
+    return msg(
+        "Only this browser can see your work. It is kept on the server’s disk until you remove it or have "
+        "been away for {days} days.",
+        days=settings.VISITOR_DAYS_ON_DISK,
+    )
 
 
 def _row(file: DataFile) -> None:

@@ -1,4 +1,4 @@
-"""What the server does by itself: load libraries ahead of need, and give back closed sessions' memory."""
+"""What the server does by itself: load what pages will need, and give back closed sessions' memory."""
 
 import asyncio
 import ctypes
@@ -18,7 +18,7 @@ import streamlit as st
 from signal_or_noise import classroom
 from signal_or_noise.web import internals, worker
 from signal_or_noise.web.batchnorm_torch import torch_problem
-from signal_or_noise.workspace import access
+from signal_or_noise.workspace import access, settings
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
@@ -48,7 +48,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not st.get_option("logger.hideWelcomeMessage"):  # started by `streamlit run`, not by the launcher
         url = f"http://{st.get_option('server.address') or 'localhost'}:{st.get_option('server.port')}"
         print(f"To keep your work on this computer, open {access.owner_address(url)}", flush=True)
-    threading.Thread(target=_load_libraries, daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
@@ -59,6 +59,12 @@ def _keep_one_small_heap() -> None:
     """Else each thread gets a heap, large arrays stretch it, and small objects pin it at that size."""
     for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**20), (_M_TRIM_THRESHOLD, 2**23)):
         ctypes.CDLL(None).mallopt(option, value)
+
+
+def _warm_up() -> None:
+    _load_libraries()
+    if settings.data_folder().exists():
+        import_module("signal_or_noise.web.data_file").restore_current()
 
 
 def _load_libraries() -> None:
@@ -112,6 +118,7 @@ def _release(present: set[access.Person]) -> None:
 
     for person in present:
         spaces.workspace_of(person)  # an open tab keeps its workspace
+    spaces.delete_expired()
     spaces.close_idle()
     results.forget_absent(present)
     results.measure_again()

@@ -27,16 +27,20 @@ Progress = Callable[[float], object]
 _heavy_turn = threading.Lock()
 # Each page that works on a large table holds it, and a few times as much again, until it is drawn.
 _places_for_large = threading.Semaphore(2)
+# A page whose job turns out to be long moves to one of these, so that others' uploads need not wait for it.
+_places_for_long = threading.Semaphore(2)
+_LONG_SECONDS = 1.0
 
 
 @dataclass
 class Run:
-    """One drawing of a page, or one job in its own thread. Only the former may call Streamlit."""
+    """One drawing of a page, or work in its own thread. Only what is `on_page` may call Streamlit."""
 
     person: Person
     job: Entry | None = None
+    on_page: bool = True
     used: list[Entry] = field(default_factory=list)
-    has_place: bool = False
+    place: threading.Semaphore | None = None
     computing: int = 0
 
 
@@ -44,32 +48,39 @@ current: ContextVar[Run | None] = ContextVar("run", default=None)
 
 
 @contextmanager
-def running(job: Entry | None = None, by: Person | None = None) -> Iterator[Run]:
+def running(job: Entry | None = None, by: Person | None = None, *, on_page: bool = True) -> Iterator[Run]:
     """Nothing that is computed or reused inside it is dropped before it ends."""
     if run := current.get():
         yield run
         return
-    token = current.set(run := Run(by or person(), job))
+    token = current.set(run := Run(by or person(), job, on_page))
     try:
         yield run
     finally:
         current.reset(token)
         results.release(run.used)
-        if run.has_place:
-            _places_for_large.release()
+        if run.place:
+            run.place.release()
             results.trim()
 
 
 def wait_for_place() -> None:
     """Call this before working on a large table. Work on small ones never waits."""
     run = current.get()
-    if run is None or run.job or run.has_place:
+    if run is None or not run.on_page or run.place or _move(run, _places_for_large):
         return
-    run.has_place = _places_for_large.acquire(blocking=False)
-    with nullcontext() if run.has_place else st.spinner(label(msg("Waiting for other visitors’ work…"))):
-        while not run.has_place:
+    with st.spinner(label(msg("Waiting for other visitors’ work…"))):
+        while not _move(run, _places_for_large, _POLL_SECONDS):
             _still_wanted(run)
-            run.has_place = _places_for_large.acquire(timeout=_POLL_SECONDS)
+
+
+def _move(run: Run, places: threading.Semaphore, seconds: float = 0) -> bool:
+    """Take one of these places, if one is free in time, and give up any other."""
+    if taken := places.acquire(timeout=seconds):
+        if run.place:
+            run.place.release()
+        run.place = places
+    return taken
 
 
 def see_through(
@@ -83,19 +94,21 @@ def see_through(
     doing: Message,
 ) -> None:
     """Return once the entry has its outcome, whether this caller computes it or another already does."""
-    with nullcontext() if run.job or run.computing else st.spinner(label(doing)):
+    with st.spinner(label(doing)) if run.on_page and not run.computing else nullcontext():
         if results.claim(entry):
-            if run.job or not (heavy or reports):
+            if not (run.on_page and (heavy or reports)):
                 _fill(run, entry, work)
             else:
                 threading.Thread(target=_job, args=(run.person, entry, work, heavy), daemon=True).start()
-        bar = None
+        bar, long_from = None, time.monotonic() + _LONG_SECONDS
         while not wait([entry.outcome], _POLL_SECONDS).done:
             entry.wanted_at = time.monotonic()
             _still_wanted(run)
-            if entry.querying and not run.job and (watch := watcher.get()):
+            if run.place is _places_for_large and entry.wanted_at > long_from:
+                _move(run, _places_for_long)
+            if entry.querying and run.on_page and (watch := watcher.get()):
                 watch(entry.share_done)
-            elif entry.share_done is not None and not run.job:
+            elif entry.share_done is not None and run.on_page:
                 bar = bar or st.empty()
                 (show or bar.progress)(entry.share_done)
         if bar:
@@ -115,7 +128,7 @@ def _job(by: Person, entry: Entry, work: Callable[[Progress], Any], heavy: bool)
         entry.querying, entry.share_done = True, share
         _still_wanted(run)
 
-    with running(entry, by) as run, watched(querying):
+    with running(entry, by, on_page=False) as run, watched(querying):
         _fill(run, entry, in_turn if heavy else work)
 
 
@@ -145,7 +158,7 @@ def _fill(run: Run, entry: Entry, work: Callable[[Progress], Any]) -> None:
 
 
 def _still_wanted(run: Run) -> None:
-    if run.job is None:
+    if run.on_page:
         st.session_state.get("person")  # Streamlit stops an outdated run when it touches the session
-    elif time.monotonic() - run.job.wanted_at > PATIENCE_SECONDS:
+    elif run.job and time.monotonic() - run.job.wanted_at > PATIENCE_SECONDS:
         raise CancelledError

@@ -1,7 +1,10 @@
 """How many bytes of memory files and results may take, for each person and in all."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from signal_or_noise import classroom
 from signal_or_noise.workspace.access import Person
@@ -9,7 +12,10 @@ from stats_core.tables import Limits
 from stats_core.tables.limits import MB
 
 CLASSROOM_MB, CLASSROOM_VISITOR_MB, CLASSROOM_FILES_MB, CLASSROOM_FILES = 1300, 300, 25, 3
+VISITORS_DISK_MB = 5000
 CLASSROOM_LIMITS = Limits(file_mb=classroom.UPLOAD_MB, unpacked_mb=60, columns=2000, cells=5_000_000)
+# Where a container sees its own limit, in control groups of version 2 and 1.
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,27 @@ class Budget:
 
 
 def in_all() -> Budget:
-    import psutil
-
-    usual = CLASSROOM_MB * MB if classroom.is_open() else psutil.virtual_memory().total // 2
+    half = machine_memory() // 2
+    usual = min(CLASSROOM_MB * MB, half) if classroom.is_open() else half
     memory = _set_by("SIGNAL_OR_NOISE_MEMORY_MB") or usual
     return Budget(memory, memory * 8 // 10)
+
+
+@cache
+def machine_memory() -> int:
+    """Or the container's limit, where that is less."""
+    import psutil
+
+    memory: int = psutil.virtual_memory().total
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            memory = min(memory, int(path.read_text("ascii")))
+    return memory
+
+
+def visitors_disk() -> int:
+    """What all visitors together may keep on disk, where the host allows that."""
+    return _set_by("SIGNAL_OR_NOISE_VISITOR_DISK_MB") or VISITORS_DISK_MB * MB
 
 
 def of(person: Person) -> Budget:

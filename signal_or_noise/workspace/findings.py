@@ -76,7 +76,7 @@ def save(
 ) -> Finding:
     """Keep a report whole, or raise. What was chosen on the `other_pages` is no part of it."""
     content = json.dumps({language: freeze(report, language) for language in LANGUAGES}).encode()
-    if not workspace.store.folder and (refusal := room.refusal(workspace, len(content))):
+    if not workspace.on_own_disk and (refusal := room.refusal(workspace, len(content))):
         raise InputError(refusal)
     files: dict[str, str | None] = {each.source_key: None for each in report.sources if each.is_example}
     for key, held in workspace.items("files").items():

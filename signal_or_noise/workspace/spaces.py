@@ -1,7 +1,10 @@
 """Each person's workspace, for as long as the server holds it."""
 
+import os
+import shutil
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,6 +67,11 @@ class Workspace:
             self.notices.append(notice)
 
     @property
+    def on_own_disk(self) -> bool:
+        """What the owner keeps on their own disk has no limit."""
+        return self.person.is_owner and self.store.folder is not None
+
+    @property
     def bytes_in_memory(self) -> int:
         """Of what cannot be computed again, with the uploads that are on their way."""
         on_the_way = sum(size for since, size in self.arriving if time.monotonic() - since < _ARRIVAL_SECONDS)
@@ -95,11 +103,24 @@ def close_idle() -> None:
             del _open[person]
 
 
+def delete_expired() -> None:
+    """Delete from the disk the work of visitors who have been away for weeks. A folder's date tells."""
+    since = time.time() - settings.VISITOR_DAYS_ON_DISK * 24 * 3600
+    for folder in settings.visitors_folder().glob("*"):
+        with _lock, suppress(OSError):
+            if Person(folder.name) in _open:
+                os.utime(folder)
+            elif folder.stat().st_mtime < since:
+                shutil.rmtree(folder)
+
+
 def _opened(person: Person) -> Workspace:
     if not (person.is_owner or settings.visitors_on_disk()):
         return Workspace(person, Store())
-    name = "workspace" if person.is_owner else f"visitors/{person.id}"
+    folder = (
+        settings.data_folder() / "workspace" if person.is_owner else settings.visitors_folder() / person.id
+    )
     try:
-        return Workspace(person, Store(settings.data_folder() / name))
+        return Workspace(person, Store(folder))
     except StoreError as error:
         return Workspace(person, Store(), error.message)

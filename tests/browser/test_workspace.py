@@ -133,3 +133,13 @@ def test_an_upload_past_the_budget_is_turned_away_on_arrival(browser, harmful_fi
         assert tab.page.locator(".sn-verdict").inner_text().startswith("Harmful")
         assert tab.faults == []
         tab.context.close()
+
+
+def test_an_oversized_file_beside_a_good_one_is_named(browser, harmful_file, tmp_path):
+    (tmp_path / "huge.csv").write_text("a,b\n" * 600_000)
+    with serve(env={**os.environ, "STREAMLIT_SERVER_MAX_UPLOAD_SIZE": "2"}) as server:
+        tab = Tab(browser, server.url).open("data").upload(tmp_path / "huge.csv", harmful_file)
+        assert "“huge.csv”: It was not added, as a file may take up to 2 MB." in tab.text
+        (tmp_path / "next.csv").write_text("a,b\n1,2\n3,4\n")
+        assert "huge.csv" not in tab.upload(tmp_path / "next.csv").text
+        tab.context.close()

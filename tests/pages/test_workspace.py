@@ -1,14 +1,16 @@
+import os
 import sqlite3
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.text import report_markdown
 from signal_or_noise.language import voice
 from signal_or_noise.web import data_file, keeping
-from signal_or_noise.workspace import settings, spaces
+from signal_or_noise.workspace import budget, settings, spaces
 from signal_or_noise.workspace.access import OWNER
 from signal_or_noise.workspace.results import results
 from signal_or_noise.workspace.store import Store, StoreError
@@ -18,6 +20,7 @@ from tests.support import Visit, harmful_test
 
 EXAMPLE = "Example data, not yours"
 REQUEST = "not in your workspace"
+WORDS = b"text\n" + (b"word " * 200 + b"\n") * 1500
 OTHER = ("other.csv", b"x,y\n" + b"".join(b"%d,%d\n" % (n * 7 % 11, n * 5 % 13) for n in range(30)))
 
 
@@ -80,6 +83,38 @@ def test_a_host_can_keep_visitors_work_on_disk(home, monkeypatch):
     restart()
     assert reloaded(visit, "ab").verdict == visit.verdict
     assert REQUEST in Visit("ab", **visit.link).verdict
+
+
+def test_visitors_on_disk_have_a_limit_each_and_in_all(home, monkeypatch):
+    monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_STORAGE", "disk")
+    monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_MB", "4")
+    monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_DISK_MB", "2.5")
+    visit = Visit("data").upload(("a.csv", WORDS), ("b.csv", WORDS))
+    assert "“b.csv”: Your files and findings may take 2 MB" in visit.text
+    restart()
+    assert "no room for more files" in Visit("data").upload(("c.csv", WORDS)).text
+    assert "1,500 rows" in Visit("data", person=OWNER).upload(("c.csv", WORDS)).verdict
+
+
+def test_only_the_work_of_a_visitor_who_stays_away_expires(home, monkeypatch):
+    monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_STORAGE", "disk")
+    gone, recent, back = (Visit("data").upload(OTHER).person for _ in range(3))
+    restart()
+    for person, days in ((gone, 31), (recent, 29), (back, 31)):
+        os.utime(home / "visitors" / person.id, (time.time() - days * 24 * 3600,) * 2)
+    spaces.workspace_of(back)
+    for _ in range(2):
+        spaces.delete_expired()
+        restart()
+    assert {folder.name for folder in home.glob("visitors/*")} == {recent.id, back.id}
+
+
+@pytest.mark.parametrize(("limit", "binds"), [("536870912", True), ("max", False), (str(2**63), False)])
+def test_the_memory_budget_keeps_to_a_containers_limit(tmp_path, monkeypatch, limit, binds):
+    (tmp_path / "limit").write_text(f"{limit}\n")
+    monkeypatch.setattr(budget, "CONTAINER_LIMITS", (tmp_path / "absent", tmp_path / "limit"))
+    monkeypatch.setattr(budget, "machine_memory", budget.machine_memory.__wrapped__)
+    assert budget.in_all().memory == (2**28 if binds else psutil.virtual_memory().total // 2)
 
 
 def test_removing_a_file_deletes_it_and_what_was_said_about_it(home):
@@ -162,6 +197,8 @@ def test_a_large_table_comes_back_from_its_snapshot_as_it_was(home, monkeypatch)
         assert time.monotonic() < deadline
     restart()
     monkeypatch.setattr(data_file, "read_table", None)
+    data_file.restore_current()
+    monkeypatch.setattr(data_file.snapshots, "load", None)
     assert Visit("data", person=OWNER).text == visit.run().text
     after = files(visit)[0].dataset.table
     pd.testing.assert_frame_equal(after.frame, before.frame)
@@ -201,11 +238,10 @@ def test_a_workspace_that_cannot_be_opened_is_left_untouched(home, fault):
 def test_an_upload_past_the_budget_is_refused_with_a_sentence(home, monkeypatch):
     monkeypatch.setenv("SIGNAL_OR_NOISE_VISITOR_MB", "4")
     monkeypatch.setenv("SIGNAL_OR_NOISE_MEMORY_MB", "3.5")
-    content = b"text\n" + (b"word " * 200 + b"\n") * 1500
-    visit = Visit("data").upload(("a.csv", content), ("b.csv", content))
+    visit = Visit("data").upload(("a.csv", WORDS), ("b.csv", WORDS))
     assert "“b.csv”: Your files and findings may take 2 MB" in visit.text
     assert "1,500 rows" in visit.verdict
-    assert "no room for more files" in Visit("data").upload(("c.csv", content)).text
+    assert "no room for more files" in Visit("data").upload(("c.csv", WORDS)).text
 
 
 def weekly(name, rows):

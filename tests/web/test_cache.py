@@ -207,3 +207,18 @@ def test_the_footprint_agrees_with_pandas_and_sees_into_closures():
     ):
         found = sum(footprint(lambda frame=frame: frame).values())
         assert found == pytest.approx(frame.memory_usage(deep=True).sum(), rel=0.15)
+
+
+def test_long_work_on_a_large_table_lets_another_page_have_its_place(monkeypatch):
+    monkeypatch.setattr(jobs, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_places_for_large", places := threading.Semaphore(1))
+
+    def another_page(_):
+        calls.extend(["finish", "had a place" if places.acquire(blocking=False) else "had none"])
+
+    cache.compute(on_a_table, pd.DataFrame(np.ones((2, cache.LARGE_COLUMNS + 1))), progress=another_page)
+    assert "had a place" in calls
+
+
+def on_a_table(frame, progress):
+    return until_told(1, progress=progress)

@@ -5,10 +5,22 @@ const PATIENCE_MS = 1500;
 
 const settingsOf = rail => rail.closest(".js-plotly-plot").layout?.sliders?.[0];
 
-export default function ({ data: language, setTriggerValue }) {
+export default function ({ data: { language, uploadBytes }, setStateValue, setTriggerValue }) {
   document.documentElement.lang = language;
+  if (!window.fileBoxes) watchFiles((window.fileBoxes = { oversized: [] }), uploadBytes);
+  window.fileBoxes.report = names => setStateValue("oversized", names);
   if (!window.chartSliders) listen((window.chartSliders = {}));
   window.chartSliders.report = ({ name, steps }, stop) => setTriggerValue("dragged", [name, steps[stop].value]);
+}
+
+// An upload box turns an oversized file away by itself, and never tells the server.
+function watchFiles(boxes, uploadBytes) {
+  function look({ target, dataTransfer }) {
+    const files = [...((dataTransfer ?? target).files ?? [])];
+    const names = files.filter(file => file.size > uploadBytes).map(file => file.name);
+    if (files.length && names.length + boxes.oversized.length) boxes.report((boxes.oversized = names));
+  }
+  for (const name of ["change", "drop"]) document.addEventListener(name, look, true);
 }
 
 function listen(sliders) {

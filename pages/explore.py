@@ -8,6 +8,7 @@ from signal_or_noise.reports.explore.wording import HOMES, SIGNUPS, SURVEY, TAXI
 from signal_or_noise.web import controls, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
+from signal_or_noise.web.views.data.suggestions import suggest_topic
 from signal_or_noise.web.views.explore.findings import cards
 from stats_core import explore
 from stats_core.messages import msg
@@ -33,9 +34,10 @@ with page.controls:
 data = preparing.prepared(page, data, "explore")
 
 if view == "findings":
+    if not data.is_example:
+        with page.top:
+            suggest_topic(data)
     found = roles.read(page, explore.understand_findings, data, places={"focus": page.controls})
-    if not found.read_as.template:
-        page.read_as(msg("Each row is taken as a separate case."))
     report = compute(findings_report, data, found)
     example = next(
         (each.code for each in EXAMPLES[view] if data.is_example and each.title == data.name), None

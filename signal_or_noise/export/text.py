@@ -3,8 +3,8 @@
 import re
 import textwrap
 
-from signal_or_noise.reports.blocks import Grid, Note, Report, exported, unfolded
-from stats_core.messages import Voice, msg, plural
+from signal_or_noise.reports.blocks import Chart, Grid, Note, Report, exported, unfolded
+from stats_core.messages import Message, Voice, msg, plural
 
 TERMINAL_ROWS = 20
 
@@ -27,7 +27,7 @@ def report_markdown(report: Report, voice: Voice) -> str:
         paragraphs.append(f"*{markdown(report.mark, voice)}*")
     if report.verdict.detail:
         paragraphs.append(markdown(report.verdict.detail, voice))
-    paragraphs.append("\n".join(f"- {markdown(line, voice)}" for line in _figure_lines(report)))
+    paragraphs.append("\n".join(f"- {markdown(line, voice)}" for line in _key_lines(report)))
     paragraphs += [
         markdown(note.text, voice) for note in _notes(report) if note.tone or note.text in report.left_out
     ]
@@ -42,7 +42,7 @@ def report_text(report: Report, voice: Voice) -> str:
 
     paragraphs = [
         "\n".join(say(line) for line in (report.verdict.text, report.verdict.detail, report.mark) if line),
-        "\n".join(f"  {say(line)}" for line in _figure_lines(report)),
+        "\n".join(f"  {say(line)}" for line in _key_lines(report)),
         *(say(note.text) for note in _notes(report)),
     ]
     grid = next((block for block in unfolded(exported(report)) if isinstance(block, Grid)), None)
@@ -79,8 +79,9 @@ def _notes(report: Report) -> list[Note]:
     return [block for block in exported(report) if isinstance(block, Note)]
 
 
-def _figure_lines(report: Report) -> list[object]:
-    return [
+def _key_lines(report: Report) -> list[Message]:
+    charts = [block for block in exported(report) if isinstance(block, Chart) and block.is_finding]
+    return [chart.title for chart in charts] + [
         msg("{label}: {value} ({detail})", label=each.label, value=each.value, detail=each.detail)
         if each.detail
         else msg("{label}: {value}", label=each.label, value=each.value)

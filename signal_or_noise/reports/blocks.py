@@ -46,12 +46,16 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """`draw` runs only when the chart is shown. With a `key`, the page reports clicks under that name."""
+    """`draw` runs only when the chart is shown. With a `key`, the page reports clicks under that name.
+
+    Where the title `is_finding`, outputs that have no charts still say it.
+    """
 
     title: Message
     draw: Callable[[Style], Figure]
     caption: Message | None = None
     key: str | None = None
+    is_finding: bool = False
     _drawn: dict[Style, Figure] = field(default_factory=dict, init=False, repr=False)
 
     def figure(self, style: Style) -> Figure:

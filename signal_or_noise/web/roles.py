@@ -20,6 +20,7 @@ from stats_core.roles import MISSING, Question, Role, Understanding, UnfitAnswer
 from stats_core.roles.understanding import Answer
 
 MOST_QUESTIONS = 3
+_READING = msg("How the columns are read")
 
 
 class AwaitingAnswers(Exception):
@@ -60,12 +61,11 @@ def read(
             title, key = label(msg("Start afresh")), interview.key("afresh")
             st.button(title, key, type="tertiary", on_click=interview.start_again)
     if found.questions:
-        page.read_as(msg("How the columns are read"))
+        page.read_as(_READING)
         with page.answer:
             _ask(interview, found)
         raise AwaitingAnswers
-    if found.read_as.template:
-        page.read_as(found.read_as)
+    page.read_as(found.read_as if found.read_as.template else _READING)
     return found
 
 

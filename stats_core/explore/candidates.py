@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from stats_core import correlation
 from stats_core.correlation.arrays import Integers
@@ -43,6 +44,7 @@ def relations(found: Screen) -> Iterator[Candidate]:
         for each in found.patterns
         if each.pattern is not correlation.Pattern.DRIFT
     }
+    rarity = {name: _rarity(each) for name, each in found.variables.items()}
     for link in found.links:
         pair, pattern = (link.a, link.b), patterns.get(frozenset(link[:2]))
         numbers = all(found.variables[name].is_number for name in pair)
@@ -50,7 +52,10 @@ def relations(found: Screen) -> Iterator[Candidate]:
         if pattern is None or bends:
             # What holds on a small part of the table is less of a fact about it.
             covered = (link.n / len(found.variables[link.a].values)) ** 0.25
-            yield Candidate("relation" if numbers else "groups", pair, link.p_value, abs(link.r) * covered)
+            size = abs(link.r) * covered
+            if size < SMALLEST <= size * max(rarity[name] for name in pair):
+                size = SMALLEST
+            yield Candidate("relation" if numbers else "groups", pair, link.p_value, size)
         elif pattern.pattern is correlation.Pattern.CURVE:
             yield Candidate(
                 "groups", pair, 0.0, 0.8 * abs(pattern.instead)
@@ -63,6 +68,16 @@ def relations(found: Screen) -> Iterator[Candidate]:
             yield Candidate("groups", pair, link.p_value, abs(link.r))
         else:
             yield Candidate("relation", pair, 1.0, 0.0)
+
+
+def _rarity(variable: Variable) -> float:
+    """A rare event correlates weakly even where its rate doubles. The biserial correction undoes that."""
+    if variable.type != "yes_no" or not variable.present.any():
+        return 1
+    rate = float(np.nanmean(variable.values))
+    if not 0 < min(rate, 1 - rate) < 0.2:
+        return 1
+    return float(np.sqrt(2 * np.pi * rate * (1 - rate)) * np.exp(special.ndtri(rate) ** 2 / 2))
 
 
 def flaws(found: Screen) -> Iterator[Candidate]:

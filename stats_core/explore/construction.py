@@ -15,7 +15,7 @@ from stats_core.inference import Floats
 
 _ROWS = 2000
 _MOST_PARTS = 12
-_COPY = 0.9995
+_COPY, _CLOCK = 0.9995, 0.999999
 _RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin")
 
 
@@ -44,6 +44,12 @@ def formulas(variables: Sequence[Variable]) -> list[Formula]:
     explained = {each.made for each in found if each.how != "bands"}
     found += _weighted({name: x for name, x in numbers.items() if name not in explained})
     return found + [flag for each in variables if (flag := _flags_zeros(each, numbers))]
+
+
+def is_clock(variable: Variable, days: Floats) -> bool:
+    """Whether it only numbers the periods, as a season or a sitting of parliament does."""
+    rows = sample_rows(len(days), _ROWS)
+    return variable.is_number and abs(pearson(*shared(variable.values[rows], days[rows]))) > _CLOCK
 
 
 def _restated(variables: Sequence[Variable]) -> Iterator[Formula]:

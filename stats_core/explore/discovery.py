@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from stats_core.columns import has_words, name_words
+from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Timeline
 from stats_core.explore import candidates, guesses, roles
 from stats_core.explore.candidates import SMALLEST, Candidate, FindingKind
-from stats_core.explore.construction import Formula, formulas
+from stats_core.explore.construction import Formula, formulas, is_clock
 from stats_core.explore.group_reading import compare_groups
 from stats_core.explore.groups import SMALL_GROUP, GroupComparison
 from stats_core.explore.guesses import settled
@@ -39,6 +40,7 @@ _SAME_THING, _OBVIOUS, _ALIKE = 0.97, 0.93, 0.85
 _WEIGHTS = {"reversal": 1.6, "zeros": 1.2, "latest": 1.5}
 _MOST_OF_A_KIND = {"zeros": 1, "blanks": 1, "reversal": 1, "trend": 2, "latest": 2}
 _MOST_TRIED = 25
+_COORDINATES = frozenset(name_words("lat latitude lon lng long longitude"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,7 @@ class Findings(Sequence[Finding]):
 
 
 class FindingsReading(Understanding):
-    """`person` is the unit where that is sure. A doubtful one only makes the tests stricter."""
+    """`person` is the unit where that is sure. A doubtful one only widens tests and slopes."""
 
     usable: dict[str, Variable]
     person: str | None
@@ -138,7 +140,10 @@ def findings_result(found: Understanding) -> Findings:
     table, focus, usable = found.table, found["focus"], found.usable
     outcome = focus or guesses.named_outcome(usable)
     made = formulas(list(usable.values())) if usable else []
-    copies, clock = _repeats(made, usable, outcome), found.clock
+    if clock := found.clock:
+        clocks = [name for name, each in usable.items() if name != focus and is_clock(each, clock.days)]
+        made += [Formula(name, (found["time"],), "copy") for name in clocks]
+    copies = _repeats(made, usable, outcome)
     kept = [each for name, each in usable.items() if name not in copies]
     units = guesses.unit_codes(table.frame, found["unit"])
     screened = screen(kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, patterns=True)
@@ -150,7 +155,7 @@ def findings_result(found: Understanding) -> Findings:
         tried += candidates.over_time(found["time"], clock, followed)
     tried = [each for each in tried if focus is None or focus in each.columns[:2]]
     real = _real(tried)
-    search = _Search(found, screened, outcome)
+    search = _Search(found, screened, outcome, units)
     best = tuple(search.best([each for each in real if each.size >= SMALLEST]))
     return Findings(best, len(tried), len(real), min(len(table.frame), SCREEN_ROWS), tuple(made))
 
@@ -169,7 +174,9 @@ def _repeats(made: Sequence[Formula], usable: Mapping[str, Variable], outcome: s
     """Of two columns that say the same, labels are kept over codes, and otherwise the first."""
     dropped = set()
     for name, (source, *_), how in made:
-        if how == "copy" and source not in dropped:
+        if source not in usable:
+            dropped.add(name)
+        elif how == "copy" and source not in dropped:
             codes = usable[source].is_number and not usable[name].is_number
             dropped.add(source if name == outcome or (codes and source != outcome) else name)
     return dropped
@@ -180,12 +187,21 @@ def _by_construction(candidate: Candidate, made: Sequence[Formula], screened: Sc
     if candidate.kind == "blanks":
         return False
     for name, parts, how in made:
-        if {a, b} <= {name, *parts} and (name in (a, b) or how == "shares"):
+        if {a, b} <= {name, *parts} and (name in (a, b) or how == "shares" or _is_share(name, how, screened)):
             return True
+    places = [name for name in (a, b) if not set(name_words(name)) & _COORDINATES]
+    if len(places) < 2 and all(screened.variables[name].type == "category" for name in places):
+        return not places or screened.strength(a, b) > 0.7  # that a state has its own latitude is no news
     labels = not any(screened.variables[name].is_number for name in (a, b))
     # "Budget" and "budget 2013" are one thing, measured twice.
     shorter, longer = sorted((set(name_words(a)), set(name_words(b))), key=len)
     return screened.strength(a, b) > (0.8 if shorter < longer else 0.9 if labels else _SAME_THING)
+
+
+def _is_share(name: str, how: str, screened: Screen) -> bool:
+    """Whether it is a part divided by its whole. Those two are bound to rise together."""
+    ratio = screened.variables.get(name)
+    return how == "product" and ratio is not None and bool(np.nanmax(ratio.values) <= 1)
 
 
 @dataclass(frozen=True)
@@ -195,6 +211,7 @@ class _Search:
     found: FindingsReading
     screened: Screen
     outcome: str | None
+    units: Integers | None
 
     def best(self, real: list[Candidate]) -> Iterator[Finding]:
         shown: list[Candidate] = []
@@ -271,7 +288,7 @@ class _Search:
                 model = fit_drivers(
                     self.found.usable[y],
                     [self.found.usable[name] for name in arguments["using"]],
-                    units=guesses.unit_codes(table.frame, unit),
+                    units=self.units,
                     timeline=self.found.timeline,
                 )
                 slope = model.effects[model.effects["column"] == x].iloc[0]

@@ -6,14 +6,14 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, kind, name_words
+from stats_core.columns import Kind, columns_of, find_column, has_words, kind, name_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
 from stats_core.explore.roles import COUNTED, ORDER
-from stats_core.explore.variables import Variable, id_columns, names_person
+from stats_core.explore.variables import MOST_LABELS, Variable, id_columns, is_code, names_person
 from stats_core.messages import InputError, Message, msg, plural
-from stats_core.roles import Guess, Understanding, positive_class, time_column
+from stats_core.roles import Guess, Understanding, is_period, positive_class, time_column
 from stats_core.tables import Table
 
 # These only choose what is shown first. No result depends on them.
@@ -34,6 +34,8 @@ _OUTCOME_NAMES = (
     *("score", "rating", "profit", "amount", "doanh thu", "tiền boa", "giá"),
 )
 _FEWEST_UNITS = 8
+_PANEL_ROWS = 20_000
+_WHY_UNIT = msg("Repeated rows of one person are less evidence than as many different people.")
 _ISO_DATE = re.compile(r"\d{4}-\d\d")
 
 
@@ -101,6 +103,8 @@ def unit_guess(
     repeating = [name for name in id_columns(table) if name not in besides and _repeats(frame[name])]
     if people := [name for name in repeating if names_person(name)]:
         return Guess(people[0], "evidence" if len(people) == 1 else "open", (*people[1:], None))
+    if panel := _panel(table, besides):
+        return panel
     if by is not None:
         layouts = {name: _layout(table.frame[name], by) for name in _labelling(frame) if name not in besides}
         if paired := [name for name, layout in layouts.items() if layout == "paired"]:
@@ -108,8 +112,34 @@ def unit_guess(
         repeating += [name for name, layout in layouts.items() if layout == "nested"]
     if not repeating:
         return Guess(None, "evidence")
-    why = msg("Repeated rows of one person are less evidence than as many different people.")
-    return Guess(repeating[0], "open", (*repeating[1:], None), why)
+    return Guess(repeating[0], "open", (*repeating[1:], None), _WHY_UNIT)
+
+
+def _panel(table: Table, besides: Collection[object]) -> Guess[str | None] | None:
+    """Labels, too many to be groups, that come back period after period: countries, players or shops."""
+    frame = table.whole.frame
+    head = frame.iloc[:_PANEL_ROWS, :20]
+    names = [
+        name
+        for name in columns_of(head, Kind.TEXT, Kind.NUMBER)
+        if name not in besides
+        and (kind(head[name]) is Kind.TEXT or is_code(head[name]))
+        and MOST_LABELS < head[name].nunique() <= head[name].count() / 3
+    ]
+    if not names or (time := likeliest_time(table, ()).value) is None or head.get(time) is None:
+        return None
+    if head[time].nunique() > len(head) / 20:
+        return None
+    doubles = {name: float(head.duplicated([name, time]).mean()) for name in names}
+    name = min(names, key=doubles.__getitem__)
+    if doubles[name] > 0.15:
+        return None
+    # Labels drawn at random would meet in a period this often. A panel's never do.
+    shares = [head[each].value_counts(normalize=True) for each in (name, time)]
+    by_chance = len(head) / 2 * (shares[0] ** 2).sum() * (shares[1] ** 2).sum()
+    if by_chance * len(head) >= 30 and doubles[name] < 0.1 * by_chance:
+        return Guess(name, "evidence")
+    return Guess(name, "open", (None,), _WHY_UNIT)
 
 
 def _repeats(column: pd.Series) -> bool:
@@ -153,10 +183,21 @@ def likeliest_time(table: Table, besides: Collection[str]) -> Guess[str | None]:
     spaced = table.whole.frame.iloc[:: len(table.whole.frame) // 5000 + 1]
     if time is not None and not _is_clock(spaced, time):
         time = time_column(table, fewest=FEWEST_TIMES, besides=besides).value
+    time = time or _stacked_time(table.whole.frame, besides)
     texts = [name for name in columns_of(spaced, Kind.TEXT) if name not in besides and time is None]
     # pandas leaves dates as text unless it is told otherwise.
     dates = (name for name in texts if _ISO_DATE.match(str(spaced[name].iloc[0])) and _is_clock(spaced, name))
     return Guess(next(dates, time) if len(spaced) else time, "evidence")
+
+
+def _stacked_time(frame: pd.DataFrame, besides: Collection[str]) -> str | None:
+    """A period's number that starts again for each of several series, as the year does for each country."""
+    head = frame.iloc[:_PANEL_ROWS]
+    for name in columns_of(head, Kind.NUMBER):
+        counts = is_period(name) and not has_words(name, "hour", "month", "quarter")  # those go round
+        if counts and name not in besides and (head[name].diff() > 0).mean() >= 0.8 and _is_clock(head, name):
+            return name
+    return None
 
 
 def _is_clock(frame: pd.DataFrame, name: str) -> bool:

@@ -13,6 +13,7 @@ from stats_core.explore.periods import (
     Calendar,
     Every,
     is_regular,
+    resolution,
     summarize_periods,
     unfinished_ends,
 )
@@ -134,7 +135,7 @@ def judge_days(
         unfinished=(starts[-1], float(periods["value"].iloc[-1])) if cut_end else None,
         partial_start=starts[0] if cut_start else None,
         gaps=int(np.ptp(complete.index.to_numpy())) + 1 - len(complete),
-        may_be_partial=every == "day"
+        may_be_partial=every == resolution(days)  # no finer date shows where the rows stop
         and how != "mean"
         and not is_regular(complete["n"])
         and not (daily["last"] % 1).any(),

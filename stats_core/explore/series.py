@@ -117,10 +117,11 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     design = np.column_stack([fixed, *(season.waves for season in series.seasons)])
     centre = float(series.values.mean())
     spread = float(series.values.std()) or abs(centre) or 1.0
-    both = np.column_stack([design, (series.values - centre) / spread]) / series.scales[:, None]
+    both = np.column_stack([design, (series.values - centre) / spread])
 
     carried = np.column_stack([np.zeros(len(_PHI)), _PHI[:, None] ** np.diff(times).astype(int)])
-    fresh = np.sqrt((1 - carried**2) / (1 - _PHI[:, None] ** 2))
+    # Only the new noise is scaled. A walk's level, scaled too, would pass for a trend where periods grow.
+    fresh = np.sqrt((1 - carried**2) / (1 - _PHI[:, None] ** 2)) * series.scales
     whitened = (both - carried[:, :, None] * np.roll(both, 1, axis=0)) / fresh[:, :, None]
     gram = whitened.transpose(0, 2, 1) @ whitened
 
@@ -152,7 +153,7 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     phi, choice = np.unravel_index(weights.argmax(), weights.shape)
     best = spread * slopes[phi, choice]
     misses = series.values - centre - design @ best
-    shocks = misses - carried[phi] * np.roll(misses / series.scales, 1) * series.scales
+    shocks = misses - carried[phi] * np.roll(misses, 1)
     return Fit(
         effect,
         float(special.logsumexp(evidence)),
@@ -163,5 +164,5 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
         ),
         centre + (fixed[:, [0, -1]] @ best[[0, k - 1]] if slope else fixed @ best[:k]) + misses.mean(),
         series.values - shocks,
-        spread * np.sqrt(variance[phi, choice]) * fresh[phi] * series.scales,
+        spread * np.sqrt(variance[phi, choice]) * fresh[phi],
     )

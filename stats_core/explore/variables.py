@@ -28,6 +28,12 @@ _PERSON = frozenset(
         "visitor player account"
     )
 )
+_PLACE = frozenset(
+    name_words(
+        "country state province region county district precinct city village site store shop branch school "
+        "hospital firm company department dept team"
+    )
+)
 _NAMING = frozenset(name_words("id uid userid no nr number name code key"))
 _AMOUNT = re.compile(
     r"(?i)(?:(<|under|less than|below|dưới)|over|more than|above|trên)?[^\w]{0,3}(\d[\d,]{0,15})"
@@ -151,20 +157,22 @@ def id_columns(table: Table) -> dict[str, Message]:
     """The IDs, and the columns that name a person, as "subject" and "respondent" do."""
     frame = table.whole.frame
     people = [name for name in frame.columns.tolist() if names_person(name) and _tells_apart(frame[name])]
-    ids = {name: why for name, why in identifiers(table).items() if not _is_code(frame[name])}
+    ids = {name: why for name, why in identifiers(table).items() if not is_code(frame[name])}
     return dict.fromkeys(people, msg("an ID")) | ids
 
 
-def _is_code(column: pd.Series) -> bool:
-    """Numbers that are labels: postcodes, and the IDs of a few shops or plans."""
+def is_code(column: pd.Series) -> bool:
+    """Values that are labels: postcodes, numbered places, and the IDs of a few shops or plans."""
     if is_postcode(column.name):
         return True
-    head = column.iloc[:: len(column) // _PROBE_ROWS + 1]
-    return (
-        is_identifier(column)
-        and not names_person(column.name)
-        and head.nunique() <= min(MOST_VALUES_AS_GROUPS, len(head) / 5)
-    )
+    head, words = column.iloc[:: len(column) // _PROBE_ROWS + 1].dropna(), set(name_words(column.name))
+    if words & _PLACE and words <= _PLACE | _NAMING and not is_identifier(column):
+        return kind(column) is Kind.NUMBER and bool((head % 1 == 0).all()) and head.nunique() <= len(head) / 2
+    if not is_identifier(column) or head.nunique() > min(MOST_VALUES_AS_GROUPS, len(head) / 5):
+        return False
+    # A bare "ID" of a few words, such as "public" and "secret", is no person's.
+    worded = not words & _PERSON and all(re.fullmatch(r"\D{3,}", str(each)) for each in head.unique())
+    return worded or not names_person(column.name)
 
 
 def names_person(name: object) -> bool:
@@ -185,7 +193,7 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     too_many = msg("too many different values to be categories")
     probed = whole.iloc[:_PROBE_ROWS].nunique()
     found: Variable
-    if kind(whole) is Kind.NUMBER and not _is_code(whole) and (probed > 2 or not _is_flag(whole)):
+    if kind(whole) is Kind.NUMBER and not is_code(whole) and (probed > 2 or not _is_flag(whole)):
         values = as_floats(column)
         found = Variable(name, "number", np.where(np.isfinite(values), values, np.nan))
     elif probed > most_labels:

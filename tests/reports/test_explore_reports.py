@@ -76,6 +76,7 @@ def test_names_stay_text(view, tmp_path):
 def test_the_command(tmp_path):
     path = saved(explore.signups_example(), tmp_path)
     assert json.loads(command("explore", path, "--json").output)["result"]["findings"][0]["kind"] == "latest"
+    assert "was unusually low for September 2025" in command("explore", path).stdout
     assert command("explore", "trend", path, "--fail-if-unusual").exit_code == 1
     assert "“Referral”" in command("explore", "drivers", path, "--using", "channel").stdout
     asked = command("explore", "groups", path, "--outcome", "channel", "--by", "sign-ups", "--json")
@@ -88,3 +89,16 @@ def test_a_finding_opens_its_view_on_the_same_file():
     visit.set(view="findings").app.button("open-finding-0").click()
     assert "stands out for “Warehouse”" in visit.run().verdict
     assert visit.link["view"] == "groups"
+
+
+def test_an_experiment_is_pointed_to_its_own_page():
+    def links(content):
+        return [each.label for each in Visit("explore").upload(("file.csv", content)).app.get("page_link")]
+
+    rows = [f"{n},{('control', 'treatment')[n % 2]},{int(n % 7 == 0)}" for n in range(200)]
+    assert any(
+        "an experiment" in each for each in links("\n".join(["user_id,variant,converted", *rows]).encode())
+    )
+    assert not any(
+        "looks like" in each for each in links(explore.homes_example().to_csv(index=False).encode())
+    )

@@ -142,7 +142,7 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
     notes = []
     if result.leaks:
         leaks = [msg("“{column}” ({reason})", column=name, reason=why) for name, why in result.leaks.items()]
-        text = msg("Left out for giving the target away: {columns}.", columns=leaks)
+        text = msg("Left out because they contain the target: {columns}.", columns=leaks)
         notes.append(Note(text, "caution"))
     if result.made_from:
         text = msg(
@@ -166,7 +166,14 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
         for each in numbers
         if each["effect"] * each["alone"] < 0 and abs(each["alone"]) > abs(each["effect"]) / 2
     ]:
-        notes.append(Note(msg("Taken alone, these point the other way: {columns}.", columns=quoted(flipped))))
+        notes.append(
+            Note(
+                msg(
+                    "These have the opposite effect when the other drivers are ignored: {columns}.",
+                    columns=quoted(flipped),
+                )
+            )
+        )
     return notes
 
 

@@ -1,7 +1,7 @@
 """Findings: each a sentence with a small chart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from signal_or_noise.datasets import Dataset
@@ -28,7 +28,7 @@ def findings_report(data: Dataset, found: Understanding) -> Report:
     return Report(
         title=msg("Findings"),
         verdict=_verdict(result),
-        blocks=[_chart(data, finding) for finding in result],
+        blocks=[replace(_chart(data, finding), is_finding=True) for finding in result],
         method=_method(result),
         result=result,
         **wording.about(data, found, "findings"),
@@ -42,30 +42,23 @@ def _verdict(result: Findings) -> Verdict:
                 "Cannot tell yet: there are too few rows, or too few columns that vary, to look for findings."
             )
         )
-    values = {"tests": result.tests, "passed": result.passed}
+    tried = plural("{n} possible pattern was checked.", "{n} possible patterns were checked.", n=result.tests)
     if result:
         text = plural(
             "{n} thing stands out from noise.",
             "Here are the {n} most important things that stand out from noise.",
             n=len(result),
         )
-        detail = msg(
-            "Patterns tested: {tests}. More than chance, allowing for that many tries: {passed}. The "
-            "largest come first, without repeats.",
-            **values,
-        )
-        return Verdict(text, detail=detail)
+        kept = msg("Only those too strong to be luck are shown, the largest first.")
+        return Verdict(text, detail=sentences(tried, kept))
     if result.passed:
-        detail = msg(
-            "Patterns tested: {tests}. Those that are more than chance ({passed}) are too slight to report.",
-            **values,
+        slight = msg(
+            "Some are too strong to be luck, but small. Try Compare groups on one that matters to you."
         )
-    else:
-        detail = msg(
-            "Patterns tested: {tests}. None is more than chance would give in that many tries.", **values
-        )
+        return Verdict(msg("Nothing large stands out from noise."), detail=sentences(tried, slight))
+    detail = sentences(tried, msg("Luck alone could explain every one."))
     few = (
-        msg("With so few rows, only a very strong pattern could show.")
+        msg("With so few rows, only a very strong pattern would be found.")
         if result.rows < 5 * _FEWEST_ROWS
         else None
     )
@@ -102,7 +95,7 @@ def _about_groups(data: Dataset, finding: Finding, result: GroupComparison) -> t
     if finding.kind == "zeros" and len(whole):
         return groups.zeros_sentence(result, whole), groups.UNRECORDED
     if finding.kind == "blanks":
-        caption = msg("The blanks are not spread evenly, so the filled rows are no fair sample of the table.")
+        caption = msg("Some groups have many more blanks, so an average of this column says less about them.")
         return groups.headline(result, amounts), caption
     return groups.headline(result, amounts), groups.gap_sentence(result, amounts)
 
@@ -144,7 +137,7 @@ def _method(result: Findings) -> list[Message]:
     if made := list(dict.fromkeys(each.made for each in result.by_construction)):
         said.append(
             msg(
-                "These follow from other columns by construction, which is no finding: {columns}.",
+                "These are worked out from other columns, so those links are not reported: {columns}.",
                 columns=quoted(made),
             )
         )

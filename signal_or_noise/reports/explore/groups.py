@@ -156,7 +156,10 @@ def gap_sentence(result: GroupComparison, amounts: Amounts) -> Message | None:
     if result.standout or len(result.pairs) == 1:
         return msg("The gap is {gap}.", gap=size)
     return msg(
-        "The widest clear gap, “{high}” over “{low}”, is {gap}.", high=label(high), low=label(low), gap=size
+        "The largest clear difference: “{high}” is above “{low}” by {gap}.",
+        high=label(high),
+        low=label(low),
+        gap=size,
     )
 
 
@@ -169,7 +172,7 @@ def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
     if not result.differing:
         return _too_close(result, amounts)
     count = msg(
-        "Pairs of groups that clearly differ: {n} of {pairs}.",
+        "The difference is clear for {n} of the {pairs} pairs of groups.",
         n=len(result.differing),
         pairs=len(result.pairs),
     )
@@ -184,13 +187,17 @@ def _too_close(result: GroupComparison, amounts: Amounts) -> Message | None:
     high, low = pair if tested[pair].difference.value >= 0 else pair[::-1]
     gap = result.pair(high, low).difference
     values = {"high": label(high), "low": label(low), "gap": amounts.gap(gap, interval=len(tested) == 1)}
-    said = msg("“{high}” is above “{low}” by {gap}, which chance can give.", **values)
+    said = msg("“{high}” is above “{low}” by {gap}, which could be chance.", **values)
     # The rows at which an effect this size is found four times in five.
     more = (0.715 * (gap.high - gap.low) / gap.value) ** 2 if gap.value else math.inf
     if not 1.5 <= more <= 20:
         return said
     return sentences(
-        said, msg("To confirm a gap of that size would take about {times} times the rows.", times=round(more))
+        said,
+        msg(
+            "You would need about {times} times as many rows to confirm a gap of that size.",
+            times=round(more),
+        ),
     )
 
 

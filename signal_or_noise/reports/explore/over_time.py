@@ -37,7 +37,9 @@ def trend_report(data: Dataset, found: Understanding, since: str | None = None) 
     result = trend_result(found, since)
     amounts, axis = amounts_of(data, result), subject(result)
     draw = partial(series_chart, result, axis, amounts.is_rate)
-    caption = msg("The band is what trend, season and the period before lead one to expect, 19 times in 20.")
+    caption = msg(
+        "The band is the expected range, given the trend and season. About 19 periods in 20 fall in it."
+    )
     recent = Chart(msg("Actual and expected"), draw, None if result.too_short else caption)
     course = [] if result.too_short else [Chart(msg("The trend"), partial(draw, course=True))]
     charts = [*course, recent] if result.change else [recent, *course]
@@ -109,7 +111,8 @@ def latest_sentence(result: Trend, amounts: Amounts) -> Message:
     if result.may_be_partial:
         return msg(
             "{subject} was {actual} for {period}, where {range} was expected. That is unusually low, if "
-            "the file covers the whole day.",
+            "the file covers that whole {every}.",
+            every=EVERY.worded(result.every),
             **values,
         )
     return msg("{subject} was unusually low for {period}: {actual}, where {range} was expected.", **values)
@@ -117,8 +120,11 @@ def latest_sentence(result: Trend, amounts: Amounts) -> Message:
 
 def trend_sentence(result: Trend, amounts: Amounts) -> Message:
     slope, every = _slope(result)
+    rescaled = result.how != "mean" and every != (period := EVERY.worded(result.every))
     values = {
-        "subject": subject(result),
+        "subject": msg("{subject} per {every}", subject=subject(result), every=period)
+        if rescaled
+        else subject(result),
         "every": every,
         "gap": amounts.gap(slope.scaled(math.copysign(1, slope.value))),
     }
@@ -157,7 +163,8 @@ def _verdict(result: Trend, amounts: Amounts) -> Verdict:
         values: dict[str, object] = {"n": len(result.periods), "fewest": FEWEST_PERIODS}
         return Verdict(
             msg(
-                "Cannot tell yet: the history is too short. Complete periods: {n}, of the {fewest} needed.",
+                "Cannot tell yet: the history is too short. It takes {fewest} complete periods, "
+                "and the data has {n}.",
                 **values,
             )
         )

@@ -39,7 +39,7 @@ class Amounts:
     def value(self, value: float, like: Estimate) -> object:
         """Rounded as far as the interval `like` supports."""
         if self.is_rate:
-            return Number(value, ".1%" if value == 0 or value >= 0.001 else ".3%")
+            return Number(value, ".1%" if value < 1e-9 or value >= 0.001 else ".3%")
         return self._in_unit(_coarse(Number(value, self.spec or rounded(like).value.spec), like))
 
     def level(self, estimate: Estimate) -> object:

@@ -96,3 +96,46 @@ def test_unrelated_walks_are_not_related_however_time_is_given(clock):
 def test_sorting_a_table_hides_nothing(noise):
     noise["b"] = 2 * noise["a"] + 0.8 * noise["b"]
     assert found(noise.sort_values("b")) == [("relation", {"a", "b"})]
+
+
+def panel(places, years=30):
+    """Each place has its own levels of a and b, which are unrelated."""
+    random = np.random.default_rng(2)
+    levels = random.normal(size=(places, 2)).repeat(years, axis=0)
+    frame = pd.DataFrame(levels + random.normal(0, 0.5, levels.shape), columns=["a", "b"])
+    return frame.assign(year=np.tile(np.arange(1990, 1990 + years), places), at=frame.index // years)
+
+
+def test_stacked_series_are_not_independent_rows():
+    frame = panel(80)
+    frame["nation"] = "N" + frame.pop("at").astype(str)
+    reading = explore.understand_findings(frame)
+    assert (reading["time"], reading["unit"], found(frame)) == ("year", "nation", [])
+
+
+def test_numbered_places_are_groups_and_numbered_periods_are_the_time():
+    frame = panel(20).rename(columns={"at": "state"})
+    results = found(frame.assign(season=frame["year"] - 1989))
+    assert sorted(results, key=lambda each: min(each[1])) == [
+        ("groups", {"a", "state"}),
+        ("groups", {"b", "state"}),
+    ]
+
+
+def test_a_bare_id_of_a_few_words_is_no_person(noise):
+    assert explore.understand_findings(noise.rename(columns={"team": "ID"}))["unit"] is None
+
+
+def test_a_rare_event_whose_rate_differs_by_half_is_a_finding():
+    called = np.r_[np.arange(2500) < 240, np.arange(2500) < 155]
+    frame = pd.DataFrame({"called": called, "team": np.repeat(["red", "blue"], 2500)}).sample(
+        frac=1, random_state=0
+    )
+    assert found(frame) == [("groups", {"called", "team"})]
+
+
+def test_a_last_year_with_fewer_rows_may_be_unfinished():
+    counts = np.append(np.random.default_rng(0).poisson(200, 29), 90)
+    frame = pd.DataFrame({"year": np.arange(1990, 2020).repeat(counts)})
+    assert explore.trend(frame, time="year").may_be_partial
+    assert found(frame) == []

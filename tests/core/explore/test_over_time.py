@@ -126,3 +126,11 @@ def test_refusals_name_the_cause(options, words):
 def test_monthly_signups_flags_its_last_month(cases):
     table = read_table(cases / "monthly_signups.csv")
     assert explore.trend(table, time="month", value="signups", today=date(2027, 2, 1)).latest.unusual
+
+
+def test_periods_that_grow_make_no_trend_out_of_one_odd_start():
+    random, sizes = np.random.default_rng(0), np.linspace(150, 650, 90).astype(int)
+    rates = np.append(1, 0.5 + 0.04 * np.cos(np.arange(89) / 14))
+    frame = pd.DataFrame({"year": np.arange(1921, 2011).repeat(sizes)})
+    frame["won"] = random.random(len(frame)) < rates.repeat(sizes)
+    assert explore.trend(frame, time="year", value="won").slope.difference.value < 0

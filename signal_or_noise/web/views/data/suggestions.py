@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+import streamlit as st
+
 import stats_core
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.web.cache import compute
@@ -23,6 +25,14 @@ def suggest_pages(data: Dataset) -> None:
     for code in compute(suiting_pages, data):
         text, settings = _PAGES[code]
         link_to(code, text, **settings)
+
+
+def suggest_topic(data: Dataset) -> None:
+    """Only the page that is made for this kind of file, if there is one."""
+    if (code := compute(suiting_pages, data)[0]) != "explore":
+        text, settings = _PAGES[code]
+        with st.container(border=True):
+            link_to(code, text, **settings)
 
 
 def suiting_pages(data: Dataset) -> list[str]:

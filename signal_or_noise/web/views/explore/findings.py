@@ -1,4 +1,4 @@
-"""Findings as cards, each opening the view that shows it. Any page can draw them."""
+"""Findings as cards, each opening the view that shows it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +7,9 @@ import streamlit as st
 
 from signal_or_noise.datasets import Dataset, public_name
 from signal_or_noise.reports.blocks import Report
-from signal_or_noise.reports.explore.findings import findings_report
-from signal_or_noise.web import answers, draw, links, navigation
-from signal_or_noise.web.cache import compute
+from signal_or_noise.web import answers, draw, links
 from signal_or_noise.web.visitor import label
-from stats_core import InputError, explore
+from stats_core import explore
 from stats_core.messages import msg
 from stats_core.roles import as_text
 
@@ -24,21 +22,10 @@ _VIEWS = {
 _KEPT = ("unit", "missing")
 
 
-def show_findings(data: Dataset, *, most: int | None = None) -> None:
-    """The answer and the cards for a table, for a page other than Explore."""
-    try:
-        report = compute(_usual_report, data)
-    except InputError as error:
-        draw.note(error.message, "caution")
-        return
-    draw.html("verdict", report.verdict, report.mark)
-    cards(data, report, most=most)
-
-
-def cards(data: Dataset, report: Report, *, most: int | None = None, example: str | None = None) -> None:
+def cards(data: Dataset, report: Report, *, example: str | None = None) -> None:
     """`example` is the code of the example that the findings are of."""
     assert isinstance(report.result, explore.Findings)
-    shown = list(zip(report.result, report.blocks, strict=True))[:most]
+    shown = list(zip(report.result, report.blocks, strict=True))
     for first in range(0, len(shown), 2):
         for at, column in zip(range(first, len(shown)), st.columns(2), strict=False):
             finding, chart = shown[at]
@@ -48,18 +35,8 @@ def cards(data: Dataset, report: Report, *, most: int | None = None, example: st
                 if st.button(label(action), f"open-finding-{at}", icon=":material/arrow_forward:"):
                     _choose(public_name(understand), data, finding.arguments)
                     settings = {"view": view} | ({"example": example} if example else {})
-                    _open(settings)
-
-
-def _open(settings: Mapping[str, str]) -> None:
-    if links.current().page == "explore":
-        links.current().receive(settings)
-        st.rerun()
-    st.switch_page(navigation.DESTINATIONS["explore"].page(), query_params=settings)
-
-
-def _usual_report(data: Dataset) -> Report:
-    return findings_report(data, explore.understand_findings(data.table))
+                    links.current().receive(settings)
+                    st.rerun()
 
 
 def _choose(topic: str, data: Dataset, arguments: Mapping[str, Any]) -> None:

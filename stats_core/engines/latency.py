@@ -65,20 +65,21 @@ class BinnedSample(Sample):
 
     def __init__(self, values: Floats, counts: Counts, cuts: Counts, cells: Cells) -> None:
         super().__init__(values, counts, cuts, in_order=False)
-        self.cells, self.weights, self.in_order = cells, counts, cells.queued is not None
+        self.cells, self.weights, self.in_order = cells, counts, cells.queued is not None and self.n > 0
         rows = {"part": np.repeat(np.arange(cuts.size - 1), np.diff(cuts)), "n": counts, **vars(cells)}
         bins = pd.DataFrame(rows).groupby(["part", "bin"]).agg({"n": "sum", "low": "min", "high": "max"})
         self._sizes, self._lows, self._highs = (bins[name].to_numpy() for name in bins)
+        self._bins = bins.index.get_level_values("bin").to_numpy()
 
     @cached_property
     def lowest(self) -> Floats:
-        return np.nan_to_num(self._at(np.zeros(self.sizes.size)))
+        return np.nan_to_num(self.at(np.zeros(self.sizes.size)))
 
     @cached_property
     def highest(self) -> Floats:
-        return np.nan_to_num(self._at(self.sizes - 1.0))
+        return np.nan_to_num(self.at(self.sizes - 1.0))
 
-    def _at(self, ranks: Floats) -> Floats:
+    def at(self, ranks: Floats) -> Floats:
         found, filled, ends = np.full(ranks.shape, np.nan), self.sizes > 0, self._sizes.cumsum()
         ranks = (np.cumsum(self.sizes) - self.sizes + ranks)[..., filled]
         at = np.searchsorted(ends, ranks, side="right")
@@ -91,7 +92,13 @@ class BinnedSample(Sample):
         return np.full(self.sizes.size, self.cells.queued)
 
     def _clustering_at(self, ps: Sequence[float]) -> DesignEffect:
-        return self.cells.clustering([each.copy() for each in self._slower_than(ps)], self.weights, self.cuts)
+        """Whole bins count as slower. To split one, batch by batch, would look like clustering."""
+        ranks = np.cumsum(self.sizes) - self.sizes + np.floor((self.sizes - 1) * np.array(ps)[:, None] / 100)
+        ends = self._sizes.cumsum()
+        at = np.searchsorted(ends, ranks, side="right").clip(max=ends.size - 1)
+        limits = self._bins[at] - (ends[at] == np.cumsum(self.sizes))  # a heap at the top
+        slower = self.cells.bin > np.repeat(limits, np.diff(self.cuts), axis=1)
+        return self.cells.clustering(list(slower), self.weights, self.cuts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -286,6 +286,22 @@ def test_what_comes_back_does_not_grow_with_the_rows_or_the_queries_with_the_met
     assert many[1] < 1.3 * few[1] < 2000
 
 
+def test_latency_intervals_that_are_narrower_than_a_bin_still_agree():
+    log = frames.requests(600_000, queued=False).drop(columns="endpoint")
+    ours, theirs = (latency.summarize(latency.from_table(each)) for each in (ibis.memtable(log), log))
+    assert theirs.percentiles[50].high / theirs.percentiles[50].low < 1.005
+    for p in (50, 90, 95):
+        frames.same_interval(ours.percentiles[p], theirs.percentiles[p], 0.1)
+
+
+def test_every_request_may_fail():
+    before, after = frames.requests(), frames.requests(seed=5).assign(status=503)
+    assert (
+        latency.compare(*(latency.from_table(ibis.memtable(each)) for each in (before, after))).verdict
+        == "failing"
+    )
+
+
 def test_an_outage_is_found_and_independent_requests_are_not_taken_for_a_queue():
     before, after = frames.requests(queued=False), frames.requests(seed=5, queued=False)
     after.loc[10_000:13_000, "status"] = 503

@@ -70,9 +70,9 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
     return Experiment(tuple(groups), users, (from_samples("", samples, rng),), summed=shapes == {3})
 
 
-def gather(data: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
+def gather(frame: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
     """Reduce a table of users, or of sums over users, to its contrasts and counts."""
-    table = as_table(data)
+    table = as_table(frame)
     if table.is_sample or settings_of(table.whole.frame):
         from stats_core.engines.ab import from_cells, gather_remote
 

@@ -18,7 +18,7 @@ from stats_core.tables import Table
 
 
 def analyze(
-    data: Table | pd.DataFrame, *, design: Design | None = None, rng: Rng = None, **given: Any
+    frame: Table | pd.DataFrame, *, design: Design | None = None, rng: Rng = None, **given: Any
 ) -> Analysis:
     """Read a test from rows of users or events, or from summary rows.
 
@@ -27,10 +27,10 @@ def analyze(
     `day`, `users` and the others of `roles.py`. With `arm`, `control` and `metric` all named, nothing else is
     guessed and higher is better. Otherwise the table decides, and `OpenQuestions` lists what it cannot.
     """
-    design, data = design or Design(), as_table(data)
+    design, frame = design or Design(), as_table(frame)
     if not given.keys() >= {"arm", "control", "metric"}:
-        given = understand(data, **said_by(design) | given).require().arguments
-    found, layout = Understanding(ROLES, data, given), Layout.of(given)
+        given = understand(frame, **said_by(design) | given).require().arguments
+    found, layout = Understanding(ROLES, frame, given), Layout.of(given)
     if "goal" in given:
         found.settle(GOAL, lambda: given["goal"])  # refuses any other word
     table = without_codes(found.table, layout, given.get("missing", ()))

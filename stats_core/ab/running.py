@@ -69,9 +69,9 @@ class Timeline(NamedTuple):
         return rows[1:][follows], rows[:-1][follows]
 
 
-def are_running_totals(data: Table | pd.DataFrame, layout: Layout) -> bool | None:
+def are_running_totals(frame: Table | pd.DataFrame, layout: Layout) -> bool | None:
     """Whether the values show summary rows to be running totals. None where they could be read either way."""
-    frame = layout.rows((table := as_table(data)).frame)
+    frame = layout.rows((table := as_table(frame)).frame)
     if not layout.users:
         return False
     table = replace(table, frame=frame[~total_rows(frame, within=[layout.arm])])

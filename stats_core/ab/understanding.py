@@ -67,17 +67,17 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     return found
 
 
-def guess_layout(data: Table | pd.DataFrame, arm: str | None = None) -> Layout:
+def guess_layout(frame: Table | pd.DataFrame, arm: str | None = None) -> Layout:
     """The likeliest reading of a table, for `gather`, with no question asked. `arm` is a column."""
-    found = understand(data, **({} if arm is None else {"arm": arm}))
+    found = understand(frame, **({} if arm is None else {"arm": arm}))
     if "metric" not in found.answers:
         found.require()
     return Layout.of(found.arguments)
 
 
-def suits(data: Table | pd.DataFrame) -> bool:
+def suits(frame: Table | pd.DataFrame) -> bool:
     """Whether a table looks like an experiment. Only a few thousand of its rows are read."""
-    probe = probe_of(as_table(data).frame)
+    probe = probe_of(as_table(frame).frame)
     try:
         return SETTINGS in probe or (groups.guess_arm(probe).settled and len(probe.columns) > 1)
     except InputError:

@@ -108,6 +108,7 @@ class _Reader:
         self.arm = found.settle(roles.ARM, lambda: groups.guess_arm(probe_of(found.table.whole.frame)))
         self.columns = _besides(self.frame.columns.tolist(), self.arm)
         self.labels: list[Hashable] = []
+        self.sizes = pd.Series(dtype=int)
         self.numbers: list[str] = []
         self.results: list[str] = []
         self.summary = self.has_days = False
@@ -128,7 +129,7 @@ class _Reader:
             )
             self.frame = of_experiment(self.frame, keys, chosen)
             self.columns = [name for name in self.columns if name in self.frame]
-        sizes = self.frame[arm].value_counts().head(1000).loc[lambda counts: counts > 0]
+        sizes = self.sizes = self.frame[arm].value_counts().head(1000).loc[lambda counts: counts > 0]
         if remote:
             from stats_core.engines.ab import group_sizes
 
@@ -305,7 +306,7 @@ class _Reader:
         if layout.users:
             sizes = with_all_users(self.frame, layout.users).groupby(self.arm)[layout.users].sum()
         else:
-            sizes = self.frame[self.arm].value_counts()
+            sizes = self.sizes
             if layout.unit and groups.guess_split(sizes.reindex(order).tolist()):
                 sizes = self.frame.groupby(self.arm)[layout.unit].nunique()
         if (layout.users or not layout.is_summary) and (

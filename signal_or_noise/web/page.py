@@ -24,6 +24,7 @@ class Page:
         self.main, self.controls = st.columns([5, 2], gap="medium")
         self.below = st.container()
         self._columns: DeltaGenerator | None = None
+        self._read_as: list[Message] = []
         self._more: DeltaGenerator | None = None
         st.session_state["answer_place"] = self.answer
 
@@ -41,14 +42,17 @@ class Page:
         """
         if self._columns is None:
             with self._reading.container(horizontal=True, vertical_alignment="center", gap="small"):
-                self._line = st.container(width="content")
+                self._line = st.container(width="content").empty()
+                with self._line:
+                    draw.caption(msg("How the columns are read"))
                 fold = _fold_in_row(msg("Change"), f"reading-{unsure}", opened=unsure)
                 self._columns = fold.container(key="columns")
         return self._columns
 
     def read_as(self, line: Message) -> None:
+        self._read_as.append(line)
         with self._line:
-            draw.caption(line)
+            draw.caption(sentences(*self._read_as))
 
     def show(self, report: Report, *, body: Callable[[], None] | None = None) -> None:
         """`body` lays out the report's blocks itself, beside the controls."""

@@ -20,7 +20,6 @@ from stats_core.roles import MISSING, Question, Role, Understanding, UnfitAnswer
 from stats_core.roles.understanding import Answer
 
 MOST_QUESTIONS = 3
-_READING = msg("How the columns are read")
 
 
 class AwaitingAnswers(Exception):
@@ -61,11 +60,11 @@ def read(
             title, key = label(msg("Start afresh")), interview.key("afresh")
             st.button(title, key, type="tertiary", on_click=interview.start_again)
     if found.questions:
-        page.read_as(_READING)
         with page.answer:
             _ask(interview, found)
         raise AwaitingAnswers
-    page.read_as(found.read_as if found.read_as.template else _READING)
+    if found.read_as.template:
+        page.read_as(found.read_as)
     return found
 
 

@@ -29,20 +29,22 @@ EXAMPLES = {
 page = Page(msg("Explore"))
 with page.top:
     view = controls.view(VIEWS)
-with page.controls:
+# The findings need the whole width, so their few controls stand in a row above them.
+beside = page.remarks.container(horizontal=True) if view == "findings" else page.controls
+with beside:
     data = uploads.pick(EXAMPLES[view])
-data = preparing.prepared(page, data, "explore")
+data = preparing.prepared(page, data, "explore", beside)
 
 if view == "findings":
     if not data.is_example:
         with page.top:
             suggest_topic(data)
-    found = roles.read(page, explore.understand_findings, data, places={"focus": page.controls})
+    found = roles.read(page, explore.understand_findings, data, places={"focus": beside})
     report = compute(findings_report, data, found)
     example = next(
         (each.code for each in EXAMPLES[view] if data.is_example and each.title == data.name), None
     )
-    page.show(report, body=partial(cards, data, report, example=example))
+    page.show(report, body=partial(cards, page.below, data, report, example=example))
 elif view == "groups":
     places = dict.fromkeys(("outcome", "by", "hold", "measure"), page.controls)
     page.show(compute(groups_report, data, roles.read(page, explore.understand_groups, data, places=places)))

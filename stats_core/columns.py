@@ -142,6 +142,11 @@ def is_postcode(name: object) -> bool:
     return _spaced(str(name)).endswith((" zip ", " zip code ", " zipcode ", " postcode ", " postal code "))
 
 
+def is_unnamed(name: object) -> bool:
+    """Whether a name is the stand-in that a reader gives a column without one."""
+    return name != "X" and bool(_UNNAMED.fullmatch(str(name or "")))
+
+
 def is_row_number(column: pd.Series) -> bool:
     """Whether a column only counts the rows: it has no name or a name like "Order", and rises in whole steps.
 

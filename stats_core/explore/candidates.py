@@ -116,10 +116,12 @@ def _has_empty_group(zeros: Variable, groups: Category) -> bool:
 
 def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterator[Candidate]:
     """The trend and the latest period of the count of rows, and of each number and rate."""
-    days, dated = clock.distinct_days, ~np.isnan(clock.days)
+    days, undated = clock.distinct_days, np.isnan(clock.days)
+    dated = ~undated if undated.any() else slice(None)
     every, report = usual_period(days, len(clock.days), dated=clock.dated), clock.is_report
     periods = Calendar.of(every, days).period(clock.days[dated])
-    if np.ptp(periods) > MOST_PERIODS:
+    places = periods - periods.min()
+    if places.max() > MOST_PERIODS:
         return
     followed = [each for each in variables if each.type != "category"][:MOST_SERIES]
     for each in followed if report else [None, *followed]:
@@ -129,7 +131,7 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
         )
         values = np.ones(len(clock.days)) if each is None else each.outcome()
         columns = (time, name) if name else (time,)
-        if how == "mean" and _is_flat(values[dated], periods):
+        if how == "mean" and _is_flat(values[dated], places):
             yield from (Candidate("trend", columns, 1.0, 0.0), Candidate("latest", columns, 1.0, 0.0))
             continue
         is_rate = each is not None and not each.is_number
@@ -143,14 +145,13 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
             yield Candidate("latest", columns, _cautious_p(series), min(surprise / spread, 1), arguments)
 
 
-def _is_flat(values: Floats, periods: Integers) -> bool:
+def _is_flat(values: Floats, places: Integers) -> bool:
     """Whether the periods' means differ too little for a finding, which saves fitting a model."""
-    present = ~np.isnan(values)
-    if not present.any():
+    if not (present := ~np.isnan(values)).all():
+        values, places = values[present], places[present]
+    if not len(values):
         return True
-    values, places = values[present], periods[present] - periods.min()
-    values = values - values.mean()
-    sizes = np.bincount(places)
+    values, sizes = values - values.mean(), np.bincount(places)
     gaps, variance = np.bincount(places, values)[sizes > 0] / sizes[sizes > 0], values @ values / len(values)
     noise = variance / sizes[sizes > 0]
     quiet_end = (gaps[-2:] ** 2 <= np.maximum(SMALLEST**2 / 2 * variance, 4 * noise[-2:])).all()

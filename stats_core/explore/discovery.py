@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.columns import has_words, name_words
-from stats_core.correlation.arrays import Integers
+from stats_core.correlation.arrays import Integers, shared
 from stats_core.correlation.inputs import Timeline
 from stats_core.explore import candidates, guesses, roles
 from stats_core.explore.candidates import SMALLEST, Candidate, FindingKind
@@ -24,7 +24,7 @@ from stats_core.explore.over_time import Trend
 from stats_core.explore.periods import Clock
 from stats_core.explore.screen import Screen, screen
 from stats_core.explore.trend_reading import trend
-from stats_core.explore.variables import Variable, variables
+from stats_core.explore.variables import Variable, range_cuts, variables
 from stats_core.inference import benjamini_hochberg
 from stats_core.messages import InputError, msg
 from stats_core.roles import Understanding, is_period
@@ -34,7 +34,7 @@ from stats_core.tables.codes import blanked_notes, without_codes
 
 MOST_FINDINGS = 6
 MOST_COLUMNS = 100
-SCREEN_ROWS = 20_000
+SCREEN_ROWS = 10_000
 FALSE_DISCOVERY_RATE = 0.05
 _SAME_THING, _OBVIOUS, _ALIKE = 0.97, 0.93, 0.85
 _WEIGHTS = {"reversal": 1.6, "zeros": 1.2, "latest": 1.5}
@@ -47,7 +47,8 @@ _COORDINATES = frozenset(name_words("lat latitude lon lng long longitude"))
 class Finding:
     """`columns` has the outcome first or, over time, the time. `size` runs from 0 to 1, like a correlation.
 
-    `view` is the function that shows it, called with `arguments`, and `detail` is what that gives.
+    `view` is the function that shows it, called with `arguments`, and `detail` is what that gives,
+    but for the cross-validation of `drivers`.
     `profile` has the outcome's mean along a number, where two numbers move together.
     """
 
@@ -290,6 +291,7 @@ class _Search:
                     [self.found.usable[name] for name in arguments["using"]],
                     units=self.units,
                     timeline=self.found.timeline,
+                    cross_validate=False,
                 )
                 slope = model.effects[model.effects["column"] == x].iloc[0]
                 if slope["p_value"] < FALSE_DISCOVERY_RATE:
@@ -330,15 +332,7 @@ class _Search:
         return {"counted": (answers.labels[int(((counts - expected) ** 2 / expected).sum().idxmax())],)}
 
     def _profile(self, x: str, y: str) -> pd.DataFrame:
-        along, rows = (
-            self.screened.variables[x],
-            slice(None, None, len(self.screened.variables[x].values) // 4000 + 1),
-        )
-        bins, values = along.take(rows).grouped(12).codes, self.screened.variables[y].values[rows]
-        kept = (bins >= 0) & ~np.isnan(values)
-        sizes = np.bincount(bins[kept])
-        sums = {
-            "x": np.bincount(bins[kept], along.values[rows][kept]),
-            "y": np.bincount(bins[kept], values[kept]),
-        }
-        return pd.DataFrame({name: each[sizes > 0] / sizes[sizes > 0] for name, each in sums.items()})
+        along, values = shared(self.screened.variables[x].values, self.screened.variables[y].values)
+        cuts = np.unique(along) if self.screened.variables[x].few_values else range_cuts(along, 12)
+        means = pd.DataFrame({"x": along, "y": values}).groupby(np.searchsorted(cuts, along)).mean()
+        return means.reset_index(drop=True)

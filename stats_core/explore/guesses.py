@@ -117,8 +117,9 @@ def unit_guess(
 
 def _panel(table: Table, besides: Collection[object]) -> Guess[str | None] | None:
     """Labels, too many to be groups, that come back period after period: countries, players or shops."""
-    frame = table.whole.frame
-    head = frame.iloc[:_PANEL_ROWS, :20]
+    head, time = table.whole.frame.iloc[:_PANEL_ROWS, :20], likeliest_time(table, ()).value
+    if time is None or time not in head or head[time].nunique() > len(head) / 20:
+        return None
     names = [
         name
         for name in columns_of(head, Kind.TEXT, Kind.NUMBER)
@@ -126,13 +127,9 @@ def _panel(table: Table, besides: Collection[object]) -> Guess[str | None] | Non
         and (kind(head[name]) is Kind.TEXT or is_code(head[name]))
         and MOST_LABELS < head[name].nunique() <= head[name].count() / 3
     ]
-    if not names or (time := likeliest_time(table, ()).value) is None or head.get(time) is None:
-        return None
-    if head[time].nunique() > len(head) / 20:
-        return None
     doubles = {name: float(head.duplicated([name, time]).mean()) for name in names}
-    name = min(names, key=doubles.__getitem__)
-    if doubles[name] > 0.15:
+    name = min(names, key=doubles.__getitem__, default=None)
+    if name is None or doubles[name] > 0.15:
         return None
     # Labels drawn at random would meet in a period this often. A panel's never do.
     shares = [head[each].value_counts(normalize=True) for each in (name, time)]
@@ -143,6 +140,8 @@ def _panel(table: Table, besides: Collection[object]) -> Guess[str | None] | Non
 
 
 def _repeats(column: pd.Series) -> bool:
+    if kind(column) is Kind.NUMBER and (column.diff().iloc[1:] > 0).all():  # quicker than counting
+        return False
     return 2 <= column.nunique() <= 0.95 * column.count()
 
 

@@ -81,6 +81,7 @@ def fit_drivers(
     timeline: Timeline | None = None,
     confidence: float = 0.95,
     rng: Rng = None,
+    cross_validate: bool = True,
 ) -> KeyDrivers:
     """Rows with a blank are left out and, of drivers that repeat each other exactly, the later."""
     target, y = outcome.name, outcome.outcome(counted)
@@ -127,8 +128,8 @@ def fit_drivers(
         effects[labels] = pd.Series([row[labels] for row in rows], dtype=object)
     effects["p_adjusted"] = holm(effects["p_value"])
     effects = effects.iloc[np.argsort(ranked.index.get_indexer(pd.Index(effects["column"])), kind="stable")]
-    misses = model.held_out(random)
-    explained = 1 - float(misses @ misses / len(misses) / y.var())
+    misses = model.held_out(random) if cross_validate else np.array([np.nan])
+    explained = 1 - float(misses @ misses / len(misses) / (model.y @ model.y / len(y)))
     error = float(np.median(np.abs(misses)))
     return KeyDrivers(
         target,
@@ -158,13 +159,15 @@ def _reference(driver: Variable) -> int:
 
 def _about(driver: Variable, place: int, x: Floats, y: Floats) -> dict[str, object]:
     if driver.is_number:
-        alone = float((x - x.mean()) @ (y - y.mean()) / x.var() / len(x))
+        centred = x - x.mean()
+        squares = float(centred @ centred)
+        alone = float(centred @ (y - y.mean())) / squares
         return {
             "level": None,
             "reference": None,
             "alone": alone,
             "step": _round_step(x),
-            "spread": float(x.std()),
+            "spread": (squares / len(x)) ** 0.5,
         }
     reference, is_number = _reference(driver), repr(driver.labels) == "(0, 1)"
     alone = float(y[driver.codes == place].mean() - y[driver.codes == reference].mean())

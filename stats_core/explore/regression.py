@@ -63,8 +63,9 @@ class Regression:
         scores /= self.spreads
         self.centre, self.y = float(y.mean()), y - y.mean()
         self.units, self.timeline = units, timeline
-        self.inverse = np.linalg.inv(self.x.T @ self.x)
-        self.slopes = self.inverse @ (self.x.T @ self.y)
+        self.gram, self.moment = self.x.T @ self.x, self.x.T @ self.y
+        self.inverse = np.linalg.inv(self.gram)
+        self.slopes = self.inverse @ self.moment
         self.residuals = self.y - self.x @ self.slopes
         self.df = len(y) - self.x.shape[1]
 
@@ -78,6 +79,15 @@ class Regression:
     def _kurtosis(self) -> float:
         squares = (self.residuals / (self.residuals.std() or 1)) ** 2
         return max(float(squares @ squares) / len(squares), 1)
+
+    @cached_property
+    def _carries_over(self) -> bool:
+        """In one series, errors that are not autocorrelated widen no interval, whatever the columns do."""
+        if self.timeline is None or not self.residuals.any():
+            return False
+        return (
+            self.timeline.series is not None or variance_inflation([self.residuals], self.timeline)[0, 0] > 1
+        )
 
     def compare(self, change: Floats, confidence: float) -> Comparison:
         """How much the outcome moves when the columns move by `change`."""
@@ -101,7 +111,7 @@ class Regression:
         df = max(df * min(1, _USUAL_KURTOSIS / self._kurtosis), min(df, 5))
         if df < _FEW_DEGREES:
             variance = max(variance, float(self.residuals @ self.residuals / self.df * shares.sum()))
-        if self.timeline is not None and self.residuals.any():
+        if self._carries_over:
             inflation = float(variance_inflation([weights, self.residuals], self.timeline)[0, 1])
             variance, df = variance * inflation, max(df / inflation, 2)
         error = max(variance**0.5, 1e-12 * float(self.y.std()), 1e-300)
@@ -114,7 +124,7 @@ class Regression:
             list(map(np.array, permutations(range(k)))) if k <= 5 else [rng.permutation(k) for _ in range(60)]
         )
         orders += [order[::-1] for order in orders] if k > 5 else []
-        gram, moment, shares = self.x.T @ self.x, self.x.T @ self.y, np.zeros(k)
+        gram, moment, shares = self.gram, self.moment, np.zeros(k)
         for order in orders:
             columns = np.concatenate([blocks[at] for at in order])
             added = np.linalg.solve(np.linalg.cholesky(gram[np.ix_(columns, columns)]), moment[columns]) ** 2
@@ -129,7 +139,7 @@ class Regression:
         else:
             order = rng.permutation(len(self.y)) if self.timeline is None else self.timeline.rows
             folds = np.array_split(order, FOLDS)
-        misses, gram = [], self.x.T @ self.x
+        misses, gram = [], self.gram
         for rows in folds:
             # Leaving rows out moves the slopes by what those rows pulled on them.
             x, residuals = self.x.T.take(rows, axis=1), self.residuals.take(rows)

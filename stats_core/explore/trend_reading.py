@@ -142,7 +142,7 @@ def _time_guess(table: Table) -> Guess[str]:
     frame = table.frame
     dates = columns_of(frame, Kind.TIME) or [name for name in numeric_columns(frame) if is_period(name)]
     if not dates:
-        raise InputError(msg("This table has no column of dates. If it does, set its type on the Data page."))
+        raise InputError(msg("No column of dates was found. If there is one, set its type on the Data page."))
     return Guess(dates[0], "evidence" if len(dates) == 1 else "open", tuple(dates[1:]))
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, is_identifier, is_postcode, kind, name_words
+from stats_core.columns import Kind, as_floats, is_identifier, is_postcode, is_unnamed, kind, name_words
 from stats_core.correlation.arrays import Integers, extremes
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
@@ -158,7 +158,16 @@ def id_columns(table: Table) -> dict[str, Message]:
     frame = table.whole.frame
     people = [name for name in frame.columns.tolist() if names_person(name) and _tells_apart(frame[name])]
     ids = {name: why for name, why in identifiers(table).items() if not is_code(frame[name])}
-    return dict.fromkeys(people, msg("an ID")) | ids
+    return dict.fromkeys(people + _row_labels(frame), msg("an ID")) | ids
+
+
+def _row_labels(frame: pd.DataFrame) -> list[str]:
+    """The first column, if it alone has no name and no value twice: R and pandas save a sample's so."""
+    names = frame.columns[:2].tolist()
+    if [is_unnamed(name) for name in names] != [True, False]:
+        return []
+    head = frame[names[0]].iloc[:_PROBE_ROWS]
+    return names[:1] if head.is_unique and _tells_apart(head) else []
 
 
 def is_code(column: pd.Series) -> bool:
@@ -195,7 +204,8 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     found: Variable
     if kind(whole) is Kind.NUMBER and not is_code(whole) and (probed > 2 or not _is_flag(whole)):
         values = as_floats(column)
-        found = Variable(name, "number", np.where(np.isfinite(values), values, np.nan))
+        endless = np.isinf(values)
+        found = Variable(name, "number", np.where(endless, np.nan, values) if endless.any() else values)
     elif probed > most_labels:
         return too_many
     else:
@@ -206,9 +216,11 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
         found = _labelled(whole, labels)
         places = [found.labels.index(each) if each in found.labels else np.nan for each in seen.tolist()]
         found = replace(found, values=np.array([*places, np.nan])[codes])
-    if not found.present.any():
-        return msg("all blank")
-    return found if np.nanmin(found.values) < np.nanmax(found.values) else msg("constant")
+    for part in (found.values[:_PROBE_ROWS], found.values):  # the first rows usually settle it
+        low, high = extremes(part)
+        if low < high:
+            return found
+    return msg("constant") if low == high else msg("all blank")
 
 
 def _is_flag(numbers: pd.Series) -> bool:

@@ -30,7 +30,7 @@ def drivers_report(data: Dataset, found: Understanding) -> Report:
     amounts, effects = amounts_of(data, result), result.effects.to_dict("records")
     caption = msg(
         "The most important driver comes first. Bars are 95% confidence intervals, and grey ones could be "
-        "chance. A number is drawn over a typical difference between two rows."
+        "chance. The table below says what each category is compared with."
     )
     blocks: list[Block] = [
         *_cautions(result, effects),
@@ -196,7 +196,9 @@ def _chart(result: KeyDrivers, style: Style) -> Figure:
     for effect in (effects[at] for at in shown):
         step = max(float(f"{effect['spread']:.1g}"), effect["step"])
         size = per_step(effect | {"step": step}).scaled(100 if result.counted else 1)
-        rows.append(Row(_name(effect, step), size, BLUE if _is_clear(result, effect) else GREY))
+        short = msg("{label}: {value}", label=effect["column"], value=_level(effect))
+        name = _name(effect, step) if effect["reference"] is None else short
+        rows.append(Row(name, size, BLUE if _is_clear(result, effect) else GREY))
     axis = (
         msg("Change in percentage points")
         if result.counted

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,7 +80,10 @@ def test_each_finding_is_what_its_view_gives():
     results = explore.findings(frame)
     assert {each.view for each in results} == {"compare_groups", "trend", "drivers"}
     for each in results:
-        assert repr(getattr(explore, each.view)(frame, **each.arguments)) == repr(each.detail)
+        shown = getattr(explore, each.view)(frame, **each.arguments)
+        if each.view == "drivers":
+            shown = replace(shown, explained=np.nan, typical_error=np.nan)
+        assert repr(shown) == repr(each.detail)
 
 
 def test_titanic_has_sex_and_class_but_not_alive(data):
@@ -139,3 +144,8 @@ def test_a_last_year_with_fewer_rows_may_be_unfinished():
     frame = pd.DataFrame({"year": np.arange(1990, 2020).repeat(counts)})
     assert explore.trend(frame, time="year").may_be_partial
     assert found(frame) == []
+
+
+def test_the_row_labels_of_a_saved_sample_are_no_measure(noise):
+    saved = noise.sort_values("a", ignore_index=True).sample(300, random_state=0).to_csv()
+    assert found(read_table(saved.encode())) == []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.datasets import Dataset, public_name
 from signal_or_noise.reports.blocks import Report
@@ -22,12 +23,12 @@ _VIEWS = {
 _KEPT = ("unit", "missing")
 
 
-def cards(data: Dataset, report: Report, *, example: str | None = None) -> None:
+def cards(place: DeltaGenerator, data: Dataset, report: Report, *, example: str | None = None) -> None:
     """`example` is the code of the example that the findings are of."""
     assert isinstance(report.result, explore.Findings)
     shown = list(zip(report.result, report.blocks, strict=True))
     for first in range(0, len(shown), 2):
-        for at, column in zip(range(first, len(shown)), st.columns(2), strict=False):
+        for at, column in zip(range(first, len(shown)), place.columns(2), strict=False):
             finding, chart = shown[at]
             view, understand, action = _VIEWS[finding.view]
             with column.container(border=True, height="stretch", key=f"finding-{at}", gap="xsmall"):

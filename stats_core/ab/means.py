@@ -160,7 +160,7 @@ def _misleads_welch(skew: float, kurtosis: float, users_a: int, users_b: int) ->
 
 
 def _fieller(a: Sample, b: Sample, gap: float, side: int, t: float) -> float:
-    """One bound of the relative lift (Fieller 1954): the upper one of `gap`, which `side` has turned."""
+    """One bound of the relative lift (Fieller): the upper one of `gap`, which `side` has turned."""
     if not a.mean or math.isinf(t):
         return math.inf
     lift, side = gap / abs(a.mean), side if a.mean > 0 else -side

@@ -144,7 +144,7 @@ class UserMetric:
 
 
 def _linearised(values: Floats, per: Floats, counts: Counts) -> Floats:
-    """Values whose mean is the ratio of sums and whose variance is the delta method's (Deng et al. 2018)."""
+    """Values whose mean is the ratio of sums and whose variance is the delta method's (Deng et al.)."""
     if not (whole := total(per, counts)):
         return values[:0]
     ratio = total(values, counts) / whole
@@ -161,7 +161,7 @@ def _centred(before: Floats, groups: Sequence[Rows], counts: Sequence[Counts]) -
 
 
 def _adjusted(arms: list[Floats], before: list[Floats], counts: Sequence[Counts]) -> list[Floats]:
-    """CUPED (Deng et al. 2013), with one slope fitted within the groups."""
+    """CUPED (Deng et al.), with one slope fitted within the groups."""
     spread = together = 0.0
     for y, x, own in zip(arms, before, counts, strict=True):
         if x.size:

@@ -41,7 +41,7 @@ class NullDistribution:
 
 
 def t_to_z(t: Any, df: Any) -> Any:
-    """Student's t on about the normal's scale (Wallace 1959), so that permutations of unlike df compare."""
+    """Student's t on about the normal's scale (Wallace), so that permutations of unlike df compare."""
     return np.sign(t) * np.sqrt((df - 0.5) * np.log1p(t * t / df))
 
 
@@ -74,7 +74,7 @@ def assumed_bins(users: int, buyers: int, sigma: float) -> Bins:
 
 
 def null_distribution(bins: Bins, control: int, treatment: int, rng: np.random.Generator) -> NullDistribution:
-    """The permutation distribution of the statistic for treatment − control (Janssen 1997)."""
+    """The permutation distribution of the statistic for treatment − control (Janssen)."""
     sizes, means, variances = bins
     small, large = sorted((control, treatment))
     few = small < 10 * sizes.size and large < 10**6  # dealing them out singly is then the quicker way

@@ -49,8 +49,11 @@ def history_column(frame: pd.DataFrame) -> str:
     return traffic if traffic and day else guess_metric(probe, numbers, None, summary=False).value
 
 
-def history(frame: pd.DataFrame, column: str) -> History:
-    """Summarise a column of past values. A count of users in a table of days is read as daily traffic."""
+def history(frame: pd.DataFrame, column: str, *, scale: float = 1) -> History:
+    """Summarise a column of past values. A count of users in a table of days is read as daily traffic.
+
+    `scale` is how many rows each stands for, where the frame is a random sample.
+    """
     require_columns(frame, column)
     values: Floats = as_floats(frame[column])
     table, probe = Table(frame), probe_of(frame)
@@ -68,7 +71,7 @@ def history(frame: pd.DataFrame, column: str) -> History:
                     column=column,
                 )
             )
-        return History(column, recent.size, 0, daily_users=float(round(np.median(recent)) or 1))
+        return History(column, recent.size, 0, daily_users=float(round(scale * np.median(recent)) or 1))
     if unit and (ids := user_codes(frame[unit])) is not None:
         values = Users(frame.drop(columns=unit), ids, np.zeros(len(frame), dtype=np.int8)).combined(values)
     known = values[np.isfinite(values)]

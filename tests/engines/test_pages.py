@@ -51,7 +51,7 @@ def test_a_readout_says_what_it_read_and_a_control_sends_no_query(lake, sent):
         ("requests", "latency", {"describe", "groups", "target"}),
         ("checkout", "explore", {"groups", "time"}),
         ("checkout", "data", set()),
-        ("checkout", "correlation", set()),
+        ("checkout", "correlation", {"heatmap"}),
     ],
 )
 def test_every_view_says_whether_it_ran_on_a_sample(lake, name, page, whole):

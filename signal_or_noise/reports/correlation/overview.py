@@ -25,10 +25,10 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
     notes, pushed = _notes(findings), in_engine(data.columns, method)
     top, pairs = found.ranking.top, len(found.ranking)
     blocks: list[Block] = [
+        *([Note(_ON_ALL_ROWS)] if pushed else []),
         *notes[:1],
         Chart(msg("The correlation of every pair"), partial(heatmap, found), _legend(found), key=CELL_KEY),
         *notes[1:],
-        *([Note(_ON_ALL_ROWS)] if pushed else []),
         *_advice(correlation.redundancy(data.columns)),
         wording.ranked_grid(
             msg("The pairs, strongest first"),
@@ -63,7 +63,7 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
         method=wording.measuring(measure),
         settings=[(msg("Measure"), wording.MEASURES[measure])],
         result=found,
-        all_rows=pushed and bool(found.ranking.signed.all()),
+        all_rows=pushed and bool(found.ranking.signed.all() or (top.real and top.signed)),
         **data.about(method=method),
     )
 

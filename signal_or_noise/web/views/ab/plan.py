@@ -32,7 +32,7 @@ def show_plan(page: Page) -> None:
             guess = compute(history_column, data.frame)
             columns = numeric_columns(data.frame, yes_no=True)
             column = controls.choice("column", msg("Column"), columns, guess, about=data)
-        past = compute(ab.history, data.frame, column)
+        past = compute(ab.history, data.frame, column, scale=data.table.rows / len(data.frame))
         _write_into_link(past)
     else:
         _bring_back_typed()

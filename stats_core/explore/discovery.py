@@ -317,7 +317,10 @@ class _Search:
             each = self.screened.variables[name]
             rank = {"scale": 4, "number": 3 - each.few_values, "yes_no": 0, "category": -1}[each.type]
             rank += guesses.is_event(self.found.table, each)
-            rank -= 5 * (each.is_number and (is_period(name) or has_words(name, "year", "age")))
+            counts_up = np.isin(np.diff(each.values), (0, 1)).all()  # as seasons or waves do, down the table
+            rank -= 5 * (
+                each.is_number and bool(counts_up or is_period(name) or has_words(name, "year", "age"))
+            )
             return name == self.outcome, rank, order.index(name) or len(order)
 
         return sorted((a, b), key=claim, reverse=True)

@@ -34,6 +34,7 @@ _PLACE = frozenset(
         "hospital firm company department dept team"
     )
 )
+_UNORDERED = name_words("type category status race ethnicity gender religion occupation industry marital")
 _NAMING = frozenset(name_words("id uid userid no nr number name code key"))
 _AMOUNT = re.compile(
     r"(?i)(?:(<|under|less than|below|dưới)|over|more than|above|trên)?[^\w]{0,3}(\d[\d,]{0,15})"
@@ -171,12 +172,15 @@ def _row_labels(frame: pd.DataFrame) -> list[str]:
 
 
 def is_code(column: pd.Series) -> bool:
-    """Values that are labels: postcodes, numbered places, and the IDs of a few shops or plans."""
+    """Values that are labels: postcodes, numbered places and kinds, and the IDs of a few shops or plans."""
     if is_postcode(column.name):
         return True
     head, words = column.iloc[:: len(column) // _PROBE_ROWS + 1].dropna(), set(name_words(column.name))
-    if words & _PLACE and words <= _PLACE | _NAMING and not is_identifier(column):
-        return kind(column) is Kind.NUMBER and bool((head % 1 == 0).all()) and head.nunique() <= len(head) / 2
+    is_place = words & _PLACE and words <= _PLACE | _NAMING
+    is_sort = any(last in _UNORDERED or last.endswith("type") for last in name_words(column.name)[-1:])
+    if (is_place or is_sort) and not is_identifier(column):
+        most = len(head) / 2 if is_place else MOST_VALUES_AS_GROUPS
+        return kind(column) is Kind.NUMBER and bool((head % 1 == 0).all()) and head.nunique() <= most
     if not is_identifier(column) or head.nunique() > min(MOST_VALUES_AS_GROUPS, len(head) / 5):
         return False
     # A bare "ID" of a few words, such as "public" and "secret", is no person's.

@@ -149,3 +149,9 @@ def test_a_last_year_with_fewer_rows_may_be_unfinished():
 def test_the_row_labels_of_a_saved_sample_are_no_measure(noise):
     saved = noise.sort_values("a", ignore_index=True).sample(300, random_state=0).to_csv()
     assert found(read_table(saved.encode())) == []
+
+
+def test_a_numbered_kind_is_never_averaged(noise):
+    noise["plantype"] = noise.pop("team").map({"red": 1, "blue": 2, "green": 3})
+    noise["a"] += noise["plantype"] / 2
+    assert [(each.kind, each.columns) for each in explore.findings(noise)] == [("groups", ("a", "plantype"))]

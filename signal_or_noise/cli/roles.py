@@ -45,7 +45,7 @@ def questions_text(asked: OpenQuestions, voice: Voice) -> str:
         return voice.say(value, escape=printable)
 
     lines = [say(asked.measured.text)] if asked.measured else []
-    lines.append(say(msg("The file does not settle this. Add an option for each question.")))
+    lines.append(say(msg("The file can be read in more than one way. Add an option for each question.")))
     for question in asked.questions:
         lines += ["", " ".join(say(each) for each in (question.text, question.why) if each)]
         options = [printable(_answer(question.role, each)) for each in question.candidates]

@@ -177,7 +177,7 @@ def _control(interview: _Interview, answer: Answer) -> None:
 
 def _ask(interview: _Interview, found: Understanding) -> None:
     """Each question builds on the choices above it, which count only once they are confirmed."""
-    lead = msg("The file does not settle this, so please confirm it.")
+    lead = msg("Before the answer, please confirm how to read this file.")
     draw.html("verdict", Verdict(found.measured.text, detail=lead) if found.measured else Verdict(lead))
     chosen: dict[str, str | list[str]] = {}
     with st.container(border=True, key="questions"):

@@ -64,9 +64,8 @@ def plan(history: str | None, column: str | None, start: str | None, **options: 
     from signal_or_noise.reports.ab.plan import plan_report
 
     data = load(history) if history else None
-    past = data and ab.history(
-        data.frame, column or history_column(data.frame), scale=data.table.rows / len(data.frame)
-    )
+    scale = data.table.rows / len(data.frame) if data else 1
+    past = ab.history(data.frame, column or history_column(data.frame), scale=scale) if data else None
     if past and past.baseline is not None:
         is_rate = past.spread is None
         options |= (

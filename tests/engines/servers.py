@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote, urlencode
@@ -137,5 +137,5 @@ def spark(folder):
         processes = [*driver.children(recursive=True), driver]
         session.stop()
         for each in processes:
-            if each.is_running():
+            with suppress(psutil.NoSuchProcess):
                 each.kill()

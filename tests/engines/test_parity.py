@@ -215,7 +215,8 @@ def test_spark_has_two_workers_and_stops_a_query_that_takes_too_long(spark):
     with pytest.raises(engines.EngineError, match="no answer within 5 seconds"):
         engines.open_table("brief:endless")
     assert spark.session.range(3).count() == 3  # which would wait for ever behind a query that went on
-    assert len(psutil.Process(spark.session.sparkContext._gateway.proc.pid).children()) == 2
+    started = psutil.Process(spark.session.sparkContext._gateway.proc.pid).children()
+    assert [each.name() for each in started].count("java") == 2
 
 
 def test_other_steps_run_there(stored, people):

@@ -34,9 +34,12 @@ class Timeline(NamedTuple):
     @classmethod
     def of(cls, times: Floats) -> "Timeline":
         """If most times have the same few rows, as one for each shop, the n-th of each make a series."""
-        rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+        rows = np.argsort(times)[: np.count_nonzero(~np.isnan(times))]
         ordered = times[rows]
         repeats = ordered[1:] == ordered[:-1]
+        # Ties go back into the table's order. Two quick sorts take a third of the time of a stable one.
+        firsts = np.r_[0, np.cumsum(~repeats)][: len(rows)] * len(times)
+        rows = np.sort(firsts + rows) - firsts
         if 3 * np.count_nonzero(repeats) <= len(rows):
             return cls(rows)
         starts = np.flatnonzero(np.r_[True, ~repeats])

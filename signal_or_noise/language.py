@@ -5,13 +5,13 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from stats_core.messages import ENGLISH, Message, Voice
+from stats_core.messages import ENGLISH, Message, Translator
 
 LANGUAGES = {"en": "English", "vi": "Tiếng Việt"}
 LOCALES = Path(__file__).parent / "locales"
 
 
-class Translated(Voice):
+class CatalogueTranslator(Translator):
     """A language with a folder of gettext catalogues, one for each topic, and a single plural form."""
 
     def __init__(self, language: str) -> None:
@@ -44,13 +44,13 @@ def _first(forms: str | tuple[str, ...] | list[str]) -> str:
 
 
 @cache
-def voice(language: str) -> Voice:
-    return ENGLISH if language == "en" else Translated(language)
+def translator(language: str) -> Translator:
+    return ENGLISH if language == "en" else CatalogueTranslator(language)
 
 
 def in_every_language(value: object) -> dict[str, str]:
     """Words to store, which then outlast any change to the sentence or its translation."""
-    return {language: voice(language).say(value) for language in LANGUAGES}
+    return {language: translator(language).say(value) for language in LANGUAGES}
 
 
 def reworded(stored: Mapping[str, str], language: str) -> Message:

@@ -75,7 +75,7 @@ def format_number(value: float, spec: str = "") -> str:
     return text.replace("-", "−")
 
 
-class Voice:
+class Translator:
     """Turns messages and values into English text. Other languages override the small methods."""
 
     def template(self, message: Message) -> str:
@@ -130,4 +130,4 @@ def _listing(items: list[object]) -> Message:
     return msg("{first} and {last}", first=head, last=items[-1])
 
 
-ENGLISH = Voice()
+ENGLISH = Translator()

@@ -18,7 +18,7 @@ from signal_or_noise.export.document import report_html
 from signal_or_noise.export.numbers import plain, report_json
 from signal_or_noise.export.text import report_markdown, report_text
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import LANGUAGES, voice
+from signal_or_noise.language import LANGUAGES, translator
 from signal_or_noise.reports.blocks import Chart, unfolded
 from signal_or_noise.workspace import access, spaces
 from stats_core import OpenQuestions, read_table
@@ -80,9 +80,9 @@ def answered(understand, *data, **given):
 def check_report(report):
     """Draw a report in every output and language, and run its snippet. Gives its English text."""
     for language in LANGUAGES:
-        assert report_markdown(report, voice(language))
-        assert json.loads(report_json(report, voice(language)))["verdict"]
-        assert not NOT_A_NUMBER.search(report_text(report, voice(language)))
+        assert report_markdown(report, translator(language))
+        assert json.loads(report_json(report, translator(language)))["verdict"]
+        assert not NOT_A_NUMBER.search(report_text(report, translator(language)))
     for chart in (block for block in unfolded(report.blocks) if isinstance(block, Chart)):
         check_figure(chart.figure(Style()))
     text = visible_text(report_html(report, "en").partition("<body>")[2])

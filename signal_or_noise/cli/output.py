@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from signal_or_noise.cli.roles import questions_json, questions_text
-from signal_or_noise.language import LANGUAGES, voice
+from signal_or_noise.language import LANGUAGES, translator
 from stats_core.messages import InputError, msg
 from stats_core.roles import OpenQuestions
 
@@ -109,12 +109,12 @@ def reporting(analysis: Callable[..., Outcome]) -> Callable[..., None]:
                 _save(report, html, language)
         except OpenQuestions as asked:
             wording = questions_json if as_json else questions_text
-            click.echo(wording(asked, voice(language)), err=not as_json)
+            click.echo(wording(asked, translator(language)), err=not as_json)
             sys.exit(BAD_INPUT)
         except InputError as error:
-            click.echo(voice(language).say(error.message, escape=printable), err=True)
+            click.echo(translator(language).say(error.message, escape=printable), err=True)
             sys.exit(BAD_INPUT)
-        click.echo((report_json if as_json else report_text)(report, voice(language)))
+        click.echo((report_json if as_json else report_text)(report, translator(language)))
         sys.exit(CHECK_FAILED if failed else 0)
 
     return run

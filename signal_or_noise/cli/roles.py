@@ -10,7 +10,7 @@ import click
 
 from signal_or_noise.export.numbers import plain
 from signal_or_noise.export.text import printable
-from stats_core.messages import Voice, msg
+from stats_core.messages import Translator, msg
 from stats_core.roles import OpenQuestions, Question, Role, as_text
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,9 +40,9 @@ def given(held_in: str = "roles") -> dict[str, Any]:
     return roles
 
 
-def questions_text(asked: OpenQuestions, voice: Voice) -> str:
+def questions_text(asked: OpenQuestions, translator: Translator) -> str:
     def say(value: object) -> str:
-        return voice.say(value, escape=printable)
+        return translator.say(value, escape=printable)
 
     lines = [say(asked.measured.text)] if asked.measured else []
     lines.append(say(msg("The file can be read in more than one way. Add an option for each question.")))
@@ -56,10 +56,13 @@ def questions_text(asked: OpenQuestions, voice: Voice) -> str:
     return "\n".join(lines)
 
 
-def questions_json(asked: OpenQuestions, voice: Voice) -> str:
-    document: dict[str, object] = {"verdict": None, "questions": [_plain(q, voice) for q in asked.questions]}
+def questions_json(asked: OpenQuestions, translator: Translator) -> str:
+    document: dict[str, object] = {
+        "verdict": None,
+        "questions": [_plain(q, translator) for q in asked.questions],
+    }
     if asked.measured:
-        document |= {"measured": voice.say(asked.measured.text), "result": plain(asked.measured.result)}
+        document |= {"measured": translator.say(asked.measured.text), "result": plain(asked.measured.result)}
     return json.dumps(document, indent=2, allow_nan=False)
 
 
@@ -98,11 +101,11 @@ def _answer(role: Role, value: object) -> str:
     return f"{role.option} {shlex.quote(as_text(value))}"
 
 
-def _plain(question: Question, voice: Voice) -> dict[str, object]:
+def _plain(question: Question, translator: Translator) -> dict[str, object]:
     role = question.role
     spell = partial(_answer, role) if role.option in role.switches else as_text
     return {
         "option": role.option,
-        "text": voice.say(question.text),
+        "text": translator.say(question.text),
         "candidates": [spell(each) for each in question.candidates],
     }

@@ -14,10 +14,10 @@ from markupsafe import Markup, escape
 from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.text import cells, rows_left_out
 from signal_or_noise.figures.style import CONFIG, Style
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import Chart, Grid, Report, exported, holds_numbers, unfolded
-from stats_core.messages import Message, Voice, msg
+from stats_core.messages import Message, Translator, msg
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_ROWS = 500
@@ -44,7 +44,7 @@ def _unbroken(text: str) -> Markup:
     return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', str(escape(text))))
 
 
-def _cells(grid: Grid, spoken: Voice) -> list[list[str]]:
+def _cells(grid: Grid, spoken: Translator) -> list[list[str]]:
     rows = cells(grid, spoken, MOST_ROWS)
     for at, name in enumerate(grid.columns):
         for row, value in zip(rows, grid.frame[name], strict=False):
@@ -57,7 +57,7 @@ def _cells(grid: Grid, spoken: Voice) -> list[list[str]]:
 @cache
 def pieces(language: str) -> Any:
     """The macros of `blocks.html`, speaking one language."""
-    spoken = voice(language)
+    spoken = translator(language)
 
     return _environment.get_template("blocks.html").make_module(
         {
@@ -107,9 +107,9 @@ def collection_html(
         chapters=chapters,
         lead=lead,
         exported=exported,
-        stem=lambda block, report: file_stem(block.title, voice(language), report),
+        stem=lambda block, report: file_stem(block.title, translator(language), report),
         language=language,
-        say=voice(language).say,
+        say=translator(language).say,
         pieces=pieces(language),
         headings=HEADINGS,
         kind=lambda block: type(block).__name__,

@@ -13,7 +13,7 @@ from signal_or_noise.export.document import MOST_ROWS
 from signal_or_noise.export.text import rows_left_out
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import verbatim, voice
+from signal_or_noise.language import translator, verbatim
 from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import (
     Block,
@@ -34,7 +34,7 @@ from stats_core.messages import Message, Number
 
 
 def freeze(report: Report, language: str) -> dict[str, Any]:
-    say = voice(language).say
+    say = translator(language).say
     verdict = report.verdict
     return {
         "title": say(report.title),
@@ -69,7 +69,7 @@ def thaw(frozen: dict[str, Any]) -> Report:
 
 
 def _frozen(blocks: Sequence[Block], language: str) -> Iterator[list[Any]]:
-    say = voice(language).say
+    say = translator(language).say
     for block in blocks:
         match block:
             case Note():
@@ -93,7 +93,7 @@ def _frozen(blocks: Sequence[Block], language: str) -> Iterator[list[Any]]:
 
 def _cells(column: pd.Series, spec: str, language: str) -> list[Any]:
     """Words, or for a column of numbers each one with its format."""
-    say = voice(language).say
+    say = translator(language).say
     if not holds_numbers(column):
         return [{"bars": cell.heights} if isinstance(cell, Bars) else say(cell, spec) for cell in column]
 

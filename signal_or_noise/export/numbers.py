@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from signal_or_noise.reports.blocks import Report
-from stats_core.messages import Message, Voice
+from stats_core.messages import Message, Translator
 
 
 def plain(value: object) -> object:
@@ -49,12 +49,12 @@ def _key(key: object) -> str:
     return " / ".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
-def report_json(report: Report, voice: Voice) -> str:
+def report_json(report: Report, translator: Translator) -> str:
     document = {
-        "verdict": voice.say(report.verdict.text),
+        "verdict": translator.say(report.verdict.text),
         "result": plain(report.result),
         "read_as": [plain(each.arguments) for each in report.understood],
-        "left_out": [voice.say(line) for line in report.left_out],
-        "reading_notes": [voice.say(note) for source in report.sources for note in source.table.notes],
+        "left_out": [translator.say(line) for line in report.left_out],
+        "reading_notes": [translator.say(note) for source in report.sources for note in source.table.notes],
     }
     return json.dumps(document, indent=2, allow_nan=False)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from signal_or_noise.reports.blocks import Grid
-from stats_core.messages import Message, Number, Voice
+from stats_core.messages import Message, Number, Translator
 
 FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 # A sign before digits, marks and a unit calls no function and names no cell.
@@ -56,17 +56,19 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     return str(safe.to_csv(index=False, header=header)).encode("utf-8-sig")
 
 
-def grid_csv(grid: Grid, voice: Voice) -> bytes:
+def grid_csv(grid: Grid, translator: Translator) -> bytes:
     """All of a grid's rows, with its numbers unrounded."""
 
     def cell(value: object) -> object:
         if isinstance(value, Number):
             return value.value
-        return voice.say(value) if isinstance(value, Message | list | tuple) else value
+        return translator.say(value) if isinstance(value, Message | list | tuple) else value
 
     frame = grid.frame[list(grid.columns)]
     frame = frame.apply(lambda column: column.map(cell) if column.dtype == object else column)
-    return frame_csv(frame.set_axis([voice.say(column.label) for column in grid.columns.values()], axis=1))
+    return frame_csv(
+        frame.set_axis([translator.say(column.label) for column in grid.columns.values()], axis=1)
+    )
 
 
 def _as_text(column: "pd.Series[str]") -> "pd.Series[str]":

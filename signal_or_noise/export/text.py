@@ -4,14 +4,16 @@ import re
 import textwrap
 
 from signal_or_noise.reports.blocks import Chart, Grid, Note, Report, exported, unfolded
-from stats_core.messages import Message, Voice, msg, plural
+from stats_core.messages import Message, Translator, msg, plural
 
 TERMINAL_ROWS = 20
 
 
-def markdown(value: object, voice: Voice) -> str:
+def markdown(value: object, translator: Translator) -> str:
     """Word a value as Markdown. The user's text goes in a code span, where nothing is parsed."""
-    return voice.say(value, escape=lambda text: re.sub(r"[\\`*_\[\]<>$~|&#]", r"\\\g<0>", text), quote=_span)
+    return translator.say(
+        value, escape=lambda text: re.sub(r"[\\`*_\[\]<>$~|&#]", r"\\\g<0>", text), quote=_span
+    )
 
 
 def _span(text: str) -> str:
@@ -20,25 +22,27 @@ def _span(text: str) -> str:
     return f"`{text}`" if len(fence) == 1 else f"{fence} {text} {fence}"
 
 
-def report_markdown(report: Report, voice: Voice) -> str:
+def report_markdown(report: Report, translator: Translator) -> str:
     """The verdict and key figures, to paste in a ticket."""
-    paragraphs = [f"**{markdown(report.verdict.text, voice)}**"]
+    paragraphs = [f"**{markdown(report.verdict.text, translator)}**"]
     if report.mark:
-        paragraphs.append(f"*{markdown(report.mark, voice)}*")
+        paragraphs.append(f"*{markdown(report.mark, translator)}*")
     if report.verdict.detail:
-        paragraphs.append(markdown(report.verdict.detail, voice))
-    paragraphs.append("\n".join(f"- {markdown(line, voice)}" for line in _key_lines(report)))
+        paragraphs.append(markdown(report.verdict.detail, translator))
+    paragraphs.append("\n".join(f"- {markdown(line, translator)}" for line in _key_lines(report)))
     paragraphs += [
-        markdown(note.text, voice) for note in _notes(report) if note.tone or note.text in report.left_out
+        markdown(note.text, translator)
+        for note in _notes(report)
+        if note.tone or note.text in report.left_out
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def report_text(report: Report, voice: Voice) -> str:
+def report_text(report: Report, translator: Translator) -> str:
     """The verdict, key figures, notes and first table."""
 
     def say(value: object) -> str:
-        return voice.say(value, escape=printable)
+        return translator.say(value, escape=printable)
 
     paragraphs = [
         "\n".join(say(line) for line in (report.verdict.text, report.verdict.detail, report.mark) if line),
@@ -47,7 +51,7 @@ def report_text(report: Report, voice: Voice) -> str:
     ]
     grid = next((block for block in unfolded(exported(report)) if isinstance(block, Grid)), None)
     if grid:
-        paragraphs.append(_table(grid, voice))
+        paragraphs.append(_table(grid, translator))
     settings = [msg("{label}: {value}", label=label, value=value) for label, value in report.settings]
     reading = [
         msg("“{file}”: {problem}", file=source.name, problem=note) if report.sources[1:] else note
@@ -63,11 +67,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
-def cells(grid: Grid, voice: Voice, rows: int) -> list[list[str]]:
+def cells(grid: Grid, translator: Translator, rows: int) -> list[list[str]]:
     """The first rows of a grid, in words."""
     specs = [column.spec for column in grid.columns.values()]
     shown = grid.frame.head(rows)[list(grid.columns)].itertuples(index=False, name=None)
-    return [[voice.say(value, spec) for value, spec in zip(row, specs, strict=True)] for row in shown]
+    return [[translator.say(value, spec) for value, spec in zip(row, specs, strict=True)] for row in shown]
 
 
 def rows_left_out(grid: Grid, rows: int) -> object:
@@ -89,11 +93,13 @@ def _key_lines(report: Report) -> list[Message]:
     ]
 
 
-def _table(grid: Grid, voice: Voice) -> str:
-    header = [voice.say(column.label) for column in grid.columns.values()]
-    rows = [[printable(cell) for cell in row] for row in (header, *cells(grid, voice, TERMINAL_ROWS))]
+def _table(grid: Grid, translator: Translator) -> str:
+    header = [translator.say(column.label) for column in grid.columns.values()]
+    rows = [[printable(cell) for cell in row] for row in (header, *cells(grid, translator, TERMINAL_ROWS))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     left = rows_left_out(grid, TERMINAL_ROWS)
-    return "\n".join([voice.say(grid.title, escape=printable), *lines, *([voice.say(left)] if left else [])])
+    return "\n".join(
+        [translator.say(grid.title, escape=printable), *lines, *([translator.say(left)] if left else [])]
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.labels import LONGEST, shortened
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 
 # After Okabe and Ito's palette, which people with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET = PALETTE = (
@@ -44,11 +44,11 @@ class Style:
 
     def say(self, value: object, spec: str = "") -> str:
         """Word a message, a number or the user's text. Plotly reads tags, so all text comes this way."""
-        return html.escape(voice(self.language).say(value, spec), quote=False).replace("%{", "%&#123;")
+        return html.escape(translator(self.language).say(value, spec), quote=False).replace("%{", "%&#123;")
 
     def ticks(self, names: Iterable[object], longest: int = LONGEST) -> list[str]:
         """Word the names along an axis or in a legend. Long ones are cut, and stay distinct."""
-        worded = [voice(self.language).say(name) for name in names]
+        worded = [translator(self.language).say(name) for name in names]
         return [self.say(label) for label in shortened(worded, longest)]
 
     def size(self, pixels: float) -> float:
@@ -74,7 +74,7 @@ class Style:
             "paper_bgcolor": CLEAR,
             "plot_bgcolor": CLEAR,
             "font": {"size": self.text_size},
-            "separators": voice(self.language).number(".,"),
+            "separators": translator(self.language).number(".,"),
             "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "bgcolor": CLEAR},
             "xaxis": self.axis(x),
             "yaxis": self.axis(y),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.lesson.room import FULL, Room
 from signal_or_noise.lesson.steps import STEPS
 from signal_or_noise.lesson.tasks import YES_OR_NO, Draw, Question, Range, Split
@@ -75,6 +75,6 @@ def _worded(shown: dict[str, Any], language: str) -> dict[str, Any]:
     def word(value: object) -> object:
         if isinstance(value, list):
             return [word(each) for each in value]
-        return voice(language).say(value) if isinstance(value, Message) else value
+        return translator(language).say(value) if isinstance(value, Message) else value
 
     return {name: word(value) for name, value in shown.items() if value is not None} | {"language": language}

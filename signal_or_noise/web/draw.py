@@ -14,7 +14,7 @@ from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.spreadsheet import frame_file, grid_csv
 from signal_or_noise.export.text import rows_left_out
 from signal_or_noise.figures.style import BLUE, CONFIG
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.bars import Bars
 from signal_or_noise.reports.blocks import (
     Block,
@@ -74,7 +74,7 @@ def blocks(items: Sequence[Block], place: str, report: Report | None = None) -> 
 
 
 def _stem(title: object, report: Report | None) -> str:
-    return file_stem(title, voice(style().language), report)
+    return file_stem(title, translator(style().language), report)
 
 
 def _block(block: Block, place: str, report: Report | None) -> None:
@@ -122,13 +122,13 @@ def _grid(grid: Grid, place: str, report: Report | None) -> None:
         html("grid", grid)
     caption(grid.caption)
     if not (style().presenter or grid.raw):
-        rows = partial(grid_csv, grid, voice(style().language))
+        rows = partial(grid_csv, grid, translator(style().language))
         download(msg("Download as CSV"), f"{_stem(grid.title, report)}.csv", rows, key=place)
 
 
 def _sortable(grid: Grid, place: str) -> None:
     """Numbers stay numbers underneath, so that they sort, and are worded on top."""
-    spoken = voice(style().language)
+    spoken = translator(style().language)
     rows = max(MOST_CELLS // max(len(grid.columns), 1), 10)
     shown: dict[str, list[Any]] = {}
     head, formats, headings = grid.frame.head(rows), {}, {}

@@ -8,7 +8,7 @@ import streamlit as st
 from signal_or_noise.export.document import HEADINGS, report_html
 from signal_or_noise.export.names import file_stem
 from signal_or_noise.export.text import report_markdown
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.blocks import Report
 from signal_or_noise.web import draw, file_box, links, uploads
 from signal_or_noise.web.navigation import DESTINATIONS, link_to
@@ -90,9 +90,11 @@ def _save(report: Report, title: str, note: str, plan: str | None) -> None:
 def export_menu(report: Report) -> None:
     language = style().language
     with st.expander(label(msg("Export")), key="menu-export", type="compact", icon=":material/download:"):
-        name = f"{file_stem(report.title, voice(language), report)}.html"
+        name = f"{file_stem(report.title, translator(language), report)}.html"
         draw.download(msg("Download the report"), name, partial(report_html, report, language), key="report")
-        _code_fold(msg("Copy as Markdown"), "markdown", partial(report_markdown, report, voice(language)))
+        _code_fold(
+            msg("Copy as Markdown"), "markdown", partial(report_markdown, report, translator(language))
+        )
         if report.snippet:
             _code_fold(HEADINGS["python"], "python", lambda: report.snippet)
 

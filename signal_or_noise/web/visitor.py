@@ -4,7 +4,7 @@ import streamlit as st
 
 from signal_or_noise.export.text import markdown
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.workspace import access
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.spaces import Workspace, workspace_of
@@ -33,9 +33,9 @@ def style() -> Style:
 
 def say(value: object, spec: str = "") -> str:
     """Plain text, for places that parse nothing: select box options, `st.text` and `st.dataframe`."""
-    return voice(style().language).say(value, spec)
+    return translator(style().language).say(value, spec)
 
 
 def label(value: object) -> str:
     """Markdown, for labels, captions, alerts, buttons and the options of radios and pills."""
-    return markdown(value, voice(style().language))
+    return markdown(value, translator(style().language))

@@ -74,7 +74,7 @@ def doubts_about_rows(doubts: Iterable[Message]) -> list[Message]:
 
 
 @dataclass
-class Layout:
+class Region:
     """The data cells under their names. `kept` marks their rows in the file, and `places` their columns."""
 
     names: list[str]
@@ -86,12 +86,12 @@ class Layout:
     places: list[int] | None = None
 
 
-def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Layout:
+def find_table(sheet: Sheet, header_row: int | None, account: Account) -> Region:
     """`header_row` counts from 1, and 0 says that there is none."""
     if sheet.names is not None:
         if not sheet.columns or not len(sheet.columns[0]):
             raise InputError(_NO_ROWS if sheet.names else EMPTY)
-        return Layout(unique_names(sheet.names, account), sheet.columns, np.ones(len(sheet.columns[0]), bool))
+        return Region(unique_names(sheet.names, account), sheet.columns, np.ones(len(sheet.columns[0]), bool))
     grid = Grid(sheet)
     if header_row and not (0 < header_row <= len(grid.filled) and grid.filled[header_row - 1]):
         raise InputError(msg("Row {row} is empty, so it cannot be the header.", row=header_row))
@@ -141,7 +141,7 @@ def _cut_out(
     header_row: int,
     totals: list[int],
     account: Account,
-) -> Layout:
+) -> Region:
     if not (count := np.count_nonzero(keep)):
         raise InputError(_NO_ROWS)
     [first], [last] = first_places(keep, 1), last_places(keep, 1)
@@ -157,4 +157,4 @@ def _cut_out(
     final = dict(zip(used, unique_names([names[at] for at in used], account), strict=True))
     named_units = {name: units[at] for at, name in final.items() if units[at]}
     summed = [grid.columns[at].take(totals) for at in used] if totals else []
-    return Layout(list(final.values()), [cut[at] for at in used], keep, header_row, named_units, summed, used)
+    return Region(list(final.values()), [cut[at] for at in used], keep, header_row, named_units, summed, used)

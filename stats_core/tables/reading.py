@@ -16,7 +16,7 @@ from stats_core.tables import values
 from stats_core.tables.cells import TEXT, Account, Cells, Sheet, chunks, tidy, whole
 from stats_core.tables.codes import MissingCode, blanked_notes, find_codes
 from stats_core.tables.delimited import SEPARATORS, read_delimited
-from stats_core.tables.layout import Layout, find_table
+from stats_core.tables.layout import Region, find_table
 from stats_core.tables.limits import Limits
 from stats_core.tables.markup import is_html, read_html
 from stats_core.tables.records import is_json, is_xml, read_json, read_xml
@@ -144,7 +144,7 @@ def _tidied(columns: list[Cells], account: Account) -> list[Cells]:
     return [cells for cells, _ in tidied]
 
 
-def _total_rows(layout: Layout, conventions: values.Conventions) -> pd.DataFrame:
+def _total_rows(layout: Region, conventions: values.Conventions) -> pd.DataFrame:
     kept = np.ones(len(layout.totals[0]), bool)
     named = zip(layout.names, layout.totals, strict=True)
     return pd.DataFrame(
@@ -232,7 +232,7 @@ def _cut_text(
 
 
 def _type_columns(
-    layout: Layout, conventions: values.Conventions, types: Mapping[str, str]
+    layout: Region, conventions: values.Conventions, types: Mapping[str, str]
 ) -> dict[str, Typed]:
     require_columns(layout.names, *types)
     for wanted in types.values():

@@ -1,4 +1,4 @@
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.lesson.steps import STEPS
 from tests.browser.driver import IDLE, Tab, free_port, serve
 
@@ -7,7 +7,7 @@ SPILL = """selector => {
     const box = document.querySelector(selector);
     return [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight];
 }"""
-say = voice("vi").say
+say = translator("vi").say
 
 
 def phone_in(browser, url):

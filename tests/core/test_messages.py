@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from stats_core.messages import ENGLISH, InputError, Number, msg, plural
 
 
@@ -29,7 +29,7 @@ from stats_core.messages import ENGLISH, InputError, Number, msg, plural
     ],
 )
 def test_values_are_worded_in_each_language(value, english, vietnamese):
-    assert (ENGLISH.say(value), voice("vi").say(value)) == (english, vietnamese)
+    assert (ENGLISH.say(value), translator("vi").say(value)) == (english, vietnamese)
 
 
 def test_the_count_picks_the_form():

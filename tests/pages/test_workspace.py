@@ -8,7 +8,7 @@ import pytest
 
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.text import report_markdown
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.web import data_file, keeping
 from signal_or_noise.workspace import budget, settings, spaces
 from signal_or_noise.workspace.access import OWNER
@@ -166,7 +166,7 @@ def test_an_example_is_marked_in_every_export(monkeypatch):
     monkeypatch.setattr(keeping, "export_menu", reports.append)
     visit = Visit("ab", view="file")
     for marked in (True, False):
-        outputs = (visit.text, report_html(reports[-1], "en"), report_markdown(reports[-1], voice("en")))
+        outputs = (visit.text, report_html(reports[-1], "en"), report_markdown(reports[-1], translator("en")))
         assert [EXAMPLE in each for each in outputs] == [marked] * 3
         visit.upload(harmful_test())
 

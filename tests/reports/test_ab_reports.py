@@ -8,7 +8,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.text import report_text
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.ab.formulas import formulas_report
 from signal_or_noise.reports.ab.plan import plan_report
 from signal_or_noise.reports.ab.readout import EXAMPLES, counts_report, file_report
@@ -165,7 +165,7 @@ def test_awkward_tables_give_a_report_or_one_sentence(frame):
     text = None
     with contextlib.suppress(InputError):
         report = guessed(Dataset("awkward.csv", Table(frame), "None", "awkward"))
-        text = report_text(report, voice("en"))
+        text = report_text(report, translator("en"))
         for block in unfolded(report.blocks):
             if isinstance(block, Chart):
                 assert "NaN" not in block.figure(Style()).to_json()

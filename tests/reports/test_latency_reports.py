@@ -8,7 +8,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.text import cells, report_text
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.blocks import Chart, Grid, unfolded
 from signal_or_noise.reports.latency.compare import compare
 from signal_or_noise.reports.latency.describe import describe
@@ -235,7 +235,7 @@ def test_awkward_tables_get_an_answer_or_one_sentence(name):
             assert str(error).endswith(".")
             continue
         answers += 1
-        assert not NOT_A_NUMBER.search(report_text(report, voice("en")))
+        assert not NOT_A_NUMBER.search(report_text(report, translator("en")))
         assert all(figure.data for figure in charts(report))
     assert (answers == 0) == (name in ("all blank", "no rows"))
 
@@ -264,7 +264,7 @@ def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
     def decimals(report, column):
         grid = next(block for block in unfolded(report.blocks) if isinstance(block, Grid))
         at = list(grid.columns).index(column)
-        return [len(row[at].partition(".")[2]) for row in cells(grid, voice("en"), 100)]
+        return [len(row[at].partition(".")[2]) for row in cells(grid, translator("en"), 100)]
 
     assert decimals(groups(Log.of(log), PLAIN), "p50") == [0, 2]
     assert set(decimals(timeline(Log.of(log), PLAIN), "p95")) == {0}

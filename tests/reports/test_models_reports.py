@@ -8,7 +8,7 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.text import report_text
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.blocks import Chart, unfolded
 from signal_or_noise.reports.models import compare, training
 from stats_core import InputError, Table, models
@@ -153,10 +153,12 @@ def test_awkward_tables_give_a_report_or_a_sentence(name):
     for design in [None, *models.Design][: 2 if data.frame.size > 1000 else None]:
         with contextlib.suppress(InputError):
             made = report(data, design=design)
-            assert not NOT_A_NUMBER.search(report_text(made, voice("en")))
+            assert not NOT_A_NUMBER.search(report_text(made, translator("en")))
             for chart in [block for block in unfolded(made.blocks) if isinstance(block, Chart)][:1]:
                 assert chart.figure(Style()).data
     with contextlib.suppress(InputError):
         options = {"learners": ["linear"], "folds": 2, "limits": models.CLASSROOM_LIMITS}
         trained = training.train(data, understand_training(data.table)["target"], options)
-        assert not NOT_A_NUMBER.search(report_text(training.training(data, trained, options), voice("en")))
+        assert not NOT_A_NUMBER.search(
+            report_text(training.training(data, trained, options), translator("en"))
+        )

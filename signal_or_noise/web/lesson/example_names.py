@@ -6,7 +6,7 @@ Names that a tool writes, such as `val_loss` or `latency_ms`, stay as the reader
 from dataclasses import replace
 
 from signal_or_noise.datasets import Dataset
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.reports.correlation.source import FEATURES
 from stats_core import Table
 from stats_core.messages import msg
@@ -43,7 +43,7 @@ NAMES = (*FEATURES.values(), *_SHOP, *_CHECKOUT, *_MODELS, *_TAXIS, *_HOMES, *_S
 
 
 def translated(example: Dataset, language: str) -> Dataset:
-    frame, say = example.frame, voice(language).say
+    frame, say = example.frame, translator(language).say
     names = {str(name): say(name) for name in NAMES if say(name) != str(name)}
     held: set[object] = set(frame.select_dtypes("str").to_numpy().ravel())
     columns = {name: names[name] for name in frame.columns if name in names}

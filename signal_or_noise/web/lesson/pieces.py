@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader
 
-from signal_or_noise.language import voice
+from signal_or_noise.language import translator
 from signal_or_noise.web.visitor import style
 
 
@@ -18,4 +18,4 @@ def html(piece: str, *arguments: object) -> None:
 @cache
 def _macros(language: str) -> Any:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-    return environment.get_template("pieces.html").make_module({"say": voice(language).say})
+    return environment.get_template("pieces.html").make_module({"say": translator(language).say})

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from signal_or_noise.figures.style import Style
-from signal_or_noise.language import LANGUAGES, voice
+from signal_or_noise.language import LANGUAGES, translator
 from signal_or_noise.lesson.room import Room, Screen, the_class
 from signal_or_noise.lesson.steps import STEPS
 from signal_or_noise.site_files import ASSETS
@@ -84,7 +84,7 @@ class Seat:
         if self.leads:
             settings = links.current().parameters(parked=False) if lines else {"view": self.step.code}
             query = urlencode({name: text for name, text in settings.items() if name not in links.EVERY_PAGE})
-            said = {language: [voice(language).say(line) for line in lines] for language in LANGUAGES}
+            said = {language: [translator(language).say(line) for line in lines] for language in LANGUAGES}
             self.room.show(Screen(self.step.code, style().language, query, said))
 
     def _connect_browser(self) -> tuple[int, int]:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from signal_or_noise.export.document import Chapter, collection_html
 from signal_or_noise.export.names import file_stem
-from signal_or_noise.language import reworded, verbatim, voice
+from signal_or_noise.language import reworded, translator, verbatim
 from signal_or_noise.web import draw, links
 from signal_or_noise.web.keeping import other_pages
 from signal_or_noise.web.navigation import link_to
@@ -82,4 +82,4 @@ def download(button: Message, title: str, chosen: Sequence[Finding]) -> None:
         logged = [each for each in findings.listed(store) if keys & {each.key, each.plan}]
         return collection_html(title, chapters, language, log_of_tests(logged, language))
 
-    draw.download(button, f"{file_stem(title, voice(language))}.html", make, key="findings")
+    draw.download(button, f"{file_stem(title, translator(language))}.html", make, key="findings")

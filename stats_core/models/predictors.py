@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, has_words, kind
+from stats_core.columns import Kind, as_floats, has_words, kind
+from stats_core.inference import Floats
 from stats_core.messages import Message, msg
 from stats_core.models import names
 from stats_core.models.encoding import encode, is_label, is_probability, label_text, respelled
@@ -281,11 +283,12 @@ def _not_scores(
 
 def _without_complements(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
     """Two probabilities that add up to one are one model. The positive class's, or the later, is kept."""
-    kept: list[str] = []
-    for name in sorted(columns, key=lambda name: (not has_words(name, positive), -columns.index(name))):
-        others = kept[:MOST_MODELS] if is_probability(sample[name]) else []
-        if not any(sample[name].add(sample[each]).dropna().between(0.99, 1.01).all() for each in others):
-            kept.append(name)
+    kept: dict[str, Floats] = {}
+    for name in sorted(columns[::-1], key=lambda name: not has_words(name, positive)):
+        values = as_floats(sample[name])
+        others = islice(kept.values(), MOST_MODELS if is_probability(sample[name]) else 0)
+        if all((np.abs(values + each - 1) > 0.01).any() for each in others):
+            kept[name] = values
     return [name for name in columns if name in kept]
 
 

@@ -113,7 +113,7 @@ def test_help_and_exploration_stay_on_the_page():
 def test_real_files(data):
     text = check_report(guessed(dataset(data / "experiments/cookie_cats.csv")))
     assert "−0.82 points (−1.33 to −0.31)" in text
-    assert "One user, with 49,854" in text
+    assert "a user with 49,854" in text
     text = check_report(guessed(dataset(data / "experiments/hillstrom_email.csv"), metric="spend"))
     assert "“Mens E-Mail” changes “spend” by +0.77" in text
 

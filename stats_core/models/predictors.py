@@ -284,7 +284,8 @@ def _not_scores(
 def _without_complements(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
     """Two probabilities that add up to one are one model. The positive class's, or the later, is kept."""
     kept: dict[str, Floats] = {}
-    for name in sorted(columns[::-1], key=lambda name: not has_words(name, positive)):
+    positive_last = sorted(columns, key=lambda name: has_words(name, positive))
+    for name in reversed(positive_last):
         values = as_floats(sample[name])
         others = islice(kept.values(), MOST_MODELS if is_probability(sample[name]) else 0)
         if all((np.abs(values + each - 1) > 0.01).any() for each in others):

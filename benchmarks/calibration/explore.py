@@ -151,6 +151,16 @@ def slope(shape: str, kind: str, rng) -> Trial:
     return Trial(explore.trend(frame, time="date", value="y").slope.p_value < 0.05, usual)
 
 
+def slope_of_means(rng) -> Trial:
+    """Each month's mean is a random walk, seen through the noise of however many rows it has."""
+    sizes = rng.lognormal(3, 1.5, 36).astype(int) + 1 if rng.random() < 0.5 else np.geomspace(2, 300, 36)
+    month = np.repeat(np.arange(36), sizes.astype(int))
+    y = rng.normal(size=36).cumsum()[month] + rng.choice([1, 3, 10]) * rng.normal(size=len(month))
+    frame = pd.DataFrame({"date": pd.date_range("2021", periods=36, freq="MS")[month], "y": y})
+    found = explore.trend(frame, time="date", value="y", how="mean")
+    return Trial(found.slope.p_value < 0.05, stats.linregress(month, y).pvalue < 0.05)
+
+
 def effect_covered(yes_no: bool, rng) -> Trial:
     x, z = rng.lognormal(0, 0.6, 200), rng.choice(list("abc"), 200, p=[0.7, 0.22, 0.08])
     y, truth = 2 * x + (z == "c") + x * rng.normal(size=200), 2
@@ -259,6 +269,15 @@ STUDIES = [
         alarms("Trend", f"{shape}, {kind}", 0.1, partial(slope, shape, kind), "least squares", 500)
         for shape in SHAPES
         for kind in ("autocorrelated", "random walk")
+    ),
+    alarms(
+        "Trend",
+        "36 monthly means of very unequal numbers of rows, random walk",
+        0.1,
+        slope_of_means,
+        "least squares",
+        500,
+        quick_runs=60,
     ),
     *(
         Study(

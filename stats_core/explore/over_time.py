@@ -175,15 +175,10 @@ def _valued(daily: pd.DataFrame, calendar: Calendar, how: How) -> pd.DataFrame:
 def _series(periods: pd.DataFrame, calendar: Calendar, how: How) -> Series:
     times = periods.index.to_numpy(float)
     values = (periods["value"] / periods["exposure"]).to_numpy()
-    scales, n = np.ones(len(times)), periods["n"].to_numpy(float)
-    if how == "mean" and np.ptp(n) and n.sum() > len(n):
-        # An average of few rows is noisier, as far as the noise comes from the rows and not from the period.
+    sampling, n = np.zeros(len(times)), periods["n"].to_numpy(float)
+    if how == "mean" and n.sum() > len(n):
         sampling = periods["squares"].sum() / (n.sum() - len(n)) / n
-        steps = np.diff(values) ** 2 / 2
-        common = max(float(np.median(steps / 0.455 - (sampling[1:] + sampling[:-1]) / 2)), 0)
-        if sampling.any():
-            scales = np.sqrt((common + sampling) / np.median(common + sampling))
-    return Series(times, values, scales, list(calendar.seasons(times).values()))
+    return Series(times, values, sampling, list(calendar.seasons(times).values()))
 
 
 def _model(periods: pd.DataFrame, calendar: Calendar, how: How, term: Floats, *, is_rate: bool) -> _Model:
@@ -286,7 +281,12 @@ def _with_segments(
         parts = (parts - rows * parts.sum().sum() / rows.sum().sum()).div(periods["n"], axis=0)
     whole = _series(periods, calendar, result.how)
     exposure = periods["exposure"].to_numpy()
-    effects = [fit(replace(whole, values=parts[at].to_numpy() / exposure), term).effect for at in parts]
+    shares = sizes / (sizes.sum() or 1)
+    each = [
+        replace(whole, values=parts[at].to_numpy() / exposure, sampling=whole.sampling * shares[at])
+        for at in parts
+    ]
+    effects = [fit(part, term).effect for part in each]
     table = pd.DataFrame(
         [vars(effect.estimate(result.confidence)) for effect in effects],
     )
@@ -294,7 +294,7 @@ def _with_segments(
     table.index = pd.Index(names, name="segment")
     table["p_adjusted"] = holm([effect.p_value for effect in effects])
     table["share"] = table["value"] / (table["value"].sum() or math.inf)
-    table["size"] = (sizes / (sizes.sum() or 1)).to_numpy()
+    table["size"] = shares.to_numpy()
     table = table.sort_values("share", ascending=False)
     top = table.iloc[0]
     clear = top["p_adjusted"] < 1 - result.confidence and top["share"] >= max(0.5, (1 + top["size"]) / 2)

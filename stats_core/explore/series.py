@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from scipy import optimize, special
+from scipy import linalg, optimize, special
 
 from stats_core.inference import Floats, critical_value, tail
 from stats_core.results import Estimate
@@ -20,6 +20,10 @@ _PHI = np.append(np.sin(np.linspace(-0.55, np.pi / 2, 24)[:-1]), 1 - 1e-6)
 _WALK_PRIOR, _WALK_PRIOR_FOR_SLOPE = 0.5, 0.85
 # The variance of a seasonal coefficient, in units of the noise's. The first stands for no season.
 _SEASON_VARIANCES = (1e-8, 0.1, 1.0, 10.0, 300.0, 1e5)
+# The variance of what is new in a period, in units of the usual period's sampling variance.
+_SIGNAL_TO_NOISE = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 60.0, 1000.0)
+# The prior of a ratio grows by this power, up to 2.5. Simulated walks then pass for trends near 5%.
+_RATIO_POWER = 0.75
 _ROUNDING = 1e-9
 
 
@@ -45,11 +49,11 @@ class Season:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`times` are whole periods, rising, with any gaps. `scales` is each value's noise beside the others'."""
+    """`times` are whole periods, rising, with any gaps. `sampling` is the variance of each mean of rows."""
 
     times: Floats
     values: Floats
-    scales: Floats
+    sampling: Floats
     seasons: Sequence[Season] = ()
 
     @property
@@ -57,7 +61,7 @@ class Series:
         return bool((self.values > 0).all())
 
     def logged(self) -> "Series":
-        return replace(self, values=np.log(self.values))
+        return replace(self, values=np.log(self.values), sampling=self.sampling / np.mean(self.values**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +110,51 @@ class Fit:
         return self.noise * critical_value(confidence, self.effect.df)
 
 
+def _whiten(columns: Floats, times: Floats, phis: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """At each autocorrelation, the columns' standardized one-step surprises, and the scale of those.
+
+    `noise` is the variance of an error that stays in its period, in units of what is new and carries over.
+    """
+    carried = np.column_stack([np.zeros(len(phis)), phis[:, None] ** np.diff(times).astype(int)])
+    new = (1 - carried**2) / (1 - phis[:, None] ** 2)
+    steps = columns - carried[:, :, None] * np.roll(columns, 1, axis=0)
+    if not noise.any():
+        return steps / np.sqrt(new)[:, :, None], np.sqrt(new)
+    # The steps' covariance is tridiagonal, and nothing carries into a first period, so all stack into one.
+    bands = [new + noise + carried**2 * np.roll(noise, 1, axis=-1), -np.roll(carried, -1, axis=1) * noise]
+    root = linalg.cholesky_banded(np.reshape(bands, (2, -1)), lower=True)
+    whitened = linalg.lapack.dtbtrs(root, steps.reshape(-1, columns.shape[1]), uplo="L")[0]
+    return whitened.reshape(steps.shape), root[0].reshape(new.shape)
+
+
+def _error_models(
+    both: Floats, times: Floats, sampling: Floats, penalty: Floats, walk: float
+) -> tuple[Floats, Floats, Floats]:
+    """The autocorrelation, `noise` and log prior of each model of the errors that is worth fitting."""
+    prior = np.log(np.append(np.full(len(_PHI) - 1, (1 - walk) / (len(_PHI) - 1)), walk))
+    if not sampling.any():
+        return _PHI, sampling, prior
+    usual, penalty = np.median(sampling), np.append(penalty, _ROUNDING)
+    df, priors, likelihoods = len(times) - np.count_nonzero(penalty == 0), [], []
+    for ratio in _SIGNAL_TO_NOISE:
+        whitened, fresh = _whiten(both, times, _PHI, sampling / usual / ratio)
+        gram = whitened.transpose(0, 2, 1) @ whitened
+        root = np.linalg.cholesky(gram * (1 + _ROUNDING * np.eye(len(penalty))) + np.diag(penalty))
+        logs = np.log(root.diagonal(axis1=1, axis2=2))
+        # The rows tell the sampling variance, but overstate it where the same ones return every period.
+        misfit = 2 * logs[:, -1] - np.log(df * ratio * usual)
+        # Faint errors count for less, or any walk under much noise would pass for a straight line.
+        priors.append(prior - 3 * np.log1p(misfit**2) + _RATIO_POWER * np.log(min(ratio, 2.5)))
+        likelihoods.append(-np.log(fresh).sum(axis=1) - logs[:, :-1].sum(axis=1) - df * logs[:, -1])
+    evidence = np.add(priors, likelihoods)
+    # A walk keeps every ratio. The others keep their likeliest, with the weight of all.
+    best, others = evidence[:, :-1].argmax(axis=0), np.arange(len(_PHI) - 1)
+    pooled = special.logsumexp(evidence[:, :-1], axis=0) - np.array(likelihoods)[best, others]
+    ratios = np.append(np.take(_SIGNAL_TO_NOISE, best), _SIGNAL_TO_NOISE)
+    phis = np.append(_PHI[:-1], np.full(len(_SIGNAL_TO_NOISE), _PHI[-1]))
+    return phis, np.outer(1 / ratios, sampling / usual), np.append(pooled, np.array(priors)[:, -1])
+
+
 def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     """Regress on a constant, a straight trend, the seasons and any further `terms`.
 
@@ -119,15 +168,13 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     spread = float(series.values.std()) or abs(centre) or 1.0
     both = np.column_stack([design, (series.values - centre) / spread])
 
-    carried = np.column_stack([np.zeros(len(_PHI)), _PHI[:, None] ** np.diff(times).astype(int)])
-    # Only the new noise is scaled. A walk's level, scaled too, would pass for a trend where periods grow.
-    fresh = np.sqrt((1 - carried**2) / (1 - _PHI[:, None] ** 2)) * series.scales
-    whitened = (both - carried[:, :, None] * np.roll(both, 1, axis=0)) / fresh[:, :, None]
-    gram = whitened.transpose(0, 2, 1) @ whitened
-
     k = fixed.shape[1]
     choices = list(product(*(season.penalties() for season in series.seasons)))
     penalties = np.array([np.concatenate([np.zeros(k), *choice]) for choice in choices])
+    walk = _WALK_PRIOR_FOR_SLOPE if slope else _WALK_PRIOR
+    phis, noise, prior = _error_models(both, times, series.sampling / spread**2, penalties[-1], walk)
+    whitened, fresh = _whiten(both, times, phis, noise)
+    gram = whitened.transpose(0, 2, 1) @ whitened
     information = gram[:, None, :-1, :-1] + penalties[:, :, None] * np.eye(design.shape[1])
     wanted = np.stack(
         [gram[:, :-1, -1], np.broadcast_to(np.eye(design.shape[1])[k - 1], gram[:, 0, 1:].shape)]
@@ -136,10 +183,8 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     slopes, df = solved[..., 0], n - k
     squares = gram[:, None, -1, -1] - np.einsum("pqi,pi->pq", slopes, gram[:, :-1, -1])
     variance = np.maximum(squares / df, _ROUNDING)
-    walk = _WALK_PRIOR_FOR_SLOPE if slope else _WALK_PRIOR
-    prior = np.append(np.full(len(_PHI) - 1, (1 - walk) / (len(_PHI) - 1)), walk)
     evidence = (
-        (np.log(prior) - np.log(fresh).sum(axis=1))[:, None]
+        (prior - np.log(fresh).sum(axis=1))[:, None]
         + (np.log(penalties[:, k:]).sum(axis=1) - np.linalg.slogdet(information)[1]) / 2
         - df / 2 * np.log(variance * spread**2)
     )
@@ -153,11 +198,11 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     phi, choice = np.unravel_index(weights.argmax(), weights.shape)
     best = spread * slopes[phi, choice]
     misses = series.values - centre - design @ best
-    shocks = misses - carried[phi] * np.roll(misses, 1)
+    shocks = whitened[phi] @ np.append(-best, spread) * fresh[phi]
     return Fit(
         effect,
         float(special.logsumexp(evidence)),
-        float(weights.sum(axis=1) @ _PHI),
+        float(weights.sum(axis=1) @ phis),
         tuple(
             bool(weights.sum(axis=0) @ [each[at][0] < 1e7 for each in choices] > 0.99)
             for at in range(len(series.seasons))

@@ -25,7 +25,7 @@ def test_at_a_known_autocorrelation_the_fit_is_statsmodels_gls(phi, monkeypatch)
     monkeypatch.setattr(series, "_PHI", np.array([phi, phi]))
     times = np.delete(np.arange(40.0), [7, 8, 25])
     y, step = np.random.default_rng(0).normal(size=37), (times >= 30) * 1.0
-    found = series.fit(series.Series(times, y, np.ones(37)), step).effect
+    found = series.fit(series.Series(times, y, np.zeros(37)), step).effect
     design = sm.add_constant(np.column_stack([times, step]))
     oracle = sm.GLS(y, design, sigma=phi ** np.abs(times - times[:, None])).fit()
     estimate = found.estimate(0.95)
@@ -134,3 +134,15 @@ def test_periods_that_grow_make_no_trend_out_of_one_odd_start():
     frame = pd.DataFrame({"year": np.arange(1921, 2011).repeat(sizes)})
     frame["won"] = random.random(len(frame)) < rates.repeat(sizes)
     assert explore.trend(frame, time="year", value="won").slope.difference.value < 0
+
+
+def test_a_walk_seen_through_uneven_numbers_of_rows_is_no_trend_but_a_rise_is():
+    random, dates = np.random.default_rng(0), pd.date_range("2021", periods=36, freq="MS")
+
+    def trends(levels):
+        month = np.repeat(np.arange(36), random.lognormal(3, 1.5, 36).astype(int) + 1)
+        frame = pd.DataFrame({"date": dates[month], "y": random.normal(levels[month], 10)})
+        return explore.trend(frame, time="date", value="y", how="mean").slope.p_value < 0.05
+
+    assert sum(trends(random.normal(size=36).cumsum()) for _ in range(20)) <= 4
+    assert sum(trends(np.arange(36) / 2) for _ in range(5)) >= 4

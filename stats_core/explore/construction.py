@@ -35,12 +35,8 @@ def formulas(variables: Sequence[Variable]) -> list[Formula]:
     rows = sample_rows(len(variables[0].values), _ROWS)
     variables = [each.take(rows) for each in variables]
     numbers = {each.name: each.values for each in variables if each.is_number}
-    positive = {
-        name: np.log(np.where(x > 0, x, np.nan))
-        for name, x in numbers.items()
-        if np.nanmin(x, initial=0) >= 0
-    }
-    found = [*_restated(variables), *_sums(numbers, "sum"), *map(_as_ratio, _sums(positive, "product"))]
+    sizes = {name: np.log(np.where(x != 0, np.abs(x), np.nan)) for name, x in numbers.items()}
+    found = [*_restated(variables), *_sums(numbers, "sum"), *map(_as_ratio, _sums(sizes, "product"))]
     explained = {each.made for each in found if each.how != "bands"}
     found += _weighted({name: x for name, x in numbers.items() if name not in explained})
     return found + [flag for each in variables if (flag := _flags_zeros(each, numbers))]

@@ -147,7 +147,10 @@ def findings_result(found: Understanding) -> Findings:
     copies = _repeats(made, usable, outcome)
     kept = [each for name, each in usable.items() if name not in copies]
     units = guesses.unit_codes(table.frame, found["unit"])
-    screened = screen(kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, patterns=True)
+    series = guesses.series_label({each.name: each for each in kept}, clock.days) if clock else None
+    screened = screen(
+        kept, SCREEN_ROWS, times=clock.days if clock else None, units=units, series=series, patterns=True
+    )
     tried = [*candidates.relations(screened), *candidates.flaws(screened)]
     tried = [each for each in tried if not _by_construction(each, made, screened)]
     if clock is not None and len(clock.distinct_days):
@@ -164,7 +167,7 @@ def findings_result(found: Understanding) -> Findings:
 def _real(tried: list[Candidate]) -> list[Candidate]:
     """Those that pass among all tests and among their own sort, so real trends cannot carry false pairs."""
     p = pd.Series([each.p_value for each in tried], dtype=float)
-    sorts = np.array([each.kind if each.kind in ("trend", "latest") else "" for each in tried])
+    sorts = np.array([each.kind if each.kind in ("trend", "latest", "relation") else "" for each in tried])
     adjusted = np.maximum(benjamini_hochberg(p), p.groupby(sorts).transform(benjamini_hochberg)).tolist()
     return [
         each._replace(p_value=p) for each, p in zip(tried, adjusted, strict=True) if p < FALSE_DISCOVERY_RATE

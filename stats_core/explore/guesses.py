@@ -6,14 +6,15 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, has_words, kind, name_words
+from stats_core.columns import Kind, as_floats, columns_of, find_column, has_words, kind, name_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
 from stats_core.explore.roles import COUNTED, ORDER
-from stats_core.explore.variables import MOST_LABELS, Variable, id_columns, is_code, names_person
+from stats_core.explore.variables import MOST_LABELS, Variable, id_columns, is_bare_id, is_code
+from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg, plural
-from stats_core.roles import Guess, Understanding, is_period, positive_class, time_column
+from stats_core.roles import Guess, Understanding, is_period, names_user, positive_class, time_column
 from stats_core.tables import Table
 
 # These only choose what is shown first. No result depends on them.
@@ -33,6 +34,8 @@ _OUTCOME_NAMES = (
     ),
     *("score", "rating", "profit", "amount", "doanh thu", "tiền boa", "giá"),
 )
+# These run in order too, but go round or say how old something is.
+_NOT_WHEN = ("hour", "month", "quarter", "age", "birth", "born", "built", "item", "question")
 _FEWEST_UNITS = 8
 _PANEL_ROWS = 20_000
 _WHY_UNIT = msg("Repeated rows of one person are less evidence than as many different people.")
@@ -101,7 +104,9 @@ def unit_guess(
     """The column of people who have several rows. An ID of something else that repeats is asked about."""
     frame = table.whole.frame
     repeating = [name for name in id_columns(table) if name not in besides and _repeats(frame[name])]
-    if people := [name for name in repeating if names_person(name)]:
+    if people := [name for name in repeating if names_user(name)] or [
+        name for name in repeating if is_bare_id(name)
+    ]:
         return Guess(people[0], "evidence" if len(people) == 1 else "open", (*people[1:], None))
     if panel := _panel(table, besides):
         return panel
@@ -182,7 +187,7 @@ def likeliest_time(table: Table, besides: Collection[str]) -> Guess[str | None]:
     spaced = table.whole.frame.iloc[:: len(table.whole.frame) // 5000 + 1]
     if time is not None and not _is_clock(spaced, time):
         time = time_column(table, fewest=FEWEST_TIMES, besides=besides).value
-    time = time or _stacked_time(table.whole.frame, besides)
+    time = time or _stacked_time(table.whole.frame, besides) or _counted_time(table.whole.frame, besides)
     texts = [name for name in columns_of(spaced, Kind.TEXT) if name not in besides and time is None]
     # pandas leaves dates as text unless it is told otherwise.
     dates = (name for name in texts if _ISO_DATE.match(str(spaced[name].iloc[0])) and _is_clock(spaced, name))
@@ -196,6 +201,52 @@ def _stacked_time(frame: pd.DataFrame, besides: Collection[str]) -> str | None:
         counts = is_period(name) and not has_words(name, "hour", "month", "quarter")  # those go round
         if counts and name not in besides and (head[name].diff() > 0).mean() >= 0.8 and _is_clock(head, name):
             return name
+    return None
+
+
+def _counted_time(frame: pd.DataFrame, besides: Collection[str]) -> str | None:
+    """Whole numbers that are periods by their values, whatever they are called."""
+    head = frame.iloc[:_PANEL_ROWS, :20]
+    for name in columns_of(head, Kind.NUMBER):
+        if name in besides or has_words(name, *_NOT_WHEN) or names_user(name):
+            continue
+        values = as_floats(head[name])
+        steps = np.diff(values)
+        forward, back = np.mean(steps > 0), np.mean(steps < 0)
+        in_order, stacked = min(forward, back) < 0.002, np.mean(steps == 1) >= 0.6
+        if not (in_order or stacked) or (values % 1 != 0).any():
+            continue
+        periods = np.unique(values)
+        if not FEWEST_TIMES <= len(periods) <= len(values) / 2 or np.mean(np.diff(periods) <= 1) < 0.8:
+            continue
+        if (periods[0] >= 1800 and periods[-1] <= 2100) or _returns_each_period(head, values):
+            return name
+    return None
+
+
+def _returns_each_period(frame: pd.DataFrame, periods: Floats) -> bool:
+    """Whether some label comes back in the very next period, and far less often than chance within one."""
+    times = pd.factorize(periods, sort=True)[0]
+    for name in columns_of(frame, Kind.TEXT) + [name for name in frame if is_code(frame[name])]:
+        codes, labels = pd.factorize(frame[name])
+        cells = np.unique(codes * (times.max() + 2) + times)
+        doubles = 1 - len(cells) / len(codes)
+        by_chance = (
+            len(codes) / 2 * np.prod([((np.bincount(x + 1) / len(x)) ** 2).sum() for x in (codes, times)])
+        )
+        if len(labels) > 1 and doubles < min(0.15, by_chance / 4) and np.isin(cells + 1, cells).mean() >= 0.6:
+            return True
+    return False
+
+
+def series_label(usable: Mapping[str, Variable], days: Floats) -> str | None:
+    """The groups that have one row in each period, as a few countries or shops do."""
+    times = pd.factorize(days[:_PANEL_ROWS])[0] + 1
+    for name, each in usable.items():
+        if each.type == "category" and 1 < times.max() <= len(times) / 2:
+            cells = times * (len(each.labels) + 1) + each.codes[:_PANEL_ROWS]
+            if len(np.unique(cells)) >= 0.98 * len(cells):
+                return name
     return None
 
 

@@ -283,7 +283,7 @@ def _with_segments(
     exposure = periods["exposure"].to_numpy()
     shares = sizes / (sizes.sum() or 1)
     each = [
-        replace(whole, values=parts[at].to_numpy() / exposure, sampling=whole.sampling * shares[at])
+        replace(whole, values=parts[at].to_numpy() / exposure, sampling=whole.sampling * shares.to_dict()[at])
         for at in parts
     ]
     effects = [fit(part, term).effect for part in each]

@@ -9,7 +9,7 @@ from scipy import special
 
 from stats_core import correlation
 from stats_core.correlation.arrays import Integers, pearson, shared, varies
-from stats_core.correlation.inputs import sort_columns
+from stats_core.correlation.inputs import Timeline, sort_columns
 from stats_core.correlation.patterns import sample_rows
 from stats_core.explore.variables import Variable
 from stats_core.inference import Floats
@@ -38,9 +38,13 @@ def screen(
     *,
     times: Floats | None = None,
     units: Integers | None = None,
+    series: str | None = None,
     patterns: bool = False,
 ) -> Screen:
-    """The p-values allow for rows that follow each other in time, and for rows of the same person."""
+    """The p-values allow for rows that follow each other in time, and for rows of the same person.
+
+    `series` is the variable whose groups each have one row in a period.
+    """
     rows = sample_rows(len(variables[0].values), most_rows) if variables else slice(None)
     sample = {each.name: each.take(rows) for each in variables}
     clock = {} if times is None else {"\0time": times[rows]}
@@ -54,24 +58,32 @@ def screen(
         return Screen(sample, [], {}, [])
     links = found.ranking.links()
     strengths = {pair: abs(link.r) for link in links for pair in ((link.a, link.b), (link.b, link.a))}
-    order = slice(None) if columns.timeline is None else _series_by_series(*columns.timeline)
+    order, breaks = _series_by_series(columns.timeline, sample[series].codes if series else None)
     steps = {
-        name: np.diff(x[order])
+        name: np.delete(np.diff(x[order]), breaks)
         for name, x in columns.numbers.items()
-        if _wanders(x[order], times is not None)
+        if _wanders(x[order], None if times is None else times[rows][order])
     }
     links = [
         link if times is None and _is_sorted_by(link, columns.numbers, steps) else _by_steps(link, steps)
         for link in links
     ]
+    if times is not None:
+        links = _within_periods(links, columns.numbers, times[rows])
     if units is not None:
         links = _by_person(links, sample, units[rows])
+    elif series:  # steps have already taken out each series' own level
+        widened = _by_person(links, sample, sample[series].codes + 1)
+        links = [
+            link if series in link[:2] or steps.keys() >= {link.a, link.b} else wider
+            for link, wider in zip(links, widened, strict=True)
+        ]
     # The test for a curve takes the rows as independent.
     shapes = [
         each
         for each in (correlation.findings(columns, found) if patterns else [])
         if each.pattern is not correlation.Pattern.CURVE
-        or not (units is not None or steps.keys() >= {each.a, each.b})
+        or not (units is not None or series or steps.keys() >= {each.a, each.b})
     ]
     return Screen(sample, links, strengths, shapes)
 
@@ -82,13 +94,43 @@ def _column(variable: Variable) -> object:
     return pd.Categorical.from_codes(variable.codes, pd.RangeIndex(len(variable.labels)))
 
 
-def _series_by_series(rows: Integers, series: Integers | None) -> Integers:
-    return rows if series is None else rows[np.argsort(series, kind="stable")]
+def _series_by_series(
+    timeline: Timeline | None, labels: Integers | None
+) -> tuple[Integers | slice, Integers]:
+    """The rows in order, and the steps that only lead from one series to the next."""
+    rows, series = timeline or (slice(None), None)
+    series = series if labels is None else labels[rows]
+    if isinstance(rows, slice) or series is None:
+        return rows, np.empty(0, np.intp)
+    return rows[np.argsort(series, kind="stable")], np.flatnonzero(np.diff(np.sort(series)))
 
 
-def _wanders(values: Floats, in_time: bool) -> bool:
+def _within_periods(
+    links: list[correlation.Link], numbers: Mapping[str, Floats], times: Floats
+) -> list[correlation.Link]:
+    """Where rows share their periods, a link that time explains must also hold within the periods."""
+    if not numbers or pd.Series(times).nunique() > len(times) / 3:
+        return links
+    frame = pd.DataFrame(numbers)
+    periods = frame.groupby(times)
+    within = frame - periods.transform("mean")
+    between = (1 - within.var() / frame.var() - periods.ngroups / frame.count()).clip(0) ** 0.5
+
+    def checked(link: correlation.Link) -> correlation.Link:
+        if not {link.a, link.b} <= numbers.keys() or between[link.a] * between[link.b] < abs(link.r) / 4:
+            return link
+        if min(within[name].var() / frame[name].var() for name in link[:2]) < 1e-9:  # one figure a period
+            return link
+        x, y = shared(within[link.a].to_numpy(), within[link.b].to_numpy())
+        z = np.nan_to_num(pearson(x, y)) * np.sign(link.r) * np.sqrt(max(len(x) - periods.ngroups, 0))
+        return link._replace(p_value=max(link.p_value, min(float(2 * special.ndtr(-z)), 1)))
+
+    return [checked(link) for link in links]
+
+
+def _wanders(values: Floats, times: Floats | None) -> bool:
     """Where the rows are known to be in time, a slight drift is reason enough for care."""
-    drifts = in_time and abs(pearson(*shared(values, np.arange(len(values), dtype=float)))) > _DRIFTS
+    drifts = times is not None and abs(pearson(*shared(values, times))) > _DRIFTS
     return drifts or pearson(*shared(values[1:], values[:-1])) > _WANDERS
 
 

@@ -15,19 +15,14 @@ from stats_core.correlation.arrays import Integers, extremes
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, format_number, msg
-from stats_core.roles import identifiers, natural_order, positive_class
+from stats_core.roles import identifiers, names_user, natural_order, positive_class
 from stats_core.tables import Table
 from stats_core.threads import on_threads
 
 MOST_LABELS = 60
 MOST_VALUES_AS_GROUPS = 12
+_LARGEST = 1e60  # fourth powers must not overflow
 _PROBE_ROWS = 5000
-_PERSON = frozenset(
-    name_words(
-        "user customer client patient subject participant respondent person student employee member "
-        "visitor player account"
-    )
-)
 _PLACE = frozenset(
     name_words(
         "country state province region county district precinct city village site store shop branch school "
@@ -157,7 +152,11 @@ def variables(table: Table) -> tuple[dict[str, Variable], dict[str, Message]]:
 def id_columns(table: Table) -> dict[str, Message]:
     """The IDs, and the columns that name a person, as "subject" and "respondent" do."""
     frame = table.whole.frame
-    people = [name for name in frame.columns.tolist() if names_person(name) and _tells_apart(frame[name])]
+    people = [
+        name
+        for name in frame.columns.tolist()
+        if (names_user(name) or is_bare_id(name)) and _tells_apart(frame[name])
+    ]
     ids = {name: why for name, why in identifiers(table).items() if not is_code(frame[name])}
     return dict.fromkeys(people + _row_labels(frame), msg("an ID")) | ids
 
@@ -184,13 +183,13 @@ def is_code(column: pd.Series) -> bool:
     if not is_identifier(column) or head.nunique() > min(MOST_VALUES_AS_GROUPS, len(head) / 5):
         return False
     # A bare "ID" of a few words, such as "public" and "secret", is no person's.
-    worded = not words & _PERSON and all(re.fullmatch(r"\D{3,}", str(each)) for each in head.unique())
-    return worded or not names_person(column.name)
+    worded = all(re.fullmatch(r"\D{3,}", str(each)) for each in head.unique())
+    return not names_user(str(column.name)) and (worded or not is_bare_id(column.name))
 
 
-def names_person(name: object) -> bool:
-    words = set(name_words(name))
-    return words <= _PERSON | _NAMING and bool(words & (_PERSON | {"id", "uid", "userid"}))
+def is_bare_id(name: object) -> bool:
+    """An ID that does not say of what is taken for a person's."""
+    return "id" in name_words(name) and set(name_words(name)) <= _NAMING
 
 
 def _tells_apart(column: pd.Series) -> bool:
@@ -223,7 +222,8 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     for part in (found.values[:_PROBE_ROWS], found.values):  # the first rows usually settle it
         low, high = extremes(part)
         if low < high:
-            return found
+            fits = 1 / _LARGEST < max(-low, high) < _LARGEST
+            return found if fits else msg("numbers too large or too small to work with")
     return msg("constant") if low == high else msg("all blank")
 
 

@@ -21,6 +21,7 @@ from stats_core.tables import Table
 _USERS = (
     *name_words("user userid uid visitor customer player account member client buyer device anonymous"),
     *name_words("cookie distinct subject participant person email username khách"),
+    *name_words("patient respondent student employee"),
     *("khách hàng", "người dùng"),
 )
 _ID_ENDINGS = name_words("id uid uuid guid key no nr number")

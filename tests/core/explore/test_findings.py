@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import explore, read_table
+from stats_core import InputError, explore, read_table
 
 
 @pytest.fixture
@@ -155,3 +155,34 @@ def test_a_numbered_kind_is_never_averaged(noise):
     noise["plantype"] = noise.pop("team").map({"red": 1, "blue": 2, "green": 3})
     noise["a"] += noise["plantype"] / 2
     assert [(each.kind, each.columns) for each in explore.findings(noise)] == [("groups", ("a", "plantype"))]
+
+
+def test_a_product_with_negative_values_is_no_finding(noise):
+    noise["a"] -= 1
+    result = explore.findings(noise.assign(made=noise["a"] * noise["b"] / 600))
+    assert ("made", {"a", "b"}) in [(each.made, set(each.parts)) for each in result.by_construction]
+
+
+@pytest.mark.parametrize(("name", "first", "places"), [("yearID", 1980, 12), ("congress", 80, 80)])
+@pytest.mark.parametrize("by_period", [False, True])
+def test_columns_of_a_panel_that_only_share_a_trend_are_not_linked(name, first, places, by_period):
+    random, period = np.random.default_rng(1), np.tile(np.arange(20), places)
+    frame = pd.DataFrame({"place": np.repeat([f"p{at}x" for at in range(places)], 20), name: first + period})
+    for column in "abc":
+        frame[column] = random.normal(period / 8 + random.normal(size=places).repeat(20))
+    frame["d"] = frame["c"] + random.normal(size=len(frame))
+    frame = frame[random.random(len(frame)) > 0.1].sort_values(name if by_period else "place", kind="stable")
+    assert explore.understand_findings(frame)["time"] == name
+    assert [columns for _, columns in found(frame) if columns <= set("abcd")] == [{"c", "d"}]
+
+
+def test_a_table_sorted_by_a_count_has_no_time(noise):
+    assert explore.understand_findings(noise.assign(rooms=np.arange(500) // 25))["time"] is None
+
+
+@pytest.mark.parametrize("scale", [1e300, 1e-300])
+def test_numbers_of_extreme_size_are_left_out_and_named(noise, scale):
+    noise["a"] *= scale
+    assert found(noise) == []
+    with pytest.raises(InputError, match="too large or too small"):
+        explore.compare_groups(noise, outcome="a", by="team")

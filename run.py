@@ -71,7 +71,9 @@ def main(arguments: list[str]) -> int:
     if first == "test":
         install(ROOT / "requirements-dev.txt")
         os.chdir(ROOT)
-        return hand_over("-m", "pytest", *arguments[1:], environment=dict(os.environ))
+        on_all_cores = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+        environment = {"OMP_NUM_THREADS": "1", **os.environ}  # the workers already fill the cores
+        return hand_over("-m", "pytest", *on_all_cores, *arguments[1:], environment=environment)
     if first.startswith("--") and first not in ("--help", "--version") and not has_torch():
         TORCH_STATUS.write_text("", "utf-8")
         subprocess.Popen([sys.executable, __file__, "install-torch"])

@@ -48,7 +48,7 @@ def test_real_files_give_their_known_answers(tab, data):
     [
         ("latency", "latency", "latency/k6_loopback.csv"),
         ("correlation", "correlation", "tables/AirQualityUCI.csv"),
-        ("ab?view=file", "ab read", "experiments/cookie_cats.csv"),
+        ("ab?view=file", "ab read --control gate_30 --metric retention_7", "experiments/cookie_cats.csv"),
         ("models", "models", "models/rocr_hiv_predictions.csv"),
     ],
 )
@@ -56,6 +56,9 @@ def test_page_report_snippet_and_command_agree(tab, data, tmp_path, monkeypatch,
     path = data / file
     monkeypatch.chdir(path.parent)
     tab.open(page).upload(path)
+    if "--" in subcommand:  # the file leaves these open, and the page preselects them
+        tab.page.get_by_role("button", name="Confirm").click()
+        tab.settle()
     answer = tab.page.locator(".sn-answer, .sn-value").all_inner_texts()
     tab.page.goto(tab.download("Download the report", tmp_path).as_uri())
     tab.page.locator(".main-svg").first.wait_for()

@@ -14,8 +14,9 @@ from signal_or_noise.workspace.footprint import footprint
 from stats_core import Table
 
 MOST_ENTRIES = 5000
-# Results from settings alone are quick to make again, so they get no more than this.
-SHARED_BYTES = 150 * 2**20
+# Results from settings alone are quick to make again, so they get no more than this. Their number counts
+# too, as each full garbage collection walks them all while a whole class waits.
+SHARED_BYTES, SHARED_ENTRIES = 150 * 2**20, 400
 # Even where the budget is ample, a person's results stop at this plus a few times their largest table.
 AMPLE_BYTES, AMPLE_TABLES = 500 * 2**20, 4
 
@@ -107,9 +108,10 @@ class Results:
                     self._shared_keys.setdefault(id(entry.result), entry.key)
 
     def measure_again(self) -> None:
-        """A result grows when it works out a part, such as a chart, on first use."""
+        """A result grows when it works out a part, such as a chart, on first use. Shared ones stay small."""
         with self._lock:
-            used = [each for each in self._entries.values() if 0 < each.measured_at < each.wanted_at + 30]
+            private = (each for each in self._entries.values() if each.person)
+            used = [each for each in private if 0 < each.measured_at < each.wanted_at + 30]
         for entry in used:
             self.measure(entry)
         self.trim()
@@ -146,6 +148,10 @@ class Results:
         files = spaces.bytes_in_memory()
         room = budget.in_all().memory - sum(files.values())
         with self._lock:
+            shared = [each for each in self._entries.values() if each.person is None]
+            for entry in shared[:-SHARED_ENTRIES]:
+                if not entry.users and entry.outcome.done():
+                    self.drop(entry)
             rooms = {person: self._room(person, files) for person in self._tallies}
             over = {person for person, tally in self._tallies.items() if tally.bytes > rooms[person]}
             for entry in list(self._entries.values()):

@@ -114,4 +114,5 @@ def _time_or_cluster(found: Understanding, profile: Profile, columns: Sequence[s
     time = time_column(found.table, besides=[found["truth"], *numeric_columns(profile.frame)])
     if time.value in columns_of(profile.sample, Kind.TIME) and profile.varies(time.value):
         return time
-    return Guess(next(iter(profile.named(names.CLUSTER)), None), "evidence")
+    named = [name for name in profile.named(names.CLUSTER) if name not in (found["truth"], *columns)]
+    return Guess(next(iter(named), None), "evidence")

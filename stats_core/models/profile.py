@@ -199,7 +199,7 @@ def hidden_factor(profile: Profile, place: Sequence[str], besides: Collection[st
 
 def cluster_column(profile: Profile, keys: Sequence[str], besides: Collection[str]) -> Guess[str | None]:
     """Many small groups of questions may be related, as those about one passage are."""
-    if named := profile.named(names.CLUSTER):
+    if named := [name for name in profile.named(names.CLUSTER) if name not in besides]:
         return Guess(named[0], "evidence")
     units = len(profile.frame) - profile.repeats(keys) if keys else len(profile.frame)
     groups = [

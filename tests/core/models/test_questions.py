@@ -192,3 +192,9 @@ def test_optunas_pruned_trials_are_left_out_and_its_direction_is_asked():
     trials = pd.DataFrame({"number": range(3), "value": [0.3, 0.1, 0.2], "params_depth": [3, 4, 5]})
     trials["state"] = ["COMPLETE", "PRUNED", "COMPLETE"]
     assert (asked(trials), models.analyze(trials, goal="lower").ranking) == (["goal"], ("trial 2", "trial 0"))
+
+
+def test_a_column_with_another_role_is_not_guessed_as_the_cluster():
+    frame = pd.DataFrame({"question": range(60), "passage": [0, 1, 1] * 20, "model_b": [1, 0] * 30})
+    found = models.understand(frame, design="paired", columns=["passage", "model_b"])
+    assert found["cluster"] is None

@@ -212,6 +212,8 @@ def _counted_time(frame: pd.DataFrame, besides: Collection[str]) -> str | None:
             continue
         values = as_floats(head[name])
         steps = np.diff(values)
+        if not steps.size:
+            continue
         forward, back = np.mean(steps > 0), np.mean(steps < 0)
         in_order, stacked = min(forward, back) < 0.002, np.mean(steps == 1) >= 0.6
         if not (in_order or stacked) or (values % 1 != 0).any():

@@ -52,6 +52,15 @@ def sentences(*parts: Message | None) -> Message:
     return Message(" ".join(f"{{{name}}}" for name in said), said)
 
 
+def quoted(name: object) -> Message:
+    """A name in quotation marks. A list of these reads “a”, “b” and “c”."""
+    return msg("“{name}”", name=name)
+
+
+def labelled(label: object, value: object) -> Message:
+    return msg("{label}: {value}", label=label, value=value)
+
+
 class InputError(ValueError):
     """Something that the user can mend. `message` names the cause."""
 

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from signal_or_noise.reports.blocks import Chart, Grid, Note, Report, exported, unfolded
-from stats_core.messages import Message, Translator, msg, plural
+from stats_core.messages import Message, Translator, labelled, msg, plural
 
 TERMINAL_ROWS = 20
 
@@ -52,7 +52,7 @@ def report_text(report: Report, translator: Translator) -> str:
     grid = next((block for block in unfolded(exported(report)) if isinstance(block, Grid)), None)
     if grid:
         paragraphs.append(_table(grid, translator))
-    settings = [msg("{label}: {value}", label=label, value=value) for label, value in report.settings]
+    settings = [labelled(label, value) for label, value in report.settings]
     reading = [
         msg("“{file}”: {problem}", file=source.name, problem=note) if report.sources[1:] else note
         for source in report.sources
@@ -88,7 +88,7 @@ def _key_lines(report: Report) -> list[Message]:
     return [chart.title for chart in charts] + [
         msg("{label}: {value} ({detail})", label=each.label, value=each.value, detail=each.detail)
         if each.detail
-        else msg("{label}: {value}", label=each.label, value=each.value)
+        else labelled(each.label, each.value)
         for each in report.figures
     ]
 

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from signal_or_noise.figures.dragging import (
-    HOVER,
     Moving,
     Panel,
     Slider,
     cursor,
-    dots,
     draggable,
-    line,
     log_axis,
     panelled,
     span,
 )
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, Style, faded
+from signal_or_noise.figures.traces import HOVER, dots, line
 from stats_core.batchnorm import DeepNetwork, Flow, Normalized, Outputs, Race, RunningStatistics
 from stats_core.batchnorm.modes import MEAN, SPREAD
 from stats_core.messages import Message, msg

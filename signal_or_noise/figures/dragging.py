@@ -14,12 +14,11 @@ from numpy.typing import ArrayLike
 
 from signal_or_noise.figures.figure import Figure, Trace, packed
 from signal_or_noise.figures.style import BLUE, CLEAR, Style
+from signal_or_noise.figures.traces import dots
 from stats_core.messages import Message, Number
 
 Reading: TypeAlias = tuple[Message, Message]
 
-# Plotly's own "(30, 0,7)" cannot be read with a decimal comma.
-HOVER = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y}<extra></extra>"}
 INSIDE = {"orientation": "v", "xanchor": "right", "yanchor": "bottom"}
 
 
@@ -59,18 +58,6 @@ class Panel:
     y: dict[str, Any]
     traces: Sequence[Trace]
     title: object = None
-
-
-def line(style: Style, x: Any, y: Any, colour: str, name: object = None, **look: Any) -> Trace:
-    """A line, in the legend if it has a `name`. `look` is its `width` and `dash`."""
-    return _trace(style, x, y, name) | {"mode": "lines", "line": style.line(colour, **look)}
-
-
-def dots(
-    style: Style, x: Any, y: Any, colour: str, name: object = None, size: float = 7, **look: Any
-) -> Trace:
-    marker = {"color": colour, "size": style.size(size), **look}
-    return _trace(style, x, y, name) | {"mode": "markers", "marker": marker}
 
 
 def cursor(style: Style, x: ArrayLike, y: ArrayLike, colour: str) -> Trace:
@@ -156,11 +143,6 @@ def draggable(style: Style, slider: Slider, *panels: Panel, glide: int = 0) -> F
     }
     figure.layout["sliders"] = [rail]
     return figure
-
-
-def _trace(style: Style, x: Any, y: Any, name: object) -> Trace:
-    named = {"showlegend": False} if name is None else {"name": style.say(name), "showlegend": True}
-    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", **named}
 
 
 def _tick(style: Style, value: float) -> str:

@@ -27,6 +27,13 @@ class Figure:
     def add_shape(self, kind: str, **shape: Any) -> None:
         self.layout.setdefault("shapes", []).append({"type": kind, **shape})
 
+    def add_rule(self, line: dict[str, Any], *, x: object = None, y: object = None) -> None:
+        """A reference line right across the plot: upright at `x`, or level at `y`."""
+        if y is None:
+            self.add_shape("line", x0=x, x1=x, yref="paper", y0=0, y1=1, line=line, layer="below")
+        else:
+            self.add_shape("line", y0=y, y1=y, xref="paper", x0=0, x1=1, line=line, layer="below")
+
     def to_dict(self) -> dict[str, Any]:
         parts = {"data": [_compact(trace) for trace in self.data], "layout": self.layout}
         return parts | ({"frames": self.frames} if self.frames else {})

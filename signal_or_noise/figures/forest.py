@@ -64,11 +64,10 @@ def forest(
             hoverinfo="text",
         )
     if reference is not None:
-        across = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-        figure.add_shape("line", x0=reference, x1=reference, line=style.line(GREY, 1.5), **across)
+        figure.add_rule(style.line(GREY, 1.5), x=reference)
         if margin:
             band = {"x0": reference - margin, "x1": reference + margin, "fillcolor": faded(GREY, 0.15)}
-            figure.add_shape("rect", line={"width": 0}, **band, **across)
+            figure.add_shape("rect", line={"width": 0}, yref="paper", y0=0, y1=1, layer="below", **band)
     return figure
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from signal_or_noise.figures import dragging
+from signal_or_noise.figures import traces
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, VIOLET, Style, faded
 from stats_core.latency import Histogram, Summary
@@ -48,7 +48,7 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
     for name, value, colour, dash in marks:
         if bins.edges[0] <= value <= bins.edges[-1]:
             x = math.log10(value) if bins.log else value
-            figure.data.append(dragging.line(style, [x, x], [0, top], colour, name, dash=dash))
+            figure.data.append(traces.line(style, [x, x], [0, top], colour, name, dash=dash))
     return figure
 
 

@@ -13,15 +13,14 @@ from signal_or_noise.figures.dragging import (
     Panel,
     Slider,
     cursor,
-    dots,
     draggable,
-    line,
     log_axis,
     panelled,
     span,
 )
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED, Style, faded
+from signal_or_noise.figures.traces import dots, line
 from stats_core import Estimate
 from stats_core.messages import Message, msg
 

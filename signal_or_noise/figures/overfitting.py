@@ -7,20 +7,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from signal_or_noise.figures.dragging import (
-    HOVER,
     Moving,
     Panel,
     Slider,
     cursor,
-    dots,
     draggable,
-    line,
     log_axis,
     panelled,
     span,
 )
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, Style, faded
+from signal_or_noise.figures.traces import HOVER, dots, line
 from stats_core.inference import Floats
 from stats_core.messages import Message, msg
 from stats_core.overfitting import LESSON_DEGREES, BiasVariance, DegreeCurve, LogDiagnosis, Scene, Sweep

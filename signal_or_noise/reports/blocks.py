@@ -1,9 +1,9 @@
 """The parts of a report. They hold messages and numbers, so one report serves every language and output."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
@@ -87,6 +87,24 @@ class Grid:
     sortable: bool = False
     raw: bool = False
     key: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        title: Message,
+        headings: Sequence[Column | Message | str | None],
+        rows: Iterable[Sequence[object]],
+        caption: Message | None = None,
+        **options: Any,
+    ) -> "Grid":
+        """A table from rows with a cell for each heading. A heading of `None` leaves its column out."""
+        names = list(map(str, range(len(headings))))
+        columns = {
+            name: each if isinstance(each, Column) else Column(each)
+            for name, each in zip(names, headings, strict=True)
+            if each is not None
+        }
+        return cls(title, pd.DataFrame(list(rows), columns=names), columns, caption, **options)
 
 
 @dataclass(frozen=True)

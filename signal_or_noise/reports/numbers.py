@@ -1,6 +1,7 @@
 """Numbers rounded to what their intervals support, and the phrases that go around them."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from stats_core import Estimate
@@ -42,13 +43,27 @@ def between(estimate: Estimate, *, percent: bool = False, signed: bool = False) 
     return msg("too little data for a range")
 
 
-def with_interval(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> Message:
-    """Such as "0.87 (0.84 to 0.89)"."""
-    return msg(
-        "{value} ({interval})",
-        value=rounded(estimate, percent=percent, signed=signed).value,
-        interval=between(estimate, percent=percent, signed=signed),
-    )
+def with_interval(
+    estimate: Estimate,
+    *,
+    percent: bool = False,
+    signed: bool = False,
+    unit: Callable[[Number], object] | None = None,
+) -> Message:
+    """Such as "0.87 (0.84 to 0.89)", or "232 ms (208 to 274)" where `unit` words the value."""
+    value = rounded(estimate, percent=percent, signed=signed).value
+    interval = between(estimate, percent=percent, signed=signed)
+    return msg("{value} ({interval})", value=unit(value) if unit else value, interval=interval)
+
+
+def percent(share: float, digits: int = 8) -> Message:
+    """A share such as 5% or 99.9%, with no trailing zeros and at most so many significant `digits`."""
+    shown = float(f"{100 * share:.{digits}g}")
+    return msg("{value}%", value=Number(shown, ",.12g" if abs(shown) >= 1e-4 or not shown else ".6f"))
+
+
+def p_heading(adjusted: bool) -> Message:
+    return msg("Adjusted p-value") if adjusted else msg("p-value")
 
 
 def p_value(p: float | None) -> Message | Number | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from signal_or_noise.figures import dragging
+from signal_or_noise.figures import traces
 from signal_or_noise.figures.correlation.matrix import ticks
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, Style, faded
@@ -92,13 +92,13 @@ def panels(
 def _points(cloud: Cloud, colour: str, style: Style, symbol: str = "circle", **options: Any) -> Trace:
     crowded = len(cloud.x) > 500
     marker = {"color": colour, "size": style.size(4 if crowded else 6), "opacity": 0.45 if crowded else 0.7}
-    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, **dragging.HOVER}
+    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, **traces.HOVER}
     return {"type": "scatter", "x": cloud.x, "y": cloud.y, **look, **options}
 
 
 def _line(cloud: Cloud, colour: str, style: Style, **options: Any) -> Trace:
     x, y = cloud.line or ((), ())
-    return dragging.line(style, x, y, colour, width=2) | options
+    return traces.line(style, x, y, colour, width=2) | options
 
 
 def _boxes(boxes: pd.DataFrame, pair: Pair, style: Style) -> Figure:

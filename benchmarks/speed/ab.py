@@ -89,7 +89,9 @@ def plan(_, **design):
 
 
 def rejudge(users):
-    layout = ab.Layout(arm="arm", control="control", metric=METRICS[0], others=METRICS[1:], day="day")
+    layout = ab.ExperimentLayout(
+        arm="arm", control="control", metric=METRICS[0], others=METRICS[1:], day="day"
+    )
     return partial(ab.judge, ab.gather(experiment(users), layout), ab.Design(alpha=0.1)), None
 
 

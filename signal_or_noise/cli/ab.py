@@ -98,7 +98,7 @@ def read(files: tuple[str, ...], value: float | None, yearly_users: float | None
         {"split": options["split"]} if options["split"] else {}
     )
     found = ab.understand(data.table, **said | given()).require()
-    experiment = ab.gather(found.table, ab.Layout.of(found.arguments))
+    experiment = ab.gather(found.table, ab.ExperimentLayout.of(found.arguments))
     design = _design(options, planned=planned, is_rate=experiment.metrics[0].kind is ab.MetricKind.RATE)
     return Outcome(
         file_report(data, found, replace(design, value=value, yearly_users=yearly_users), experiment)

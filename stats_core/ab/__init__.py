@@ -8,7 +8,7 @@ from stats_core.ab.examples import broken_example, checkout_example, summary_exa
 from stats_core.ab.experiment import Experiment, gather
 from stats_core.ab.formulas import Formula, ab_test_sample_size, compare_formulas, exact_power
 from stats_core.ab.impact import Impact
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.ab.means import compare_means
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.past import History, history
@@ -27,10 +27,10 @@ __all__ = [
     "Check",
     "Design",
     "Experiment",
+    "ExperimentLayout",
     "Formula",
     "History",
     "Impact",
-    "Layout",
     "Level",
     "Lift",
     "Method",

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from stats_core.ab.comparison import Sample
 from stats_core.ab.daily import DailyMetric
 from stats_core.ab.design import MOST_VARIANTS, too_many_variants
-from stats_core.ab.layout import MOST_LEVELS, Layout
+from stats_core.ab.layout import MOST_LEVELS, ExperimentLayout
 from stats_core.ab.metrics import Contrast, Measured, UserMetric, from_samples
 from stats_core.ab.rates import rate_sample
 from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
@@ -70,7 +70,7 @@ def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Exper
     return Experiment(tuple(groups), users, (from_samples("", samples, rng),), summed=shapes == {3})
 
 
-def gather(frame: Table | pd.DataFrame, layout: Layout, rng: Rng = None) -> Experiment:
+def gather(frame: Table | pd.DataFrame, layout: ExperimentLayout, rng: Rng = None) -> Experiment:
     """Reduce a table of users, or of sums over users, to its contrasts and counts."""
     table = as_table(frame)
     if table.is_sample or settings_of(table.whole.frame):
@@ -123,7 +123,7 @@ def broken_down(
     return split, [Part(name, label, metric.measure(rows).contrasts) for label, rows in chosen]
 
 
-def _per_user(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[UserMetric]]:
+def _per_user(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, list[UserMetric]]:
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
     units = to_units(table.frame, layout, [*measures, *filter(None, [layout.before])])
     if not units.arms.size:

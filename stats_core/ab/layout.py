@@ -17,7 +17,7 @@ MOST_LEVELS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class ExperimentLayout:
     """The settled roles that the pass over the rows needs. `roles.py` describes each.
 
     Each of `others` is a column or a pair `(column, per)`. Where `summed_as` and `running_totals` are `None`,
@@ -46,7 +46,7 @@ class Layout:
     experiment: str | None = None
 
     @classmethod
-    def of(cls, arguments: Mapping[str, Any]) -> "Layout":
+    def of(cls, arguments: Mapping[str, Any]) -> "ExperimentLayout":
         """From the keywords of `analyze`. A guardrail is one of the other metrics, named there or not."""
         known = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
         others = [each if isinstance(each, str) else tuple(each) for each in known.get("others", ())]

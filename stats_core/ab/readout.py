@@ -9,7 +9,7 @@ import pandas as pd
 from stats_core.ab.analysis import Analysis, judge
 from stats_core.ab.design import Design, parse_split
 from stats_core.ab.experiment import Experiment, from_counts, gather
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.ab.roles import ROLES
 from stats_core.ab.understanding import understand
 from stats_core.inference import Rng
@@ -30,14 +30,14 @@ def analyze(
     design, frame = design or Design(), as_table(frame)
     if not given.keys() >= {"arm", "control", "metric"}:
         given = understand(frame, **said_by(design) | given).require().arguments
-    found, layout = Understanding(ROLES, frame, given), Layout.of(given)
+    found, layout = Understanding(ROLES, frame, given), ExperimentLayout.of(given)
     if "goal" in given:
         found.settle(GOAL, lambda: given["goal"])  # refuses any other word
     table = without_codes(found.table, layout, given.get("missing", ()))
     return judge_as(gather(table, layout, rng), design, given)
 
 
-def without_codes(table: Table, layout: Layout, missing: Sequence[float]) -> Table:
+def without_codes(table: Table, layout: ExperimentLayout, missing: Sequence[float]) -> Table:
     """The table with these missing-value codes blanked in its metrics."""
     found = Understanding([MISSING], table, {"missing": missing})
     if missing:

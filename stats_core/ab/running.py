@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.ab.summaries import (
     RUNNING,
     SEGMENTS,
@@ -69,7 +69,7 @@ class Timeline(NamedTuple):
         return rows[1:][follows], rows[:-1][follows]
 
 
-def are_running_totals(frame: Table | pd.DataFrame, layout: Layout) -> bool | None:
+def are_running_totals(frame: Table | pd.DataFrame, layout: ExperimentLayout) -> bool | None:
     """Whether the values show summary rows to be running totals. None where they could be read either way."""
     frame = layout.rows((table := as_table(frame)).frame)
     if not layout.users:
@@ -78,7 +78,7 @@ def are_running_totals(frame: Table | pd.DataFrame, layout: Layout) -> bool | No
     return _decide(table.frame, layout, *_timeline(table, layout, layout.users))
 
 
-def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | None:
+def running_timeline(table: Table, layout: ExperimentLayout, users: str) -> Timeline | None:
     """The order of the rows, if they are running totals."""
     if layout.running_totals is False:
         return None
@@ -97,7 +97,7 @@ def running_timeline(table: Table, layout: Layout, users: str) -> Timeline | Non
     return timeline if running else None
 
 
-def _timeline(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[str, Floats]]:
+def _timeline(table: Table, layout: ExperimentLayout, users: str) -> tuple[Timeline, dict[str, Floats]]:
     """The rows in order of time, and the columns that could only rise in a running total, users first."""
     frame = table.frame
     clocks, doubtful = _period_columns(frame, layout)
@@ -122,7 +122,7 @@ def _timeline(table: Table, layout: Layout, users: str) -> tuple[Timeline, dict[
     return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
 
 
-def _period_columns(frame: pd.DataFrame, layout: Layout) -> tuple[list[str], bool]:
+def _period_columns(frame: pd.DataFrame, layout: ExperimentLayout) -> tuple[list[str], bool]:
     """The columns that could hold the periods, likeliest first, and whether they could hold segments too."""
 
     def changing(names: Iterable[str | None]) -> list[str]:
@@ -162,7 +162,7 @@ def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tupl
 
 
 def _decide(
-    frame: pd.DataFrame, layout: Layout, timeline: Timeline, counts: dict[str, Floats]
+    frame: pd.DataFrame, layout: ExperimentLayout, timeline: Timeline, counts: dict[str, Floats]
 ) -> bool | None:
     users, *metrics = counts.values()
     named = has_words(layout.users, *RUNNING) and not timeline.doubtful

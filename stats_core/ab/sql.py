@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.messages import InputError, msg
 from stats_core.tables import Table
 
@@ -39,7 +39,7 @@ def summary_sql(
     types |= {day: "datetime64[us]"} if day and day_is_time else {}
     outline = Table(pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in types.items()}))
     first, *others = metrics or [""]
-    layout = Layout(
+    layout = ExperimentLayout(
         arm=arm,
         control=None,
         metric=first,

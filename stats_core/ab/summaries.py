@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.columns import (
     SPREAD_WORDS,
     Kind,
@@ -57,7 +57,7 @@ class Companions(NamedTuple):
     sd: str | None
 
 
-def sums_of(table: Table, layout: Layout) -> dict[str, Sums]:
+def sums_of(table: Table, layout: ExperimentLayout) -> dict[str, Sums]:
     """Each metric as users, a total and a sum of squares, in whichever way the rows give it."""
     if not layout.users:
         return {name: _of_days(table.frame, layout, name) for name, _ in layout.metrics}
@@ -135,7 +135,7 @@ def _of_rates(users: Floats, rates: Floats) -> Sums:
     return Sums(users, counts, counts, step)
 
 
-def _of_days(frame: pd.DataFrame, layout: Layout, name: str) -> Sums:
+def _of_days(frame: pd.DataFrame, layout: ExperimentLayout, name: str) -> Sums:
     """With no users, a group's day weighs one, however many rows it has."""
     values = as_floats(frame[name])
     values = np.nan_to_num(values) if layout.blanks_as_zero else values
@@ -144,7 +144,7 @@ def _of_days(frame: pd.DataFrame, layout: Layout, name: str) -> Sums:
     return Sums(weights, values if is_total else values * weights, None)
 
 
-def day_weights(frame: pd.DataFrame, layout: Layout) -> Floats:
+def day_weights(frame: pd.DataFrame, layout: ExperimentLayout) -> Floats:
     rows = frame.groupby([layout.arm, *filter(None, [layout.day])], dropna=False).transform("size")
     return np.asarray(1 / rows, float)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from stats_core.ab.comparison import Sample
 from stats_core.ab.daily import FEWEST_DAYS, DailyMetric
-from stats_core.ab.layout import Layout
+from stats_core.ab.layout import ExperimentLayout
 from stats_core.ab.means import MeanContrast, moments
 from stats_core.ab.metrics import Measured, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
@@ -81,7 +81,9 @@ class SummedMetric:
         return float((steps[steps > 1] ** 2).sum() / 6 / max(users.sum(), 1))
 
 
-def summed_metrics(table: Table, layout: Layout, rng: Rng) -> tuple[Units, list[SummedMetric | DailyMetric]]:
+def summed_metrics(
+    table: Table, layout: ExperimentLayout, rng: Rng
+) -> tuple[Units, list[SummedMetric | DailyMetric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
     totals = total_rows(table.frame, within=[layout.arm])
     table = replace(table, frame=(frame := table.frame[~totals]))

@@ -12,7 +12,7 @@ from stats_core.ab.daily import FEWEST_DAYS
 from stats_core.ab.design import EVEN
 from stats_core.ab.experiment import gather
 from stats_core.ab.guesses import groups, metrics, rows
-from stats_core.ab.layout import Layout, as_yes_no, checked_labels, experiment_names, of_experiment
+from stats_core.ab.layout import ExperimentLayout, as_yes_no, checked_labels, experiment_names, of_experiment
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
 from stats_core.ab.summaries import Companions, companions, is_average, summed_as, tallied, with_all_users
@@ -67,12 +67,12 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     return found
 
 
-def guess_layout(frame: Table | pd.DataFrame, arm: str | None = None) -> Layout:
+def guess_layout(frame: Table | pd.DataFrame, arm: str | None = None) -> ExperimentLayout:
     """The likeliest reading of a table, for `gather`, with no question asked. `arm` is a column."""
     found = understand(frame, **({} if arm is None else {"arm": arm}))
     if "metric" not in found.answers:
         found.require()
-    return Layout.of(found.arguments)
+    return ExperimentLayout.of(found.arguments)
 
 
 def suits(frame: Table | pd.DataFrame) -> bool:
@@ -86,7 +86,7 @@ def suits(frame: Table | pd.DataFrame) -> bool:
 
 def _as_queried(found: Understanding, fixed: Mapping[str, Any]) -> Understanding:
     """The rows of the summary query keep the roles that it was made for. How they are judged may change."""
-    measured = [name for name, _ in Layout.of(fixed).metrics[1:]]
+    measured = [name for name, _ in ExperimentLayout.of(fixed).metrics[1:]]
     free = {
         roles.CONTROL.name: found.table.frame["group"].dropna().convert_dtypes().unique().tolist(),
         GOAL.name: list(GOAL.choices),
@@ -215,7 +215,7 @@ class _Reader:
         found.settle(roles.OTHERS, lambda: Guess(self._secondary(probe, results), "evidence"), self.numbers)
         falls = found.settle(roles.MUST_NOT_FALL, _NO_COLUMNS, rest)
         found.settle(roles.MUST_NOT_RISE, _NO_COLUMNS, _besides(rest, *falls))
-        used = [name for name, _ in Layout.of(found.arguments).metrics]
+        used = [name for name, _ in ExperimentLayout.of(found.arguments).metrics]
         found.leave_out(_besides(results, *used), msg("not chosen as metrics"))
         segments = metrics.segment_columns(
             probe, self.arm, [found["metric"], found["day"], found.get("unit")]
@@ -224,7 +224,7 @@ class _Reader:
 
     def settle_meaning(self) -> None:
         """What codes, blanks, the order of rows and the sizes of groups mean, and which way is better."""
-        found, metric, layout = self.found, self.found["metric"], Layout.of(self.found.arguments)
+        found, metric, layout = self.found, self.found["metric"], ExperimentLayout.of(self.found.arguments)
         if not self.summary:
             settle_missing(found, [name for pair in layout.metrics for name in pair])
         if "blanks_as_zero" in found.given or any(self.frame[name].hasnans for name, _ in layout.metrics):
@@ -294,10 +294,10 @@ class _Reader:
         }
 
     def _running_totals(self) -> Guess[bool]:
-        running = are_running_totals(self.found.table, Layout.of(self.found.arguments))
+        running = are_running_totals(self.found.table, ExperimentLayout.of(self.found.arguments))
         return Guess(running is not False, "open" if running is None else "evidence")
 
-    def _settle_split(self, layout: Layout) -> None:
+    def _settle_split(self, layout: ExperimentLayout) -> None:
         found = self.found
         if "split" in found.given:
             found.settle(roles.SPLIT, _NONE, list(dict.fromkeys([EVEN, found.given["split"]])))
@@ -323,7 +323,9 @@ def _besides(names: Iterable[str], *taken: str | None) -> list[str]:
 def _measure(found: Understanding) -> Measurement | None:
     """The primary metric's change, with no word on whether it is good."""
     try:
-        experiment = gather(found.table, replace(Layout.of(found.arguments), others=(), segments=()))
+        experiment = gather(
+            found.table, replace(ExperimentLayout.of(found.arguments), others=(), segments=())
+        )
     except InputError:
         return None
     (control, *variants), metric = experiment.groups, experiment.metrics[0]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.ab.layout import Layout, checked_labels
+from stats_core.ab.layout import ExperimentLayout, checked_labels
 from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -56,7 +56,7 @@ class Units:
     weights: Floats | None = None
 
 
-def to_units(frame: pd.DataFrame, layout: Layout, columns: list[str]) -> Units:
+def to_units(frame: pd.DataFrame, layout: ExperimentLayout, columns: list[str]) -> Units:
     """`columns` are those whose values are needed."""
     groups, arms = arms_of(frame[layout.arm], layout)
     values = {name: as_floats(frame[name]) for name in columns}
@@ -160,7 +160,7 @@ def _distinct(rows: Rows) -> int:
     return int(np.count_nonzero(seen))
 
 
-def filled(values: Floats, layout: Layout) -> Floats:
+def filled(values: Floats, layout: ExperimentLayout) -> Floats:
     return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
 
 
@@ -189,7 +189,7 @@ def levels_of(column: pd.Series) -> Levels:
     return Levels(codes, pd.Index(labels))
 
 
-def arms_of(column: pd.Series, layout: Layout) -> tuple[tuple[Hashable, ...], Rows]:
+def arms_of(column: pd.Series, layout: ExperimentLayout) -> tuple[tuple[Hashable, ...], Rows]:
     def coded(start: int) -> tuple[Rows, pd.Index]:
         codes, distinct = pd.factorize(column.iloc[start : start + _BLOCK])
         return codes.astype(np.int8), distinct

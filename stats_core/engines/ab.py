@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.experiment import Experiment, broken_down, gather
-from stats_core.ab.layout import Layout, experiment_names
+from stats_core.ab.layout import ExperimentLayout, experiment_names
 from stats_core.ab.metrics import MetricKind, UserMetric
 from stats_core.ab.units import Tidying, arms_of, days_of, levels_of
 from stats_core.columns import as_floats
@@ -50,7 +50,7 @@ class Repeats:
     averaged: bool = False
 
 
-def gather_remote(table: Table, layout: Layout, rng: Rng = None) -> Experiment:
+def gather_remote(table: Table, layout: ExperimentLayout, rng: Rng = None) -> Experiment:
     """One scan, and before it one to see whether users repeat and, if they do, one to see how."""
     remote = table.remote
     assert remote
@@ -66,7 +66,7 @@ def gather_remote(table: Table, layout: Layout, rng: Rng = None) -> Experiment:
 
 def summary_query(table: Table, roles: Mapping[str, Any], experiment: Experiment, name: str) -> Relation:
     """The query for a table called `name` that is like this one, with its filters, steps and `roles`."""
-    layout, tidying = Layout.of(roles), experiment.tidying
+    layout, tidying = ExperimentLayout.of(roles), experiment.tidying
     kinds = {column: each.kind for (column, _), each in zip(layout.metrics, experiment.metrics, strict=True)}
     yes_no = [column for column, kind in kinds.items() if kind is MetricKind.RATE]
     repeats = Repeats(yes_no, tidying.copies > 0, tidying.averaged > 0) if layout.unit else None
@@ -83,7 +83,7 @@ def group_sizes(remote: Remote, arm: str, columns: Sequence[str], experiment: st
     return sizes.sort_values(ascending=False)
 
 
-def per_user(rows: Relation, layout: Layout, repeats: Repeats | None) -> Relation:
+def per_user(rows: Relation, layout: ExperimentLayout, repeats: Repeats | None) -> Relation:
     """A row for each user, as `ab.units` makes it. One who is left out has no group, and is tallied."""
     keys = {"group": layout.arm} | _breakdowns(layout)
     if repeats and repeats.distinct:
@@ -113,7 +113,7 @@ def per_user(rows: Relation, layout: Layout, repeats: Repeats | None) -> Relatio
     )
 
 
-def summed_rows(rows: Relation, layout: Layout, repeats: Repeats | None) -> Relation:
+def summed_rows(rows: Relation, layout: ExperimentLayout, repeats: Repeats | None) -> Relation:
     """Plain summary rows: for each group, day and segment, every metric's users, sum and sum of squares."""
     users = per_user(rows, layout, repeats)
     users, totals = users.filter(users["group"].notnull()), dict[str, Value]()
@@ -129,7 +129,10 @@ def from_cells(table: Table, control: object, rng: Rng = None) -> Experiment:
     """The experiment that the rows of the query describe."""
     settings = settings_of(table.whole.frame)
     assert settings
-    layout, cells = replace(Layout.of(settings["roles"]), control=control), _checked(table, settings)
+    layout, cells = (
+        replace(ExperimentLayout.of(settings["roles"]), control=control),
+        _checked(table, settings),
+    )
     totals, cells = cells[cells["part"] == _TOTALS].iloc[0], cells[cells["part"] != _TOTALS]
     if not len(cells):
         raise InputError(msg("No user is left who belongs to exactly one group."))
@@ -166,12 +169,12 @@ def from_cells(table: Table, control: object, rng: Rng = None) -> Experiment:
     )
 
 
-def _counted_rows(remote: Remote, layout: Layout) -> Relation:
+def _counted_rows(remote: Remote, layout: ExperimentLayout) -> Relation:
     chosen = layout.experiment_columns and layout.experiment is not None
     return _chosen(remote.relation, layout, remote.counts(*layout.experiment_columns) if chosen else None)
 
 
-def _chosen(rows: Relation, layout: Layout, seen: pd.DataFrame | None) -> Relation:
+def _chosen(rows: Relation, layout: ExperimentLayout, seen: pd.DataFrame | None) -> Relation:
     """The rows of the chosen experiment and groups. `seen` has rows that show what its name stands for."""
     if seen is not None and (columns := layout.experiment_columns) and layout.experiment is not None:
         seen = seen[list(columns)].drop_duplicates().reset_index(drop=True)
@@ -180,7 +183,7 @@ def _chosen(rows: Relation, layout: Layout, seen: pd.DataFrame | None) -> Relati
     return rows.filter(~among(rows[layout.arm], layout.skip_groups)) if layout.skip_groups else rows
 
 
-def _repeats(remote: Remote, rows: Relation, layout: Layout) -> Repeats:
+def _repeats(remote: Remote, rows: Relation, layout: ExperimentLayout) -> Repeats:
     """Equal rows are copies, unless most users with several rows have differing ones: those are events."""
     rows = rows.filter(_assigned(rows, layout))
     rows = rows.group_by(list(rows.columns)).aggregate(__times=rows.count())
@@ -205,7 +208,11 @@ def _repeats(remote: Remote, rows: Relation, layout: Layout) -> Repeats:
 
 
 def _cells(
-    rows: Relation, sample: pd.DataFrame, layout: Layout, repeats: Repeats | None, roles: Mapping[str, Any]
+    rows: Relation,
+    sample: pd.DataFrame,
+    layout: ExperimentLayout,
+    repeats: Repeats | None,
+    roles: Mapping[str, Any],
 ) -> Relation:
     """Users are first summed by all the keys at once, so that each part needs only those sums."""
     users = per_user(rows, layout, repeats)
@@ -260,7 +267,9 @@ def _by_part(fine: Relation, keys: list[str], widths: list[int], tallies: list[s
     return both.group_by(**by, **bins).aggregate(**totals).drop(*bins)
 
 
-def _terms(users: Relation, sample: pd.DataFrame, layout: Layout, at: int) -> list[tuple[Value, Scale]]:
+def _terms(
+    users: Relation, sample: pd.DataFrame, layout: ExperimentLayout, at: int
+) -> list[tuple[Value, Scale]]:
     """A metric's value, and its denominator and its pre-period value where it has them."""
     (name, per), aliases = layout.metrics[at], _aliases(layout)
 
@@ -275,7 +284,7 @@ def _terms(users: Relation, sample: pd.DataFrame, layout: Layout, at: int) -> li
     return terms + ([term(layout.before, filled=False)] if layout.before and not at else [])
 
 
-def _combined(rows: Relation, layout: Layout, repeats: Repeats) -> dict[str, Value]:
+def _combined(rows: Relation, layout: ExperimentLayout, repeats: Repeats) -> dict[str, Value]:
     averaged = [name for name, per in layout.metrics if repeats.averaged and not per]
     ratios = {*averaged, *(name for pair in layout.metrics if pair[1] for name in pair)}
     combined = {}
@@ -287,23 +296,23 @@ def _combined(rows: Relation, layout: Layout, repeats: Repeats) -> dict[str, Val
     return combined
 
 
-def _aliases(layout: Layout) -> dict[str, str]:
+def _aliases(layout: ExperimentLayout) -> dict[str, str]:
     names = dict.fromkeys(filter(None, [*(name for pair in layout.metrics for name in pair), layout.before]))
     return {name: f"value_{at}" for at, name in enumerate(names, 1)}
 
 
-def _breakdowns(layout: Layout) -> dict[str, str]:
+def _breakdowns(layout: ExperimentLayout) -> dict[str, str]:
     segments = {f"segment_{at}": name for at, name in enumerate(layout.segments, 1)}
     return ({"day": layout.day} if layout.day else {}) | segments
 
 
-def _values(rows: Relation, layout: Layout, name: str) -> Value:
+def _values(rows: Relation, layout: ExperimentLayout, name: str) -> Value:
     if name != layout.metric or layout.positive is None:
         return number(rows[name])
     return label(rows[name]).notnull().ifelse(number(among(rows[name], [layout.positive])), None)
 
 
-def _assigned(rows: Relation, layout: Layout) -> Value:
+def _assigned(rows: Relation, layout: ExperimentLayout) -> Value:
     grouped = label(rows[layout.arm]).notnull()
     return grouped & label(rows[layout.unit]).notnull() if layout.unit else grouped
 
@@ -324,7 +333,7 @@ def _labels(column: pd.Series) -> pd.Series:
 
 def _is_said(name: str, value: object) -> bool:
     """The query has already dealt with missing-value codes."""
-    unset = {each.name: each.default for each in fields(Layout)}.get(name, ())
+    unset = {each.name: each.default for each in fields(ExperimentLayout)}.get(name, ())
     return name != "missing" and value is not None and value != unset
 
 
@@ -334,7 +343,7 @@ def _plain(value: Any) -> object:
 
 def _checked(table: Table, settings: Mapping[str, Any]) -> pd.DataFrame:
     """Every part counts every user once, unless the rows were cut short, filtered or edited."""
-    layout, cells = Layout.of(settings["roles"]), table.frame
+    layout, cells = ExperimentLayout.of(settings["roles"]), table.frame
     spared = {each.column for each in table.blanked} & set(cells)  # a sum of −999 is no code
     cells = cells.assign(**{name: pd.to_numeric(table.cells()[name]) for name in spared})
     needed = {"part", "group", "users", *_breakdowns(layout), *sum_names(max(map(len, settings["centres"])))}

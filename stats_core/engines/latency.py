@@ -17,7 +17,7 @@ from stats_core.engines.expressions import among, comparable, label, linear_bin,
 from stats_core.engines.remote import Remote
 from stats_core.inference import Floats, generator
 from stats_core.latency.clustering import BATCHES, DesignEffect, Proportion, clustering, runs_test
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.reading import failed_rows, left_out_note, moments, read_requests, untimed_rows
 from stats_core.latency.requests import Requests, Split
@@ -183,7 +183,12 @@ class BinnedRequests(Requests):
 
 
 def count_requests(
-    table: Table, layout: Layout, *, unit: str | None = None, seconds: float = 0, limit: float | None = None
+    table: Table,
+    layout: LogLayout,
+    *,
+    unit: str | None = None,
+    seconds: float = 0,
+    limit: float | None = None,
 ) -> BinnedRequests:
     """One scan for the bins, one for each column of outcomes, and a stretch of rows that shows queueing."""
     assert table.remote
@@ -222,7 +227,7 @@ def count_requests(
 
 def _binned(
     found: pd.DataFrame,
-    layout: Layout,
+    layout: LogLayout,
     unit: str | None,
     sampled: Requests | None,
     queued: bool | None,
@@ -258,20 +263,20 @@ def _binned(
     )
 
 
-def _requests(rows: Relation, layout: Layout) -> Relation:
+def _requests(rows: Relation, layout: LogLayout) -> Relation:
     if not (layout.format and layout.metric):
         return rows
     wanted = {str(layout.format.metric): layout.metric, **layout.format.only}
     return rows.filter(*(among(rows[name], [value]) for name, value in wanted.items()))
 
 
-def _times(table: Table, layout: Layout) -> pd.Series | None:
+def _times(table: Table, layout: LogLayout) -> pd.Series | None:
     """The sample's times of arrival, if the engine can order the requests by them."""
     column = table.frame[layout.time].dropna() if layout.time else None
     return column if column is not None and len(column) and column.dtype.kind in "iufM" else None
 
 
-def _after(table: Table, layout: Layout, seconds: float) -> Any:
+def _after(table: Table, layout: LogLayout, seconds: float) -> Any:
     assert table.remote
     rows = _requests(table.remote.relation, layout)
     first = table.remote.session.count(rows, first=rows[layout.time].min())["first"]
@@ -279,7 +284,7 @@ def _after(table: Table, layout: Layout, seconds: float) -> Any:
     return first + (pd.Timedelta(seconds=seconds) if isinstance(first, pd.Timestamp) else seconds / step)
 
 
-def _durations(remote: Remote, rows: Relation, layout: Layout, unit: str | None) -> Value:
+def _durations(remote: Remote, rows: Relation, layout: LogLayout, unit: str | None) -> Value:
     ends, own = rows[layout.column], layout.unit
     if layout.start is None:
         times = number(ends)
@@ -302,7 +307,7 @@ def _microseconds(remote: Remote, moment: Value) -> Value:
     return moment.truncate("s").epoch_seconds().cast("int64") * 10**6 + fraction
 
 
-def _failed(table: Table, rows: Relation, layout: Layout) -> Value | None:
+def _failed(table: Table, rows: Relation, layout: LogLayout) -> Value | None:
     """The engine lists each column's values, and the usual rules say which are successes."""
     assert table.remote
     if layout.untimed == "failed":
@@ -325,7 +330,7 @@ def _bin(times: Value, sampled: Floats, limit: float | None) -> Value:
     return bins if limit is None else bins + (times > real(limit)).ifelse(1, 0)
 
 
-def _is_queued(table: Table, layout: Layout, arrivals: pd.Series) -> bool:
+def _is_queued(table: Table, layout: LogLayout, arrivals: pd.Series) -> bool:
     assert table.remote
     remote = replace(table.remote, relation=_requests(table.remote.relation, layout))
     stretch = read_requests(Table(remote.stretch(str(layout.time), arrivals)), layout).durations

@@ -21,7 +21,7 @@ from stats_core.latency.examples import (
     release_example,
 )
 from stats_core.latency.groups import Breakdown, by_group
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.outages import Outage, find_outages
 from stats_core.latency.reported import Reported, is_summary, reported, suits
 from stats_core.latency.requests import Requests
@@ -39,7 +39,7 @@ __all__ = [
     "Changes",
     "Histogram",
     "LatencyUnderstanding",
-    "Layout",
+    "LogLayout",
     "Order",
     "Outage",
     "Reported",

@@ -14,7 +14,7 @@ from stats_core.latency import guessing, roles
 from stats_core.latency.comparison import BeforeAfter, compare
 from stats_core.latency.formats import recognise
 from stats_core.latency.groups import Breakdown, by_group
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import counted_in_engine, moments, read_requests
 from stats_core.latency.reported import Reported, is_summary, reported
 from stats_core.latency.requests import Requests
@@ -42,7 +42,7 @@ class Run:
 
     name: str
     table: Table
-    layout: Layout
+    layout: LogLayout
 
     @cached_property
     def requests(self) -> Requests:
@@ -172,7 +172,7 @@ def from_table(table: Data, **chosen: Any) -> Requests:
     return read_requests(*_settled(table, chosen))
 
 
-def layout_of(table: Data, **chosen: Any) -> Layout:
+def layout_of(table: Data, **chosen: Any) -> LogLayout:
     """The likeliest value of each role around those `chosen`, whether it is settled or not."""
     return _one_run(table, chosen).sides[0][0].layout
 
@@ -196,7 +196,7 @@ def _one_run(table: Data, chosen: Mapping[str, Any]) -> LatencyUnderstanding:
     return found
 
 
-def _settled(table: Data, chosen: Mapping[str, Any]) -> tuple[Table, Layout]:
+def _settled(table: Data, chosen: Mapping[str, Any]) -> tuple[Table, LogLayout]:
     found = _one_run(table, chosen)
     return found.require().table, found.sides[0][0].layout
 
@@ -212,7 +212,7 @@ def _of_table(found: LatencyUnderstanding, name: str) -> tuple[list[Run], ...]:
     return _of_versions(found, layout) if found.view == "compare" else ([Run(name, found.table, layout)],)
 
 
-def _settle_codes(found: Understanding, layout: Layout) -> None:
+def _settle_codes(found: Understanding, layout: LogLayout) -> None:
     """A negative duration needs no question, and a tool's own 9999 ms is a slow request."""
     whole = found.table.whole
     if layout.format or kind(whole.frame[layout.column]) is not Kind.NUMBER:
@@ -224,7 +224,7 @@ def _settle_codes(found: Understanding, layout: Layout) -> None:
         settle_missing(found, [layout.column])
 
 
-def _of_versions(found: Understanding, layout: Layout) -> tuple[list[Run], ...]:
+def _of_versions(found: Understanding, layout: LogLayout) -> tuple[list[Run], ...]:
     table, frame = found.table, found.table.whole.frame
     taken = {layout.column, layout.start, layout.time, layout.count, *layout.outcome}
     others = [name for name in frame.columns.tolist() if name not in taken]
@@ -252,7 +252,7 @@ def _of_files(found: Understanding, tables: dict[str, Table]) -> tuple[list[Run]
     if any(is_summary(table.whole) for table in tables.values()):
         raise InputError(_ONLY_SUMMARIES)
     found.table = tables[sides[0][0]]
-    layouts: dict[str, Layout] = {}
+    layouts: dict[str, LogLayout] = {}
     for name in dict.fromkeys((sides[0][0], sides[1][0], *tables)):
         if name not in layouts:
             alike = [each for each in tables if set(tables[each].frame) == set(tables[name].frame)]
@@ -273,7 +273,7 @@ def _of_files(found: Understanding, tables: dict[str, Table]) -> tuple[list[Run]
 
 def _layout_of_file(
     found: Understanding, name: str, alike: list[Table], sides: Sequence[Sequence[str]]
-) -> Layout:
+) -> LogLayout:
     if name in (sides[0][0], sides[1][0]):
         return LayoutResolver(
             found, alike, view="compare", after=None if name == sides[0][0] else name
@@ -321,12 +321,12 @@ def _filtered_alike(found: Understanding, tables: dict[str, Table]) -> dict[str,
     return tables
 
 
-def _clock(table: Table, layout: Layout) -> Floats:
+def _clock(table: Table, layout: LogLayout) -> Floats:
     clock, step = moments(table.frame, layout)
     return np.empty(0) if clock is None else clock * (step or 1)
 
 
-def _clocks(table: Table, column: str, layout: Layout) -> dict[Any, Floats]:
+def _clocks(table: Table, column: str, layout: LogLayout) -> dict[Any, Floats]:
     values, clock = values_of(table, column), _clock(table, layout)
     cells = table.frame[column]
     return {
@@ -339,5 +339,5 @@ def _clock_of_file(table: Table) -> Floats:
     spaced = Table(table.frame.iloc[:: len(table.frame) // 5000 + 1])
     tool = recognise(spaced.frame)
     time = tool.time if tool and tool.time in spaced.frame else guessing.guess_time(spaced.frame, "")
-    clock = _clock(spaced, Layout(time=time))
+    clock = _clock(spaced, LogLayout(time=time))
     return clock[clock > _SINCE_1970]

@@ -7,7 +7,7 @@ from stats_core.latency.formats import Format
 
 
 @dataclass(frozen=True)
-class Layout:
+class LogLayout:
     """The value of each role in `latency.ROLES`, and the tool that wrote the table.
 
     `coded` is the `outcome` column whose values in `success` mean that a request succeeded.

@@ -14,7 +14,7 @@ from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import generator
 from stats_core.latency.clustering import FEWEST_TO_BATCH
 from stats_core.latency.formats import Format, other_rows
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.outcomes import counts_errors, failures
 from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.requests import Requests
@@ -29,7 +29,7 @@ MOST_REQUESTS = 10**12
 ENDLESS = 1e306  # some tools write the largest float for "never finished"
 
 
-def read_requests(table: Table, layout: Layout) -> Requests:
+def read_requests(table: Table, layout: LogLayout) -> Requests:
     """The one pass over the rows. All the statistics work on its result."""
     if counted_in_engine(table, layout):
         from stats_core.engines.latency import count_requests
@@ -42,7 +42,7 @@ def read_requests(table: Table, layout: Layout) -> Requests:
     return dataclasses.replace(ordered, notes=(*left_out, *ordered.notes, *_hidden_failures(ordered)))
 
 
-def counted_in_engine(table: Table, layout: Layout) -> bool:
+def counted_in_engine(table: Table, layout: LogLayout) -> bool:
     """A tool's log with rows that are no requests, such as JMeter's sub-results, is read from its sample."""
     return table.is_sample and not (
         layout.format and layout.samples != "all" and other_rows(table.frame, layout.format)
@@ -67,7 +67,7 @@ def _step(times: NDArray[np.float64]) -> float:
     return 2 * float(np.diff(np.unique(times[:1000])).min(initial=np.inf)) if times.size > 20 else np.inf
 
 
-def _read(frame: pd.DataFrame, layout: Layout) -> tuple[Requests, Counts | slice]:
+def _read(frame: pd.DataFrame, layout: LogLayout) -> tuple[Requests, Counts | slice]:
     """Every row as the file has it, and the usable rows in order of arrival."""
     times = _durations(frame, layout.column, layout.start, layout.unit)
     counts = _counts(frame[layout.count]) if layout.count else None
@@ -112,7 +112,7 @@ def _labels(frame: pd.DataFrame, column: str | None) -> tuple[Counts | None, Any
     return merged.astype(np.min_scalar_type(len(names))).take(codes), names.array
 
 
-def _rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Message]]:
+def _rows(frame: pd.DataFrame, layout: LogLayout) -> tuple[pd.DataFrame, list[Message]]:
     """The rows that are the tool's requests, and what was left out."""
     if not (tool := layout.format):
         return frame, []
@@ -170,12 +170,12 @@ def _durations(frame: pd.DataFrame, column: str, start: str | None, unit: str | 
     return as_floats(ends - starts)  # before the cast, which would round nanoseconds since 1970
 
 
-def _failures(frame: pd.DataFrame, layout: Layout) -> Flags | None:
+def _failures(frame: pd.DataFrame, layout: LogLayout) -> Flags | None:
     marks = [failed_rows(frame[name], layout) for name in layout.outcome]
     return reduce(operator.or_, marks) if marks else None
 
 
-def failed_rows(outcome: pd.Series, layout: Layout) -> Flags:
+def failed_rows(outcome: pd.Series, layout: LogLayout) -> Flags:
     if outcome.name == layout.coded:
         return ~_among(outcome, layout.success)
     # In a file without a header, only its place says that a second outcome column holds error messages.
@@ -204,7 +204,7 @@ def _counts(column: pd.Series) -> Counts:
     return counts.astype(np.int64)
 
 
-def moments(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64] | None, float | None]:
+def moments(frame: pd.DataFrame, layout: LogLayout) -> tuple[NDArray[np.float64] | None, float | None]:
     """When each request arrived, and the seconds in a step of that clock if it gives more than an order."""
     if layout.time is None:
         return None, None
@@ -233,7 +233,7 @@ def left_out_note(rows: int) -> Message:
     )
 
 
-def _notes(frame: pd.DataFrame, layout: Layout, left_out: int) -> Iterator[Message]:
+def _notes(frame: pd.DataFrame, layout: LogLayout, left_out: int) -> Iterator[Message]:
     for name in () if layout.format else layout.outcome:
         if counts_errors(frame[name]):
             yield msg(

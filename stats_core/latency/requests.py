@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from stats_core.inference import floats
 from stats_core.latency.clustering import Proportion, batch_edges, batch_hits, clustering, runs_test
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.parts import Counts, Flags, counted, reduced, slices
 from stats_core.latency.sample import Sample, is_sorted
 from stats_core.latency.units import NANOSECONDS, check_unit
@@ -85,7 +85,7 @@ class Requests:
     labels: Counts | None = field(default=None, repr=False)
     names: Sequence[str] = field(default=(), repr=False)
     in_order: bool = True
-    layout: Layout = field(default_factory=Layout)
+    layout: LogLayout = field(default_factory=LogLayout)
     notes: tuple[Message, ...] = ()
     sampled: "Requests | None" = field(default=None, repr=False, kw_only=True)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from stats_core.columns import Kind, as_floats, columns_of, kind
 from stats_core.latency import guessing, outcomes, roles
 from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS, Format, other_rows, recognise
-from stats_core.latency.layout import Layout
+from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import metric_rows, untimed_rows
 from stats_core.latency.units import epoch_unit, named_unit
 from stats_core.messages import InputError, Message, msg, plural, sentences
@@ -34,7 +34,7 @@ class LayoutResolver:
         self.table = self.tables[0]
         self.frame, self.tool = self.table.frame, recognise(self.table.frame)
 
-    def layout(self) -> Layout:
+    def layout(self) -> LogLayout:
         """All but the unit, which depends on what the durations are compared with."""
         layout = self._of_tool(self.tool) if self.tool else self._of_guesses()
         coded = layout.coded or next((n for n in layout.outcome if self._is_coded(n)), None)
@@ -59,7 +59,7 @@ class LayoutResolver:
     def _cells(self, name: str) -> list[object]:
         return list(self.frame[name].dropna().head(4))
 
-    def _of_tool(self, tool: Format) -> Layout:
+    def _of_tool(self, tool: Format) -> LogLayout:
         def fixed(role: Role, value: Any) -> Any:
             return self._settle(role, Guess(value, "format"))
 
@@ -75,7 +75,7 @@ class LayoutResolver:
         marks = [each for each in marks if each and not (metric and head[each[0]].isna().all())]
         outcome = fixed(roles.OUTCOME, next(iter(marks), ()))
         grpc = metric == "grpc_req_duration" and outcome == tool.outcomes[1]
-        return Layout(
+        return LogLayout(
             column=fixed(roles.COLUMN, tool.durations[0]),
             outcome=outcome,
             time=fixed(roles.TIME, tool.time if tool.time in head.columns else None),
@@ -97,7 +97,7 @@ class LayoutResolver:
         )
         return metric
 
-    def _of_guesses(self) -> Layout:
+    def _of_guesses(self) -> LogLayout:
         table, frame, named = self.table, self.frame, guessing.durations_named(self.table)
         unnamed = msg("No column looks like a duration. Which one holds the response times?")
         column = self._settle(
@@ -133,7 +133,7 @@ class LayoutResolver:
         self.found.leave_out(
             [name for name in named if name not in (column, start, time)], msg("other durations")
         )
-        return Layout(column, start, None, outcome, time, self._settle(roles.GROUP, group), count)
+        return LogLayout(column, start, None, outcome, time, self._settle(roles.GROUP, group), count)
 
     def _pooled(self, names: Sequence[str]) -> pd.DataFrame:
         """A run with no failures cannot show how they are marked, so all the runs are looked at."""
@@ -144,7 +144,7 @@ class LayoutResolver:
         of_tool = self.tool and any(name in each for each in self.tool.outcomes)
         return not of_tool and outcomes.is_coded(self._pooled([name])[name])
 
-    def _success(self, layout: Layout, coded: str) -> tuple[Any, ...]:
+    def _success(self, layout: LogLayout, coded: str) -> tuple[Any, ...]:
         marks = self._pooled(layout.outcome)
         seen = marks[coded].dropna().unique().tolist()
         guess = (
@@ -156,7 +156,7 @@ class LayoutResolver:
         question = msg("Which values of “{column}” mean success?", column=coded)
         return tuple(self._settle(roles.SUCCESS, guess, among, question=question))
 
-    def _untimed(self, layout: Layout) -> str:
+    def _untimed(self, layout: LogLayout) -> str:
         """Where no column marks failures, a ping that got no answer is often saved as blank, −1 or 0."""
         if (
             layout.outcome
@@ -181,7 +181,7 @@ class LayoutResolver:
         return str(self._settle(roles.UNTIMED, guess, question=question))
 
 
-def stated_unit(table: Table, layout: Layout) -> str | None:
+def stated_unit(table: Table, layout: LogLayout) -> str | None:
     """The unit that the tool, the column's name or its cells give."""
     column, tool = table.frame[layout.column], layout.format
     if kind(column) is Kind.TIME:
@@ -194,7 +194,7 @@ def stated_unit(table: Table, layout: Layout) -> str | None:
     return stated or (epoch_unit(column) if layout.start else None)
 
 
-def likely_unit(table: Table, layout: Layout) -> Guess[str | None]:
+def likely_unit(table: Table, layout: LogLayout) -> Guess[str | None]:
     """An open guess: the unit that puts the typical request nearest to a tenth of a second."""
     head = table.frame[layout.column].head(1000)
     typical = head.median() if kind(head) is Kind.NUMBER and head.count() and not layout.start else 100

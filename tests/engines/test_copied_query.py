@@ -17,7 +17,9 @@ from tests.engines import frames
 
 def copied(table, dialect, **given):
     roles = ab.understand(table, **given).require().arguments
-    return as_sql(summary_query(table, roles, ab.gather(table, ab.Layout.of(roles)), "experiment"), dialect)
+    return as_sql(
+        summary_query(table, roles, ab.gather(table, ab.ExperimentLayout.of(roles)), "experiment"), dialect
+    )
 
 
 def uploaded(rows):

@@ -200,7 +200,7 @@ def test_the_copied_query_runs_there(stored, people):
     roles = (
         ab.understand(people, metric="revenue", blanks_as_zero=True, others=["converted"]).require().arguments
     )
-    query = summary_query(Table(people), roles, ab.gather(people, ab.Layout.of(roles)), name)
+    query = summary_query(Table(people), roles, ab.gather(people, ab.ExperimentLayout.of(roles)), name)
 
     def run(backend):
         return backend.sql(as_sql(query, backend.name), schema=query.schema()).execute()

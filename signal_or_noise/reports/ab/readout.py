@@ -44,7 +44,7 @@ def counts_report(
     return replace(report, example=example, snippet=snippet(design=words.design_code(design), result=code))
 
 
-def gathered(data: Dataset, layout: ab.Layout, missing: Sequence[float]) -> ab.Experiment:
+def gathered(data: Dataset, layout: ab.ExperimentLayout, missing: Sequence[float]) -> ab.Experiment:
     """The pass over the rows, from just what it depends on, so that a cache can keep it."""
     return ab.gather(without_codes(data.table, layout, missing), layout)
 
@@ -54,7 +54,7 @@ def file_report(
 ) -> Report:
     """Pass the `experiment` that `gathered` gave, and a change of design reads no rows."""
     roles = found.require().arguments
-    layout = ab.Layout.of(roles)
+    layout = ab.ExperimentLayout.of(roles)
     experiment = experiment or gathered(data, layout, roles.get("missing", ()))
     report = _report(experiment, judge_as(experiment, design, roles))
     # With the groups and the metric named, a role that is left out is taken to be none.

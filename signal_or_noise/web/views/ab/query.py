@@ -45,5 +45,5 @@ def _query(
     from stats_core.engines.ab import summary_query
     from stats_core.engines.changes import as_sql
 
-    table = without_codes(data.table, ab.Layout.of(roles), roles.get("missing", ()))
+    table = without_codes(data.table, ab.ExperimentLayout.of(roles), roles.get("missing", ()))
     return as_sql(summary_query(table, roles, experiment, name), dialect)

@@ -78,7 +78,7 @@ def show_file(page: Page) -> None:
         said.pop("goal", None)
     data = preparing.prepared(page, data, "ab", main)
     found = roles.read(page, ab.understand, data, places=places, **said)
-    experiment = compute(gathered, data, ab.Layout.of(found.arguments), found.get("missing", ()))
+    experiment = compute(gathered, data, ab.ExperimentLayout.of(found.arguments), found.get("missing", ()))
     fits = plan_fits(ab.Design(spread=settings.asked.plan["spread"] or None), experiment)
     fits &= len(experiment.groups) <= settings.asked.plan["variants"] + 1
     design = settings.design(fits=fits, higher_is_better=found["goal"] == "higher")

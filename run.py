@@ -1,4 +1,7 @@
-"""Open the app, setting up a private environment on first use. `run.py test` runs the tests."""
+"""Open the app, setting up a private environment on first use.
+
+`run.py test` runs the quick tests, and `run.py test --slow` all of them. Other arguments go to the command.
+"""
 
 import os
 import subprocess
@@ -72,8 +75,10 @@ def main(arguments: list[str]) -> int:
         install(ROOT / "requirements-dev.txt")
         os.chdir(ROOT)
         on_all_cores = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+        chosen = [each for each in arguments[1:] if each != "--slow"]
+        quick = () if "--slow" in arguments else ("-m", "not slow")
         environment = {"OMP_NUM_THREADS": "1", **os.environ}  # the workers already fill the cores
-        return hand_over("-m", "pytest", *on_all_cores, *arguments[1:], environment=environment)
+        return hand_over("-m", "pytest", *on_all_cores, *quick, *chosen, environment=environment)
     if first.startswith("--") and first not in ("--help", "--version") and not has_torch():
         TORCH_STATUS.write_text("", "utf-8")
         subprocess.Popen([sys.executable, __file__, "install-torch"])

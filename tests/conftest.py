@@ -12,6 +12,15 @@ from signal_or_noise.workspace.settings import FOLDER_VARIABLE
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+OTHER_PROGRAMS = {"browser", "postgres", "spark"}
+
+
+def pytest_itemcollected(item):
+    """A test is slow if it has one of those programs as a fixture, or as the engine that stores its table."""
+    engine = item.callspec.params.get("stored") if hasattr(item, "callspec") else None
+    if OTHER_PROGRAMS & {*item.fixturenames, engine}:
+        item.add_marker("slow")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _never_the_real_data_folder(tmp_path_factory):

@@ -120,6 +120,12 @@ def has_words(name: object, *phrases: str) -> bool:
     return bool(_any_of(phrases).search(_spaced(str(name))))
 
 
+def says_only(name: object, words: Collection[str], fillers: Collection[str] = ()) -> bool:
+    """Whether a name has some of the `words` and otherwise only `fillers`: "run_id", but not "run_cost"."""
+    own = set(name_words(name))
+    return not own.isdisjoint(words) and own <= {*words, *fillers}
+
+
 def find_column(names: Iterable[str], *phrases: str, exact: bool = False) -> str | None:
     """The first of `names` (or of a frame's columns) that matches the earliest phrase that matches any.
 

@@ -1,6 +1,6 @@
 """Which column places the rows in time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -21,18 +21,22 @@ _PROBE_ROWS = 5000
 _SAME_ORDER = 0.95
 
 
-def time_column(table: Table, *, fewest: int = 2, besides: Collection[str] = ()) -> Guess[str | None]:
+def time_column(
+    table: Table, *, fewest: int = 2, besides: Collection[str] = (), clocks: Sequence[str] = ()
+) -> Guess[str | None]:
     """The column that says when each row happened, or `None`, from those with `fewest` different values.
 
     Dates come first, then numbers named like "week" that rise down the table. The guess is open where
     two dates put the rows in different orders. A date of birth or of signing up is only offered as a rival.
+    `clocks` are columns of numbers that the caller knows to be moments, and they count as dates.
     """
     frame = table.whole.frame
     spaced = frame.iloc[:: len(frame) // _PROBE_ROWS + 1]
-    counted = [name for name in numeric_columns(frame) if is_period(name) and _rises(spaced[name])]
+    numbers = [name for name in numeric_columns(frame) if name not in clocks]
+    counted = [name for name in numbers if is_period(name) and _rises(spaced[name])]
     names = [
         name
-        for name in columns_of(frame, Kind.TIME) + counted
+        for name in (*columns_of(frame, Kind.TIME), *clocks, *counted)
         if name not in besides and spaced[name].nunique() >= fewest
     ]
     if not names:

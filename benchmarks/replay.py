@@ -4,7 +4,7 @@ import click
 import pandas as pd
 import statsmodels.datasets as public
 
-from benchmarks.publish import publish, row
+from benchmarks.publish import Cells, publish, show
 from stats_core import explore
 
 HEADER = ("Series", "Period", "Periods judged", "Flagged", "XmR chart")
@@ -33,7 +33,7 @@ def real_series() -> dict[str, pd.Series]:
     }
 
 
-def replay(name: str, series: pd.Series) -> str:
+def replay(name: str, series: pd.Series) -> Cells:
     frame = pd.DataFrame({"date": series.index, "y": series.to_numpy()})
     ends = range(max(HISTORY, len(frame) - MOST_JUDGED), len(frame))
     judged = [explore.trend(frame.iloc[: end + 1], time="date", value="y", missing=[]) for end in ends]
@@ -42,14 +42,15 @@ def replay(name: str, series: pd.Series) -> str:
         HISTORY - 1
     ).mean()
     flagged = sum(each.latest.unusual for each in judged) / len(ends)
-    return row((name, judged[-1].every, len(ends), f"{flagged:.1%}", f"{outside[ends].mean():.1%}"))
+    return name, judged[-1].every, len(ends), f"{flagged:.1%}", f"{outside[ends].mean():.1%}"
 
 
 @click.command()
 @click.option("--write", is_flag=True, help="Put the table in docs/calibration.md.")
 def main(write: bool) -> None:
     rows = [replay(name, series) for name, series in real_series().items()]
-    print(*rows, sep="\n")
+    for cells in (HEADER, *rows):
+        show(cells)
     if write:
         publish("calibration.md", "replay", HEADER, rows)
 

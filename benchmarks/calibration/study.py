@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+TOPICS = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if path.stem != "study")
+
 
 class Trial(NamedTuple):
     """One simulated data set. `ours` and `usual` are true when the interval covered, or a claim was made.
@@ -54,7 +56,14 @@ def simulation_error(rate: float, runs: int) -> float:
     return math.sqrt(rate * (1 - rate) / runs)
 
 
+def studies_of(topic: str) -> list[Study]:
+    return import_module(f"{__package__}.{topic}").STUDIES
+
+
 def studies() -> dict[str, list[Study]]:
-    """The `STUDIES` of each topic's module."""
-    topics = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if path.stem != "study")
-    return {topic: import_module(f"{__package__}.{topic}").STUDIES for topic in topics}
+    return {topic: studies_of(topic) for topic in TOPICS}
+
+
+def measure_study(topic: str, at: int, runs: int) -> Trial:
+    """A study named by its place, so that another process can run it."""
+    return studies_of(topic)[at].measure(runs)

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.inputs import JOBS
-from benchmarks.speed.race import duration, megabytes
+from benchmarks.speed.race import megabytes, with_lead
 
-HEADER = ("Command", "Rows", "File", "Ours", "Peak memory", "Plain script", "Script ÷ ours")
 SIZES = (1_000, 1_000_000, 5_000_000)
+HEADER = ("Command", *(f"{rows:,} rows" for rows in SIZES), "Peak memory", "Peer")
 
 
 def run(*arguments: str) -> tuple[float, int]:
@@ -32,6 +32,7 @@ def run(*arguments: str) -> tuple[float, int]:
 
 def measure() -> Iterator[list[str]]:
     for job in JOBS:
+        cells = []
         for rows in SIZES:
             with tempfile.TemporaryDirectory() as folder:
                 path, tries = job.write(Path(folder), rows), range(1 if rows == SIZES[-1] else 2)
@@ -40,6 +41,5 @@ def measure() -> Iterator[list[str]]:
                 )
                 script = f"import pandas; frame = pandas.read_csv({str(path)!r})\n{job.script}"
                 theirs, _ = min(run("-c", script) for _ in tries)
-                size = f"{path.stat().st_size / 1e6:.3g} MB"
-            against = [f"{duration(theirs)} ({job.peer})", f"{theirs / ours:.2f}×"]
-            yield [job.name, f"{rows:,}", size, duration(ours), megabytes(memory), *against]
+            cells.append(with_lead(ours, theirs))
+        yield [job.name, *cells, megabytes(memory), job.peer]

@@ -9,21 +9,12 @@ from pathlib import Path
 
 from benchmarks.speed.inputs import JOBS, Job
 from benchmarks.speed.plain_app import ONE_UPLOAD, serve_plain
-from benchmarks.speed.race import at_most, duration, megabytes, peak_bytes
+from benchmarks.speed.race import at_most, megabytes, peak_bytes, with_lead
 from benchmarks.speed.stopwatch import until_drawn
 from tests.browser.driver import Tab, chromium, serve
 
-HEADER = (
-    "Page",
-    "Rows",
-    "Upload to chart",
-    "Peak memory",
-    "Plain app",
-    "App ÷ ours",
-    "A control that needs no statistics",
-    "Control ÷ 1,000 rows",
-)
 SIZES = (1_000, 2_000_000)
+HEADER = ("Page", *(f"{rows:,} rows" for rows in SIZES), "Peak memory", "Redraw, large ÷ small")
 OVERVIEW = replace(
     JOBS[1], name="Data, 9 columns", page="data", script="print(frame.describe(include='all'))"
 )
@@ -64,15 +55,6 @@ def measure() -> Iterator[list[str]]:
             paths = [job.write(Path(folder), rows) for rows in (SIZES[0], *SIZES)]
             _, *visits = ours(browser, job.page, paths)
             _, *peers = plain(browser, job, paths)
-            for rows, (taken, memory, control), peer in zip(SIZES, visits, peers, strict=True):
-                against = [f"{duration(peer)} ({job.peer})", f"{peer / taken:.2f}×"]
-                slower = at_most(control / visits[0][2], 2) if rows > SIZES[0] else ""
-                yield [
-                    job.name,
-                    f"{rows:,}",
-                    duration(taken),
-                    megabytes(memory),
-                    *against,
-                    duration(control),
-                    slower,
-                ]
+            taken, memory, redraw = zip(*visits, strict=True)
+            slower = at_most(redraw[-1] / redraw[0], 2)
+            yield [job.name, *map(with_lead, taken, peers), megabytes(memory[-1]), slower]

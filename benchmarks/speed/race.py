@@ -61,6 +61,10 @@ def duration(value: float) -> str:
     return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
 
 
+def with_lead(ours: float, peer: float) -> str:
+    return f"{duration(ours)}, {peer / ours:.2f}×"
+
+
 def megabytes(count: float) -> str:
     return f"{count / 1e6:,.0f} MB" if count >= 1e6 else "under 1 MB"
 

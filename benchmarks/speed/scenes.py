@@ -5,12 +5,13 @@ import subprocess
 from collections.abc import Iterator
 from functools import partial
 
+from benchmarks.publish import show, span
 from benchmarks.speed.plain_app import ONE_CHART, serve_plain
-from benchmarks.speed.race import duration
+from benchmarks.speed.race import with_lead
 from benchmarks.speed.stopwatch import until_drawn
 from tests.browser.driver import Tab, chromium, serve
 
-HEADER = ("Page", "Slider", "Click to chart", "One-chart app", "App ÷ ours")
+HEADER = ("Sliders", "Click to chart", "Lead")
 # Each click on these sliders asks for statistics that no earlier click computed.
 SLIDERS = {
     "latency": "Add outliers",
@@ -40,6 +41,9 @@ def measure() -> Iterator[list[str]]:
         with serve_plain(ONE_CHART) as server:
             peer = click_along(Tab(browser, server.url).open(), "Spread")
         with serve(stdout=subprocess.DEVNULL) as server:
+            times = []
             for page, title in SLIDERS.items():
-                taken = click_along(Tab(browser, server.url).open(page), title)
-                yield [f"`{page}`", title, duration(taken), duration(peer), f"{peer / taken:.2f}×"]
+                times.append(click_along(Tab(browser, server.url).open(page), title))
+                show([page, title, with_lead(times[-1], peer)])
+    leads = span((peer / each for each in times), ".2f")
+    yield [str(len(times)), f"{span((each * 1000 for each in times), '.0f')} ms", f"{leads}×"]

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.publish import show, span
 from benchmarks.speed.inputs import JOBS
 from benchmarks.speed.plain_app import ONE_CHART, serve_plain
 from benchmarks.speed.race import at_most, duration, megabytes
 from benchmarks.speed.visitor import PAGES
 from tests.browser.driver import Tab, chromium, serve
 
-HEADER = ("What", "Ours", "Compared with", "Ratio")
+HEADER = ("What", "Ours", "Compared with", "Worst")
 ROWS, LAUNCHES = 5_000_000, 3
 
 
@@ -33,12 +34,17 @@ def first_chart(browser: object, page: str, serving: AbstractContextManager) -> 
 
 def launches(browser: object) -> Iterator[list[str]]:
     peer = statistics.median(first_chart(browser, "", serve_plain(ONE_CHART)) for _ in range(LAUNCHES))
-    against = f"{duration(peer)} (a one-chart app)"
+    times = []
     for page in PAGES:
-        ours = statistics.median(
-            first_chart(browser, page, serve(stdout=subprocess.DEVNULL)) for _ in range(LAUNCHES)
-        )
-        yield [f"Launch to first chart, `{page}`", duration(ours), against, at_most(ours / peer, 1.5)]
+        launched = (first_chart(browser, page, serve(stdout=subprocess.DEVNULL)) for _ in range(LAUNCHES))
+        times.append(statistics.median(launched))
+        show([page, duration(times[-1])])
+    yield [
+        f"Launch to first chart, {len(times)} pages",
+        f"{span(times, '.2f')} s",
+        f"{duration(peer)} (a one-chart app)",
+        at_most(max(times) / peer, 1.5),
+    ]
 
 
 def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
@@ -56,14 +62,14 @@ def memory_given_back(browser: object, folder: Path) -> Iterator[list[str]]:
 
         _, before = visit(JOBS[0].write(folder, 1000))
         large = JOBS[0].write(folder, ROWS)
-        for number in (1, 2, 3):
-            during, after = visit(large)
-            yield [
-                f"Memory after session {number} of {ROWS:,} rows has closed",
-                megabytes(after),
-                f"{megabytes(before)} before any, {megabytes(during)} while open",
-                f"{(during - after) / (during - before):.0%} given back",
-            ]
+        sessions = [visit(large) for _ in range(3)]
+    during, after = (span((each / 1e6 for each in sizes), ",.0f") for sizes in zip(*sessions, strict=True))
+    yield [
+        f"Memory after each of 3 sessions of {ROWS:,} rows",
+        f"{after} MB",
+        f"{megabytes(before)} before, {during} MB while open",
+        f"{min((held - left) / (held - before) for held, left in sessions):.0%} given back",
+    ]
 
 
 def measure() -> Iterator[list[str]]:

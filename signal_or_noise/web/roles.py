@@ -45,13 +45,14 @@ def read(
         found = interview.understood(said)
     except InputError:
         if said:  # the answers may be the cause, and their controls cannot be drawn
-            page.controls.button(label(msg("Undo my choices")), on_click=interview.start_again)
+            page.controls.button(label(msg("Undo my choice")), on_click=interview.undo)
         raise
+    st.session_state[interview.key("worked")] = said
     fold = page.reading()
     for answer in found.answers.values():
         if answer.role.name not in settings:
             with (places or {}).get(answer.role.name, fold):
-                _control(interview, answer)
+                _control(interview, found, answer)
     if earlier := answers.taken_from(interview.topic, interview.datasets):
         with page.remarks.container(horizontal=True, vertical_alignment="center"):
             line = msg("Your answers for {files} are used again, as the columns are the same.", files=earlier)
@@ -94,14 +95,13 @@ class _Interview:
             said = {name: answer for name, answer in said.items() if name != MISSING.name}
         answers.remember(self.topic, self.datasets, said)
 
-    def change(self, answer: Answer, picked: str | list[str]) -> None:
+    def change(self, answer: Answer, followers: Sequence[str], picked: str | list[str]) -> None:
         """The answers that follow this one are put by with its old value, and those of the new come back."""
-        said, name = self.said, answer.role.name
-        changes: dict[str, str | list[str] | None] = {name: picked}
-        for follower, each in self.understood(said).answers.items():
-            if name in each.role.follows and answer.guess.settled:
-                changes[f"{follower} for {_spelled(answer.role, answer.guess.value)}"] = said.get(follower)
-                changes[follower] = said.get(f"{follower} for {picked}")
+        said = self.said
+        changes: dict[str, str | list[str] | None] = {answer.role.name: picked}
+        for follower in followers if answer.guess.settled else ():
+            changes[f"{follower} for {_spelled(answer.role, answer.guess.value)}"] = said.get(follower)
+            changes[follower] = said.get(f"{follower} for {picked}")
         self.remember(changes)
 
     def _tell_files(self, said: Answers) -> bool:
@@ -121,6 +121,12 @@ class _Interview:
 
     def start_again(self) -> None:
         answers.forget(self.topic, self.datasets)
+
+    def undo(self) -> None:
+        """Go back to the last answers that worked in this tab, or else to none."""
+        worked = st.session_state.pop(self.key("worked"), {})
+        self.start_again()
+        answers.remember(self.topic, self.datasets, worked)
 
     def key(self, name: str, *state: object) -> str:
         about = repr((self.topic, [each.source_key for each in self.datasets], state))
@@ -146,9 +152,10 @@ def _understood(
                 given[unfit.name] = [each for each in listed if each != unfit.value]
 
 
-def _control(interview: _Interview, answer: Answer) -> None:
+def _control(interview: _Interview, found: Understanding, answer: Answer) -> None:
     role, value = answer.role, answer.guess.value
-    options = [None] * (role.optional and not role.many) + list(answer.among)
+    followers = [name for name, each in found.answers.items() if role.name in each.role.follows]
+    options = [*[None] * (role.optional and not role.many), *answer.among, *(value if role.many else [value])]
     shown = {as_text(option): say(role.worded(option)) for option in options}
     key = interview.key(role.name, list(shown))
 
@@ -156,7 +163,7 @@ def _control(interview: _Interview, answer: Answer) -> None:
         picked = st.session_state[key]
         if role.many:
             picked = [*picked, *(each for each in interview.said.get(role.name) or () if each not in shown)]
-        interview.change(answer, picked)
+        interview.change(answer, followers, picked)
 
     title, hint = label(role.label), label(role.help)
     shared: dict[str, Any] = {

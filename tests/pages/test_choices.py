@@ -77,6 +77,21 @@ def test_changing_a_control_and_changing_it_back_changes_nothing(page):
             check_every_control(visit, rng)
 
 
+def test_a_choice_that_cannot_work_is_undone_and_the_earlier_ones_stay():
+    visit = Visit("latency", view="compare", example="release").set(unit="s")
+    verdict = visit.verdict
+    assert "different values" in visit.set(by="latency_ms").verdict
+    assert visit.click("Undo my choice").verdict == verdict
+    assert visit.controls()["unit"].value == "s"
+
+
+def test_two_changes_at_once_are_taken_though_the_first_cannot_work():
+    visit = Visit("latency", view="compare", example="release")
+    for name, value in (("by", "latency_ms"), ("run", "status"), ("unit", "s"), ("group", "status")):
+        visit.controls()[name].set_value(value)
+    assert "Undo my choice" in [button.label for button in visit.run().app.button]
+
+
 def guardrails():
     import pandas as pd
     import streamlit as st

@@ -30,6 +30,8 @@ FULL = msg("This class is full: it has room for {n}.", n=MOST_STUDENTS)
 # A class that its teacher forgot to end would hold the answers back from visitors for ever.
 IDLE_SECONDS = 4 * 3600
 _PLACE = ("lesson", "class")
+# Only each step's latest round is in memory, so a long class grows no larger and saves no slower.
+_EARLIER = "earlier rounds"
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Round:
     """One asking of a step's task. `answers` are by seat; a JSON key is text."""
 
     settings: dict[str, Any]
+    number: int = 1
     revealed: bool = False
     answers: dict[str, Any] = field(default_factory=dict)
 
@@ -58,9 +61,7 @@ class Room:
         self.salt: int = saved.get("salt") or secrets.randbits(48)
         self.screen = Screen(**saved.get("screen", {}))
         self.seats: dict[str, int] = saved.get("seats", {})
-        self.rounds = {
-            code: [Round(**each) for each in asked] for code, asked in saved.get("rounds", {}).items()
-        }
+        self.rounds = {code: Round(**latest) for code, latest in saved.get("latest", {}).items()}
         self.watchers: dict[Callable[[], object], access.Person] = {}
         self._store, self._unsaved = store, False
         self._lock, self._saving = threading.RLock(), threading.Lock()
@@ -80,23 +81,31 @@ class Room:
     def round(self, step: Step) -> Round:
         """A copy of the step's latest round."""
         with self._lock:
-            latest = self.rounds.get(step.code, [Round(step.defaults)])[-1]
+            latest = self._latest(step)
             return replace(latest, answers=dict(latest.answers))
 
     def round_name(self, step: Step) -> str:
         """An answer names its round, so that a late one cannot count for the next question."""
-        return f"{self.salt % 997}/{step.code}/{len(self.rounds.get(step.code, [None]))}"
+        return f"{self.salt % 997}/{step.code}/{self._latest(step).number}"
 
     def history(self) -> dict[str, list[dict[str, Any]]]:
         """The answers of every round, by step."""
         with self._lock:
-            return {code: [dict(each.answers) for each in asked] for code, asked in self.rounds.items()}
+            earlier = self._store().items(_EARLIER) if self._store else {}
+            return {
+                code: [earlier.get(f"{self.salt}/{code}/{n}", {}) for n in range(1, latest.number)]
+                + [dict(latest.answers)]
+                for code, latest in self.rounds.items()
+            }
 
     def open(self, *, afresh: bool = False) -> None:
+        last_class = f"{self.salt}/"
         with self._leading():
             if afresh:
                 self.salt, self.seats, self.rounds = secrets.randbits(48), {}, {}
             self.screen, self.led_at = replace(self.screen, lines={}), time.time()
+        if afresh and self._store:
+            self._store().delete_mentions(last_class)
 
     def close(self) -> None:
         with self._leading():
@@ -110,8 +119,10 @@ class Room:
     def ask(self, step: Step, scene: Mapping[str, Any]) -> None:
         """Ask about these settings. Answers to an earlier asking stay in a round of their own."""
         with self._leading():
-            kept = [each for each in self.rounds.get(step.code, []) if each.answers or each.revealed]
-            self.rounds[step.code] = [*kept, Round(dict(scene))]
+            last = self._latest(step)
+            if last.answers and self._store:
+                self._store().put(_EARLIER, f"{self.salt}/{step.code}/{last.number}", last.answers)
+            self.rounds[step.code] = Round(dict(scene), last.number + bool(last.answers or last.revealed))
 
     def reveal(self, step: Step) -> None:
         with self._leading():
@@ -168,12 +179,9 @@ class Room:
             with self._lock:
                 if not (self._store and self._unsaved):
                     return
-                rounds = {
-                    code: [vars(each) | {"answers": dict(each.answers)} for each in asked]
-                    for code, asked in self.rounds.items()
-                }
+                latest = {code: vars(self.round(STEPS[code])) for code in self.rounds.keys() & STEPS.keys()}
                 state = {"led_at": self.led_at, "salt": self.salt, "screen": asdict(self.screen)}
-                state |= {"seats": dict(self.seats), "rounds": rounds}
+                state |= {"seats": dict(self.seats), "latest": latest}
                 self._unsaved = False
             try:
                 self._store().put(*_PLACE, state)
@@ -182,7 +190,8 @@ class Room:
                 raise
 
     def _latest(self, step: Step) -> Round:
-        return self.rounds.setdefault(step.code, [Round(step.defaults)])[-1]
+        with self._lock:
+            return self.rounds.setdefault(step.code, Round(step.defaults))
 
     @contextmanager
     def _leading(self) -> Iterator[None]:

@@ -13,7 +13,8 @@ from stats_core import InputError
 
 
 def class_at(code, store=None):
-    started = Room(store and (lambda: store))
+    store = store or Store()
+    started = Room(lambda: store)
     started.open()
     started.show(Screen(code))
     return started
@@ -72,6 +73,17 @@ def test_answers_sent_at_once_all_count_and_outlast_a_restart(tmp_path):
     assert restarted.is_open and restarted.step.code == "users"
     answer(restarted, "student 0", 300)
     assert sorted(answers_table(restarted)["users_guess"]) == list(range(101, 301))
+
+
+def test_earlier_rounds_outlast_a_restart_and_go_with_their_class():
+    here = class_at("users", store := Store())
+    for guess in (100, 200, 300):
+        answer(here, "an", guess)
+        here.ask(here.step, {})
+    restarted = Room(lambda: store)
+    assert answers_table(restarted).to_numpy().tolist() == [[1, 100, 200, 300]]
+    restarted.open(afresh=True)
+    assert answers_table(restarted).empty and not store.items("earlier rounds")
 
 
 def test_a_draw_is_ones_own_and_cannot_be_repeated_until_it_is_asked_again():

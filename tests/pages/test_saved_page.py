@@ -5,6 +5,8 @@ import pytest
 
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.frozen import freeze, thaw
+from signal_or_noise.lesson.room import the_class
+from signal_or_noise.lesson.table import answers_table
 from signal_or_noise.web import keeping
 from signal_or_noise.workspace import findings
 from signal_or_noise.workspace.access import OWNER
@@ -130,3 +132,4 @@ def test_a_workspace_in_the_first_format_opens_whole(home):
         assert visit.go("saved", finding=finding.key).verdict.startswith(finding.verdict["en"])
         assert visit.app.get("plotly_chart")
         assert "not in your workspace" not in visit.click("Reopen").verdict
+    assert answers_table(the_class()).to_csv(index=False).split()[1:] == ["1,100,300", "2,200,"]

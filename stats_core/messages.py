@@ -98,21 +98,18 @@ class Translator:
 
     def say(self, value: object, spec: str = "", *, escape: Escape = str, quote: Escape | None = None) -> str:
         """Word a value. `escape` is applied to all text; `quote`, if given, to the user's text instead."""
-
-        def word(part: object, part_spec: str) -> str:
-            if isinstance(part, Message):
-                return "".join(
-                    escape(literal) + (word(part.values[name], inner or "") if name else "")
-                    for literal, name, inner, _ in Formatter().parse(self.template(part))
-                )
-            if isinstance(part, list | tuple):
-                return word(_listing(list(part)), "") if len(part) > 1 else "".join(word(p, "") for p in part)
-            plain = self._plain(part, part_spec)
-            if isinstance(plain, Message):
-                return word(plain, "")
-            return (quote or escape)(str(part)) if plain is None else escape(plain)
-
-        return word(value, spec)
+        if isinstance(value, Message):
+            return "".join(
+                escape(literal)
+                + (self.say(value.values[name], inner or "", escape=escape, quote=quote) if name else "")
+                for literal, name, inner, _ in Formatter().parse(self.template(value))
+            )
+        if isinstance(value, list | tuple):
+            return self.say(_listing(list(value)), escape=escape, quote=quote) if value else ""
+        plain = self._plain(value, spec)
+        if isinstance(plain, Message):
+            return self.say(plain, escape=escape)
+        return (quote or escape)(str(value)) if plain is None else escape(plain)
 
     def _plain(self, value: object, spec: str) -> str | Message | None:
         if value is None or type(value).__name__ in ("NAType", "NaTType"):
@@ -130,7 +127,9 @@ class Translator:
         return self.day(value) if isinstance(value, date) else None
 
 
-def _listing(items: list[object]) -> Message:
+def _listing(items: list[object]) -> object:
+    if len(items) == 1:
+        return items[0]
     if len(items) > LONGEST_LIST:
         items = [*items[: LONGEST_LIST - 1], msg("{n} more", n=len(items) - LONGEST_LIST + 1)]
     head = items[0]

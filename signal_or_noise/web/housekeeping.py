@@ -22,6 +22,7 @@ from signal_or_noise.workspace import access, settings
 
 SWEEP_SECONDS = 1
 RELEASE_SECONDS = 30
+PAUSE_SECONDS, COLLECT_BYTES = 2, 50 * 2**20
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 FOR_EVERY_PAGE = ("signal_or_noise.web.shell", "signal_or_noise.web.page", "scipy.special")
 
@@ -37,6 +38,7 @@ class _Session:
 
 
 _sessions: dict[str, _Session] = {}
+_last_visit, _memory_when_collected = 0.0, 0
 
 
 @asynccontextmanager
@@ -88,8 +90,10 @@ def _load_libraries() -> None:
 
 
 def note_visit(person: access.Person) -> None:
+    global _last_visit
+    _last_visit = time.monotonic()
     if session := internals.this_session():
-        _sessions[session[0]] = _Session(person, session[1], time.monotonic())
+        _sessions[session[0]] = _Session(person, session[1], _last_visit)
 
 
 async def _sweep() -> None:
@@ -111,7 +115,7 @@ async def _sweep() -> None:
 
 
 def _release(present: set[access.Person]) -> None:
-    """Python seldom collects old cycles, and the allocator keeps what each rerun's thread has freed."""
+    """Let go of what absent people held. The allocator keeps what each rerun's thread has freed."""
     with loading:
         from signal_or_noise.workspace import spaces
         from signal_or_noise.workspace.results import results
@@ -122,5 +126,15 @@ def _release(present: set[access.Person]) -> None:
     spaces.close_idle()
     results.forget_absent(present)
     results.measure_again()
-    gc.collect()
+    _collect_cycles()
     import_module("pyarrow").default_memory_pool().release_unused()
+
+
+def _collect_cycles() -> None:
+    """Python seldom collects old ones. Doing so stops every page, so it waits for a pause or a need."""
+    global _memory_when_collected
+    process = import_module("psutil").Process()
+    grown = process.memory_info().rss > _memory_when_collected + COLLECT_BYTES
+    if grown or time.monotonic() - _last_visit > PAUSE_SECONDS:
+        gc.collect()
+        _memory_when_collected = process.memory_info().rss

@@ -94,8 +94,10 @@ def see_through(
     doing: Message,
 ) -> None:
     """Return once the entry has its outcome, whether this caller computes it or another already does."""
-    with st.spinner(label(doing)) if run.on_page and not run.computing else nullcontext():
+    may_be_slow = heavy or entry.person is not None
+    with st.spinner(label(doing)) if may_be_slow and run.on_page and not run.computing else nullcontext():
         if results.claim(entry):
+            entry.heavy = heavy
             if not (run.on_page and (heavy or reports)):
                 _fill(run, entry, work)
             else:
@@ -140,7 +142,7 @@ def _fill(run: Run, entry: Entry, work: Callable[[Progress], Any]) -> None:
 
     run.computing += 1
     try:
-        entry.outcome.set_result(work(progress))
+        results.fill(entry, work(progress))
     except InputError as error:
         if isinstance(error, EngineError):  # the next try may succeed
             results.drop(entry)

@@ -1,5 +1,6 @@
 """A second process for a classroom's training runs, so that they do not slow the pages of the others."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeVar
@@ -32,7 +33,13 @@ def _worker() -> Any:
     # The standard library's pool would run Streamlit's script again in the new process.
     from joblib.externals.loky import get_reusable_executor
 
-    return get_reusable_executor(max_workers=1, timeout=IDLE_SECONDS)
+    return get_reusable_executor(max_workers=1, timeout=IDLE_SECONDS, initializer=_give_way)
+
+
+def _give_way() -> None:
+    """On a small machine, everyone's pages come before one person's training."""
+    if hasattr(os, "nice"):
+        os.nice(10)
 
 
 def _load_libraries(with_torch: bool) -> None:

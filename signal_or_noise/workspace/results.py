@@ -14,9 +14,11 @@ from signal_or_noise.workspace.footprint import footprint
 from stats_core import Table
 
 MOST_ENTRIES = 5000
-# Results from settings alone are quick to make again, so they get no more than this. Their number counts
-# too, as each full garbage collection walks them all while a whole class waits.
-SHARED_BYTES, SHARED_ENTRIES = 150 * 2**20, 400
+# Most results from settings alone are quick to make again, so a class's memory stays level with this much.
+SHARED_BYTES = 50 * 2**20
+# What holds less than this has no large table, and cannot grow by much.
+_GROWS_FROM = 2**20
+_DEAR_SECONDS = 300
 # Even where the budget is ample, a person's results stop at this plus a few times their largest table.
 AMPLE_BYTES, AMPLE_TABLES = 500 * 2**20, 4
 
@@ -33,6 +35,7 @@ class Entry:
     held: list[object]
     outcome: Future[Any] = field(default_factory=Future)
     started: bool = False
+    heavy: bool = False
     users: int = 0
     share_done: float | None = None
     querying: bool = False
@@ -43,6 +46,16 @@ class Entry:
     @property
     def result(self) -> Any:
         return self.outcome.result() if self.outcome.done() and not self.outcome.exception() else None
+
+    @property
+    def is_dear(self) -> bool:
+        """What took seconds and was wanted lately is dropped last."""
+        return self.heavy and time.monotonic() - self.wanted_at < _DEAR_SECONDS
+
+
+def _parts(result: object) -> tuple[object, ...]:
+    """The objects that a caller may pass on to the next computation."""
+    return (result, *result) if isinstance(result, tuple) else (result,)
 
 
 class _Tally:
@@ -93,6 +106,14 @@ class Results:
             first, entry.started = not entry.started, True
             return first
 
+    def fill(self, entry: Entry, result: object) -> None:
+        """Whoever waits for it can at once pass it on as a shared result."""
+        with self._lock:
+            if self._entries.get((None, entry.key)) is entry:
+                for at, part in enumerate(_parts(result)):
+                    self._shared_keys.setdefault(id(part), f"{entry.key}/{at}")
+            entry.outcome.set_result(result)
+
     def measure(self, entry: Entry) -> None:
         entry.measured_at = time.monotonic()
         buffers = footprint((entry.result, entry.held), beyond=(spaces.Workspace,))
@@ -104,15 +125,13 @@ class Results:
                 entry.buffers = buffers
                 if isinstance(entry.result, Table):
                     tally.largest_table = max(tally.largest_table, sum(buffers.values()))
-                if entry.person is None:
-                    self._shared_keys.setdefault(id(entry.result), entry.key)
 
     def measure_again(self) -> None:
-        """A result grows when it works out a part, such as a chart, on first use. Shared ones stay small."""
+        """A result grows when it works out a part, such as a chart, on first use."""
         with self._lock:
-            private = (each for each in self._entries.values() if each.person)
-            used = [each for each in private if 0 < each.measured_at < each.wanted_at + 30]
-        for entry in used:
+            used = [each for each in self._entries.values() if 0 < each.measured_at < each.wanted_at + 30]
+            large = [each for each in used if sum(each.buffers.values()) > _GROWS_FROM]
+        for entry in large:
             self.measure(entry)
         self.trim()
 
@@ -129,8 +148,9 @@ class Results:
             if self._entries.get((entry.person, entry.key)) is entry:
                 del self._entries[entry.person, entry.key]
                 self._tallies[entry.person].remove(entry.buffers)
-                if self._shared_keys.get(id(entry.result)) == entry.key:
-                    del self._shared_keys[id(entry.result)]
+                for part in _parts(entry.result):
+                    if self._shared_keys.get(id(part), "").startswith(entry.key):
+                        del self._shared_keys[id(part)]
 
     def forget(self, person: Person | None) -> None:
         with self._lock:
@@ -148,21 +168,20 @@ class Results:
         files = spaces.bytes_in_memory()
         room = budget.in_all().memory - sum(files.values())
         with self._lock:
-            shared = [each for each in self._entries.values() if each.person is None]
-            for entry in shared[:-SHARED_ENTRIES]:
-                if not entry.users and entry.outcome.done():
-                    self.drop(entry)
             rooms = {person: self._room(person, files) for person in self._tallies}
             over = {person for person, tally in self._tallies.items() if tally.bytes > rooms[person]}
-            for entry in list(self._entries.values()):
-                crowded = len(self._entries) > MOST_ENTRIES
-                crowded |= sum(tally.bytes for tally in self._tallies.values()) > room
-                if not (crowded or over):
+            if not (over or self._crowded(room)):
+                return
+            for entry in sorted(self._entries.values(), key=lambda each: each.is_dear):
+                if not ((crowded := self._crowded(room)) or over):
                     return
                 if not entry.users and entry.outcome.done() and (crowded or entry.person in over):
                     self.drop(entry)
                     if self._tallies[entry.person].bytes <= rooms.get(entry.person, 0):
                         over.discard(entry.person)
+
+    def _crowded(self, room: int) -> bool:
+        return len(self._entries) > MOST_ENTRIES or sum(each.bytes for each in self._tallies.values()) > room
 
     def _room(self, person: Person | None, files: dict[Person, int]) -> int:
         if person is None:

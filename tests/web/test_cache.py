@@ -121,6 +121,23 @@ def test_a_scene_in_two_steps_is_shared_too():
     assert len(calls) == 1
 
 
+def test_the_parts_of_a_shared_result_are_shared_too():
+    def two_steps():
+        return cache.compute(work, *cache.compute(np.broadcast_arrays, [1, 2], [3]))
+
+    assert [drawn_for(person, two_steps) for person in (ANN, BOB)] == [1, 1]
+
+
+def test_a_training_run_outlasts_newer_quick_results(monkeypatch):
+    monkeypatch.setattr("signal_or_noise.workspace.results.SHARED_BYTES", 5 * MB)
+    for name in "abc":
+        cache.compute_heavy(megabytes, "trained", 1)
+        cache.compute(megabytes, name, 2)
+        cache.compute(megabytes, name, 3)
+    assert calls.count(1) == 1
+    assert results.bytes_of(None) <= 5 * MB
+
+
 def test_a_refusal_is_remembered_and_a_fault_is_not():
     for _ in range(2):
         with pytest.raises(InputError, match="No rows"):

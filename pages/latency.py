@@ -1,4 +1,3 @@
-from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.latency import reported, source, wording
 from signal_or_noise.reports.latency.compare import compare
 from signal_or_noise.reports.latency.describe import describe
@@ -6,9 +5,10 @@ from signal_or_noise.reports.latency.groups import groups
 from signal_or_noise.reports.latency.outliers import with_outliers
 from signal_or_noise.reports.latency.target import target
 from signal_or_noise.reports.latency.timeline import timeline
-from signal_or_noise.web import controls, preparing, roles, uploads
+from signal_or_noise.web import controls, preparing, roles
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
+from signal_or_noise.web.views.latency.files import pick_files
 from stats_core import latency
 from stats_core.latency.examples import MOST_OUTLIERS
 from stats_core.latency.sample import PERCENTILES
@@ -20,11 +20,6 @@ VIEWS = {
     "groups": msg("By endpoint"),
     "target": msg("Target (SLO)"),
     "compare": msg("Before and after"),
-}
-EXAMPLES = {
-    "describe": [source.LESSON, source.LOAD_TEST],
-    "time": [source.COLD_START],
-    "compare": [source.RELEASE],
 }
 
 
@@ -104,31 +99,6 @@ def show_comparison(page: Page, requests: source.Log) -> None:
     with page.more:
         log = log_control()
     page.show(compute(compare, requests, options, margin, log=log))
-
-
-def likely_files(files: list[Dataset], current: Dataset) -> list[str]:
-    """The current file and those with its columns, or else the newest other one."""
-    columns = {each.source_key: set(uploads.files()[each.source_key].columns) for each in files}
-    key, others = current.source_key, [each for each in columns if each != current.source_key]
-    if sum(each == columns[key] for each in columns.values()) == 1 and not compute(source.suits, current):
-        key = others.pop()  # a table of something else does not displace the load tests
-    return [
-        *([each for each in others if columns[each] == columns[key]] or others[-1:] or [current.source_key]),
-        key,
-    ]
-
-
-def pick_files(page: Page, view: str) -> list[Dataset]:
-    files, current = uploads.uploaded(), uploads.current()
-    with page.controls:
-        if view != "compare" or not current or len(files) < 2:
-            return [uploads.pick(EXAMPLES.get(view, [source.LOAD_TEST]))]
-        names = {each.source_key: each.name for each in files}
-        hint = msg("Leave one file to compare two versions within it.")
-        keys = controls.choices(
-            "files", msg("Files"), names, likely_files(files, current), help=hint, about=files[0]
-        )
-        return [each for each in files if each.source_key in keys] or [current]
 
 
 page = Page(wording.TITLE)

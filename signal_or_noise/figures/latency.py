@@ -1,17 +1,17 @@
 """Charts of response times."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from signal_or_noise.figures import traces
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, VIOLET, Style, faded
+from signal_or_noise.figures.traces import band, dots, line
 from stats_core.latency import Histogram, Summary
-from stats_core.messages import Message, Number, msg
+from stats_core.messages import Message, Number, labelled, msg
 
 HEIGHT = 330
 WINDOW_COLOURS = {"p50": BLUE, "p95": ORANGE, "p99": PINK}
@@ -48,7 +48,7 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
     for name, value, colour, dash in marks:
         if bins.edges[0] <= value <= bins.edges[-1]:
             x = math.log10(value) if bins.log else value
-            figure.data.append(traces.line(style, [x, x], [0, top], colour, name, dash=dash))
+            figure.data.append(line(style, [x, x], [0, top], colour, name, dash=dash))
     return figure
 
 
@@ -77,7 +77,7 @@ def tail_plot(
             msg("Share of requests that are at least this fast"),
             type="log",
             tickvals=[100 / (100 - p) for p in nines],
-            ticktext=[style.say(msg("{p}%", p=Number(p, "g"))) for p in nines],
+            ticktext=[style.say(msg("{value}%", value=Number(p, "g"))) for p in nines],
         ),
         yaxis=style.axis(axis, type="log", range=np.log10([bottom, top]), **_log_ticks(bottom, top, style))
         if log
@@ -87,46 +87,22 @@ def tail_plot(
         one_in = (100 / (100 - points["p"])).to_numpy()
         if "low" in points:
             # A bound that the data cannot give fills the chart to its edge.
-            outline = np.concatenate([points["low"], points["high"][::-1]]).clip(bottom, top)
-            figure.add(
-                "scatter",
-                x=np.concatenate([one_in, one_in[::-1]]),
-                y=outline,
-                mode="none",
-                fill="toself",
-                fillcolor=faded(colour, 0.17),
-                hoverinfo="skip",
-                showlegend=False,
-            )
+            low, high = (points[end].clip(bottom, top) for end in ("low", "high"))
+            figure.data.append(band(style, one_in, low, high, colour))
         pairs = zip(points["p"], points["value"], strict=True)
-        figure.add(
-            "scatter",
-            x=one_in,
-            y=points["value"].to_numpy(),
-            name=style.say(label),
-            mode="lines" if len(points) > 12 else "lines+markers",
-            line=style.line(colour, dash="dash" if at else "solid"),
-            hovertext=[
-                style.say(msg("p{p}: {value}", p=Number(p, ".5g"), value=value)) for p, value in pairs
-            ],
-            hoverinfo="text",
-        )
+        hover = [style.say(labelled(msg("p{p}", p=Number(p, ".5g")), value)) for p, value in pairs]
+        curve = line(style, one_in, points["value"], colour, label, dash="dash" if at else "solid")
+        mode = "lines" if len(points) > 12 else "lines+markers"
+        figure.data.append(curve | {"mode": mode, "hovertext": hover, "hoverinfo": "text"})
     if target:
-        figure.add(
-            "scatter",
-            x=[100 / (100 - target[0])],
-            y=[target[1]],
-            name=style.say(msg("Target")),
-            mode="markers",
-            marker={"color": RED, "size": style.size(13), "symbol": "diamond"},
-            hovertemplate="%{fullData.name}: %{y}<extra></extra>",
-        )
+        mark = dots(style, [100 / (100 - target[0])], [target[1]], RED, msg("Target"), 13, symbol="diamond")
+        figure.data.append(mark | {"hoverinfo": "y+name"})
     return figure
 
 
 def windows_plot(
     moments: pd.Series,
-    lines: Mapping[str, pd.Series],
+    windows: pd.DataFrame,
     across: Message,
     axis: Message,
     style: Style,
@@ -137,16 +113,10 @@ def windows_plot(
     """A line for each percentile over time. The stretch up to `left_out` is shaded."""
     scale = {"type": "log"} if log else {"rangemode": "tozero"}
     figure = style.figure(across, axis, height=HEIGHT, hovermode="x unified", yaxis=style.axis(axis, **scale))
-    for name, values in lines.items():
-        figure.add(
-            "scatter",
-            x=moments,
-            y=values.to_numpy(dtype=float),
-            name=style.say(name),
-            mode="lines" if len(values) > 20 and values.notna().all() else "lines+markers",
-            line=style.line(WINDOW_COLOURS.get(name, GREY), 2),
-            yhoverformat=",.4~r",
-        )
+    for name, values in windows.filter(list(WINDOW_COLOURS)).items():
+        curve = line(style, moments, values.to_numpy(float), WINDOW_COLOURS[str(name)], name, width=2)
+        mode = "lines" if len(values) > 20 and values.notna().all() else "lines+markers"
+        figure.data.append(curve | {"mode": mode, "hoverinfo": "all", "yhoverformat": ",.4~r"})
     if left_out:
         shade = {"fillcolor": faded(GREY, 0.22), "line": {"width": 0}, "layer": "below"}
         figure.add_shape("rect", x0=0, x1=left_out, yref="paper", y0=0, y1=1, **shade)

@@ -1,15 +1,6 @@
 """From a load test or a request log to "did it get slower?"."""
 
-from stats_core.latency.analysis import (
-    LatencyUnderstanding,
-    Order,
-    analyze,
-    from_table,
-    layout_of,
-    order_of,
-    runs_from_table,
-    understand,
-)
+from stats_core.latency.analysis import Order, analyze, from_table, layout_of, order_of, runs_from_table
 from stats_core.latency.change import Change, Verdict
 from stats_core.latency.comparison import BeforeAfter, Changes, compare
 from stats_core.latency.examples import (
@@ -30,6 +21,7 @@ from stats_core.latency.shapes import Histogram, histogram
 from stats_core.latency.summary import Skew, Summary, summarize
 from stats_core.latency.target import TargetCheck, TargetVerdict, check_target
 from stats_core.latency.timeline import Timeline, Warmup, find_warmup, over_time
+from stats_core.latency.understanding import LatencyUnderstanding, understand
 
 __all__ = [
     "ROLES",

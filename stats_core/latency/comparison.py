@@ -1,8 +1,11 @@
 """Did it get slower? One verdict over every percentile, endpoint and error rate."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from stats_core.inference import tail
 from stats_core.latency.change import Change, Verdict, change
+from stats_core.latency.clustering import BATCHES, DesignEffect, Proportion
 from stats_core.latency.outages import Outage, error_rate, new_outages
 from stats_core.latency.requests import Requests, Split, as_requests
 from stats_core.latency.sample import KEY_PERCENTILES, PERCENTILES, requests_needed
@@ -22,6 +26,7 @@ Runs: TypeAlias = ArrayLike | Requests | Sequence[ArrayLike | Requests]
 SAME_UP_TO = 95
 MIX_SHIFT = 0.1
 HARMLESS_RISE = 0.01  # in the error rate
+BORROWED = 0.05  # of the clustering of failures after. Set by simulation; more costs power.
 STALL = 3  # times the p99 before
 
 
@@ -85,36 +90,26 @@ def compare(
     if not 0 <= margin < math.inf:
         raise InputError(msg("The margin must be zero or more."))
     old, new = in_one_unit(before, after)
-    runs, rows = [*old, *new], max(run.times.size for run in (*old, *new))
+    runs = [*old, *new]
     counted = all(run.bad is not None for run in runs)
-    names = [{name for run in side if run.grouped for name in run.grouped.names} for side in (old, new)]
-    shared = _shared_groups(runs, names[0] & names[1]) if len(names[0] | names[1]) > 1 else {}
-    tests = _count_tests([max(run.total - run.failed for run in runs)], PERCENTILES, counted)
-    group_tests = _count_tests(shared.values(), KEY_PERCENTILES, counted)
+    grouped = on_threads(lambda run: run.grouped, runs, rows=max(run.times.size for run in runs))
+    wholes = [[run.whole for run in side] for side in (old, new)]
+    parts = [list(filter(None, side)) for side in (grouped[: len(old)], grouped[len(old) :])]
+    names = [{name for split in side for name in split.names} for side in parts]
+    shared = names[0] & names[1] if len(names[0] | names[1]) > 1 else set()
+    tests = _count_tests(wholes, {"all"}, PERCENTILES, counted)
+    group_tests = _count_tests(parts, shared, KEY_PERCENTILES, counted)
     # Bonferroni. With groups, half the chance of a false alarm goes to the whole and half to its parts.
     alpha = 2 * tail(confidence) / (2 if shared else 1)
-
-    def changes(splits: list[Split | None], ps: Sequence[float], level: float) -> dict[str, Changes]:
-        """For each part that both sides have."""
-        found = on_threads(lambda split: _figures(split, ps, level, rule) if split else {}, splits, rows=rows)
-        sides = found[: len(old)], found[len(old) :]
-        pairs = {
-            name: [[run[name] for run in side if name in run] for side in sides]
-            for name in dict.fromkeys(name for run in found for name in run)
-        }
-        return {name: _changes(a, b, level, margin) for name, (a, b) in pairs.items() if a and b}
-
-    (overall,) = changes([run.whole for run in runs], PERCENTILES, 1 - alpha / tests).values()
-    (single,) = changes([run.whole for run in runs], PERCENTILES, confidence).values()
-    groups = (
-        changes([run.grouped for run in runs], KEY_PERCENTILES, 1 - alpha / group_tests) if shared else {}
-    )
+    level, changes = 1 - alpha / tests, partial(_changes_by_part, margin=margin, rule=rule)
+    overall, single = (changes(wholes, PERCENTILES, each)["all"] for each in (level, confidence))
+    groups = changes(parts, KEY_PERCENTILES, 1 - alpha / group_tests) if shared else {}
     speed, lead = _speed(overall, groups)
     slowest = overall.percentiles[99].before if overall.percentiles else 0
     outages = new_outages(old, new, STALL * slowest or math.inf)
     if outages and counted:
-        rates = [[error_rate(run, 1 - alpha / tests) for run in side] for side in (old, new)]
-        overall = replace(overall, errors=change(rates[0], rates[1], 1 - alpha / tests, margin, rates=True))
+        rates = [[error_rate(run, level) for run in side] for side in (old, new)]
+        overall = replace(overall, errors=change(rates[0], rates[1], level, margin, rates=True))
     may_fail = _may_fail_more(overall.errors) if overall.errors else any(run.failed for run in new)
     verdict = _verdict(speed, [overall, *groups.values()], outages, may_fail)
     return BeforeAfter(
@@ -132,7 +127,7 @@ def compare(
         ungrouped=sum(run.ungrouped for run in runs),
         lead=lead,
         tests=tests + group_tests,
-        needed=_needed(overall, margin, 1 - alpha / tests) if speed is Verdict.UNCLEAR else None,
+        needed=_needed(overall, margin, level) if speed is Verdict.UNCLEAR else None,
         mix_shift=_mix_shift(overall, groups),
         outages=outages,
         failures_unclear=may_fail and verdict is not Verdict.FAILING,
@@ -156,25 +151,55 @@ def _runs(side: Any) -> list[Requests]:
     return [as_requests(run) for run in (side if several else [side])]
 
 
-def _shared_groups(runs: list[Requests], names: set[str]) -> dict[str, int]:
-    """The most successes that any run has in each of these groups."""
-    most = dict.fromkeys(names, 0)
-    for split in filter(None, (run.grouped for run in runs)):
-        for name, successes in zip(split.names, (split.totals - split.failed).tolist(), strict=True):
-            if name in most:
-                most[name] = max(most[name], successes)
-    return most
+def _count_tests(sides: list[list[Split]], names: set[str], ps: Sequence[float], counted: bool) -> int:
+    """How many figures could raise an alarm. A percentile that no run is long enough to bound cannot."""
+    most: Counter[str] = Counter()
+    for split in chain(*sides):
+        most |= Counter(dict(zip(split.names, (split.totals - split.failed).tolist(), strict=True)))
+    needs = [requests_needed(p) for p in ps]
+    return sum(max(1, counted + sum(most[name] >= needed for needed in needs)) for name in names)
 
 
-def _count_tests(successes: Iterable[int], percentiles: Sequence[float], counted: bool) -> int:
-    """How many figures could raise an alarm. A percentile with no upper bound on either side cannot."""
-    needs = [requests_needed(p) for p in percentiles]
-    return sum(max(1, counted + sum(most >= needed for needed in needs)) for most in successes)
+def _changes_by_part(
+    sides: list[list[Split]], ps: Sequence[float], confidence: float, *, margin: float, rule: str
+) -> dict[str, Changes]:
+    """For each part that both sides have."""
+    old, new = sides
+    shares = [*(_baseline_failures(split, new) for split in old), *(split.failures for split in new)]
+    found = on_threads(
+        lambda pair: _figures(*pair, ps, confidence, rule),
+        zip(chain(old, new), shares, strict=True),
+        rows=max(split.times.size for split in chain(old, new)),
+    )
+    pairs = {
+        name: [[run[name] for run in side if name in run] for side in (found[: len(old)], found[len(old) :])]
+        for name in dict.fromkeys(chain(*found))
+    }
+    return {name: _changes(a, b, confidence, margin) for name, (a, b) in pairs.items() if a and b}
 
 
-def _figures(split: Split, ps: Sequence[float], confidence: float, rule: str) -> dict[str, _Figures]:
+def _baseline_failures(before: Split, after: list[Split]) -> Proportion | None:
+    """A baseline that was spared any burst of failures cannot show that they come in bursts.
+
+    So its upper bound allows for a part of the clustering that is seen after.
+    """
+    if not before.failures:
+        return None
+    ratios = {
+        name: ratio
+        for split in after
+        if split.failures
+        for name, ratio in zip(split.names, split.failures.clustering.ratio.tolist(), strict=False)
+    }
+    unseen = 1 + BORROWED * (np.array([ratios.get(name, 1) for name in before.names]) - 1)
+    return replace(before.failures, unseen=DesignEffect(unseen, np.full(unseen.size, BATCHES - 1.0)))
+
+
+def _figures(
+    split: Split, failures: Proportion | None, ps: Sequence[float], confidence: float, rule: str
+) -> dict[str, _Figures]:
     percentiles = split.sample.estimates(ps, confidence, rule)
-    errors = split.failures.estimates(confidence) if split.failures else None
+    errors = failures.estimates(confidence) if failures else None
     return {
         name: _Figures(
             int(split.totals[at]),

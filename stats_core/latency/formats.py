@@ -179,13 +179,13 @@ def recognise(frame: pd.DataFrame) -> Format | None:
         return named and not (candidate.sides and kind(frame[candidate.durations[0]]) is Kind.TEXT)
 
     # Without a header the names say nothing, so the cells must.
-    if fits(_JMETER_UNNAMED) and _is_clock(frame["Column 1"]) and kind(frame["Column 8"]) is Kind.YES_NO:
+    if fits(_JMETER_UNNAMED) and _clock_unit(frame["Column 1"]) and kind(frame["Column 8"]) is Kind.YES_NO:
         return _JMETER_UNNAMED
-    if fits(_VEGETA_UNNAMED) and frame.shape[1] <= 12 and _is_clock(frame["Column 1"]):
+    if fits(_VEGETA_UNNAMED) and frame.shape[1] <= 12 and _clock_unit(frame["Column 1"]) == "ns":
         codes = pd.to_numeric(frame["Column 2"].head(100), errors="coerce")
-        sizes = [kind(frame[f"Column {at}"]) for at in (3, 4, 5)]
-        if (codes.between(100, 599) | codes.eq(0)).all() and set(sizes) == {Kind.NUMBER}:
-            return _VEGETA_UNNAMED if _in_nanoseconds(frame["Column 1"]) else None
+        sizes = {kind(frame[f"Column {at}"]) for at in (3, 4, 5)}
+        if (codes.between(100, 599) | codes.eq(0)).all() and sizes == {Kind.NUMBER}:
+            return _VEGETA_UNNAMED
     return next(filter(fits, FORMATS), None)
 
 
@@ -222,13 +222,7 @@ def _transactions(messages: pd.Series, labels: pd.Series, parts: Flags) -> Flags
     return rows & bool(np.count_nonzero(~rows & ~parts) >= 0.9 * summed.max())
 
 
-def _is_clock(column: pd.Series) -> bool:
-    return (
-        kind(column) is Kind.TIME or epoch_unit(pd.to_numeric(column.head(100), errors="coerce")) is not None
-    )
-
-
-def _in_nanoseconds(column: pd.Series) -> bool:
+def _clock_unit(column: pd.Series) -> str | None:
     if kind(column) is Kind.TIME:
-        return bool(column.dt.unit == "ns")
-    return epoch_unit(pd.to_numeric(column.head(100), errors="coerce")) == "ns"
+        return str(column.dt.unit)
+    return epoch_unit(pd.to_numeric(column.head(100), errors="coerce"))

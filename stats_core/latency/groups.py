@@ -12,6 +12,7 @@ from stats_core.latency.sample import PERCENTILES
 from stats_core.messages import InputError, msg
 
 FEWEST_FAILURES = 10
+NOTABLE_ERROR_RATE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def failing_groups(requests: Requests) -> dict[str, float]:
     # Each group is set against the others that mostly work, so that two broken ones do not hide each other.
     working = rates < 0.5
     usual = (failed[working].sum() - failed * working + 1) / (totals[working].sum() - totals * working + 1)
-    apart = np.flatnonzero((failed >= FEWEST_FAILURES) & (rates >= np.maximum(5 * usual, 0.05)))
+    apart = np.flatnonzero((failed >= FEWEST_FAILURES) & (rates >= np.maximum(5 * usual, NOTABLE_ERROR_RATE)))
     return {str(requests.names[at]): float(rates[at]) for at in apart[np.argsort(-rates[apart])][:3].tolist()}
 
 

@@ -1,5 +1,7 @@
 """The roles of the columns in a table that no known tool wrote. Names rank them, and values decide."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 
@@ -12,10 +14,11 @@ from stats_core.columns import (
     kind,
     name_words,
     numeric_columns,
+    says_only,
 )
 from stats_core.latency.units import epoch_unit, is_rate, named_unit
 from stats_core.messages import InputError, msg
-from stats_core.roles import Guess, baseline, identifiers, weigh
+from stats_core.roles import Guess, baseline, identifiers, probe_of, time_column, weigh
 from stats_core.tables import Table
 
 # Names only rank the candidates. A column that has none of these names gets a question.
@@ -37,17 +40,13 @@ _NOT_UNLESS_NAMED = name_words("token start end offset timeout limit at ts lengt
 _STARTS = name_words("start started begin began sent request created")
 _ENDS = name_words("end ended finish finished stop completed received response")
 _CLOCKS = name_words("start started timestamp time ts date datetime offset elapsed")
-_GROUPS = (
-    *name_words("endpoint route operation label transaction path api url uri name"),
-    *name_words("service model method region host version group"),
-)
+_ENDPOINTS = name_words("endpoint route operation transaction")
+_GROUPS = name_words("label path api url uri name service model method region host version group")
+_PATH = r"([A-Z]+ )?(https?:/)?/"
 _VERSIONS = name_words("version release build variant commit branch deployment side phase system")
-_RUNS = ("run", "run id", "run number", "test run", "trial", "repeat", "repetition", "replicate")
-_COUNTS = (
-    *("count", "cnt", "requests", "request count", "num requests", "n requests", "total requests", "n"),
-    *("frequency", "freq", "hits", "calls", "occurrences", "samples", "count star", "row count"),
-    *("request cnt", "total count", "number of requests", "số lượng", "số lần"),
-)
+_RUNS = name_words("run trial repeat repetition replicate")
+_COUNTS = name_words("count cnt n requests frequency freq hits calls occurrences samples lượng lần")
+_COUNT_FILLERS = name_words("num number of total request call hit sample row star số")
 _PLAIN = frozenset(" ".join((*_WHOLES, *_DURATIONS)).split())
 
 
@@ -144,22 +143,33 @@ def guess_count(frame: pd.DataFrame, column: str) -> Guess[str | None]:
     return Guess(counts[0], "open", (None,)) if likely else Guess(None, "open", tuple(counts))
 
 
-def guess_time(frame: pd.DataFrame, column: str) -> str | None:
-    """When each request began, which may be a number of seconds since the test did."""
-    clocks = columns_of(frame, Kind.TIME) + [
+def guess_time(table: Table, column: str = "") -> Guess[str | None]:
+    """When each request began, which may be a number since 1970 or since the test did."""
+    frame, probe = table.whole.frame, probe_of(table.whole.frame)
+    clocks = [
         name
         for name in numeric_columns(frame)
         if has_words(name, *_CLOCKS)
         and (epoch_unit(frame[name]) or _rises(frame[name]) or _named_as_offset(name))
     ]
-    clocks = [name for name in clocks if name != column]
-    return find_column(clocks, *_CLOCKS) or next(iter(clocks), None)
+    # Beside a timestamp, a column of days is too coarse.
+    finest = max((probe[name].nunique() for name in columns_of(frame, Kind.TIME) + clocks), default=0)
+    found = time_column(table, fewest=finest // 10 + 1, besides=[column], clocks=clocks)
+    if column and found.value and found.rivals and kind(probe[column]) is Kind.NUMBER:
+        # Two times that lie the duration apart are a request's start and its end.
+        for start, end in permutations((found.value, found.rivals[0])):
+            gaps = as_floats(probe[end]) - as_floats(probe[start])
+            if probe[[column]].assign(gaps=gaps).corr().to_numpy()[0, -1] > 0.9:
+                return Guess(start, "evidence")
+    return found
 
 
 def guess_group(frame: pd.DataFrame, others: list[str]) -> Guess[str | None]:
+    """Paths and addresses are endpoints whatever their column is called."""
     labels = [name for name in columns_of(frame, Kind.TEXT) if name in others and _repeats(frame[name])]
-    named = find_column(labels, *_GROUPS)
-    return weigh([named] if named else labels, labels) if labels else Guess(None, "evidence")
+    paths = [name for name in labels if frame[name].head(200).astype(str).str.match(_PATH).mean() > 0.9]
+    named = find_column(labels, *_ENDPOINTS) or find_column(paths or labels, *_GROUPS)
+    return weigh([named] if named else paths or labels, labels) if labels else Guess(None, "evidence")
 
 
 def mixed_versions(frame: pd.DataFrame, others: list[str]) -> str | None:
@@ -184,7 +194,7 @@ def guess_sides(frame: pd.DataFrame, others: list[str]) -> Guess[str]:
 
 def guess_run(frame: pd.DataFrame, others: list[str]) -> str | None:
     """The column that tells runs apart. One with a few rows for each value only numbers the repeats."""
-    run = find_column(others, *_RUNS, exact=True)
+    run = next((name for name in others if says_only(name, _RUNS, ("id", "number", "no", "test"))), None)
     return run if run and _repeats(frame[run], 50) and len(frame) >= 20 * frame[run].nunique() else None
 
 
@@ -208,7 +218,7 @@ def _named_as_time(table: Table, name: str) -> bool:
 
 
 def _named_as_count(name: str) -> bool:
-    return find_column([name], *_COUNTS, exact=True) is not None
+    return says_only(name, _COUNTS, _COUNT_FILLERS)
 
 
 def _is_constant(column: pd.Series) -> bool:

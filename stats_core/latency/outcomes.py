@@ -7,24 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, find_column, has_words, kind, name_words
+from stats_core.columns import Kind, as_floats, find_column, has_words, kind, name_words, says_only
 from stats_core.latency.parts import Flags
 from stats_core.messages import msg
-from stats_core.roles import Guess
+from stats_core.roles import Guess, probe_of
 
 _FLAGS = (
-    *("success", "is success", "successful", "succeeded", "ok", "is ok", "passed", "expected response"),
-    *("request success", "was successful", "is successful", "thành công", "thanh cong", "no error"),
+    *name_words("success successful succeeded ok passed"),
+    *("expected response", "no error", "thành công", "thanh cong"),
 )
+_FILLERS = ("is", "was", "request")
 _STATUSES = (
     *("status code", "http status", "response code", "http code", "status", "outcome", "result", "code"),
     *("trạng thái", "kết quả"),
 )
 # "area_code" and "result_count" hold numbers like a status, so these two words need a qualifier.
-_AMBIGUOUS = frozenset({"result", "code"})
-_QUALIFIERS = frozenset(
-    {"http", "response", "resp", "res", "request", "return", "exit", "grpc", "rpc", "error"}
-)
+_AMBIGUOUS = ("result", "code")
+_QUALIFIERS = name_words("http response resp res request return exit grpc rpc error")
 _ERRORS = ("error", "errors", "err", "failed", "failure", "exception", "timed out", "lỗi")
 _GOOD = frozenset(
     {"ok", "success", "successful", "succeeded", "pass", "passed", "completed", "done", "unset", "thành công"}
@@ -52,8 +51,8 @@ def guess_outcome(
     """
     if named := _named(frame[others], counted):
         return Guess(named, "evidence")
-    spaced = frame.iloc[:: len(frame) // _PROBE_ROWS + 1]
-    few = [name for name in others if spaced[name].nunique() <= _FEW_VALUES]
+    probe = probe_of(frame)
+    few = [name for name in others if probe[name].nunique() <= _FEW_VALUES]
     likely = [name for name in few if _may_mark_failures(frame[name])]
     possible = [name for name in few if unnamed and _is_flag(frame[name])]
     if not (likely or possible):
@@ -78,7 +77,10 @@ def _named(frame: pd.DataFrame, counted: bool) -> tuple[str, ...]:
 
     A count of errors is the last resort, and none where rows are `counted`: it is then a part of the row.
     """
-    if flag := find_column(frame.columns, *_FLAGS, exact=True):
+    bare = {
+        " ".join(word for word in name_words(name) if word not in _FILLERS): name for name in frame.columns
+    }
+    if flag := next((bare[each] for each in _FLAGS if each in bare), None):
         return (flag,)
     statuses = [name for name in frame.columns if _names_status(name) and _is_status(frame[name])]
     errors = [
@@ -179,9 +181,8 @@ class _Cells:
 
 
 def _names_status(name: str) -> bool:
-    words = set(name_words(name))
     definite = has_words(name, *(each for each in _STATUSES if each not in _AMBIGUOUS))
-    return definite or bool(words & _AMBIGUOUS and words <= _AMBIGUOUS | _QUALIFIERS)
+    return definite or says_only(name, _AMBIGUOUS, _QUALIFIERS)
 
 
 def _is_flag(column: pd.Series) -> bool:

@@ -54,7 +54,7 @@ OUTCOME = Role(
     label=msg("Status column"),
     help=msg("The columns with a success flag, a status or an error."),
     question=msg("Which column marks the requests that failed?"),
-    says=msg("Status column: {value}."),
+    says=msg("Failures are read from {value}."),
     many=True,
     optional=True,
 )
@@ -76,6 +76,7 @@ TIME = Role(
     name="time",
     label=msg("Timestamp column"),
     help=msg("The column that puts the requests in order."),
+    question=msg("Which column says when each request began?"),
     optional=True,
 )
 GROUP = Role(

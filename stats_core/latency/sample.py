@@ -63,7 +63,6 @@ class Sample:
         self._sorted = cache(partial(_sort, values, counts, cuts))
         self._edges = batch_edges(cuts)
         self._hits: dict[float, Counts] = {}
-        self._clustering: dict[tuple[float, ...], DesignEffect] = {}
 
     @cached_property
     def lowest(self) -> Floats:
@@ -106,13 +105,10 @@ class Sample:
         """
         if not self.in_order:
             return DesignEffect(np.ones((len(ps), 1)), np.full((len(ps), 1), np.inf))
-        if ps not in self._clustering:
-            found = self._clustering_at(ps)
-            if (signs := self._autocorrelated | np.isfinite(found.df)).any():
-                wider = [max(50, 100 - 3 * (100 - p)) if signs[at].any() else p for at, p in enumerate(ps)]
-                found = found.at_least(self._clustering_at(wider), signs)
-            self._clustering[ps] = found
-        return self._clustering[ps]
+        found = self._clustering_at(ps)
+        signs = self._autocorrelated | np.isfinite(found.df)
+        wider = [max(50, 100 - 3 * (100 - p)) if signs[at].any() else p for at, p in enumerate(ps)]
+        return found.at_least(self._clustering_at(wider), signs) if signs.any() else found
 
     def estimates(
         self, ps: Sequence[float], confidence: float = 0.95, rule: str = "k6"

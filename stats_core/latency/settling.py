@@ -13,7 +13,7 @@ from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS, Format, other_ro
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import metric_rows, untimed_rows
 from stats_core.latency.units import epoch_unit, named_unit
-from stats_core.messages import InputError, Message, msg, plural, sentences
+from stats_core.messages import InputError, Message, labelled, msg, plural, sentences
 from stats_core.roles import Guess, Role, Understanding, weigh
 from stats_core.tables import Table
 
@@ -52,7 +52,7 @@ class LayoutResolver:
         mine = self.found.get(role.name) if role.name in self.found.given else ...
         if mine is None or set(mine if isinstance(mine, tuple) else [mine]) <= set(among):
             guess = Guess(mine, "given")
-        asked = msg("{label}: {value}", label=self.after, value=question or role.question or role.label)
+        asked = labelled(self.after, question or role.question or role.label)
         sample = self._cells if role.names_column else None
         return self.found.settle(roles.OF_AFTER[role.name], guess, among, question=asked, sample=sample)
 
@@ -100,12 +100,15 @@ class LayoutResolver:
     def _of_guesses(self) -> LogLayout:
         table, frame, named = self.table, self.frame, guessing.durations_named(self.table)
         unnamed = msg("No column looks like a duration. Which one holds the response times?")
+        usable = columns_of(frame, Kind.NUMBER, Kind.TIME) if "column" not in self.found.given else None
         column = self._settle(
-            roles.COLUMN, lambda: guessing.guess_duration(table), question=None if named else unnamed
+            roles.COLUMN, lambda: guessing.guess_duration(table), usable, question=None if named else unnamed
         )
         start = self._settle(roles.START, lambda: guessing.guess_start(table, column))
         count = self._settle(roles.COUNT, lambda: guessing.guess_count(frame, column))
-        time = self._settle(roles.TIME, Guess(start or guessing.guess_time(frame, column), "evidence"))
+        time = self._settle(
+            roles.TIME, lambda: Guess(start, "evidence") if start else guessing.guess_time(table, column)
+        )
         taken = {column, start, count, time, *named, *columns_of(frame, Kind.TIME)}
         others = [name for name in frame.columns.tolist() if name not in taken]
         outcome = self._settle(

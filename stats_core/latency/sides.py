@@ -9,11 +9,16 @@ import numpy as np
 from stats_core.columns import Kind, kind, require_columns
 from stats_core.inference import Floats
 from stats_core.latency import roles
+from stats_core.latency.formats import recognise
+from stats_core.latency.guessing import guess_time
+from stats_core.latency.layout import LogLayout
+from stats_core.latency.reading import moments
 from stats_core.messages import InputError, msg
-from stats_core.roles import Guess, Understanding, as_text, baseline
+from stats_core.roles import Guess, Understanding, as_text, baseline, probe_of
 from stats_core.tables import Table
 
 MOST_PARTS = 50
+_SINCE_1970 = 1e9
 Clocks: TypeAlias = Mapping[Any, Floats]
 _ENDING = re.compile(r"(\.[A-Za-z]\w{0,6}){1,2}$")
 _NUMBER = re.compile(r"[-_ .]*(?:run|rep|trial|r|\()?[-_ ]?(\d+)\)?", re.IGNORECASE)
@@ -58,6 +63,29 @@ def order_by(clocks: Clocks, column: str = "") -> Guess[Any]:
         {side: (float(clock.min()), float(clock.mean())) for side, clock in clocks.items()} if timed else None
     )
     return baseline(list(clocks), column=column, spans=spans)
+
+
+def clocks_by(table: Table, column: str, layout: LogLayout) -> Clocks:
+    """The times of the requests with each value of a column."""
+    values, clock, cells = values_of(table, column), _clock(table, layout), table.frame[column]
+    return {
+        each: clock[(cells == each).to_numpy(bool, na_value=False)] if clock.size else clock
+        for each in values
+    }
+
+
+def clock_of_file(table: Table) -> Floats:
+    """A clock that counts from the start of its own run cannot put files in order, and gives nothing."""
+    probe = Table(probe_of(table.frame))
+    tool = recognise(probe.frame)
+    time = tool.time if tool and tool.time in probe.frame else guess_time(probe).value
+    clock = _clock(probe, LogLayout(time=time))
+    return clock[clock > _SINCE_1970]
+
+
+def _clock(table: Table, layout: LogLayout) -> Floats:
+    clock, step = moments(table.frame, layout)
+    return np.empty(0) if clock is None else clock * (step or 1)
 
 
 def values_of(table: Table, column: str) -> list[Any]:

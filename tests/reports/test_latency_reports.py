@@ -112,8 +112,8 @@ def test_every_view_says_when_an_outage_began_and_how_long_it_lasted(tmp_path):
 def test_no_table_calls_a_crashed_run_the_same_or_unclear(tmp_path):
     crash = load_test(tmp_path, "new.csv", 2, lambda rows: rows["timestamp"] > "2025-03-03 09:04:15")
     report = compare(pair([load_test(tmp_path, "old.csv", 1)], [crash]), PLAIN, 5)
-    overall, by_group = (block.frame["verdict"] for block in report.blocks if hasattr(block, "frame"))
-    assert {str(each) for each in (overall.iloc[-1], *by_group)} == {"more failures"}
+    overall, by_group = (block.frame for block in report.blocks if isinstance(block, Grid))
+    assert {str(each) for each in (overall.iloc[-1, -1], *by_group.iloc[:, 1])} == {"more failures"}
     assert str(report.figures[0].label) == "Error rate"
 
 
@@ -261,13 +261,13 @@ def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
     times = np.random.default_rng(0).lognormal(0, 0.5, 4000) * np.tile([300, 3], 2000)
     log = in_memory("mixed", latency_ms=times, route=["/slow", "/fast"] * 2000)
 
-    def decimals(report, column):
+    def decimals(report, heading):
         grid = next(block for block in unfolded(report.blocks) if isinstance(block, Grid))
-        at = list(grid.columns).index(column)
+        at = [str(each.label) for each in grid.columns.values()].index(heading)
         return [len(row[at].partition(".")[2]) for row in cells(grid, translator("en"), 100)]
 
     assert decimals(groups(Log.of(log), PLAIN), "p50") == [0, 2]
-    assert set(decimals(timeline(Log.of(log), PLAIN), "p95")) == {0}
+    assert set(decimals(timeline(Log.of(log), PLAIN), "p95 (ms)")) == {0}
 
 
 def test_a_verdict_on_one_group_has_its_own_key_figure():

@@ -1,23 +1,22 @@
 """Did it get slower?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
-
-import pandas as pd
+from itertools import chain
 
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.labels import shortened
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED
-from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report
+from signal_or_noise.reports.blocks import Block, Chart, Grid, KeyFigure, Note, Report
 from signal_or_noise.reports.latency import wording
+from signal_or_noise.reports.latency.groups import too_rare
 from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.timeline import traffic_chart
 from signal_or_noise.reports.latency.verdicts import comparison_verdict, group_verdict, relative_change, sides
-from signal_or_noise.reports.latency.wording import percent, percentile_name, titled
-from signal_or_noise.reports.numbers import between, rounded, with_interval
+from signal_or_noise.reports.latency.wording import percentile_name, titled
+from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
 from stats_core import Estimate, latency
 from stats_core.latency import BeforeAfter, Change
 from stats_core.latency import Verdict as Found
@@ -25,7 +24,7 @@ from stats_core.latency.change import FEWEST_RUNS
 from stats_core.latency.comparison import HARMLESS_RISE, in_one_unit
 from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.latency.shapes import tail_curve
-from stats_core.messages import Message, msg, plural
+from stats_core.messages import Message, Number, msg, plural
 
 _SPEED = {
     Found.SLOWER: msg("slower"),
@@ -51,7 +50,7 @@ def compare(source: Log, options: Options, margin: float, *, log: bool = False) 
         blocks.append(_changes_chart(found))
     blocks += [_changes_table(found), *_notes(found)]
     if found.overall.percentiles:
-        blocks.append(_tails(old, new, names, options, log))
+        blocks.append(_tails(in_one_unit(old, new), names, options.rule, log))
     if found.groups:
         blocks.append(_groups_table(found))
     return source.report(
@@ -102,20 +101,18 @@ def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
     if rate and found.verdict is Found.FAILING:
         yield rate
     if group is not None and (relative := found.groups[group].percentiles[lead].relative):
-        yield _change_figure(
-            msg("Change in {p}, {group}", p=percentile_name(lead), group=shortened([group])[0]), relative
-        )
+        label = msg("Change in {p}, {group}", p=percentile_name(lead), group=shortened([group])[0])
+        yield KeyFigure(label, *_percent_change(relative))
     neighbour = min(KEY_PERCENTILES, key=lambda p: abs(p - lead))
     for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
         if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):
-            yield _change_figure(msg("Change in {p}", p=percentile_name(p)), change.relative)
+            yield KeyFigure(msg("Change in {p}", p=percentile_name(p)), *_percent_change(change.relative))
     if rate and found.verdict is not Found.FAILING:
         yield rate
 
 
-def _change_figure(label: Message, relative: Estimate) -> KeyFigure:
-    value = rounded(relative, percent=True, signed=True).value
-    return KeyFigure(label, value, between(relative, percent=True, signed=True))
+def _percent_change(relative: Estimate) -> tuple[Number, Message]:
+    return rounded(relative, percent=True, signed=True).value, between(relative, percent=True, signed=True)
 
 
 def _changes_chart(found: BeforeAfter) -> Chart:
@@ -156,21 +153,15 @@ def _changes_table(found: BeforeAfter) -> Grid:
     if errors := found.overall.errors:
         points = with_interval(errors.difference.scaled(100), signed=True)
         rows.append((msg("Error rate (%)"), *sides(errors, 100), points, None, _label(errors, _ERRORS)))
-    columns = {
-        "what": Column(msg("Figure")),
-        "before": Column(msg("Before")),
-        "after": Column(msg("After")),
-        "change": Column(msg("Absolute change")),
-        "relative": Column(msg("Relative change")),
-        "verdict": Column(msg("Verdict")),
-    }
+    changes = msg("Absolute change"), msg("Relative change")
+    headings = [msg("Figure"), msg("Before"), msg("After"), *changes, msg("Verdict")]
     caption = plural(
         "The table makes {n} comparison, with a 95% confidence interval.",
         "The 95% confidence intervals are widened so that all {n} comparisons hold at once "
         "(Bonferroni correction).",
         n=found.tests,
     )
-    return Grid(msg("Before and after"), pd.DataFrame(rows, columns=list(columns)), columns, caption)
+    return Grid.of(msg("Before and after"), headings, rows, caption)
 
 
 def _notes(found: BeforeAfter) -> Iterator[Note]:
@@ -197,38 +188,23 @@ def _notes(found: BeforeAfter) -> Iterator[Note]:
     if found.unit is None:
         yield Note(msg("No unit is given, so both sides are taken to be in the same one."), "caution")
     if found.mix_shift:
-        yield Note(
-            msg(
-                "About {share:.0%} of the traffic moved between groups. That alone moves the overall "
-                "percentiles, so check each group.",
-                share=found.mix_shift,
-            ),
-            "caution",
+        text = msg(
+            "About {share:.0%} of the traffic moved between groups. That alone moves the overall "
+            "percentiles, so check each group.",
+            share=found.mix_shift,
         )
+        yield Note(text, "caution")
     if found.ungrouped:
-        yield Note(
-            plural(
-                "{n} request is in a group too rare to be compared alone.",
-                "{n} requests are in groups too rare to be compared alone.",
-                n=found.ungrouped,
-            )
-        )
+        yield too_rare(found.ungrouped)
     if found.unmatched:
         yield Note(msg("Listed on one side only, so not compared alone: {groups}.", groups=found.unmatched))
 
 
-def _tails(
-    old: list[latency.Requests],
-    new: list[latency.Requests],
-    names: list[list[str]],
-    options: Options,
-    log: bool,
-) -> Chart:
-    sides = in_one_unit(old, new)
+def _tails(sides: Sequence[list[latency.Requests]], names: list[list[str]], rule: str, log: bool) -> Chart:
     samples = [[run.sample for run in side if run.sample] for side in sides]
     labels = msg("Before, {name}", name=names[0]), msg("After, {name}", name=names[1])
     curves = [
-        charts.Curve(label, tail_curve(*each, rule=options.rule), colour)
+        charts.Curve(label, tail_curve(*each, rule=rule), colour)
         for label, each, colour in zip(labels, samples, (BLUE, ORANGE), strict=True)
     ]
     return Chart(
@@ -239,31 +215,26 @@ def _tails(
 
 
 def _groups_table(found: BeforeAfter) -> Grid:
-    rows = []
+    """Failing groups come first, then the slower ones by how much."""
+    ranked = []
     for name, changes in found.groups.items():
-        errors, down = (
-            changes.errors,
-            any(each.failed and each.group in (None, name) for each in found.outages),
-        )
+        errors, verdict = changes.errors, group_verdict(changes)
+        down = any(each.failed and each.group in (None, name) for each in found.outages)
         failing = errors and (
             errors.verdict is Found.SLOWER or (down and errors.difference.value > HARMLESS_RISE)
         )
-        verdict = group_verdict(changes)
-        row: dict[str, Any] = {"group": name, "n": sum(changes.n)}
-        row["verdict"] = _ERRORS[Found.SLOWER] if failing else _SPEED[verdict]
-        for p in KEY_PERCENTILES:
-            if (change := changes.percentiles.get(p)) and change.relative:
-                row[f"p{p}"] = rounded(change.relative, percent=True, signed=True).value
-                row[f"range{p}"] = between(change.relative, percent=True, signed=True)
-        rank = -1 if failing else list(Found).index(verdict)
-        rows.append(row | {"order": (rank, -row["p95"].value if "p95" in row else math.inf)})
-    columns = {"group": Column(msg("Group")), "verdict": Column(msg("Verdict"))}
-    for p in KEY_PERCENTILES:
-        columns[f"p{p}"] = Column(percentile_name(p))
-        columns[f"range{p}"] = Column(msg("{p} interval", p=percentile_name(p)))
-    columns["n"] = Column(msg("Requests"))
-    frame = pd.DataFrame(sorted(rows, key=lambda row: row["order"]), columns=list(columns))
-    return Grid(msg("The change in every group"), frame, columns, sortable=True)
+        relative = {p: each.relative for p, each in changes.percentiles.items() if each.relative}
+        cells = [_percent_change(relative[p]) if p in relative else (None, None) for p in KEY_PERCENTILES]
+        rank = (
+            -1 if failing else list(Found).index(verdict),
+            -relative[95].value if 95 in relative else math.inf,
+        )
+        said = _ERRORS[Found.SLOWER] if failing else _SPEED[verdict]
+        ranked.append((rank, [name, said, *chain(*cells), sum(changes.n)]))
+    pairs = [(p, msg("{p} interval", p=p)) for p in map(percentile_name, KEY_PERCENTILES)]
+    headings = [msg("Group"), msg("Verdict"), *chain(*pairs), msg("Requests")]
+    rows = [row for _, row in sorted(ranked, key=lambda each: each[0])]
+    return Grid.of(msg("The change in every group"), headings, rows, sortable=True)
 
 
 def _method(found: BeforeAfter) -> Iterator[Message]:

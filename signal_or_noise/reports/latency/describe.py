@@ -3,26 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
-import pandas as pd
-
 from signal_or_noise.figures import latency as charts
-from signal_or_noise.reports.blocks import (
-    Block,
-    Chart,
-    Column,
-    Folded,
-    Grid,
-    KeyFigure,
-    Note,
-    Report,
-    Verdict,
-)
+from signal_or_noise.reports.blocks import Chart, Folded, Grid, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.source import Log, Options
-from signal_or_noise.reports.latency.wording import exact, percentile_name, span, time_axis, timed, titled
+from signal_or_noise.reports.latency.wording import (
+    exact,
+    percentile_name,
+    time_axis,
+    timed,
+    timed_interval,
+    titled,
+)
 from signal_or_noise.reports.numbers import between, rounded, with_interval
 from stats_core import latency
 from stats_core.latency import Skew, Summary
+from stats_core.latency.groups import NOTABLE_ERROR_RATE
 from stats_core.latency.roles import UNITS
 from stats_core.latency.sample import PERCENTILES, Sample
 from stats_core.latency.shapes import tail_curve
@@ -63,7 +59,7 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
                 _off_the_chart(bins, summary),
             ),
             _percentiles(summary),
-            *_limits(summary, requests),
+            *map(Note, _limits(summary, requests)),
             Chart(
                 msg("Tail latency"),
                 partial(charts.tail_plot, [curve], time_axis(unit), log=log),
@@ -71,7 +67,7 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
             ),
             Folded(msg("All statistics"), [_statistics(summary)]),
             Folded(msg("Match your tool’s percentiles"), [_rules(sample, unit)]),
-            Folded(msg("Common mistakes"), list(_mistakes(summary))),
+            Folded(msg("Common mistakes"), list(map(Note, _mistakes(summary)))),
         ],
         method=[
             wording.PERCENTILE_METHOD,
@@ -86,32 +82,25 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
 
 
 def _verdict(summary: Summary, requests: latency.Requests) -> Verdict:
-    median, p95 = (span(summary.percentiles[p], summary.unit) for p in (50, 95))
+    within = {
+        name: timed_interval(summary.percentiles[p], summary.unit)
+        for name, p in (("median", 50), ("p95", 95))
+    }
     rate, advice = summary.error_rate, _ADVICE[summary.skew]
-    if rate is None:
-        text = msg(
-            "Half of the requests finish within {median}, and 95% within {p95}.", median=median, p95=p95
-        )
-        return Verdict(text, detail=advice)
-    if not summary.failed:
-        text = msg(
-            "No request failed (the true rate may be up to {most}). "
-            "Half finish within {median}, and 95% within {p95}.",
-            most=rounded(rate, percent=True).high,
-            median=median,
-            p95=p95,
-        )
-        return Verdict(text, detail=advice)
+    if rate is None or not summary.failed:
+        text = msg("Half of the requests finish within {median}, and 95% within {p95}.", **within)
+        most = rounded(rate, percent=True).high if rate else None
+        none = msg("None failed (the true error rate may be up to {most}).", most=most) if rate else None
+        return Verdict(sentences(text, none), detail=advice)
     text = msg(
         "{rate} of requests failed. Of the rest, half finish within {median}, and 95% within {p95}.",
         rate=with_interval(rate, percent=True),
-        median=median,
-        p95=p95,
+        **within,
     )
     if summary.outages:
         return Verdict(sentences(failures.outage(summary.outages)), "bad", text)
     where = failures.where_it_fails(requests)
-    notable = where or rate.value >= wording.NOTABLE_ERROR_RATE
+    notable = where or rate.value >= NOTABLE_ERROR_RATE
     return Verdict(text, "caution" if notable else "neutral", where or advice)
 
 
@@ -162,37 +151,29 @@ def _percentiles(summary: Summary) -> Grid:
         (percentile_name(p), rounded(each).value, between(each), enough(p))
         for p, each in summary.percentiles.items()
     ]
-    columns = {
-        "p": Column(msg("Percentile")),
-        "value": Column(titled(msg("Time"), summary.unit)),
-        "interval": Column(msg("95% confidence interval")),
-        "enough": Column(msg("Enough requests?")),
-    }
+    time = titled(msg("Time"), summary.unit)
+    headings = [msg("Percentile"), time, msg("95% confidence interval"), msg("Enough requests?")]
     caption = msg(
         "p95 is the time within which 95% of the successful requests finish. "
         "Exact values are under “Match your tool’s percentiles”."
     )
-    return Grid(msg("Percentiles"), pd.DataFrame(rows, columns=list(columns)), columns, caption)
+    return Grid.of(msg("Percentiles"), headings, rows, caption)
 
 
-def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Note]:
+def _limits(summary: Summary, requests: latency.Requests) -> Iterator[Message]:
     if requests.layout.count:
-        yield Note(msg("If the counted values are buckets, each percentile is only as exact as its bucket."))
+        yield msg("If the counted values are buckets, each percentile is only as exact as its bucket.")
     if not requests.successes.in_order and summary.n > 1:
-        yield Note(
-            msg(
-                "The file does not show the order of the requests. If slow ones came in bursts, the "
-                "intervals are too narrow."
-            )
+        yield msg(
+            "The file does not show the order of the requests. If slow ones came in bursts, the "
+            "intervals are too narrow."
         )
     elif summary.effective_n[95] < summary.n / 3:
-        yield Note(
-            msg(
-                "Slow requests come in bursts (autocorrelation), so the intervals are wider. For p95, the "
-                "effective sample size is about {worth} of the {n} requests.",
-                n=summary.n,
-                worth=wording.roughly(round(summary.effective_n[95])),
-            )
+        yield msg(
+            "Slow requests come in bursts (autocorrelation), so the intervals are wider. For p95, the "
+            "effective sample size is about {worth} of the {n} requests.",
+            n=summary.n,
+            worth=wording.roughly(round(summary.effective_n[95])),
         )
 
 
@@ -213,18 +194,15 @@ def _statistics(summary: Summary) -> Grid:
     rows.insert(3, (squared, exact(summary.variance)))
     rows.append((msg("Successes"), summary.n))
     rows += [(msg("Failures"), summary.failed)] if summary.error_rate else []
-    columns = {"statistic": Column(msg("Statistic")), "value": Column(msg("Value"))}
-    return Grid(msg("All statistics"), pd.DataFrame(rows, columns=list(columns)), columns)
+    return Grid.of(msg("All statistics"), [msg("Statistic"), msg("Value")], rows)
 
 
 def _rules(sample: Sample, unit: str | None) -> Grid:
-    ps = PERCENTILES
-    rows: dict[str, object] = {"p": list(map(percentile_name, ps))}
-    rows |= {rule: list(map(exact, sample.percentiles(ps, rule)[:, 0].tolist())) for rule in wording.RULES}
-    return Grid(
+    values = [map(exact, sample.percentiles(PERCENTILES, rule)[:, 0].tolist()) for rule in wording.RULES]
+    return Grid.of(
         titled(msg("The same requests under each rule"), unit),
-        pd.DataFrame(rows),
-        {"p": Column(msg("Percentile"))} | {rule: Column(name) for rule, name in wording.RULES.items()},
+        [msg("Percentile"), *wording.RULES.values()],
+        zip(map(percentile_name, PERCENTILES), *values, strict=True),
         msg(
             "Tools interpolate percentiles differently. Most also count failed requests: to match "
             "them, clear “Status column” under Change."
@@ -232,30 +210,24 @@ def _rules(sample: Sample, unit: str | None) -> Grid:
     )
 
 
-def _mistakes(summary: Summary) -> Iterator[Block]:
+def _mistakes(summary: Summary) -> Iterator[Message]:
     unit = summary.unit
     if summary.skew is Skew.RIGHT:
-        yield Note(
-            msg(
-                "Quoting the mean as typical. Here it is {mean}, yet half of the requests finish within "
-                "{median}.",
-                mean=timed(summary.mean, unit),
-                median=timed(summary.median, unit),
-            )
+        yield msg(
+            "Quoting the mean as typical. Here it is {mean}, yet half of the requests finish within "
+            "{median}.",
+            mean=timed(summary.mean, unit),
+            median=timed(summary.median, unit),
         )
     if summary.std:
-        yield Note(
-            msg(
-                "Dividing by n, as NumPy’s std does by default. That gives a standard deviation of {wrong}. "
-                "A sample’s divides by n − 1 and is {right}.",
-                wrong=timed(exact(summary.population_std), unit),
-                right=timed(exact(summary.std), unit),
-            )
+        yield msg(
+            "Dividing by n, as NumPy’s std does by default. That gives a standard deviation of {wrong}. "
+            "A sample’s divides by n − 1 and is {right}.",
+            wrong=timed(exact(summary.population_std), unit),
+            right=timed(exact(summary.std), unit),
         )
-    yield Note(
-        msg(
-            "Averaging percentiles across endpoints or minutes. The average of their p95s is not the p95 of "
-            "all requests, which can only be found from the requests themselves."
-        )
+    yield msg(
+        "Averaging percentiles across endpoints or minutes. The average of their p95s is not the p95 of "
+        "all requests, which can only be found from the requests themselves."
     )
-    yield Note(msg("Counting failures as response times. A service that fails at once then looks fast."))
+    yield msg("Counting failures as response times. A service that fails at once then looks fast.")

@@ -15,11 +15,8 @@ def outage(outages: Sequence[Outage]) -> Message | None:
     worst = outages[0]
     when = msg("from request {first} to request {last}", first=worst.first + 1, last=worst.last + 1)
     if worst.start is not None and worst.seconds:
-        when = msg(
-            "for {length}, beginning {start} into the run",
-            length=_span(worst.seconds),
-            start=_span(worst.start),
-        )
+        length, start = _length(worst.seconds), _length(worst.start)
+        when = msg("for {length}, beginning {start} into the run", length=length, start=start)
     values = {"when": when, "hit": worst.hit, "n": worst.n}
     if 2 * worst.failed <= worst.hit:
         text = msg("Requests stalled {when}: {hit} of {n} were too slow.", **values)
@@ -45,7 +42,11 @@ def where_it_fails(requests: Requests) -> Message | None:
     return sentences(*lines) if lines else None
 
 
-def _span(seconds: float) -> object:
+def _length(seconds: float) -> object:
+    if seconds >= 3 * 86_400:
+        return msg("{value} days", value=Number(seconds / 86_400, ",.0f"))
+    if seconds >= 3 * 3600:
+        return msg("{value} hours", value=Number(seconds / 3600, ".0f"))
     if seconds >= 600:
-        return msg("{value} min", value=Number(seconds / 60, ",.0f"))
+        return msg("{value} min", value=Number(seconds / 60, ".0f"))
     return timed(Number(seconds, ".0f" if seconds >= 10 else ".2g"), "s")

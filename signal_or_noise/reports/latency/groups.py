@@ -6,15 +6,9 @@ import pandas as pd
 
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, Note, Report, Verdict
-from signal_or_noise.reports.latency import wording
+from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.source import Log, Options
-from signal_or_noise.reports.latency.wording import (
-    NOTABLE_ERROR_RATE,
-    percentile_name,
-    span,
-    titled,
-)
-from signal_or_noise.reports.numbers import with_interval
+from signal_or_noise.reports.latency.wording import percentile_name, timed_interval, titled
 from stats_core import Estimate, latency
 from stats_core.latency.groups import group_intervals
 from stats_core.latency.sample import PERCENTILES, requests_needed
@@ -32,27 +26,17 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
     blocks: list[Block] = [*source.notes(options)]
     if slowest:
         rows = [Row(group, estimate) for group, estimate in slowest.items()]
-        blocks.append(
-            Chart(
-                msg("The slowest groups at {p}", p=name),
-                partial(forest, rows, wording.time_axis(unit), reference=None),
-                msg("Bars are 95% intervals. One that runs off the chart has too few requests."),
-            )
-        )
+        draw = partial(forest, rows, wording.time_axis(unit), reference=None)
+        caption = msg("Bars are 95% intervals. One that runs off the chart has too few requests.")
+        blocks.append(Chart(msg("The slowest groups at {p}", p=name), draw, caption))
     blocks.append(_table(found, group_intervals(requests, rule=options.rule)))
     if found.left_out:
-        left_out = plural(
-            "Only the {most} busiest groups are listed, which leaves out {n} request.",
-            "Only the {most} busiest groups are listed, which leaves out {n} requests.",
-            n=found.left_out,
-            most=len(found.table),
-        )
-        blocks.append(Note(left_out, "caution"))
+        blocks.append(too_rare(found.left_out))
     return source.report(
         options,
         {"percentile": percentile},
         title=msg("Latency by group"),
-        verdict=_verdict(found, slowest),
+        verdict=_verdict(found, slowest, failures.where_it_fails(requests)),
         blocks=blocks,
         method=[
             wording.PERCENTILE_METHOD,
@@ -66,11 +50,24 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
     )
 
 
-def _verdict(found: latency.Breakdown, slowest: dict[str, Estimate]) -> Verdict:
+def too_rare(requests: int) -> Note:
+    text = plural(
+        "{n} request is in a group too rare to be listed.",
+        "{n} requests are in groups too rare to be listed.",
+        n=requests,
+    )
+    return Note(text, "caution")
+
+
+def _verdict(found: latency.Breakdown, slowest: dict[str, Estimate], failing: Message | None) -> Verdict:
     if not slowest:
         return Verdict(msg("Every request failed, so no group has response times."), "bad")
     group, estimate = next(iter(slowest.items()))
-    values = {"group": group, "p": percentile_name(found.percentile), "time": span(estimate, found.unit)}
+    values = {
+        "group": group,
+        "p": percentile_name(found.percentile),
+        "time": timed_interval(estimate, found.unit),
+    }
     if len(slowest) == 1:
         text = msg("Only “{group}” has response times. Its {p} is {time}.", **values)
     elif found.clear:
@@ -79,19 +76,7 @@ def _verdict(found: latency.Breakdown, slowest: dict[str, Estimate]) -> Verdict:
         text = msg(
             "“{group}” has the highest {p}, {time}, but cannot tell yet if it is truly the slowest.", **values
         )
-    return Verdict(text, detail=_most_failures(found))
-
-
-def _most_failures(found: latency.Breakdown) -> Message | None:
-    if "failed" not in found.table or found.table["error_low"].max() < NOTABLE_ERROR_RATE:
-        return None
-    worst = found.table.sort_values("error_low").iloc[-1]
-    rate = Estimate(worst["error_rate"], worst["error_low"], worst["error_high"])
-    return msg(
-        "In “{group}”, {rate} of requests failed.",
-        group=worst["group"],
-        rate=with_interval(rate, percent=True),
-    )
+    return Verdict(text, detail=failing)
 
 
 def _table(found: latency.Breakdown, intervals: pd.DataFrame) -> Grid:

@@ -115,9 +115,8 @@ def _slowest_row(found: latency.Reported) -> Message | None:
 
 def _chart(found: latency.Reported, log: bool) -> list[Block]:
     rows, axis = found.rows.iloc[:: len(found.rows) // MOST_POINTS + 1], wording.time_axis(found.unit)
-    lines = {name: rows[name] for name in ("p50", "p95", "p99") if name in rows}
-    if "time" in rows and lines and rows["time"].is_unique:
-        draw = partial(charts.windows_plot, rows["time"], lines, msg("Time"), axis, log=log)
+    if "time" in rows and rows["time"].is_unique and any(name in rows for name in charts.WINDOW_COLOURS):
+        draw = partial(charts.windows_plot, rows["time"], rows, msg("Time"), axis, log=log)
         return [Chart(msg("Percentiles over time, as reported"), draw)]
     points = pd.DataFrame(found.percentiles.items(), columns=["p", "value"])
     points = rows.rename(columns={"percentile": "p"}) if "percentile" in rows else points

@@ -10,7 +10,7 @@ from signal_or_noise.reports.blocks import Note, Report
 from signal_or_noise.reports.latency.wording import RULES, timed
 from signal_or_noise.reports.snippets import snippet
 from stats_core import latency
-from stats_core.messages import Message, msg, plural, sentences
+from stats_core.messages import Message, labelled, msg, plural, sentences
 
 T = TypeVar("T")
 
@@ -133,9 +133,7 @@ class Log:
         sides = self.sides(options)
         runs, counts = [run for side in sides for run in side], list(map(_counts, sides))
         if len(sides) > 1:
-            counts = [
-                msg("{label}: {value}", label=self.names(at), value=each) for at, each in enumerate(counts)
-            ]
+            counts = [labelled(self.names(at), each) for at, each in enumerate(counts)]
         if options.left_out:
             counts.append(msg("Left out as warm-up: the first {length}.", length=options.left_out))
         notes = [Note(sentences(*counts))]
@@ -156,10 +154,6 @@ def log_of(found: latency.LatencyUnderstanding, files: Sequence[Dataset]) -> Log
     log = Log(found, files)
     _ = log.whole
     return log
-
-
-def suits(data: Dataset) -> bool:
-    return latency.suits(data.frame)
 
 
 def starts_slowly(log: Log) -> bool:

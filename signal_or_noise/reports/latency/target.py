@@ -4,14 +4,13 @@ import math
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Report, Verdict
 from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.source import Log, Options
-from signal_or_noise.reports.latency.wording import percent, timed
+from signal_or_noise.reports.latency.wording import timed
+from signal_or_noise.reports.numbers import percent
 from stats_core import latency
 from stats_core.latency import TargetCheck, TargetVerdict
 from stats_core.latency.shapes import tail_curve
@@ -28,37 +27,30 @@ def target(
     bound = timed(wording.exact(limit), unit)
     goal = msg("{share} within {limit}", share=percent(share / 100), limit=bound)
     broken = msg("Too slow or failed") if check.failed else msg("Too slow")
+    draw = partial(
+        forest,
+        [Row(broken, check.over)],
+        msg("Share of all requests"),
+        reference=check.allowed,
+        tickformat=".3~%",
+    )
+    caption = msg(
+        "The upright line is the {allowed} allowed. The bar is the 95% interval.",
+        allowed=percent(check.allowed),
+    )
     blocks: list[Block] = [
         *source.notes(options),
-        Chart(
-            msg("Requests that break the target"),
-            partial(
-                forest,
-                [Row(broken, check.over)],
-                msg("Share of all requests"),
-                reference=check.allowed,
-                tickformat=".3~%",
-            ),
-            msg(
-                "The upright line is the {allowed} allowed. The bar is the 95% interval.",
-                allowed=percent(check.allowed),
-            ),
-        ),
+        Chart(msg("Requests that break the target"), draw, caption),
         _counts(check, recorded=requests.bad is not None),
     ]
     if requests.sample:
         curve = charts.Curve(msg("Successful requests"), tail_curve(requests.sample, rule=options.rule))
         axis = wording.time_axis(requests.unit)
-        blocks.append(
-            Chart(
-                msg("Tail latency"),
-                partial(charts.tail_plot, [curve], axis, log=log, target=(share, check.limit)),
-                msg(
-                    "The curve should pass below the target. It leaves out failures, which the verdict "
-                    "counts."
-                ),
-            )
+        draw = partial(charts.tail_plot, [curve], axis, log=log, target=(share, check.limit))
+        caption = msg(
+            "The curve should pass below the target. It leaves out failures, which the verdict counts."
         )
+        blocks.append(Chart(msg("Tail latency"), draw, caption))
     verdict = _verdict(check, bound)
     unrecorded = msg("Failures are not recorded, so only slow requests are counted.")
     details = (
@@ -94,7 +86,7 @@ def target(
     )
 
 
-def _shown(check: TargetCheck) -> tuple[Number, Message]:
+def _shown(check: TargetCheck) -> Message:
     """The share and its interval, with enough decimals to tell them from the allowed share and each other."""
     ends = list(vars(check.over).values())
     fewest = max(1 - math.floor(math.log10(check.allowed * 100)), 0)
@@ -106,16 +98,11 @@ def _shown(check: TargetCheck) -> tuple[Number, Message]:
     distinct = (d for d in apart if len({round(end * 100, d) for end in ends}) == len(set(ends)))
     spec = f".{next(distinct, apart[0])}%"
     value, low, high = (Number(end, spec) for end in ends)
-    return value, msg("{low} to {high}", low=low, high=high)
+    return msg("{value} ({interval})", value=value, interval=msg("{low} to {high}", low=low, high=high))
 
 
 def _verdict(check: TargetCheck, bound: object) -> Verdict:
-    value, interval = _shown(check)
-    values = {
-        "over": msg("{value} ({interval})", value=value, interval=interval),
-        "limit": bound,
-        "allowed": percent(check.allowed),
-    }
+    values = {"over": _shown(check), "limit": bound, "allowed": percent(check.allowed)}
     fact = (
         msg("{over} of requests failed or took over {limit}, and the target allows {allowed}.", **values)
         if check.failed
@@ -147,10 +134,5 @@ def _counts(check: TargetCheck, *, recorded: bool) -> Grid:
         (msg("Too slow"), check.slow),
         *([(msg("Failures"), check.failed)] if recorded else []),
     ]
-    columns = {
-        "kind": Column(msg("Outcome")),
-        "n": Column(msg("Requests")),
-        "share": Column(msg("Share"), ".2%"),
-    }
-    rows = [(label, n, n / check.n) for label, n in counts]
-    return Grid(msg("Requests by outcome"), pd.DataFrame(rows, columns=list(columns)), columns)
+    headings = msg("Outcome"), msg("Requests"), Column(msg("Share"), ".2%")
+    return Grid.of(msg("Requests by outcome"), headings, [(label, n, n / check.n) for label, n in counts])

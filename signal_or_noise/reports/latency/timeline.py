@@ -7,9 +7,9 @@ from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, 
 from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.verdicts import moved
-from signal_or_noise.reports.latency.wording import percent, percentile_name, titled
+from signal_or_noise.reports.latency.wording import percentile_name, titled
+from signal_or_noise.reports.numbers import percent
 from stats_core import latency
-from stats_core.latency.sample import KEY_PERCENTILES
 from stats_core.messages import Message, msg
 
 
@@ -17,18 +17,6 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     """The verdict is about the run without its warm-up. The chart still shows what was left out."""
     found = source.analyse(latency.over_time, options, rule=options.rule)
     whole = source.analyse(latency.over_time, Options(), rule=options.rule)
-    windows = whole.windows
-    across = _across(whole)
-    lines = {f"p{p}": windows[f"p{p}"] for p in KEY_PERCENTILES}
-    middles = (windows["start"] + windows["end"]) / 2
-    columns = {
-        "start": Column(across, ",.10g"),
-        "requests": Column(msg("Requests")),
-        "failed": Column(msg("Failures")),
-        **{f"p{p}": Column(titled(percentile_name(p), whole.unit)) for p in KEY_PERCENTILES},
-    }
-    times = {f"p{p}": wording.supported(windows[f"p{p}"], each) for p, each in whole.intervals.items()}
-    left_out = options.warmup if whole.by_clock else options.skip
     return source.report(
         options,
         {},
@@ -36,27 +24,9 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
         verdict=_verdict(found, options),
         blocks=[
             *source.notes(options, warmup=False),
-            Chart(
-                msg("Percentiles over time"),
-                partial(
-                    charts.windows_plot,
-                    middles,
-                    lines,
-                    across,
-                    wording.time_axis(whole.unit),
-                    log=log,
-                    left_out=left_out,
-                ),
-                msg(
-                    "Each point comes from about {n} requests, so p99 jumps about by chance alone.",
-                    n=wording.roughly(round(windows["requests"].mean())),
-                ),
-            ),
+            _percentiles_chart(whole, options.warmup if whole.by_clock else options.skip, log),
             traffic_chart(whole),
-            Folded(
-                msg("Every window"),
-                [Grid(msg("Every window"), windows.assign(**times), columns, sortable=True)],
-            ),
+            Folded(msg("Every window"), [_table(whole)]),
         ],
         method=[
             msg(
@@ -69,6 +39,26 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
         ],
         result=found,
     )
+
+
+def _percentiles_chart(run: latency.Timeline, left_out: float, log: bool) -> Chart:
+    windows, axis = run.windows, wording.time_axis(run.unit)
+    middles = (windows["start"] + windows["end"]) / 2
+    draw = partial(charts.windows_plot, middles, windows, _across(run), axis, log=log, left_out=left_out)
+    caption = msg(
+        "Each point comes from about {n} requests, so p99 jumps about by chance alone.",
+        n=wording.roughly(round(windows["requests"].mean())),
+    )
+    return Chart(msg("Percentiles over time"), draw, caption)
+
+
+def _table(run: latency.Timeline) -> Grid:
+    headings: list[Column | Message] = [Column(_across(run), ",.10g"), msg("Requests"), msg("Failures")]
+    cells = [run.windows[name].tolist() for name in ("start", "requests", "failed")]
+    for p, intervals in run.intervals.items():
+        headings.append(titled(percentile_name(p), run.unit))
+        cells.append(wording.supported(run.windows[f"p{p}"], intervals))
+    return Grid.of(msg("Every window"), headings, zip(*cells, strict=True), sortable=True)
 
 
 def traffic_chart(run: latency.Timeline) -> Chart:

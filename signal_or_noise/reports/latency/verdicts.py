@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.reports.latency import failures, wording
-from signal_or_noise.reports.latency.wording import percent, percentile_name, timed
-from signal_or_noise.reports.numbers import rounded, with_interval
+from signal_or_noise.reports.latency.wording import percentile_name, timed
+from signal_or_noise.reports.numbers import percent, rounded, with_interval
 from stats_core.latency import BeforeAfter, Change, Changes
 from stats_core.latency import Verdict as Found
 from stats_core.messages import Message, Number, msg, sentences
@@ -20,7 +20,7 @@ def moved(found: BeforeAfter, changes: Changes, p: float) -> Message:
         p=percentile_name(p),
         before=timed(before, found.unit),
         after=timed(after, found.unit),
-        change=relative_change(change) or wording.span(change.difference, found.unit),
+        change=relative_change(change) or wording.timed_interval(change.difference, found.unit),
     )
 
 

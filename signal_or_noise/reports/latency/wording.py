@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from signal_or_noise.reports.blocks import KeyFigure
-from signal_or_noise.reports.numbers import between, rounded
+from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
 from stats_core import Estimate
 from stats_core.latency.roles import UNITS
 from stats_core.messages import Message, Number, msg
-
-NOTABLE_ERROR_RATE = 0.01
 
 TITLE = msg("Latency distribution")
 RULES = {"k6": msg("k6 (linear)"), "jmeter": msg("JMeter (n + 1)"), "nearest": msg("Nearest rank")}
@@ -43,9 +41,9 @@ def percentile_name(p: float) -> Message:
     return msg("p{p}", p=Number(p, "g"))
 
 
-def span(estimate: Estimate, unit: str | None) -> Message:
+def timed_interval(estimate: Estimate, unit: str | None) -> Message:
     """Such as "232 ms (208 to 274)"."""
-    return msg("{value} ({interval})", value=timed(rounded(estimate).value, unit), interval=between(estimate))
+    return with_interval(estimate, unit=lambda value: timed(value, unit))
 
 
 def percentile_figure(label: Message, estimate: Estimate, unit: str | None) -> KeyFigure:
@@ -65,13 +63,8 @@ def exact(value: float | None) -> Number | None:
     return None if value is None else Number(value, ",.0f" if abs(value) >= 1e5 else ",.6g")
 
 
-def percent(share: float) -> Message:
-    """A setting such as 0.1% or 99.9%, with no more digits than it has."""
-    return msg("{p}%", p=Number(share * 100, ".8g"))
-
-
 def rate(share: float) -> Message:
-    return msg("{p}%", p=Number(share * 100, ".3g" if share >= 1e-6 else ".6f" if share else ".0f"))
+    return percent(share, 3)
 
 
 def roughly(count: int) -> int:

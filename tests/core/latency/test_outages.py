@@ -77,3 +77,13 @@ def test_it_is_never_the_same_while_failures_may_have_risen():
     found = latency.compare(run(0), run(1, (AT % 4000 > 3930) & (AT > 4000)), margin=0.2)
     assert (found.speed, found.verdict, found.failures_unclear) == ("same", "unclear", True)
     assert latency.compare(run(0), run(1), margin=0.2).verdict == "same"
+
+
+def test_a_few_bursts_against_none_may_be_luck_but_scattered_failures_are_not():
+    def failing(bad):
+        return run(1, bad, rate=0).take(slice(2000))
+
+    spared, sizes = failing(False), {300: 25, 800: 15, 1300: 20}
+    bursts = failing(np.any([(start <= AT) & (start + n > AT) for start, n in sizes.items()], axis=0))
+    assert latency.compare(spared, bursts).failures_unclear
+    assert latency.compare(spared, failing(AT % 27 == 0)).verdict == "failing"

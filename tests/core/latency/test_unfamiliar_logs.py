@@ -187,3 +187,15 @@ def test_error_messages_show_which_status_is_a_failure(success, failed):
 def test_a_clean_run_takes_its_success_code_from_the_other_runs():
     columns = {"latency_ms": TIMES, "status": (np.arange(100) > 94) * 14, "run": np.arange(100) // 50}
     assert [run.failed for run in latency.runs_from_table(table(columns), "run")] == [0, 5]
+
+
+def test_paths_are_the_endpoints_whatever_their_column_is_called():
+    columns = {"latency_ms": TIMES, "method": np.where(BAD, "PUT", "GET"), "asked": ["/a", "/b"] * 50}
+    assert list(read(columns).groups) == ["/a", "/b"]
+
+
+def test_the_time_of_a_request_is_its_start_at_the_finest_resolution():
+    sent = 1.7e12 + np.random.default_rng(1).permutation(100)
+    assert read({"out_time": sent + TIMES, "in_time": sent, "latency_ms": TIMES}).layout.time == "in_time"
+    moments = pd.date_range("2025-01-13 23:59", periods=100, freq="s")
+    assert read({"day": moments.date, "at": moments, "latency_ms": TIMES}).layout.time == "at"

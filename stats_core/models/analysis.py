@@ -171,15 +171,14 @@ def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Lea
     which, labels = pd.factorize(wide.index.droplevel(list[Any](keys[len(layout.keys) :])))
     counts = np.bincount(which)
     columns = {name: wide[name].to_numpy() for name in board.ranking}
-    df, alpha = np.maximum(counts - 1, 1), 1 - board.confidence
+    df, alpha, size = np.maximum(counts - 1, 1), 1 - board.confidence, np.abs(wide.to_numpy()).max(initial=1e-300)
     reach = -special.stdtrit(df, tail(board.confidence))
     factor = means.variance_factor(
         counts, folds, Method.CORRECTED_T if layout.published else Method.CAUTIOUS_T
     )
 
     def tests(a: str, b: str) -> dict[str, Floats]:
-        size = means.size_of(columns[a], columns[b])
-        gaps = means.paired_gaps(columns[a], columns[b], size)
+        gaps = means.paired_gaps(columns[a], columns[b]) / size
         gap = np.bincount(which, gaps) / counts
         deviation = np.sqrt(np.bincount(which, (gaps - gap[which]) ** 2) / df)
         deviation[deviation <= means.NOISE] = np.nan

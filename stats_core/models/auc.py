@@ -27,7 +27,7 @@ SMALLEST_PROBABILITY = 1e-15
 class _Placed(NamedTuple):
     """For each example, twice the number of the other class below it. A tie counts as half."""
 
-    by_class: tuple[Codes, Codes]  # the positives, then the negatives
+    by_class: list[Codes]  # the positives, then the negatives
     curve: pd.DataFrame
 
 
@@ -52,8 +52,8 @@ def _by_auc(positive: NDArray[np.bool_], columns: dict[str, Floats], confidence:
             return replace(without_spread(gap, min(m, n), Method.DELONG), difference=Estimate(gap, -1, 1))
         # The normal curve, as in pROC, is too hopeful when the variance rests on a small class.
         df = welch(parts[0], m - 1, parts[1], n - 1)[1] if min(m, n) < SMALL_CLASS else math.inf
-        unpaired = variances[a] + variances[b], math.inf
-        return tested(gap, (sum(parts), df), unpaired, Method.DELONG, confidence, reach=1)
+        unpaired = math.sqrt(variances[a] + variances[b]), math.inf
+        return tested(gap, (math.sqrt(sum(parts)), df), unpaired, Method.DELONG, confidence, reach=1)
 
     estimates = {name: _interval(area, variances[name], m, n, confidence) for name, area in areas.items()}
     board = rank(estimates, test, design=Design.SCORES, metric="auc", n=m + n, confidence=confidence, span=1)
@@ -97,20 +97,19 @@ def _checked(
 
 
 def _place(positive: NDArray[np.bool_], scores: Floats) -> _Placed:
-    """One sort gives every placement and the ROC curve (Sun and Xu)."""
-    order = np.argsort(scores)
-    ordered, is_positive = scores[order], positive[order]
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    running = np.concatenate([[0], np.cumsum(is_positive)])[edges]
-    below = running, edges - running  # of each class, below each edge between different scores
-    ones, zeros = (np.repeat(each[1:] + each[:-1], np.diff(edges)) for each in below)
-    places = np.empty(len(scores), np.int32)
-    places[order] = np.where(is_positive, zeros, ones)
+    """Sorting each class gives every placement, and the ROC curve."""
+    classes = scores.compress(positive), scores.compress(~positive)
+    ordered = [np.sort(each) for each in classes]
+    ones, zeros = ordered
+    below = np.stack([zeros.searchsorted(ones, "left"), zeros.searchsorted(ones, "right")])
+    places = [np.empty(len(each), np.int32) for each in classes]
+    places[0][np.argsort(classes[0])] = below.sum(axis=0)
+    places[1][np.argsort(classes[1])] = np.bincount(below.ravel(), minlength=len(zeros) + 1)[:-1].cumsum()
     # Even steps along each axis, so that a rare class keeps its corners.
-    corners = np.union1d(*(np.searchsorted(each, np.linspace(0, each[-1], CURVE_POINTS)) for each in below))
-    true, false = (1 - each[corners[::-1]] / each[-1] for each in below)
-    curve = pd.DataFrame({"false": false, "true": true})
-    return _Placed((places.compress(positive), places.compress(~positive)), curve)
+    steps = (each[np.linspace(0, len(each) - 1, CURVE_POINTS).astype(int)] for each in ordered)
+    thresholds = np.append(np.union1d(*steps), np.inf)[::-1]
+    true, false = (1 - each.searchsorted(thresholds) / len(each) for each in ordered)
+    return _Placed(places, pd.DataFrame({"false": false, "true": true}))
 
 
 def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:

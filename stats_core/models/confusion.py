@@ -28,12 +28,12 @@ def compare_tables(
 ) -> dict[str, Leaderboard]:
     """A leaderboard for each of `COUNT_METRICS`. `sizes` counts the examples of each class."""
     seed, size = int(generator(rng).integers(2**63)), len(sizes)
-    imagined = _two_imagined(size, RESAMPLES if size <= FEW_CLASSES else RESAMPLES // 5, generator(seed + 1))
+    added = _pseudo_observations(size, RESAMPLES if size <= FEW_CLASSES else RESAMPLES // 5, generator(seed + 1))
 
     @cache
     def resampled(*names: str) -> dict[str, tuple[Floats, Floats]]:
         table = joint_table([truth, *(predicted[name] for name in names)], size)
-        values, draws = _resample(*table, imagined[: 1 + 2 * len(names)], sizes, positive, generator(seed))
+        values, draws = _resample(*table, added[: 1 + 2 * len(names)], sizes, positive, generator(seed))
         return {name: (values[:, at], draws[:, at]) for at, name in enumerate(names)}
 
     def scores(name: str) -> list[Estimate]:
@@ -53,8 +53,8 @@ def compare_tables(
         (values_a, draws_a), (values_b, draws_b) = (resampled(*sorted((a, b)))[name] for name in (a, b))
         return tested(
             float(values_a[at] - values_b[at]),
-            (np.var(draws_a[at] - draws_b[at]), math.inf),
-            (draws_a[at].var() + draws_b[at].var(), math.inf),
+            (float(np.std(draws_a[at] - draws_b[at])), math.inf),
+            (math.hypot(draws_a[at].std(), draws_b[at].std()), math.inf),
             Method.BOOTSTRAP,
             confidence,
             reach=2 if COUNT_METRICS[at] == "mcc" else 1,
@@ -93,7 +93,7 @@ def joint_table(columns: Sequence[Codes], size: int) -> tuple[tuple[Codes, ...],
 def _resample(
     cells: Sequence[Codes],
     counts: Codes,
-    imagined: Floats,
+    added: Floats,
     sizes: Codes,
     positive: int | None,
     rng: np.random.Generator,
@@ -101,7 +101,7 @@ def _resample(
     """The observed values by metric and model, and their resamples along a third axis."""
     from scipy.sparse import csc_array
 
-    (actual, *guesses), size, times = cells, len(sizes), imagined.shape[2]
+    (actual, *guesses), size, times = cells, len(sizes), added.shape[2]
     order, lone = np.argsort(counts > 1, kind="stable"), np.count_nonzero(counts == 1)
     counts = counts[order]
     # A cell's weight goes to its true class and, for each model, to the class it was put in, rightly or not.
@@ -118,7 +118,7 @@ def _resample(
         rng.standard_exponential(out=weights[:lone])  # the gamma of shape 1, and far quicker to draw
         rng.standard_gamma(counts[lone:, None], out=weights[lone:])
         totals = (adding @ weights).reshape(shape)
-        totals += imagined[..., start : start + step]
+        totals += added[..., start : start + step]
         draws.append(_metrics(totals, positive))
         summed += totals.sum(axis=2, keepdims=True)
     found = np.concatenate(draws, axis=2)
@@ -127,7 +127,7 @@ def _resample(
     return _metrics((adding @ counts).reshape(shape), positive)[..., 0], found
 
 
-def _two_imagined(size: int, times: int, rng: np.random.Generator) -> Floats:
+def _pseudo_observations(size: int, times: int, rng: np.random.Generator) -> Floats:
     """The totals of two examples, each right by the toss of a coin: an empty cell is not impossible."""
     totals = np.zeros((5, size + 1, times))
     draws, first = np.arange(times), rng.integers(size, size=times)

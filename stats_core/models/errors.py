@@ -29,9 +29,7 @@ def compare_errors(
     `clusters` labels rows that belong together. For forecasts give the times: errors linger from day to day.
     """
     truth, columns = numeric_columns(y_true, predictions)
-    misses = {name: each - truth for name, each in columns.items()}
-    for each in misses.values():
-        np.abs(each, out=each)
+    misses = {name: abs(each - truth) for name, each in columns.items()}
     rows, groups = (means.INDEPENDENT, None) if clusters is None else clustered(clusters, len(truth))
     boards = {name: compare_losses(misses, Design.ERRORS, name, confidence, rows) for name in ("mae", "rmse")}
     return replace(with_others(boards, metric), clusters=groups)
@@ -58,7 +56,7 @@ def compare_losses(
     """Compare mean losses, which are never negative. "rmse" squares them first and takes the root last."""
     root = metric == "rmse"
     if root:
-        size = means.size_of(*losses.values())
+        size = float(max(each.max() for each in losses.values())) or 1.0  # keeps the squares in range
         losses = {name: (each / size) ** 2 for name, each in losses.items()}
     samples = {name: means.Sample(each, rows) for name, each in losses.items()}
 

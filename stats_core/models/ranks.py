@@ -56,12 +56,9 @@ def wilcoxon(a: Sample, b: Sample, confidence: float) -> ModelComparison:
         return replace(without_spread(usual.difference.value, a.n, Method.WILCOXON), **counts)
     averages = np.sort(np.add.outer(test.gaps, test.gaps)[np.tri(len(test.gaps), dtype=bool)]) / 2
     averages[np.abs(averages) < 10.0**-DIGITS * np.abs(test.gaps).min()] = 0
-    middle, cut = (
-        (averages[len(averages) // 2] + averages[(len(averages) - 1) // 2]) / 2,
-        test.cut(confidence),
-    )
+    cut = test.cut(confidence)
     ends = (averages[cut], averages[-1 - cut]) if cut >= 0 else (-math.inf, math.inf)
-    gap = Estimate(float(middle), *map(float, ends)).scaled(max(a.size, b.size))
+    gap = Estimate(float(np.median(averages)), *map(float, ends))
     error = (gap.high - gap.low) / (2 * critical_value(confidence)) if cut >= 0 else usual.standard_error
     found = ModelComparison(gap, test.p_value(), Method.WILCOXON, standard_error=error, **counts)
     return found if usual.constant else replace(found, naive=usual.difference, naive_p_value=usual.p_value)
@@ -75,7 +72,7 @@ class _SignedRanks:
     """Like SciPy's, the test is exact for up to 13 rows, or up to 50 if nothing ties, and normal beyond."""
 
     def __init__(self, a: Sample, b: Sample) -> None:
-        gaps = paired_gaps(a.values, b.values, max(a.size, b.size))
+        gaps = paired_gaps(a.values, b.values)
         self.gaps = gaps[gaps != 0]
         ranks = _midranks(np.abs(self.gaps))
         self.centre, self.spread = ranks.sum() / 2, math.sqrt(ranks @ ranks) / 2

@@ -9,22 +9,22 @@ import pandas as pd
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, Style, faded
+from signal_or_noise.figures.traces import HOVER, dots, line
 from stats_core.inference import Floats
 from stats_core.messages import msg
 
-ONLY_X = "%{x:,.4~r}<extra></extra>"
+ONLY_X = {"hoverinfo": "x", "hovertemplate": "%{x:,.4~r}<extra></extra>"}
 
 
 def dotted_forest(
-    rows: Sequence[Row], dots: Mapping[int, Floats], axis: object, style: Style, **options: Any
+    rows: Sequence[Row], scores: Mapping[int, Floats], axis: object, style: Style, **options: Any
 ) -> Figure:
     """Intervals, with the values behind some of the rows scattered around them."""
     figure = forest(rows, axis, style, **options)
     low, high = figure.layout["xaxis"]["range"]
-    for at, values in dots.items():
+    for at, values in scores.items():
         jitter = (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.6
-        marker = {"color": faded(rows[at].colour, 0.5), "size": style.size(7)}
-        figure.add("scatter", x=values, y=at + jitter, mode="markers", marker=marker, hovertemplate=ONLY_X)
+        figure.data.append(dots(style, values, at + jitter, faded(rows[at].colour, 0.5)) | ONLY_X)
         pad = np.ptp(values) * 0.04
         low, high = min(low, values.min() - pad), max(high, values.max() + pad)
     figure.layout["xaxis"]["range"] = [low, high]
@@ -59,54 +59,37 @@ def critical_difference(
 
     def lines(paths: Sequence[Sequence[tuple[float, float]]], colour: str, width: float) -> None:
         x, y = ([each for path in paths for each in (*(point[at] for point in path), None)] for at in (0, 1))
-        figure.add("scatter", x=x, y=y, mode="lines", line=style.line(colour, width), hoverinfo="skip")
+        figure.data.append(line(style, x, y, colour, width=width))
 
     lines([[(0, at), (rank, at), (rank, top + 0.6)] for at, rank in enumerate(ranks)], faded(GREY, 0.6), 1)
     lines([[(1, top), (1 + ruler, top)]], GREY, 3)
     levels = {-0.6 - 0.4 * at: ends for at, ends in enumerate(cliques)}
     lines([[(ranks[a] - 0.03, y), (ranks[b] + 0.03, y)] for y, (a, b) in levels.items()], ORANGE, 5)
-    marker = {"color": BLUE, "size": style.size(11)}
-    figure.add(
-        "scatter",
-        x=list(ranks),
-        y=list(range(len(ranks))),
-        mode="markers",
-        marker=marker,
-        hovertemplate=ONLY_X,
-    )
+    figure.data.append(dots(style, list(ranks), list(range(len(ranks))), BLUE, size=11) | ONLY_X)
     return figure
 
 
 def roc_curves(curves: Sequence[tuple[object, pd.DataFrame]], style: Style) -> Figure:
-    figure = _shares(
-        msg("Negatives wrongly flagged"), msg("Positives found"), style, height=420, showlegend=True
-    )
+    figure = _shares(msg("False positive rate"), msg("True positive rate (recall)"), style, height=420)
     figure.add_shape("line", x0=0, y0=0, x1=1, y1=1, line=style.line(GREY, 1, "dot"))
     dashes = ("solid", "dash", "dot", "dashdot") * 2
     for (label, curve), colour, dash in zip(curves, PALETTE, dashes, strict=False):
-        line = style.line(colour, 2.5, dash)
-        figure.add(
-            "scatter", x=curve["false"], y=curve["true"], mode="lines", name=style.say(label), line=line
-        )
+        figure.data.append(line(style, curve["false"], curve["true"], colour, label, dash=dash) | HOVER)
     return figure
 
 
 def coverage(table: pd.DataFrame, promised: float, style: Style) -> Figure:
     figure = _shares(msg("The model’s true accuracy"), msg("Intervals that hold it"), style)
     figure.layout["yaxis"]["range"] = [0, 1.02]
-    methods = {
-        "ours": (msg("This app"), BLUE, "solid"),
-        "percentile": (msg("Percentile bootstrap"), ORANGE, "dash"),
-    }
-    for column, (name, colour, dash) in methods.items():
-        line = style.line(colour, 2.5, dash)
-        figure.add("scatter", x=table.index, y=table[column], mode="lines", name=style.say(name), line=line)
-    figure.add_shape(
-        "line", xref="paper", x0=0, x1=1, y0=promised, y1=promised, line=style.line(GREY, 1, "dot")
-    )
+    figure.data += [
+        line(style, table.index, table["ours"], BLUE, msg("This app")) | HOVER,
+        line(style, table.index, table["percentile"], ORANGE, msg("Percentile bootstrap"), dash="dash")
+        | HOVER,
+    ]
+    figure.add_rule(style.line(GREY, 1, "dot"), y=promised)
     return figure
 
 
 def _shares(x: object, y: object, style: Style, **layout: Any) -> Figure:
     across, up = (style.axis(title, tickformat=".0%") for title in (x, y))
-    return style.figure(None, None, xaxis=across, yaxis=up, hoverlabel={"namelength": -1}, **layout)
+    return style.figure(None, None, xaxis=across, yaxis=up, showlegend=True, **layout)

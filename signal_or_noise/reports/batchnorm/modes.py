@@ -1,6 +1,7 @@
 """Train mode against eval mode, with LayerNorm as the contrast."""
 
 from functools import partial
+from typing import Any
 
 from signal_or_noise.datasets import call
 from signal_or_noise.figures import batchnorm as figures
@@ -30,27 +31,22 @@ def running(batch_size: int, momentum: float, seed: int) -> Report:
         )
         for each, steps, jitter in result.summary.itertuples()
     }
+    answer = plural(
+        "With momentum {momentum}, the running statistics take {n} step to settle.",
+        "With momentum {momentum}, the running statistics take {n} steps to settle.",
+        n=int(result.summary["steps"][momentum]),
+        momentum=momentum,
+    )
+    detail = msg("Eval mode relies on them. More momentum settles sooner but jitters more.")
+    caption = msg(
+        "In torch, momentum weighs the new batch. In Keras it weighs the old value, so 0.99 there is "
+        "0.01 here."
+    )
+    draw = partial(figures.running, result, Slider("momentum", readings, momentum))
     return Report(
         title=msg("Running statistics"),
-        verdict=Verdict(
-            plural(
-                "With momentum {momentum}, the running statistics take {n} step to settle.",
-                "With momentum {momentum}, the running statistics take {n} steps to settle.",
-                n=int(result.summary["steps"][momentum]),
-                momentum=momentum,
-            ),
-            detail=msg("Eval mode relies on them. More momentum settles sooner but jitters more."),
-        ),
-        blocks=[
-            Chart(
-                msg("Drag the momentum"),
-                partial(figures.running, result, Slider("momentum", readings, momentum)),
-                msg(
-                    "In torch, momentum weighs the new batch. In Keras it "
-                    "weighs the old value, so 0.99 there is 0.01 here."
-                ),
-            )
-        ],
+        verdict=Verdict(answer, detail=detail),
+        blocks=[Chart(msg("Drag the momentum"), draw, caption)],
         method=[
             SIMULATED,
             msg(
@@ -66,109 +62,85 @@ def running(batch_size: int, momentum: float, seed: int) -> Report:
 
 def forgotten(size: int, seed: int) -> Report:
     result = batchnorm.forgotten_eval(rng=seed)
-    ends = result.summary.loc[size]
+    low, high = result.summary.loc[size].tolist()
     answer = msg(
         "Forget eval(), and one input gives anything from {low:.2f} to {high:.2f} in batches of {size}.",
-        low=ends["train_min"],
-        high=ends["train_max"],
+        low=low,
+        high=high,
         size=size,
     )
     detail = msg(
         "Its output depends on the others in its batch. In eval mode it is always {right:.2f}.",
         right=result.eval[0, 0],
     )
+    caption = msg("LayerNorm never looks at the rest of the batch, so its output is steady too.")
+    leak = msg(
+        "Train mode also keeps updating the running statistics, even "
+        "under torch.no_grad(), so test data leaks into the model."
+    )
+    chart = _by_size(result, size, msg("The same input in 60 batches"), caption, scattered=True)
     return Report(
         title=msg("A forgotten eval()"),
         verdict=Verdict(answer, "caution", detail) if size > 1 else Verdict(BATCH_OF_ONE, "caution"),
-        blocks=[
-            _by_size(
-                result,
-                size,
-                msg("The same input in 60 batches"),
-                msg("LayerNorm never looks at the rest of the batch, so its output is steady too."),
-                scattered=True,
-            ),
-            Note(
-                msg(
-                    "Train mode also keeps updating the running statistics, even "
-                    "under torch.no_grad(), so test data leaks into the model."
-                )
-            ),
-        ],
-        method=[SIMULATED, THREE_LAYERS],
-        settings=[(msg("Batch size"), size), (msg("Random seed"), seed)],
-        result=result,
-        snippet=snippet(result=call("batchnorm.forgotten_eval", rng=seed)),
+        blocks=[chart, Note(leak)],
+        **_scene("forgotten_eval", result, (msg("Batch size"), size), seed),
     )
 
 
 def tiny(size: int, seed: int) -> Report:
     result = batchnorm.tiny_batches(rng=seed)
-    low, high = result.summary.loc[size, ["train_min", "train_max"]]
+    low, high = result.summary.loc[size].tolist()
     here = msg(
         "In a batch of {size}, train mode gives {low:.2f} to {high:.2f}.", size=size, low=low, high=high
     )
     pairs = msg("A batch of two gives only about −1 or +1: it keeps which is larger, and no more.")
+    answer, detail = (here, sentences(pairs, BATCH_OF_ONE)) if size > 1 else (BATCH_OF_ONE, pairs)
+    caption = msg(
+        "The rest of the batch stays fixed. Eval mode and LayerNorm are the same at every batch size."
+    )
     return Report(
         title=msg("Batches of one and two"),
-        verdict=Verdict(here, detail=sentences(pairs, BATCH_OF_ONE))
-        if size > 1
-        else Verdict(BATCH_OF_ONE, detail=pairs),
-        blocks=[
-            _by_size(
-                result,
-                size,
-                msg("One example’s input"),
-                msg(
-                    "The rest of the batch stays fixed. Eval mode "
-                    "and LayerNorm are the same at every batch size."
-                ),
-                scattered=False,
-            )
-        ],
-        method=[SIMULATED, THREE_LAYERS],
-        settings=[(msg("Batch size"), size), (msg("Random seed"), seed)],
-        result=result,
-        snippet=snippet(result=call("batchnorm.tiny_batches", rng=seed)),
+        verdict=Verdict(answer, detail=detail),
+        blocks=[_by_size(result, size, msg("One example’s input"), caption, scattered=False)],
+        **_scene("tiny_batches", result, (msg("Batch size"), size), seed),
     )
 
 
 def shifted(shift: float, seed: int) -> Report:
     result = batchnorm.shifted_data(rng=seed)
-    means = result.summary
     readings = {
         each: (
             msg("Shift {shift:+.1f} standard deviations", shift=each),
             msg("mean output: train {train:.2f}, eval {eval:.2f}", train=train, eval=evaluated),
         )
-        for each, train, evaluated, _ in means.itertuples()
+        for each, train, evaluated, _ in result.summary.itertuples()
     }
+    answer = msg(
+        "Shift the inputs by {shift:+.1f} standard deviations, and eval mode’s mean output is {mean:.2f}.",
+        shift=shift,
+        mean=result.summary["eval"][shift],
+    )
+    why = msg(
+        "Its running statistics describe the old data. Train mode centres each batch, and hides the shift."
+    )
+    caption = msg("LayerNorm stays put only because every feature shifts alike here.")
+    draw = partial(figures.shifted, result, Slider("shift", readings, shift))
     return Report(
         title=msg("Shifted data"),
-        verdict=Verdict(
-            msg(
-                "Shift the inputs by {shift:+.1f} standard deviations, "
-                "and eval mode’s mean output is {mean:.2f}.",
-                shift=shift,
-                mean=means["eval"][shift],
-            ),
-            detail=msg(
-                "Its running statistics describe the old data. Train "
-                "mode centres each batch, and hides the shift."
-            ),
-        ),
-        blocks=[
-            Chart(
-                msg("Drag the shift"),
-                partial(figures.shifted, result, Slider("shift", readings, shift)),
-                msg("LayerNorm stays put only because every feature shifts alike here."),
-            )
-        ],
-        method=[SIMULATED, THREE_LAYERS],
-        settings=[(msg("Shift"), shift), (msg("Random seed"), seed)],
-        result=result,
-        snippet=snippet(result=call("batchnorm.shifted_data", rng=seed)),
+        verdict=Verdict(answer, detail=why),
+        blocks=[Chart(msg("Drag the shift"), draw, caption)],
+        **_scene("shifted_data", result, (msg("Shift"), shift), seed),
     )
+
+
+def _scene(function: str, result: Outputs, setting: tuple[Message, float], seed: int) -> dict[str, Any]:
+    """The parts that the reports on the three layers share."""
+    return {
+        "method": [SIMULATED, THREE_LAYERS],
+        "settings": [setting, (msg("Random seed"), seed)],
+        "result": result,
+        "snippet": snippet(result=call(f"batchnorm.{function}", rng=seed)),
+    }
 
 
 def _by_size(result: Outputs, size: int, across: Message, caption: Message, *, scattered: bool) -> Chart:
@@ -179,13 +151,8 @@ def _by_size(result: Outputs, size: int, across: Message, caption: Message, *, s
             if each > 1
             else msg("train mode refuses: no spread to divide by"),
         )
-        for each, low, high in result.summary[["train_min", "train_max"]].itertuples()
+        for each, low, high in result.summary.itertuples()
     }
-    draw = partial(
-        figures.outputs,
-        result,
-        across,
-        scattered,
-        Slider("size" if scattered else "tiny_size", readings, size),
-    )
+    slider = Slider("size" if scattered else "tiny_size", readings, size)
+    draw = partial(figures.outputs, result, across, scattered, slider)
     return Chart(msg("Drag the batch size"), draw, caption)

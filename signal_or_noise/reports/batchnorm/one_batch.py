@@ -3,8 +3,6 @@
 import math
 from functools import partial
 
-import pandas as pd
-
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.figures import batchnorm as figures
 from signal_or_noise.figures.dragging import Slider
@@ -46,7 +44,7 @@ def one_batch(
 ) -> Report:
     batch = batchnorm.first_batch(data.frame, rows)
     result = batchnorm.normalize(batch, gamma=gamma, beta=beta)
-    first = str(batch.columns[0])
+    names = list(batch.columns)
     readings = {
         "input": (msg("1. The batch as it comes"), msg("each feature has its own mean and spread")),
         "centre": (msg("2. Centre"), msg("subtract each feature’s mean")),
@@ -62,25 +60,23 @@ def one_batch(
         right=result.output[0, 0],
     )
     notes = [Note(mistake, "caution")] if abs(result.mistaken[0, 0] - result.output[0, 0]) > 2e-4 else []
+    agreement = msg(
+        "On this {shape} batch, torch and the arithmetic by hand agree to {n} decimals.",
+        shape=shape,
+        n=max(math.floor(-math.log10(2 * max(result.largest_gap, 1e-16))), 0),
+    )
     return Report(
         title=msg("One batch, step by step"),
-        verdict=Verdict(
-            _headline(stage, gamma, beta),
-            detail=msg(
-                "On this {shape} batch, torch and the arithmetic by hand agree to {n} decimals.",
-                shape=shape,
-                n=_decimals(result.largest_gap),
-            ),
-        ),
+        verdict=Verdict(_headline(stage, gamma, beta), detail=agreement),
         blocks=[
             Chart(
                 msg("Drag through the steps"),
-                partial(figures.steps, result, list(batch.columns), Slider("step", readings, stage)),
+                partial(figures.steps, result, names, Slider("step", readings, stage)),
                 msg("Each dot is one row of the batch. Up to five features are drawn."),
             ),
-            *_arithmetic(result, first, raw=not data.is_example),
+            *_arithmetic(result, names[0], raw=not data.is_example),
             *notes,
-            Folded(msg("Batch and running statistics"), [_statistics(result, list(batch.columns))]),
+            _statistics(result, names),
         ],
         method=[*METHOD, msg("The batch is the first complete rows of up to 64 columns of measurements.")],
         settings=[(msg("Batch"), shape), (msg("γ (spread)"), gamma), (msg("β (mean)"), beta)],
@@ -111,17 +107,13 @@ def _headline(stage: str, gamma: float, beta: float) -> Message:
     }[stage]
 
 
-def _decimals(gap: float) -> int:
-    return max(math.floor(-math.log10(2 * max(gap, 1e-16))), 0)
-
-
 def _arithmetic(result: Normalized, feature: str, *, raw: bool) -> list[Grid]:
     """Three tables, because a phone has room for three columns of numbers."""
 
     def grid(title: Message, values: dict[Message, Floats], caption: Message | None = None) -> Grid:
-        values = {msg("Input"): result.steps[0], **values}
-        frame = pd.DataFrame({str(heading): column[:ROWS_SHOWN, 0] for heading, column in values.items()})
-        return Grid(title, frame, {str(each): Column(each, ",.4f") for each in values}, caption, raw=raw)
+        columns = [each[:ROWS_SHOWN, 0] for each in (result.steps[0], *values.values())]
+        headings = [Column(each, ",.4f") for each in (msg("Input"), *values)]
+        return Grid.of(title, headings, zip(*columns, strict=True), caption, raw=raw)
 
     by_hand, torch = msg("By hand"), msg("torch’s output")
     return [
@@ -150,12 +142,8 @@ def _arithmetic(result: Normalized, feature: str, *, raw: bool) -> list[Grid]:
     ]
 
 
-def _statistics(result: Normalized, names: list[str]) -> Grid:
-    columns = {
-        "mean": Column(msg("Batch mean")),
-        "variance": Column(msg("Batch variance")),
-        "running_mean": Column(msg("Running mean")),
-        "running_var": Column(msg("Running variance")),
-    }
-    frame = pd.DataFrame({"name": names} | {name: getattr(result, name) for name in columns})
-    return Grid(msg("Batch and running statistics"), frame, {"name": Column(msg("Feature")), **columns})
+def _statistics(result: Normalized, names: list[str]) -> Folded:
+    title = msg("Batch and running statistics")
+    headings = [msg("Batch mean"), msg("Batch variance"), msg("Running mean"), msg("Running variance")]
+    rows = zip(names, result.mean, result.variance, result.running_mean, result.running_var, strict=True)
+    return Folded(title, [Grid.of(title, [msg("Feature"), *headings], rows)])

@@ -45,7 +45,7 @@ def understand(sources: Sequence[Dataset], **given: Any) -> Understanding:
 def report(decision: Decision, words: Words, said: Sequence[Message] = (), **parts: Any) -> Report:
     """The report on a decision. `said` are notes that it need not repeat, and `parts` replace its fields."""
     settings = [
-        (msg("Metric"), msg("{metric}, {direction}", metric=words.metric, direction=words.direction)),
+        (msg("Metric"), words.with_direction(words.metric)),
         (msg("Margin"), words.exact(decision.margin)),
         *parts.pop("settings", ()),
     ]

@@ -1,17 +1,19 @@
 """Depth that only some designs have: other metrics, ROC curves, confusion tables and single data sets."""
 
+import math
 from functools import partial
 
 import pandas as pd
 
 from signal_or_noise.figures.models import roc_curves
-from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, Note
+from signal_or_noise.reports.blocks import Block, Chart, Folded, Grid, Note
 from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.numbers import p_value
 from stats_core import Estimate
 from stats_core.messages import msg
 from stats_core.models import Decision, WithinDatasets
 from stats_core.models.labels import ROWS_SHOWN
+from stats_core.models.results import unbounded
 
 
 def details(decision: Decision, words: Words) -> list[Block]:
@@ -21,68 +23,54 @@ def details(decision: Decision, words: Words) -> list[Block]:
     if board.within and board.within.tested and b:
         blocks += _within(board.within, a, b, words)
     if board.others:
-        blocks.append(
-            _metrics(pair, words) if b is None else Folded(msg("Other metrics"), [_metrics(pair, words)])
-        )
+        metrics = _metrics(pair, words)
+        blocks.append(metrics if b is None else Folded(msg("Other metrics"), [metrics]))
     if board.curves:
         curves = [(words.label(name), board.curves[name]) for name in dict.fromkeys([*pair, *board.ranking])]
         caption = msg(
             "Each curve covers every threshold. Nearer the top left is better, and the diagonal is chance."
         )
-        blocks.append(
-            Folded(msg("ROC curves"), [Chart(msg("ROC curves"), partial(roc_curves, curves), caption)])
-        )
+        title = msg("ROC curves")
+        blocks.append(Folded(title, [Chart(title, partial(roc_curves, curves), caption)]))
     if board.confusion:
-        blocks.append(
-            Folded(
-                msg("Confusion matrices"), [_confusion(board.confusion(name), name, words) for name in pair]
-            )
-        )
+        matrices = [_confusion(board.confusion(name), name, words) for name in pair]
+        blocks.append(Folded(msg("Confusion matrices"), matrices))
     if board.disagreements and b and len(rows := board.disagreements(a, b)):
         blocks.append(Folded(msg("Where the two disagree"), [_disagreements(rows, a, b, words)]))
     return blocks
 
 
 def _metrics(pair: list[str], words: Words) -> Grid:
-    records = []
+    rows = []
     for board in (words.board, *words.board.others.values()):
         each = Words(board, words.titles)
-        record: dict[str, object] = {
-            "metric": msg("{metric}, {direction}", metric=each.metric, direction=each.direction)
-        }
-        record |= {str(at): each.score_with_interval(name) for at, name in enumerate(pair)}
+        row: list[object] = [each.with_direction(each.metric), *map(each.score_with_interval, pair)]
         if len(pair) > 1:
-            comparison = board.pair(*pair)
-            record["gap"] = each.gap_in_words(comparison.supported(board.confidence))
-            record["p"] = p_value(comparison.deciding_p_value)
-        records.append(record)
-    columns = {"metric": Column(msg("Metric"))} | {
-        str(at): Column(words.label(name)) for at, name in enumerate(pair)
-    }
+            gap = board.pair(*pair)
+            row += [each.gap_in_words(gap.supported(board.confidence)), p_value(gap.deciding_p_value)]
+        rows.append(row)
+    headings = [msg("Metric"), *map(words.label, pair)]
     if len(pair) == 1:
-        return Grid(msg("Every metric"), pd.DataFrame(records), columns)
-    columns |= {"gap": Column(msg("Difference")), "p": Column(msg("p-value"))}
+        return Grid.of(msg("Every metric"), headings, rows)
     caption = msg("Choose the metric before you look: among several, one may pass by luck.")
-    return Grid(msg("Every metric"), pd.DataFrame(records), columns, caption)
+    return Grid.of(msg("Every metric"), [*headings, msg("Difference"), msg("p-value")], rows, caption)
 
 
 def _confusion(table: pd.DataFrame, model: str, words: Words) -> Grid:
-    frame = pd.DataFrame(table.to_numpy()).rename(columns=str).assign(truth=list(table.index))
-    predicted = {str(at): Column(label or msg("Anything else")) for at, label in enumerate(table.columns)}
     title = msg("What {model} predicted for each true class", model=words.quoted(model))
-    return Grid(title, frame, {"truth": Column(msg("True class")), **predicted})
+    predicted = [label or msg("Anything else") for label in table.columns]
+    return Grid.of(title, [msg("True class"), *predicted], table.itertuples(name=None))
 
 
-def _row_names(index: pd.Index) -> list[str]:
-    return [" / ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in index]
+def _row_name(label: object) -> str:
+    return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 def _disagreements(rows: pd.DataFrame, a: str, b: str, words: Words) -> Grid:
-    titles = {"truth": Column(msg("True class")), "a": Column(words.label(a)), "b": Column(words.label(b))}
-    return Grid(
+    return Grid.of(
         msg("Examples with different answers"),
-        rows.assign(row=_row_names(rows.index)).reset_index(drop=True),
-        {"row": Column(msg("Example")), **{name: titles[name] for name in rows.columns}},
+        [msg("Example"), *[msg("True class")] * ("truth" in rows), words.label(a), words.label(b)],
+        [(_row_name(label), *cells) for label, *cells in rows.itertuples()],
         msg("These are the first {n}.", n=ROWS_SHOWN) if len(rows) == ROWS_SHOWN else None,
         sortable=True,
         raw=True,
@@ -90,19 +78,14 @@ def _disagreements(rows: pd.DataFrame, a: str, b: str, words: Words) -> Grid:
 
 
 def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]:
-    tests = within.pair(a, b)[["value", "low", "high", "p_value", "naive_p_value"]]
-    records = [
-        (name, words.gap_with_interval(Estimate(value, low, high)), p_value(p), p_value(naive))
-        if p == p
-        else (name, words.gap_with_interval(Estimate(value, -float("inf"), float("inf"))), None, None)
-        for name, (value, low, high, p, naive) in zip(_row_names(tests.index), tests.to_numpy(), strict=True)
+    rows = [
+        (_row_name(name), words.gap_with_interval(unbounded(gap)), None, None)
+        if math.isnan(p)
+        else (_row_name(name), words.gap_with_interval(Estimate(gap, low, high)), p_value(p), p_value(naive))
+        for name, gap, low, high, p, naive in within.pair(a, b).itertuples()
     ]
-    columns = {
-        "name": Column(msg("Data set")),
-        "gap": Column(words.heading(msg("Difference"))),
-        "p": Column(msg("p-value")),
-        "naive": Column(msg("p-value of the naive test")),
-    }
+    difference = words.heading(msg("Difference"))
+    headings = [msg("Data set"), difference, msg("p-value"), msg("p-value of the naive test")]
     text = msg(
         "Testing every pair of models on each data set’s own folds finds {right} differences in {tested} "
         "tests. A plain paired t-test would claim {naive}.",
@@ -115,6 +98,5 @@ def _within(within: WithinDatasets, a: str, b: str, words: Words) -> list[Block]
         "tested. The p-values are not adjusted for the number of data sets.",
         folds=within.folds,
     )
-    title = msg("{a} minus {b}", a=words.quoted(a), b=words.quoted(b))
-    grid = Grid(title, pd.DataFrame(records, columns=list(columns)), columns, caption)
+    grid = Grid.of(words.minus(a, b), headings, rows, caption)
     return [Note(text), Folded(msg("Each data set on its own"), [grid])]

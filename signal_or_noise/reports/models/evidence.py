@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
-
 from signal_or_noise.figures import models as figures
 from signal_or_noise.figures.forest import Row
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE
@@ -11,7 +9,7 @@ from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, N
 from signal_or_noise.reports.models import details
 from signal_or_noise.reports.models.method import NAIVE_TESTS, TESTS
 from signal_or_noise.reports.models.wording import Words
-from signal_or_noise.reports.numbers import p_value
+from signal_or_noise.reports.numbers import p_heading, p_value
 from stats_core import Estimate
 from stats_core.messages import msg, sentences
 from stats_core.models import Decision, Design, Friedman, Method, ModelComparison
@@ -51,10 +49,10 @@ def _gap(decision: Decision, b: str, comparison: ModelComparison, words: Words) 
     caption.append(msg("Test: {test}.", test=TESTS[comparison.method]))
     caption += [msg("Differences inside the grey band are too small to matter.")] * bool(decision.margin)
     caption += [msg("Each dot is one row.")] * (gaps is not None)
-    axis = msg("{metric}, {direction}", metric=words.heading(msg("Difference")), direction=words.direction)
+    axis = words.with_direction(words.heading(msg("Difference")))
     dots = {} if gaps is None else {0: gaps * words.factor}
     return Chart(
-        msg("{a} minus {b}", a=words.quoted(decision.a), b=words.quoted(b)),
+        words.minus(decision.a, b),
         partial(figures.dotted_forest, rows, dots, axis, margin=decision.margin * words.factor),
         sentences(*caption),
     )
@@ -77,8 +75,7 @@ def _leaderboard(words: Words) -> Chart:
             rows.append(Row(words.label(name), score, GREY))
         if board.design == Design.INDEPENDENT and board.values is not None and len(board.values) <= MOST_DOTS:
             dots[at] = board.values[name].dropna().to_numpy() * words.factor
-    metric = msg("{title} (%)", title=words.metric) if words.percent else words.metric
-    axis = msg("{metric}, {direction}", metric=metric, direction=words.direction)
+    axis = words.with_direction(msg("{title} (%)", title=words.metric) if words.percent else words.metric)
     caption = msg("★ is the best, and ≈ is not significantly worse. Bars are 95% confidence intervals.")
     return Chart(
         msg("Leaderboard") if len(rows) > 1 else msg("The score and its interval"),
@@ -121,15 +118,13 @@ def _remarks(comparison: ModelComparison, confidence: float) -> list[Block]:
         )
         notes.append(Note(text, None if agrees else "caution"))
     if comparison.method == Method.TWO_RATES:
-        notes.append(
-            Note(msg("On a shared test set, knowing how often they disagree gives a sharper answer."))
-        )
+        text = msg("On a shared test set, knowing how often they disagree gives a sharper answer.")
+        notes.append(Note(text))
     if not real and 0 not in comparison.difference:
-        many = msg(
-            "Alone, this pair would differ significantly, but not after allowing for the other models."
-        )
         why = (
-            many if p is not None and p < 1 - confidence else msg("The exact test is not quite significant.")
+            msg("Alone, this pair would differ significantly, but not after allowing for the other models.")
+            if p is not None and p < 1 - confidence
+            else msg("The exact test is not quite significant.")
         )
         notes.append(Note(sentences(why, msg("So the interval is extended to zero."))))
     return notes
@@ -139,27 +134,18 @@ def _tests(comparison: ModelComparison, words: Words) -> list[Block]:
     tests = [(TESTS[comparison.method], comparison.difference, comparison.p_value, comparison.p_adjusted)]
     if comparison.naive:
         tests.append((msg("Naive test"), comparison.naive, comparison.naive_p_value, None))
-    frame = pd.DataFrame(
-        [
-            (test, words.gap_with_interval(gap), p_value(p), p_value(adjusted))
-            for test, gap, p, adjusted in tests
-        ],
-        columns=["test", "gap", "p", "adjusted"],
-    )
-    columns = {
-        "test": Column(msg("Test")),
-        "gap": Column(words.heading(msg("Difference"))),
-        "p": Column(msg("p-value")),
-    }
-    if comparison.p_adjusted is not None:
-        columns["adjusted"] = Column(msg("Adjusted p-value"))
+    rows = [(test, words.gap_with_interval(gap), *map(p_value, p)) for test, gap, *p in tests]
+    adjusted = None if comparison.p_adjusted is None else p_heading(True)
+    headings = [msg("Test"), words.heading(msg("Difference")), p_heading(False), adjusted]
     tally = msg(
         "The first model’s score is higher on {above} rows, the same on {level} and lower on {below}.",
         above=comparison.above,
         level=comparison.level,
         below=comparison.below,
     )
-    blocks: list[Block] = [Grid(msg("The pair"), frame, columns, None if comparison.above is None else tally)]
+    blocks: list[Block] = [
+        Grid.of(msg("The pair"), headings, rows, None if comparison.above is None else tally)
+    ]
     if comparison.published_p_value is not None:
         text = msg(
             "Nadeau and Bengio’s published test, which counts repeats as more data, gives p {p}.",
@@ -181,26 +167,22 @@ def _tests(comparison: ModelComparison, words: Words) -> list[Block]:
 
 def _table(words: Words) -> Grid:
     board = words.board
-    records = []
+    rows = []
     for name in board.ranking:
-        record: dict[str, object] = {
-            "model": words.name(name),
-            "score": words.score_with_interval(name),
-            "standing": msg("best"),
-        }
+        standing: list[object] = [None, None, msg("best")]
         if against := board.against_best.get(name):
-            record |= {
-                "gap": words.gap_with_interval(against.supported(board.confidence)),
-                "p": p_value(against.deciding_p_value),
-                "standing": msg("not significantly worse") if name in board.tied_with_best else msg("worse"),
-            }
-        records.append(record | {"rank": board.friedman.mean_ranks[name] if board.friedman else None})
-    columns = {"model": Column(msg("Model")), "score": Column(words.metric)}
-    if board.friedman:
-        columns["rank"] = Column(msg("Mean rank"), ".2f")
-    if board.against_best:
-        columns["gap"] = Column(words.heading(msg("Against the best")))
-    if board.design != Design.SINGLE:
-        title = msg("Adjusted p-value") if len(board.ranking) > 2 else msg("p-value")
-        columns |= {"p": Column(title), "standing": Column(msg("Result"))}
-    return Grid(msg("Ranking"), pd.DataFrame(records), columns)
+            result = msg("not significantly worse") if name in board.tied_with_best else msg("worse")
+            gap = words.gap_with_interval(against.supported(board.confidence))
+            standing = [gap, p_value(against.deciding_p_value), result]
+        rank = board.friedman and board.friedman.mean_ranks[name]
+        rows.append([words.name(name), words.score_with_interval(name), rank, *standing])
+    tested = board.design != Design.SINGLE
+    headings = [
+        msg("Model"),
+        words.metric,
+        Column(msg("Mean rank"), ".2f") if board.friedman else None,
+        words.heading(msg("Against the best")) if board.against_best else None,
+        p_heading(len(board.ranking) > 2) if tested else None,
+        msg("Result") if tested else None,
+    ]
+    return Grid.of(msg("Ranking"), headings, rows)

@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from signal_or_noise.datasets import Dataset, Example, Source, call
-from signal_or_noise.reports.blocks import Block, Column, Folded, Grid, Note, Report
+from signal_or_noise.reports.blocks import Block, Folded, Grid, Note, Report
 from signal_or_noise.reports.models.compare import MARGIN, report
 from signal_or_noise.reports.models.wording import Words
 from signal_or_noise.reports.snippets import snippet
 from stats_core import models
-from stats_core.messages import msg, plural, sentences
+from stats_core.messages import msg, plural, quoted, sentences
 from stats_core.models import Trained
 from stats_core.models.training import BASELINE
 
@@ -77,9 +75,8 @@ def training(
     blocks = list(made.blocks)
     if decision.b != BASELINE and learned.gap:
         model, gap = words.quoted(best), words.gap_in_words(learned.gap)
-        blocks.insert(
-            1, Note(msg("{model} beats the baseline: the difference is {gap}.", model=model, gap=gap))
-        )
+        text = msg("{model} beats the baseline: the difference is {gap}.", model=model, gap=gap)
+        blocks.insert(1, Note(text))
     how = msg(
         "Every model gets the same folds. Blanks are filled, numbers scaled and categories encoded inside "
         "each fold, from its training rows only. The baseline always answers with the commonest class or "
@@ -91,7 +88,7 @@ def training(
 def _leaks(trained: Trained) -> list[Block]:
     if not trained.leaks:
         return []
-    names = [msg("“{name}”", name=each) for each in trained.leaks]
+    names = [quoted(each) for each in trained.leaks]
     text = msg("Possible leak: the target is predicted almost perfectly by {names} alone.", names=names)
     kept = msg("Check that this is known before the outcome.")
     dropped = msg("The models were trained without it.")
@@ -101,7 +98,6 @@ def _leaks(trained: Trained) -> list[Block]:
 def _left_out(trained: Trained) -> list[Block]:
     if not trained.left_out:
         return []
-    frame = pd.DataFrame(list(trained.left_out.items()), columns=["column", "reason"])
-    columns = {"column": Column(msg("Column")), "reason": Column(msg("Reason"))}
-    title = plural("{n} column was not used", "{n} columns were not used", n=len(frame))
-    return [Folded(title, [Grid(msg("Columns left out"), frame, columns)])]
+    title = plural("{n} column was not used", "{n} columns were not used", n=len(trained.left_out))
+    grid = Grid.of(msg("Columns left out"), [msg("Column"), msg("Reason")], trained.left_out.items())
+    return [Folded(title, [grid])]

@@ -5,7 +5,7 @@ import math
 from signal_or_noise.reports.blocks import KeyFigure, Verdict
 from signal_or_noise.reports.models.wording import Words, rows
 from stats_core import Estimate
-from stats_core.messages import Message, Number, msg, plural, sentences
+from stats_core.messages import Message, Number, msg, plural, quoted, sentences
 from stats_core.models import Decision, Design, Outcome
 
 
@@ -69,9 +69,8 @@ def _one_model(decision: Decision, words: Words) -> Verdict:
         score=words.score_with_interval(decision.a),
         rows=rows(board.design, board.n),
     )
-    return Verdict(
-        text, "neutral", msg("There is only one model here. Add another’s column or file to compare them.")
-    )
+    advice = msg("There is only one model here. Add another’s column or file to compare them.")
+    return Verdict(text, "neutral", advice)
 
 
 def _unclear(a: Message, b: Message, lead: Estimate, words: Words) -> Message:
@@ -129,14 +128,10 @@ def _leaders(words: Words) -> Message | None:
 
 def key_figures(decision: Decision, words: Words) -> list[KeyFigure]:
     board = decision.leaderboard
-    models = [name for name in (decision.a, decision.b) if name is not None]
-    figures = [
-        KeyFigure(msg("“{name}”", name=words.label(name)), words.score(name), words.interval(name))
-        for name in models
-    ]
+    pair = [decision.a] if decision.b is None else [decision.a, decision.b]
+    figures = [KeyFigure(quoted(words.label(name)), words.score(name), words.interval(name)) for name in pair]
     if board.majority is not None and decision.b is None:
-        figures.append(
-            KeyFigure(msg("Majority-class baseline"), Number(board.majority, ".1%"), msg("Accuracy"))
-        )
+        share = Number(board.majority, ".1%")
+        figures.append(KeyFigure(msg("Majority-class baseline"), share, msg("Accuracy")))
     about = msg("{direction}, {rows}", direction=words.direction, rows=rows(board.design, board.n))
     return [*figures, KeyFigure(msg("Metric"), words.metric, about)]

@@ -7,7 +7,7 @@ from functools import cached_property
 from signal_or_noise.figures.labels import shortened
 from signal_or_noise.reports.numbers import Rounded, between, rounded, with_interval
 from stats_core import Estimate
-from stats_core.messages import Message, Number, format_number, msg, plural
+from stats_core.messages import Message, Number, format_number, msg, plural, quoted
 from stats_core.models import Design, Leaderboard
 from stats_core.models.inputs import METRIC_NAMES
 from stats_core.models.names import is_rate
@@ -16,7 +16,6 @@ from stats_core.roles import direction
 LONGEST_LABEL = 44
 
 METRICS = {**METRIC_NAMES, "score": msg("Score")}
-DIRECTIONS = {True: msg("higher is better"), False: msg("lower is better")}
 
 
 def rows(design: Design, n: int) -> Message:
@@ -43,7 +42,7 @@ class Words:
         return self.titles.get(model, model)
 
     def quoted(self, model: str) -> Message:
-        return msg("“{name}”", name=self.name(model))
+        return quoted(self.name(model))
 
     def label(self, model: str) -> Message | str:
         return self.titles.get(model) or self._short_names.get(model, model)
@@ -57,15 +56,18 @@ class Words:
     def metric(self) -> Message | str:
         name = METRICS.get(self.board.metric, self.board.metric)
         negated = self.board.higher_is_better and all(each.value < 0 for each in self.board.scores.values())
-        return (
-            msg("Negative {metric}", metric=name)
-            if negated and direction(self.board.metric).value == "lower"
-            else name
-        )
+        is_loss = direction(self.board.metric).value == "lower"
+        return msg("Negative {metric}", metric=name) if negated and is_loss else name
 
     @property
     def direction(self) -> Message:
-        return DIRECTIONS[self.board.higher_is_better]
+        return msg("higher is better") if self.board.higher_is_better else msg("lower is better")
+
+    def with_direction(self, title: Message | str) -> Message:
+        return msg("{metric}, {direction}", metric=title, direction=self.direction)
+
+    def minus(self, a: str, b: str) -> Message:
+        return msg("{a} minus {b}", a=self.quoted(a), b=self.quoted(b))
 
     @property
     def percent(self) -> bool:
@@ -92,14 +94,12 @@ class Words:
         return between(self._shown(model), percent=self.percent) if self.has_interval(model) else None
 
     def score_with_interval(self, model: str) -> Message | Number:
-        return (
-            with_interval(self._shown(model), percent=self.percent)
-            if self.has_interval(model)
-            else self.score(model)
-        )
+        if not self.has_interval(model):
+            return self.score(model)
+        return with_interval(self._shown(model), percent=self.percent)
 
-    def gap(self, estimate: Estimate, *, signed: bool = False) -> Rounded:
-        return rounded(estimate.scaled(self.factor), signed=signed)
+    def gap(self, estimate: Estimate) -> Rounded:
+        return rounded(estimate.scaled(self.factor))
 
     def gap_with_interval(self, estimate: Estimate) -> Message | Number:
         if estimate.high == float("inf"):
@@ -108,10 +108,7 @@ class Words:
 
     def gap_in_words(self, estimate: Estimate) -> Message:
         """Such as "+0.9 points (+0.2 to +1.6)"."""
-        value = self.amount(self.gap(estimate, signed=True).value)
-        return msg(
-            "{value} ({interval})", value=value, interval=between(estimate.scaled(self.factor), signed=True)
-        )
+        return with_interval(estimate.scaled(self.factor), signed=True, unit=self.amount)
 
     def amount(self, number: Number) -> Message | Number:
         """A gap with its unit."""

@@ -7,24 +7,9 @@ import pandas as pd
 from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.figures import overfitting as figures
 from signal_or_noise.figures.dragging import Slider
-from signal_or_noise.reports.blocks import (
-    Block,
-    Chart,
-    Column,
-    Folded,
-    Grid,
-    KeyFigure,
-    Note,
-    Report,
-    Verdict,
-)
-from signal_or_noise.reports.overfitting.wording import (
-    FITTING,
-    SIMULATED,
-    error,
-    scene_code,
-    scene_settings,
-)
+from signal_or_noise.reports.blocks import Block, Chart, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.overfitting import wording
+from signal_or_noise.reports.overfitting.wording import FITTING, SIMULATED, error
 from signal_or_noise.reports.snippets import snippet
 from stats_core import overfitting
 from stats_core.columns import Kind, kind
@@ -62,15 +47,14 @@ def simulated(scene: Scene, seed: int, start: int) -> Report:
         verdict=Verdict(here, best.tone, sentences(best.text, best.detail)),
         blocks=_blocks(curve, scene, (msg("x"), msg("y")), degree),
         method=[SIMULATED, FITTING, VALIDATING, BEATING],
-        settings=scene_settings(scene, seed),
+        settings=wording.scene_settings(scene, seed),
         result=curve,
-        snippet=snippet(result=call("overfitting.scene_curve", scene_code(scene), rng=seed)),
+        snippet=wording.scene_snippet("scene_curve", scene, rng=seed),
     )
 
 
 def own_data(data: Dataset, x: str, y: str, max_degree: int = 15, start: int | None = None) -> Report:
     curve = overfitting.table_curve(data.frame, x, y, max_degree=max_degree)
-    best = curve.best_degree
     across, up = (
         msg("{column} (days from the first)", column=name) if kind(data.frame[name]) is Kind.TIME else name
         for name in (x, y)
@@ -84,21 +68,18 @@ def own_data(data: Dataset, x: str, y: str, max_degree: int = 15, start: int | N
         )
         notes.append(Note(left_out))
     if curve.n > len(curve.shown):
-        notes.append(
-            Note(msg("The chart shows {shown} of the points. The fit uses them all.", shown=len(curve.shown)))
-        )
+        text = msg("The chart shows {shown} of the points. The fit uses them all.", shown=len(curve.shown))
+        notes.append(Note(text))
     if curve.close_degrees[0] == max_degree:
-        notes.append(
-            Note(msg("The highest degree tried is the best, so a higher one may do better."), "caution")
-        )
+        text = msg("The highest degree tried is the best, so a higher one may do better.")
+        notes.append(Note(text, "caution"))
+    rmse = error(curve.cv_mse[curve.best_degree] ** 0.5, curve.cv_mse[0] ** 0.5)
     chart, table = _blocks(curve, None, (across, up), enough(curve) if start is None else start)
     return Report(
         title=msg("The best degree for your data"),
         verdict=_verdict(curve),
         figures=[
-            KeyFigure(
-                msg("Prediction error (RMSE)"), error(curve.cv_mse[best] ** 0.5, curve.cv_mse[0] ** 0.5)
-            ),
+            KeyFigure(msg("Prediction error (RMSE)"), rmse),
             KeyFigure(msg("Variation explained (R²)"), msg("{share:.0%}", share=curve.explained)),
             KeyFigure(msg("Rows"), curve.n),
         ],
@@ -126,14 +107,11 @@ def _verdict(curve: DegreeCurve) -> Verdict:
         return Verdict(msg("No curve clearly beats the plain average."), "caution", doubt if best else None)
     others = [degree for degree in curve.close_degrees if degree != best]
     if simplest < best:
-        return Verdict(
-            msg(
-                "Degree {degree} is enough: it predicts unseen points about as well as any.", degree=simplest
-            ),
-            detail=msg(
-                "Degree {best} has the lowest error. About as good: {others}.", best=best, others=others
-            ),
+        text = msg(
+            "Degree {degree} is enough: it predicts unseen points about as well as any.", degree=simplest
         )
+        lowest = msg("Degree {best} has the lowest error. About as good: {others}.", best=best, others=others)
+        return Verdict(text, detail=lowest)
     detail = msg("About as good: {others}.", others=others) if others else msg("No other degree comes close.")
     return Verdict(msg("Degree {best} predicts unseen points best.", best=best), detail=detail)
 
@@ -148,22 +126,11 @@ def _blocks(curve: DegreeCurve, scene: Scene | None, names: tuple[object, object
         )
         for degree, train, cv, fit in table.itertuples()
     }
-    columns = {
-        "degree": Column(msg("Degree")),
-        "train": Column(msg("Training")),
-        "cv": Column(msg("Cross-validation")),
-        "fit": Column(msg("Diagnosis")),
-    }
+    slider = Slider("degree" if scene else "start", readings, start)
+    caption = msg(
+        "Training error is measured on the fitted points, and cross-validation error on points held out."
+    )
     return [
-        Chart(
-            msg("Drag the degree"),
-            partial(
-                figures.degrees, curve, scene, names, Slider("degree" if scene else "start", readings, start)
-            ),
-            msg(
-                "Training error is measured on the fitted points, and cross-validation error on points held "
-                "out."
-            ),
-        ),
-        Folded(msg("Errors by degree"), [Grid(msg("Errors by degree"), table.reset_index(), columns)]),
+        Chart(msg("Drag the degree"), partial(figures.degrees, curve, scene, names, slider), caption),
+        wording.by_degree(table, msg("Training"), msg("Cross-validation"), msg("Diagnosis")),
     ]

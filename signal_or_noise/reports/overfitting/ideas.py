@@ -3,22 +3,16 @@
 import math
 from functools import partial
 
-from signal_or_noise.datasets import call
 from signal_or_noise.figures import overfitting as figures
 from signal_or_noise.figures.dragging import Slider
-from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, Verdict
-from signal_or_noise.reports.overfitting.wording import (
-    EXACT,
-    FITTING,
-    SIMULATED,
-    error,
-    scene_code,
-    scene_settings,
-)
-from signal_or_noise.reports.snippets import snippet
+from signal_or_noise.reports.blocks import Chart, Report, Verdict
+from signal_or_noise.reports.overfitting import wording
+from signal_or_noise.reports.overfitting.wording import EXACT, FITTING, SIMULATED, error, scene_snippet
 from stats_core import InputError, overfitting
 from stats_core.messages import Message, msg, sentences
 from stats_core.overfitting import Scene, Sweep
+
+AVERAGES = msg("The error curves are averages over all possible samples.")
 
 
 def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
@@ -29,21 +23,9 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
     readings = {
         degree: (
             msg("Degree {degree}: expected error {total}", degree=degree, total=total),
-            msg(
-                "bias² {bias} + variance {variance} + noise {noise}",
-                bias=bias,
-                variance=variance,
-                noise=noise,
-            ),
+            msg("bias² {bias} + variance {variance} + noise {noise}", bias=bias, variance=var, noise=noise),
         )
-        for degree, bias, variance, noise, total in table.itertuples()
-    }
-    columns = {
-        "degree": Column(msg("Degree")),
-        "bias2": Column(msg("Bias²")),
-        "variance": Column(msg("Variance")),
-        "noise": Column(msg("Noise")),
-        "total": Column(msg("Total")),
+        for degree, bias, var, noise, total in table.itertuples()
     }
     slider = Slider("degree", readings, start)
     bias, variance, _, total = table.loc[slider.value]
@@ -60,20 +42,17 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
         total=table["total"][result.best_degree],
     )
     why = msg("Simple fits all miss in the same way: bias. Flexible fits disagree: variance.")
+    caption = msg(
+        "Each fit comes from a new sample of the same size. No degree can beat the irreducible "
+        "error from noise, {floor}.",
+        floor=_floor(scene),
+    )
     return Report(
         title=msg("Bias and variance"),
         verdict=Verdict(here, detail=sentences(why, best)),
         blocks=[
-            Chart(
-                msg("Drag the degree"),
-                partial(figures.many_fits, result, slider),
-                msg(
-                    "Each fit comes from a new sample of the same size. No degree can beat the irreducible "
-                    "error from noise, {floor}.",
-                    floor=_floor(scene),
-                ),
-            ),
-            Folded(msg("Errors by degree"), [Grid(msg("Errors by degree"), table.reset_index(), columns)]),
+            Chart(msg("Drag the degree"), partial(figures.many_fits, result, slider), caption),
+            wording.by_degree(table, msg("Bias²"), msg("Variance"), msg("Noise"), msg("Total")),
         ],
         method=[
             SIMULATED,
@@ -84,9 +63,9 @@ def bias_and_variance(scene: Scene, seed: int, start: int, fits: int) -> Report:
                 "truth. Variance is the mean squared distance from a fit to that mean."
             ),
         ],
-        settings=[*scene_settings(scene, seed), (msg("Fits"), fits)],
+        settings=[*wording.scene_settings(scene, seed), (msg("Fits"), fits)],
         result=result,
-        snippet=snippet(result=call("overfitting.bias_variance", scene_code(scene), samples=fits, rng=seed)),
+        snippet=scene_snippet("bias_variance", scene, samples=fits, rng=seed),
     )
 
 
@@ -119,23 +98,16 @@ def folds(scene: Scene, seed: int, degree: int, count: int, shuffle: bool, start
     return Report(
         title=msg("The folds of cross-validation"),
         verdict=Verdict(answer, "neutral" if shuffle else "caution", fair if shuffle else unfair),
-        blocks=[
-            Chart(
-                msg("Drag through the folds"),
-                partial(figures.folds, curve, scene, degree, slider),
-            )
-        ],
+        blocks=[Chart(msg("Drag through the folds"), partial(figures.folds, curve, scene, degree, slider))],
         method=[SIMULATED, FITTING],
         settings=[
-            *scene_settings(scene, seed),
+            *wording.scene_settings(scene, seed),
             (msg("Degree"), degree),
             (msg("Folds"), count),
             (msg("Shuffle the points"), shuffle),
         ],
         result=curve,
-        snippet=snippet(
-            result=call("overfitting.scene_curve", scene_code(scene), folds=count, shuffle=shuffle, rng=seed)
-        ),
+        snippet=scene_snippet("scene_curve", scene, folds=count, shuffle=shuffle, rng=seed),
     )
 
 
@@ -160,17 +132,11 @@ def more_data(scene: Scene, seed: int, degree: int, start: int) -> Report:
     return Report(
         title=msg("The learning curve"),
         verdict=Verdict(here, detail=sentences(course, limit)),
-        blocks=[
-            Chart(
-                msg("Drag to add points"),
-                partial(figures.sweep, result, scene, slider),
-                msg("The error curves are averages over all possible samples."),
-            )
-        ],
+        blocks=[Chart(msg("Drag to add points"), partial(figures.sweep, result, scene, slider), AVERAGES)],
         method=[SIMULATED, FITTING, EXACT],
-        settings=[*scene_settings(scene, seed), (msg("Degree"), degree)],
+        settings=[*wording.scene_settings(scene, seed), (msg("Degree"), degree)],
         result=result,
-        snippet=snippet(result=call("overfitting.learning_curve", scene_code(scene), degree, rng=seed)),
+        snippet=scene_snippet("learning_curve", scene, degree, rng=seed),
     )
 
 
@@ -208,13 +174,7 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
     return Report(
         title=msg("Double descent"),
         verdict=Verdict(here, detail=sentences(answer, detail)),
-        blocks=[
-            Chart(
-                msg("Drag the degree"),
-                partial(figures.sweep, result, scene, slider),
-                msg("The error curves are averages over all possible samples."),
-            )
-        ],
+        blocks=[Chart(msg("Drag the degree"), partial(figures.sweep, result, scene, slider), AVERAGES)],
         method=[
             SIMULATED,
             EXACT,
@@ -224,9 +184,9 @@ def double_descent(scene: Scene, seed: int, start: int) -> Report:
                 "cost more. The second descent depends on that preference for smoothness."
             ),
         ],
-        settings=scene_settings(scene, seed),
+        settings=wording.scene_settings(scene, seed),
         result=result,
-        snippet=snippet(result=call("overfitting.double_descent", scene_code(scene), rng=seed)),
+        snippet=scene_snippet("double_descent", scene, rng=seed),
     )
 
 

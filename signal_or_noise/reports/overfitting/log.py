@@ -46,22 +46,18 @@ METHOD = [
 def training_log(data: Dataset, found: Understanding) -> Report:
     columns = columns_in(found.require())
     result = overfitting.diagnose_log(found.table, columns, run=found.get("run"))
+    scores = plural("{n} validation score", "{n} validation scores", n=result.epochs)
     key_figures = [
-        KeyFigure(
-            msg("Best epoch"),
-            result.best_epoch,
-            plural("{n} validation score", "{n} validation scores", n=result.epochs),
-        ),
+        KeyFigure(msg("Best epoch"), result.best_epoch, scores),
         KeyFigure(msg("Best validation score"), result.best_value),
         KeyFigure(msg("Last validation score"), result.last_value),
+        KeyFigure(msg("Last training score"), result.last_training),
     ]
-    if result.last_training is not None:
-        key_figures.append(KeyFigure(msg("Last training score"), result.last_training))
     score = columns.metric if len(columns.validation) == 1 else msg("Sum of the scores")
     return Report(
         title=msg("Training log"),
         verdict=_verdict(result),
-        figures=key_figures,
+        figures=[each for each in key_figures if each.value is not None],
         blocks=[
             *map(Note, result.notes),
             Chart(
@@ -131,10 +127,8 @@ def _undecided(result: LogDiagnosis) -> Message:
             "Cannot tell yet: {n} validation scores are too few to tell a trend from noise.",
             n=result.epochs,
         )
-    if (
-        result.best_epoch == result.last_epoch
-        or result.progress.value > result.margin >= result.setback.value
-    ):
+    improving = result.progress.value > result.margin >= result.setback.value
+    if improving or result.best_epoch == result.last_epoch:
         return msg("Cannot tell yet: validation seems to be still improving, but that could be noise.")
     return msg("Cannot tell yet: validation is worse than at its best, but that could be noise.")
 

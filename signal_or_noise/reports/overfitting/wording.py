@@ -2,7 +2,11 @@
 
 import math
 
-from signal_or_noise.datasets import Source, call
+import pandas as pd
+
+from signal_or_noise.datasets import call
+from signal_or_noise.reports.blocks import Folded, Grid
+from signal_or_noise.reports.snippets import snippet
 from stats_core.messages import Message, Number, msg
 from stats_core.overfitting import Scene
 
@@ -33,8 +37,14 @@ def error(value: float, scale: float = 1.0) -> Number | Message:
     return Number(0.0 if value < 1e-12 * scale else value, ",.0f" if value >= 1000 else ".3g")
 
 
-def scene_code(scene: Scene) -> Source:
-    return call("overfitting.Scene", **vars(scene))
+def by_degree(table: pd.DataFrame, *headings: Message) -> Folded:
+    title = msg("Errors by degree")
+    return Folded(title, [Grid.of(title, [msg("Degree"), *headings], table.itertuples(name=None))])
+
+
+def scene_snippet(function: str, scene: Scene, *arguments: object, **options: object) -> str:
+    written = call("overfitting.Scene", **vars(scene))
+    return snippet(result=call(f"overfitting.{function}", written, *arguments, **options))
 
 
 def scene_settings(scene: Scene, seed: int) -> list[tuple[Message, object]]:

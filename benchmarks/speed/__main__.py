@@ -1,10 +1,11 @@
 """`python -m benchmarks.speed [PART ...]`: time each feature beside its fastest peer."""
 
+import compileall
 from importlib import import_module
 
 import click
 
-from benchmarks.publish import publish, show
+from benchmarks.publish import DOCS, publish, show
 from benchmarks.speed import library
 
 INTERFACES = ("engines", "commands", "pages", "scenes", "server", "workspace", "room", "phones")
@@ -18,6 +19,9 @@ PARTS = (*library.TOPICS, *INTERFACES)
 def main(parts: tuple[str, ...], only: str, write: bool) -> None:
     if write and only:
         raise click.UsageError("--write needs every race of a part.")
+    # The peers' bytecode was cached when they were installed. Ours is not where Python is told to write none.
+    for package in ("stats_core", "signal_or_noise"):
+        compileall.compile_dir(DOCS.parent / package, quiet=1)
     for part in parts or PARTS:
         module = import_module(f"benchmarks.speed.{part}")
         if part in library.TOPICS:

@@ -83,7 +83,7 @@ def test_a_few_bursts_against_none_may_be_luck_but_scattered_failures_are_not():
     def failing(bad):
         return run(1, bad, rate=0).take(slice(2000))
 
-    spared, sizes = failing(False), {300: 25, 800: 15, 1300: 20}
+    spared, sizes = failing(False), {300: 30, 800: 5, 1300: 20}
     bursts = failing(np.any([(start <= AT) & (start + n > AT) for start, n in sizes.items()], axis=0))
     assert latency.compare(spared, bursts).failures_unclear
     assert latency.compare(spared, failing(AT % 27 == 0)).verdict == "failing"

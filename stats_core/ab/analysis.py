@@ -9,7 +9,7 @@ from scipy import special
 from stats_core.ab.checks import Check, Level, days_run, plan_fits, run_checks
 from stats_core.ab.comparison import Lift, Method
 from stats_core.ab.design import Design
-from stats_core.ab.experiment import Experiment, Part
+from stats_core.ab.experiment import Experiment, Part, nobody_left
 from stats_core.ab.extremes import Extremes
 from stats_core.ab.impact import Impact, yearly_impact
 from stats_core.ab.metrics import Contrast, Measured, MetricKind
@@ -93,7 +93,7 @@ def judge(
     design = design or Design()
     (control, *variants), (primary, *others) = experiment.groups, experiment.metrics
     if not (total := sum(experiment.users)):
-        raise InputError(msg("Every user is in several groups or in none, so there is nothing to compare."))
+        raise nobody_left()
     guards = _guards(must_not_fall, must_not_rise, [metric.name for metric in others])
     planned = _planned(design, experiment)
     mismatched = planned and len(planned.groups) != len(experiment.groups)

@@ -10,13 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_core.ab.comparison import Sample
-from stats_core.ab.daily import DailyMetric
 from stats_core.ab.design import MOST_VARIANTS, too_many_variants
 from stats_core.ab.layout import MOST_LEVELS, ExperimentLayout
-from stats_core.ab.metrics import Contrast, Measured, UserMetric, from_samples
+from stats_core.ab.metrics import Contrast, Measured, Metric, UserMetric, from_samples
 from stats_core.ab.rates import rate_sample
-from stats_core.ab.summed import SummedMetric, check_counts, summed_metrics
-from stats_core.ab.units import Levels, Rows, Tidying, Units, filled, to_units
+from stats_core.ab.summed import check_counts, summed_metrics
+from stats_core.ab.units import Levels, Rows, Tidying, Units, to_units
 from stats_core.engines.summary_rows import settings_of
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
@@ -56,6 +55,10 @@ class Experiment:
     segments: tuple[Part, ...] = ()
 
 
+def nobody_left() -> InputError:
+    return InputError(msg("Every user is in several groups or in none, so there is nothing to compare."))
+
+
 def from_counts(groups: Mapping[str, Sequence[float]], rng: Rng = None) -> Experiment:
     """Groups, control first, each as `(conversions, users)` or `(mean, standard deviation, users)`."""
     if not 2 <= len(groups) <= MOST_VARIANTS + 1:
@@ -80,7 +83,6 @@ def gather(frame: Table | pd.DataFrame, layout: ExperimentLayout, rng: Rng = Non
             gather_remote(table, layout, rng) if table.is_sample else from_cells(table, layout.control, rng)
         )
     table = replace(table, frame=layout.rows(table.frame))
-    metrics: Sequence[UserMetric | SummedMetric | DailyMetric]
     units, metrics = (summed_metrics if layout.is_summary else _per_user)(table, layout, rng)
     weights = units.weights
     groups = [np.flatnonzero(units.arms == at) for at in range(len(units.groups))]
@@ -111,7 +113,7 @@ def broken_down(
     levels: Levels,
     groups: Sequence[Rows],
     weights: NDArray[Any] | None,
-    metric: UserMetric | SummedMetric | DailyMetric,
+    metric: Metric,
     *,
     so_far: bool,
 ) -> tuple[pd.DataFrame, list[Part]]:
@@ -123,12 +125,12 @@ def broken_down(
     return split, [Part(name, label, metric.measure(rows).contrasts) for label, rows in chosen]
 
 
-def _per_user(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, list[UserMetric]]:
+def _per_user(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, Sequence[Metric]]:
     measures = list(dict.fromkeys(name for pair in layout.metrics for name in pair if name))
     units = to_units(table.frame, layout, [*measures, *filter(None, [layout.before])])
     if not units.arms.size:
-        raise InputError(msg("Every user is in several groups or in none, so there is nothing to compare."))
-    values = {name: filled(units.values[name], layout) for name in measures}
+        raise nobody_left()
+    values = {name: layout.filled(units.values[name]) for name in measures}
     before = units.values[layout.before] if layout.before else None
     metrics = [
         UserMetric(

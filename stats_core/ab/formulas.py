@@ -83,11 +83,7 @@ def exact_power(rate_a: float, rate_b: float, users_a: int, users_b: int, z: flo
         rate_a, rate_b, users_a, users_b = rate_b, rate_a, users_b, users_a
     (events_a, chances_a), (events_b, chances_b) = _outcomes(rate_a, users_a), _outcomes(rate_b, users_b)
     events_a, up = events_a[:, None], rate_b > rate_a
-    # A few rows at a time stay in the processor's cache.
-    scores = (
-        score(rows, users_a, events_b, users_b) for rows in np.array_split(events_a, events_a.size // 32 + 1)
-    )
-    found = np.vstack([each > z if up else each < -z for each in scores])
+    found = score(events_a, users_a, events_b, users_b) * (1 if up else -1) > z
     users = users_a + users_b
     # Where most users convert, the exact test counts those who did not, and the direction turns round.
     for turned, end in ((False, 0), (True, -1)):

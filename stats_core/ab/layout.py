@@ -4,10 +4,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stats_core.ab.design import MOST_VARIANTS
 from stats_core.columns import require_columns
+from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.roles import as_text, natural_order
 
@@ -65,6 +67,14 @@ class ExperimentLayout:
     def is_summary(self) -> bool:
         return bool(self.users or self.summed_as)
 
+    @property
+    def keys(self) -> list[str]:
+        """The columns that say whom a row is about."""
+        return [self.arm, *filter(None, [self.day]), *self.segments]
+
+    def filled(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values), 0, values) if self.blanks_as_zero else values
+
     def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of the chosen experiment and groups, with an outcome in words as 1 and 0."""
         self.check(frame)
@@ -83,20 +93,17 @@ class ExperimentLayout:
         others = [self.before, self.unit, self.day, self.users, self.squares, self.sd, *self.segments]
         require_columns(frame, self.arm, *measures, *others, *self.experiment_columns)
         if self.arm in (*measures, *others):
-            raise InputError(
-                msg("“{column}” names the groups, so it cannot have another role too.", column=self.arm)
-            )
+            raise two_roles(self.arm)
         if self.metric in (self.before, self.per, self.unit, self.users):
-            raise InputError(
-                msg(
-                    "“{column}” is the primary metric, so it cannot have another role too.",
-                    column=self.metric,
-                )
-            )
+            raise two_roles(self.metric)
         if self.is_summary and (self.before or any(per for _, per in self.metrics)):
             raise InputError(
                 msg("Ratios and pre-period columns need one row for each user, not summary rows.")
             )
+
+
+def two_roles(column: str) -> InputError:
+    return InputError(msg("“{column}” is chosen for two roles, and can have only one.", column=column))
 
 
 def experiment_names(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
@@ -130,4 +137,5 @@ def checked_labels(distinct: pd.Index, arm: str) -> list[Hashable]:
                 count=len(distinct),
             )
         )
-    return sorted(distinct.tolist(), key=natural_order)
+    # Whole numbers are floats in a column that has blanks.
+    return sorted(distinct.to_series().convert_dtypes().tolist(), key=natural_order)

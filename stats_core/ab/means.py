@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from stats_core.ab.comparison import Lift, Method, Sample
-from stats_core.ab.counted import Counts, joined, size, some, total, weighted
+from stats_core.ab.counted import Counts, joined, size, total, weighted
 from stats_core.ab.permutation import (
     NullDistribution,
     assumed_bins,
@@ -27,7 +28,6 @@ MOST_SKEW = 0.05
 MOST_KURTOSIS = 0.04
 _MOST_PERMUTED = 10**9 - 1
 _LARGEST = 1e70
-_BLOCK = 1 << 15  # values that fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,18 @@ def moments(values: Floats, counts: Counts = None) -> Moments:
     if low == high:
         return Moments(Sample(users, low, 0.0), 0.0, 0.0, counts)
     mean = total(values, counts) / users
-    sums = np.zeros(3)
-    for start in range(0, values.size, _BLOCK):
-        deviations = values[start : start + _BLOCK] - mean
-        squares = deviations * deviations
-        counted = weighted(squares, some(counts, slice(start, start + _BLOCK)))
-        sums += counted.sum(), counted @ deviations, counted @ squares
-    second, third, fourth = sums.tolist()
+    deviations = values - mean
+    squares = deviations * deviations
+    counted = weighted(squares, counts)
+    second, third, fourth = float(counted.sum()), float(counted @ deviations), float(counted @ squares)
     return Moments(Sample(users, mean, second / (users - 1)), third, fourth, counts)
+
+
+class Paired(NamedTuple):
+    """Two means over the same `days`. They have a `covariance`, as they share each day's ups and downs."""
+
+    covariance: float
+    days: int
 
 
 @dataclass(frozen=True)
@@ -82,15 +86,16 @@ class MeanContrast:
     treatment: Sample
     method: Method = Method.WELCH
     null: NullDistribution | None = None
+    paired: Paired | None = None
 
     def at(self, z: float) -> Lift:
         a, b = self.control, self.treatment
         gap = b.mean - a.mean
         share = gap / abs(a.mean) if a.mean else math.copysign(math.inf, gap) if gap else 0.0
-        if not _testable(a, b):
+        if not (noise := self._noise()):
             difference, relative = (Estimate(each, -math.inf, math.inf) for each in (gap, share))
             return Lift(difference, None, method=Method.NONE, relative=relative, control=a, treatment=b)
-        error, df = welch(a.variance / a.users, a.users - 1, b.variance / b.users, b.users - 1)
+        error, df = noise
         above = below = -float(special.stdtrit(df, float(special.ndtr(-z))))
         p = 2 * float(special.stdtr(df, -abs(gap) / error))
         if self.null:
@@ -106,8 +111,37 @@ class MeanContrast:
             # A group without a single buyer shows nothing of how far the other way the truth could lie.
             above, below = (math.inf, below) if gap > 0 else (above, math.inf)
         difference = Estimate(gap, gap - above * error, gap + below * error)
-        relative = Estimate(share, -_fieller(a, b, -gap, -1, above), _fieller(a, b, gap, 1, below))
+        relative = Estimate(share, -self._fieller(-1, above), self._fieller(1, below))
         return Lift(difference, p, method=self.method, relative=relative, control=a, treatment=b)
+
+    def _noise(self) -> tuple[float, float] | None:
+        """The standard error of the difference and its degrees of freedom, if the values vary."""
+        a, b = self.control, self.treatment
+        if not _testable(a, b):
+            return None
+        of_a, of_b = a.variance / a.users, b.variance / b.users
+        if not self.paired:
+            return welch(of_a, a.users - 1, of_b, b.users - 1)
+        variance = of_a + of_b - 2 * self.paired.covariance
+        varies = variance > 1e-12 * (of_a + of_b) + (1e-12 * a.mean) ** 2
+        return (math.sqrt(variance), self.paired.days - 1) if varies else None
+
+    def _fieller(self, side: int, t: float) -> float:
+        """The upper bound of the relative lift, times `side`, by Fieller's method."""
+        a, b = self.control, self.treatment
+        if not a.mean or math.isinf(t):
+            return math.inf
+        lift, side = side * (b.mean - a.mean) / abs(a.mean), side if a.mean > 0 else -side
+        g, h = (t * t * each.variance / each.users / a.mean**2 for each in (a, b))
+        k = side * t * t * self.paired.covariance / a.mean**2 if self.paired else 0
+        # Solves (y − centre)² = h + g y² − 2 k y, where y = side + the bound.
+        centre = side + lift
+        root = math.sqrt(max(g * centre**2 + h * (1 - g) + k * (k - 2 * centre), 0))
+        if g < 1:
+            return (centre - k + root) / (1 - g) - side
+        if max(centre, centre - k) < 0 and root:
+            return max((centre**2 - h) / (centre - k - root) - side, lift)
+        return math.inf
 
 
 def mean_contrast(a: Floats, b: Floats, of_a: Moments, of_b: Moments, rng: Rng = None) -> MeanContrast:
@@ -157,19 +191,3 @@ def _misleads_welch(skew: float, kurtosis: float, users_a: int, users_b: int) ->
     both = 1 / users_a + 1 / users_b
     skew *= abs(users_a**-2 - users_b**-2) / both**1.5
     return abs(skew) > MOST_SKEW or kurtosis / min(users_a, users_b) > MOST_KURTOSIS
-
-
-def _fieller(a: Sample, b: Sample, gap: float, side: int, t: float) -> float:
-    """One bound of the relative lift (Fieller): the upper one of `gap`, which `side` has turned."""
-    if not a.mean or math.isinf(t):
-        return math.inf
-    lift, side = gap / abs(a.mean), side if a.mean > 0 else -side
-    g, h = (t * t * each.variance / each.users / a.mean**2 for each in (a, b))
-    # Solves x − lift = √(h + g (1 + side × x)²) for x, in terms of y = side + x.
-    centre = side + lift
-    root = math.sqrt(max(g * centre**2 + h * (1 - g), 0))
-    if g < 1:
-        return (centre + root) / (1 - g) - side
-    if centre < 0 and root:
-        return max((centre**2 - h) / (centre - root) - side, lift)
-    return math.inf

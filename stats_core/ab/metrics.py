@@ -49,6 +49,11 @@ class Measured:
     imbalance: tuple[Contrast | None, ...] = ()
 
 
+class Metric(Protocol):
+    def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
+        """Compare the groups of these rows. `thorough` also looks for outliers and imbalance."""
+
+
 def from_samples(name: str, samples: Sequence[Sample], rng: Rng = None) -> Measured:
     """A metric known only by each group's count, mean and variance."""
     control, *variants = samples
@@ -83,7 +88,6 @@ class UserMetric:
         self.kind = MetricKind.RATE if is_rate else MetricKind.AVERAGE if per is None else MetricKind.RATIO
 
     def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
-        """Compare the users in these rows. `thorough` also looks for extremes and imbalance."""
         groups = groups if self.complete else [rows[self.known[rows]] for rows in groups]
         arms = [self.values.take(rows) for rows in groups]
         counts = [some(self.counts, rows) for rows in groups]

@@ -1,6 +1,6 @@
 """Several variants against one control (Dunnett), and the chance that each group is the best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,11 +8,9 @@ from scipy import special
 
 from stats_core.ab.comparison import Sample
 from stats_core.ab.roots import solve
-from stats_core.inference import Floats
 
 _GRID = np.linspace(-12, 12, 961)
 _MASSES = special.softmax(-(_GRID**2) / 2)
-_KNOTS = np.linspace(-8, 8, 33)
 
 
 def family_error(z: float, sizes: Sequence[float], sides: int = 2) -> float:
@@ -44,36 +42,17 @@ def tail_for(alpha: float, sizes: tuple[float, ...], sides: int = 2) -> float:
 
 def chance_best(samples: Sequence[Sample], *, higher_is_better: bool = True) -> tuple[float, ...]:
     """The posterior chance that each group is the best, under flat priors."""
+    # Each group's posterior on a grid of its quantiles, and at each the chance that the others lie below.
     if all(each.events is not None for each in samples):
         events, users = np.array([(each.events, each.users) for each in samples], dtype=float).T[:, :, None]
         wins = events if higher_is_better else users - events
-        a, b = wins + 1, users - wins + 1
-        return _largest(
-            special.betaincinv(a, b, special.ndtr(_KNOTS)),
-            lambda x: special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x),
-            lambda x: special.betainc(a, b, x),
+        shape = wins + 1, users - wins + 1
+        below = [special.betainc(*shape, own) for own in special.betaincinv(*shape, special.ndtr(_GRID))]
+    else:
+        means = np.array([[each.mean - samples[0].mean] for each in samples]) * (
+            1 if higher_is_better else -1
         )
-    sign = 1 if higher_is_better else -1
-    means = sign * np.array([[each.mean - samples[0].mean] for each in samples])
-    errors = np.sqrt([[each.variance / each.users] for each in samples])
-    return _largest(
-        means + errors * _KNOTS,
-        lambda x: -(((x - means) / errors) ** 2) / 2,
-        lambda x: special.ndtr((x - means) / errors),
-    )
-
-
-def _largest(
-    knots: Floats, log_density: Callable[[Floats], Floats], below: Callable[[Floats], Floats]
-) -> tuple[float, ...]:
-    """Integrate each density times the others' distribution functions, in panels between all the knots."""
-    edges = np.unique(knots)
-    nodes, weights = np.polynomial.legendre.leggauss(6)
-    halves = np.diff(edges)[:, None] / 2
-    x = (edges[:-1, None] + halves * (nodes + 1)).ravel()
-    masses = special.softmax(log_density(x), axis=1) * (halves * weights).ravel()
-    lower = below(x)
-    chances = np.array(
-        [mass @ np.delete(lower, at, axis=0).prod(axis=0) / mass.sum() for at, mass in enumerate(masses)]
-    )
+        errors = np.sqrt([[each.variance / each.users] for each in samples])
+        below = [special.ndtr((own - means) / errors) for own in means + errors * _GRID]
+    chances = np.array([_MASSES @ np.delete(each, at, axis=0).prod(axis=0) for at, each in enumerate(below)])
     return tuple((chances / chances.sum()).tolist())

@@ -45,7 +45,6 @@ CONTROL = Role(
     follows=("arm",),
     label=msg("Control"),
     help=msg("The group that the others are compared with."),
-    question=msg("Which group is the control?"),
     says=msg("The control is “{value}”."),
     column=False,
 )
@@ -184,7 +183,7 @@ SPLIT = Role(
     help=msg("The planned split, control first, such as 90/10."),
     question=msg("How were users meant to be split, control first?"),
     says=msg("Planned split: {value}."),
-    choices={EVEN: msg("Even")},
+    choices={EVEN: msg("even")},
 )
 
 ROLES = (

@@ -10,15 +10,7 @@ import pandas as pd
 from scipy import special
 
 from stats_core.ab.layout import ExperimentLayout
-from stats_core.ab.summaries import (
-    RUNNING,
-    SEGMENTS,
-    is_average,
-    period_column,
-    sums_of,
-    tallied,
-    with_all_users,
-)
+from stats_core.ab.summaries import RUNNING, SEGMENTS, Summary, is_average, period_column
 from stats_core.ab.units import Rows, periods_of
 from stats_core.columns import Kind, as_floats, columns_of, has_words, kind, name_words
 from stats_core.inference import Floats
@@ -75,15 +67,16 @@ def are_running_totals(frame: Table | pd.DataFrame, layout: ExperimentLayout) ->
     if not layout.users:
         return False
     table = replace(table, frame=frame[~total_rows(frame, within=[layout.arm])])
-    return _decide(table.frame, layout, *_timeline(table, layout, layout.users))
+    summary = Summary(table, layout.users, layout.keys)
+    return _decide(summary.frame, layout, *_timeline(summary, layout))
 
 
-def running_timeline(table: Table, layout: ExperimentLayout, users: str) -> Timeline | None:
+def running_timeline(summary: Summary, layout: ExperimentLayout) -> Timeline | None:
     """The order of the rows, if they are running totals."""
     if layout.running_totals is False:
         return None
-    timeline, counts = _timeline(table, layout, users)
-    running = layout.running_totals or _decide(table.frame, layout, timeline, counts)
+    timeline, counts = _timeline(summary, layout)
+    running = layout.running_totals or _decide(summary.frame, layout, timeline, counts)
     if running is None:
         raise InputError(msg("These may be running totals. Say whether they are, with “running_totals”."))
     if running and (falling := [name for name, values in counts.items() if timeline.falls(values)]):
@@ -97,29 +90,27 @@ def running_timeline(table: Table, layout: ExperimentLayout, users: str) -> Time
     return timeline if running else None
 
 
-def _timeline(table: Table, layout: ExperimentLayout, users: str) -> tuple[Timeline, dict[str, Floats]]:
+def _timeline(summary: Summary, layout: ExperimentLayout) -> tuple[Timeline, dict[str, Floats]]:
     """The rows in order of time, and the columns that could only rise in a running total, users first."""
-    frame = table.frame
+    frame, everyone = summary.frame, as_floats(summary.frame[summary.users])
     clocks, doubtful = _period_columns(frame, layout)
-    outcomes = tallied(frame, users, [layout.arm, *clocks, *layout.segments])
     rows, timelines = np.arange(len(frame)), []
     for clock in clocks or (None,):
-        series, steps = _series(frame, clock, [layout.arm, *layout.segments, *outcomes])
+        series, steps = _series(frame, clock, [layout.arm, *layout.segments, *summary.outcomes])
         orders: list[np.ndarray] = [steps]
         if not clock or kind(frame[clock]) is Kind.TEXT:
             # Text may not sort, so the file's order is tried both ways and, for sure periods, that of size.
-            sizes = pd.Series(as_floats(frame[users])).groupby(steps).transform("sum").to_numpy()
+            sizes = pd.Series(everyone).groupby(steps).transform("sum").to_numpy()
             orders = [rows, steps, -rows, *([sizes] if clock and not doubtful else [])]
         timelines += [Timeline(series, steps, np.lexsort((key, series)), clock, doubtful) for key in orders]
-    everyone = as_floats(with_all_users(frame, users)[users])
-    # Counts that were worked out from rounded figures may dip, so only the file's own are followed.
-    sums = {
-        name: each.totals if each.squares is None else each.squares
-        for name, each in sums_of(table, layout).items()
-        if name not in outcomes and not each.rounding and not is_average(name)
-    }
-    counts = {name: np.where(everyone > 0, each, np.nan) for name, each in ({users: everyone} | sums).items()}
-    return min(timelines, key=lambda each: (each.changes(counts[users]) < 0).sum()), counts
+    counts: dict[str, Floats] = {summary.users: everyone}
+    for name, _ in layout.metrics:
+        sums = summary.sums(name, layout)
+        # Counts that were worked out from rounded figures may dip, so only the file's own are followed.
+        if not (name in summary.outcomes or sums.rounding or is_average(name)):
+            counts[name] = sums.totals if sums.squares is None else sums.squares
+    counts = {name: np.where(everyone > 0, each, np.nan) for name, each in counts.items()}
+    return min(timelines, key=lambda each: (each.changes(counts[summary.users]) < 0).sum()), counts
 
 
 def _period_columns(frame: pd.DataFrame, layout: ExperimentLayout) -> tuple[list[str], bool]:
@@ -138,9 +129,8 @@ def _period_columns(frame: pd.DataFrame, layout: ExperimentLayout) -> tuple[list
         return sure[:1], False
     texts = changing(name for name in columns_of(frame, Kind.TEXT) if not has_words(name, *SEGMENTS))
     unclaimed = [name for name in texts if name not in layout.segments]
-    return sorted(unclaimed or (texts if layout.running_totals else []), key=likeness, reverse=True), bool(
-        texts
-    )
+    candidates = unclaimed or (texts if layout.running_totals else [])
+    return sorted(candidates, key=likeness, reverse=True), bool(texts)
 
 
 def _series(frame: pd.DataFrame, clock: str | None, keys: Sequence[str]) -> tuple[Rows, Rows]:

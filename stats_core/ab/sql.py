@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from stats_core.ab.layout import ExperimentLayout
-from stats_core.messages import InputError, msg
+from stats_core.ab.layout import ExperimentLayout, two_roles
 from stats_core.tables import Table
 
 
@@ -32,7 +31,7 @@ def summary_sql(
     from stats_core.engines.changes import as_query, as_sql
 
     if arm in metrics:
-        raise InputError(msg("“{column}” names the groups, so it cannot have another role too.", column=arm))
+        raise two_roles(arm)
     # Whole numbers are the type about which a query assumes least.
     types = dict.fromkeys(filter(None, [arm, unit, day, *segments, *metrics]), "int64")
     types |= {name: "bool" for name in metrics if name in yes_no}

@@ -1,7 +1,6 @@
 """What the columns of summary rows hold: users, counts, totals, rates, averages and their spreads."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +27,13 @@ _SQUARES = frozenset(name_words("sq square squares squared sumsq ss sum2"))
 _SPREADS = frozenset(name_words(" ".join(SPREAD_WORDS) + " var se standard deviation dev"))
 _MEANS = name_words("mean avg average per arpu aov")
 _STATISTICS = frozenset({"sum", "total", "of", *_MEANS})
-_RATES = (*name_words("rate ratio share percent percentage pct ctr cvr cr"), "tỷ lệ")
-AMOUNTS = (
+_PERCENT = name_words("percent percentage pct")
+_RATES = (*_PERCENT, *name_words("rate ratio share ctr cvr cr"), "tỷ lệ")
+_PEOPLE = name_words("user users visitors customers buyers yes numerator")
+_DURATIONS = name_words("time minutes seconds")
+MONEY = (
     *name_words("revenue sales spend spent amount value cost costs profit gmv price income usd eur gbp vnd"),
-    *("time", "minutes", "seconds", "doanh thu", "chi phí"),
+    *("doanh thu", "chi phí"),
 )
 RUNNING = ("cumulative", "cum", "running", "to date", "so far", "lũy kế")
 SEGMENTS = name_words("country region device platform browser os channel source segment gender")
@@ -57,29 +59,57 @@ class Companions(NamedTuple):
     sd: str | None
 
 
-def sums_of(table: Table, layout: ExperimentLayout) -> dict[str, Sums]:
-    """Each metric as users, a total and a sum of squares, in whichever way the rows give it."""
-    if not layout.users:
-        return {name: _of_days(table.frame, layout, name) for name, _ in layout.metrics}
-    outcomes = tallied(table.frame, layout.users, [layout.arm, *filter(None, [layout.day]), *layout.segments])
-    frame = with_all_users(table.frame, layout.users)
-    partners, everyone = companions(frame, layout.users), as_floats(frame[layout.users])
+class Summary:
+    """Rows that each sum up the users who are counted in `users`. `keys` name their group, day and segment.
 
-    def column(name: str) -> Floats:
-        values = as_floats(frame[name])
-        return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
+    In `frame` that column counts everyone, even where the table has only those who did not convert.
+    """
 
-    def sums(name: str) -> Sums:
-        values, is_primary = column(name), name == layout.metric
-        if name in outcomes:
+    def __init__(self, table: Table, users: str, keys: Iterable[str | None]) -> None:
+        self.frame, self.users, self.units = table.frame, users, table.units
+        if converted := opposite(users, numeric_columns(self.frame)):
+            self.frame = self.frame.assign(**{users: as_floats(self.frame[users]) + self.frame[converted]})
+        self.outcomes = tallied(self.frame, users, list(filter(None, keys)))
+        self.companions = _companions(self.frame, users)
+
+    def holds(self, name: str, partners: Companions | None = None) -> Guess[str]:
+        """What a column holds. Whole numbers under the row's users may count some of them, or be money."""
+        own, squares, sd = partners or self.companions[name]
+        if squares or sd:
+            return Guess("amount" if squares or has_words(name, "sum", "total") else "mean", "evidence")
+        both = np.array([as_floats(self.frame[each]) for each in (name, own)])
+        values, users = both[:, np.isfinite(both).all(axis=0)]
+        low, high, whole = values.min(initial=0), values.max(initial=0), (values % 1 == 0).all()
+        in_percent = self.units.get(name) == "%"
+        says_percent = "%" in name or has_words(name, *_PERCENT)
+        if (in_percent or says_percent or has_words(name, *_RATES)) and low >= 0 and high <= 100:
+            if in_percent or high > 1:
+                return Guess("percent", "evidence")
+            return Guess("percent", "open") if says_percent else Guess("rate", "evidence")
+        if has_words(name, *_MEANS):
+            return Guess("mean", "evidence")
+        if not whole and high < users.min(initial=np.inf) / 10:
+            is_share = low >= 0 and high <= 1
+            exact = is_share and _are_whole(values * users)
+            return Guess("rate" if is_share else "mean", "evidence" if exact else "open")
+        if has_words(name, *MONEY, *_DURATIONS) or not whole or low < 0 or (values > users).any():
+            return Guess("amount", "evidence")
+        counts = direction(name).settled or has_words(name, *_PEOPLE)
+        return Guess("count", "evidence" if counts else "open", ("amount", "percent", "mean"))
+
+    def sums(self, name: str, layout: ExperimentLayout) -> Sums:
+        """A metric as users, a total and a sum of squares, in whichever way the rows give it."""
+
+        def column(name: str) -> Floats:
+            return layout.filled(as_floats(self.frame[name]))
+
+        values, everyone, held = column(name), as_floats(self.frame[self.users]), self.holds(name).value
+        if name in self.outcomes:
             return Sums(everyone, everyone * values, everyone * values**2)
-        own, squares, sd = partners[name]
-        if is_primary:
-            squares, sd = layout.squares or squares, layout.sd or sd
+        own, squares, sd = self.companions[name]
+        if name == layout.metric:
+            held, squares, sd = layout.summed_as or held, layout.squares or squares, layout.sd or sd
         users = everyone if layout.blanks_as_zero else column(own)
-        held = (is_primary and layout.summed_as) or summed_as(
-            replace(table, frame=frame), name, partners[name]
-        ).value
         if held in ("rate", "percent"):
             return _of_rates(users, values / (100 if held == "percent" else 1))
         totals = values * users if held == "mean" else values
@@ -91,62 +121,17 @@ def sums_of(table: Table, layout: ExperimentLayout) -> dict[str, Sums]:
             return Sums(users, totals, (users - 1) * variance + totals**2 / np.maximum(users, 1))
         return Sums(users, totals, totals if held == "count" else None)
 
-    return {name: sums(name) for name, _ in layout.metrics}
 
-
-def summed_as(table: Table, name: str, partners: Companions) -> Guess[str]:
-    """What a column holds. Whole numbers under the row's users may count some of them, or be money."""
-    values, users = (as_floats(table.frame[each]) for each in (name, partners.users))
-    known = np.isfinite(values) & np.isfinite(users)
-    values, users = values[known], users[known]
-    fits = bool(((values % 1 == 0) & (values >= 0) & (values <= users)).all())
-    low, high = values.min(initial=0), values.max(initial=0)
-    in_percent = (
-        table.units.get(name) == "%" or "%" in name or has_words(name, "percent", "percentage", "pct")
-    )
-    if partners.squares:
-        return Guess("amount", "evidence")
-    if partners.sd:
-        return Guess("amount" if has_words(name, "sum", "total") else "mean", "evidence")
-    if (in_percent or has_words(name, *_RATES)) and low >= 0 and high <= 100:
-        sure = high > 1 or table.units.get(name) == "%"
-        return Guess(
-            "percent" if sure or in_percent else "rate", "evidence" if sure or not in_percent else "open"
-        )
-    if has_words(name, *_MEANS):
-        return Guess("mean", "evidence")
-    if has_words(name, *AMOUNTS) or not fits:
-        if not (values % 1 == 0).all() and high < users.min(initial=np.inf) / 10:
-            is_share = low >= 0 and high <= 1
-            exact = is_share and np.allclose(values * users, np.round(values * users), 0, 1e-6)
-            return Guess("rate" if is_share else "mean", "evidence" if exact else "open")
-        return Guess("amount", "evidence")
-    counts = direction(name).settled or has_words(
-        name, *name_words("user users visitors customers buyers yes numerator")
-    )
-    return Guess("count", "evidence" if counts else "open", ("amount", "percent", "mean"))
+def _are_whole(values: Floats) -> bool:
+    return np.allclose(values, np.round(values), rtol=0, atol=1e-6)
 
 
 def _of_rates(users: Floats, rates: Floats) -> Sums:
     known = rates[np.isfinite(rates)]
     steps = (10.0**-digits for digits in range(2, 9))
-    step = next((step for step in steps if np.allclose(known / step, np.round(known / step), 0, 1e-6)), 0.0)
+    step = next((step for step in steps if _are_whole(known / step)), 0.0)
     counts = np.round(users * rates)
     return Sums(users, counts, counts, step)
-
-
-def _of_days(frame: pd.DataFrame, layout: ExperimentLayout, name: str) -> Sums:
-    """With no users, a group's day weighs one, however many rows it has."""
-    values = as_floats(frame[name])
-    values = np.nan_to_num(values) if layout.blanks_as_zero else values
-    weights = day_weights(frame, layout)
-    is_total = layout.summed_as == "amount" if name == layout.metric else not is_average(name)
-    return Sums(weights, values if is_total else values * weights, None)
-
-
-def day_weights(frame: pd.DataFrame, layout: ExperimentLayout) -> Floats:
-    rows = frame.groupby([layout.arm, *filter(None, [layout.day])], dropna=False).transform("size")
-    return np.asarray(1 / rows, float)
 
 
 def is_average(name: str) -> bool:
@@ -164,7 +149,7 @@ def period_column(frame: pd.DataFrame) -> str | None:
     return next(filter(is_period, frame.columns.tolist()), None)
 
 
-def companions(frame: pd.DataFrame, users: str) -> dict[str, Companions]:
+def _companions(frame: pd.DataFrame, users: str) -> dict[str, Companions]:
     """For each column of numbers, those that go with it by their names."""
     words = {name: frozenset(name_words(name)) for name in reversed(numeric_columns(frame, yes_no=True))}
     numbers = {name for name in numeric_columns(frame) if not is_period(name)}
@@ -195,12 +180,6 @@ def opposite(name: str, names: Iterable[str]) -> str | None:
     if not stem or tuple(stem) == words:
         return None
     return find_column(names, " ".join(stem), exact=True)
-
-
-def with_all_users(frame: pd.DataFrame, users: str) -> pd.DataFrame:
-    """Where `users` counts only those who did not convert, add those who did."""
-    others = opposite(users, numeric_columns(frame))
-    return frame.assign(**{users: as_floats(frame[users]) + frame[others]}) if others else frame
 
 
 def tallied(frame: pd.DataFrame, users: str, keys: Sequence[str]) -> list[str]:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from stats_core.ab.comparison import Sample
 from stats_core.ab.daily import FEWEST_DAYS, DailyMetric
 from stats_core.ab.layout import ExperimentLayout
 from stats_core.ab.means import MeanContrast, moments
-from stats_core.ab.metrics import Measured, from_samples
+from stats_core.ab.metrics import Measured, Metric, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
 from stats_core.ab.running import Timeline, running_timeline
-from stats_core.ab.summaries import Sums, day_weights, sums_of, with_all_users
+from stats_core.ab.summaries import Summary, Sums, is_average
 from stats_core.ab.units import Rows, Units, to_units
 from stats_core.columns import as_floats
 from stats_core.inference import Floats, Rng
@@ -81,20 +82,20 @@ class SummedMetric:
         return float((steps[steps > 1] ** 2).sum() / 6 / max(users.sum(), 1))
 
 
-def summed_metrics(
-    table: Table, layout: ExperimentLayout, rng: Rng
-) -> tuple[Units, list[SummedMetric | DailyMetric]]:
+def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, Sequence[Metric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
     totals = total_rows(table.frame, within=[layout.arm])
-    table = replace(table, frame=(frame := table.frame[~totals]))
-    units, sums = to_units(frame, layout, []), sums_of(table, layout)
+    table = replace(table, frame=table.frame[~totals])
+    units, timeline = to_units(table.frame, layout, []), None
     if layout.users:
-        counts = check_counts(as_floats(with_all_users(frame, layout.users)[layout.users]))
-        timeline = running_timeline(table, layout, layout.users)
+        summary = Summary(table, layout.users, layout.keys)
+        counts = check_counts(as_floats(summary.frame[layout.users]))
+        sums = {name: summary.sums(name, layout) for name, _ in layout.metrics}
+        timeline = running_timeline(summary, layout)
     else:
-        counts, timeline = day_weights(frame, layout), None
+        counts, sums = _by_day(table.frame, layout)
 
-    def metric(name: str, own: Sums) -> SummedMetric | DailyMetric:
+    def metric(name: str, own: Sums) -> Metric:
         if own.squares is not None:
             return SummedMetric(name, own, own.squares, timeline, rng)
         if units.day is None or len(units.day.labels) < FEWEST_DAYS:
@@ -115,6 +116,17 @@ def summed_metrics(
     metrics = [metric(name, own) for name, own in sums.items()]
     weights, tidying = _new(counts, counts > 0, timeline), replace(units.tidying, totals=int(totals.sum()))
     return replace(units, weights=weights, tidying=tidying), metrics
+
+
+def _by_day(frame: pd.DataFrame, layout: ExperimentLayout) -> tuple[Floats, dict[str, Sums]]:
+    """With no users to count, a group's day weighs one, however many rows it has."""
+    rows = frame.groupby([layout.arm, *filter(None, [layout.day])], dropna=False).transform("size")
+    weights, sums = np.asarray(1 / rows, float), {}
+    for name, _ in layout.metrics:
+        values = layout.filled(as_floats(frame[name]))
+        is_total = layout.summed_as == "amount" if name == layout.metric else not is_average(name)
+        sums[name] = Sums(weights, values if is_total else values * weights, None)
+    return weights, sums
 
 
 def check_counts(users: Floats) -> Floats:

@@ -15,7 +15,7 @@ from stats_core.ab.guesses import groups, metrics, rows
 from stats_core.ab.layout import ExperimentLayout, as_yes_no, checked_labels, experiment_names, of_experiment
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
-from stats_core.ab.summaries import Companions, companions, is_average, summed_as, tallied, with_all_users
+from stats_core.ab.summaries import Companions, Summary, is_average
 from stats_core.columns import Kind, kind, numeric_columns
 from stats_core.engines.summary_rows import SETTINGS, settings_of
 from stats_core.inference import critical_value
@@ -37,6 +37,7 @@ from stats_core.roles import (
     user_column,
     weigh,
 )
+from stats_core.roles.groups import group_support
 from stats_core.tables import Table
 
 _MOST_OTHERS = 5
@@ -79,9 +80,12 @@ def suits(frame: Table | pd.DataFrame) -> bool:
     """Whether a table looks like an experiment. Only a few thousand of its rows are read."""
     probe = probe_of(as_table(frame).frame)
     try:
-        return SETTINGS in probe or (groups.guess_arm(probe).settled and len(probe.columns) > 1)
+        arm = groups.guess_arm(probe)
     except InputError:
-        return False
+        return SETTINGS in probe
+    labels = probe[arm.value].dropna().unique().tolist()
+    plain = len(probe.columns) == 2 or len(labels) == len(probe) or group_support(arm.value, labels) > 0
+    return SETTINGS in probe or (arm.settled and plain and len(probe.columns) > 1)
 
 
 def _as_queried(found: Understanding, fixed: Mapping[str, Any]) -> Understanding:
@@ -111,7 +115,8 @@ class _Reader:
         self.sizes = pd.Series(dtype=int)
         self.numbers: list[str] = []
         self.results: list[str] = []
-        self.summary = self.has_days = False
+        self.is_summary = self.has_days = False
+        self.summary: Summary | None = None  # where a column counts the users
 
     def settle_groups(self) -> None:
         found, arm = self.found, self.arm
@@ -151,7 +156,9 @@ class _Reader:
                     for each in skipped
                 ]
         self.labels = checked_labels(sizes.index.drop(list(found.get("skip_groups", ()))), arm)
-        found.settle(roles.CONTROL, lambda: baseline(self.labels, column=arm), self.labels, sample=size)
+        question = msg("Which value of “{column}” is the control?", column=arm)
+        control = partial(baseline, self.labels, column=arm)
+        found.settle(roles.CONTROL, control, self.labels, question=question, sample=size)
 
     def settle_rows(self) -> None:
         found, arm, frame = self.found, self.arm, self.frame
@@ -161,10 +168,10 @@ class _Reader:
             name for name in _besides(self.numbers, *ids) if frame[name].first_valid_index() is not None
         ]
         has_ids = found.given.get("unit") or user_column(found.table)
-        self.summary = not has_ids and rows.is_summary(frame, arm)
-        counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.summary)
+        self.is_summary = not has_ids and rows.is_summary(frame, arm)
+        counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.is_summary)
         if users := found.settle(roles.USERS, counts, self.numbers):
-            self.summary, unit = True, None
+            self.is_summary, unit = True, None
         elif frame[arm].count() == len(self.labels):
             raise InputError(
                 msg(
@@ -173,15 +180,16 @@ class _Reader:
                 )
             )
         else:
-            guess = _NONE if self.summary else partial(rows.guess_unit, found.table, frame, arm)
+            guess = _NONE if self.is_summary else partial(rows.guess_unit, found.table, frame, arm)
             unit = found.settle(roles.UNIT, guess, self.columns)
         taken = [arm, *filter(None, [unit, users, found.given.get("metric")])]
-        day = rows.guess_day(found.table, probe, taken, self.summary)
+        day = rows.guess_day(found.table, probe, taken, self.is_summary)
         day = found.settle(roles.DAY, Guess(day, "evidence"), self.columns)
         self.numbers, self.results = _besides(self.numbers, users, unit), _besides(filled, users, unit, day)
-        self.has_days = bool(self.summary and day and frame[day].nunique() >= FEWEST_DAYS)
+        self.has_days = bool(self.is_summary and day and frame[day].nunique() >= FEWEST_DAYS)
         if users:
-            self.results = metrics.summary_metrics(frame, self.results, users, [arm, *filter(None, [day])])
+            self.summary = Summary(replace(found.table, frame=frame), users, [arm, day])
+            self.results = metrics.summary_metrics(self.summary, self.results, arm)
 
     def settle_metric(self) -> None:
         found, arm, users, probe = self.found, self.arm, self.found["users"], probe_of(self.frame)
@@ -194,14 +202,16 @@ class _Reader:
         if users:
             later = [name for name in self.results if not rows.is_earlier_step(probe, name, users)]
             candidates = later or self.results or worded
-        guess = partial(metrics.guess_metric, probe, candidates, arm, self.summary)
+        guess = partial(metrics.guess_metric, probe, candidates, arm, self.is_summary)
         metric = found.settle(roles.METRIC, lambda: self._testable_first(guess()), self.numbers + worded)
         if kind(column := self.frame[metric]) is Kind.TEXT:
             labels = column.dropna().unique().tolist()
             positive = found.settle(roles.POSITIVE, partial(positive_class, column), labels)
             self.frame = as_yes_no(self.frame, metric, positive)
-        if users:
-            self._settle_sums(metric, users)
+        if self.summary:
+            if "positive" in found.answers:
+                self.summary = Summary(replace(found.table, frame=self.frame), users, [arm, found["day"]])
+            self._settle_sums(metric, self.summary)
         elif self.has_days:
             daily = Guess("mean" if is_average(metric) else "amount", "evidence")
             found.settle(roles.SUMMED_AS, daily, ("amount", "mean"))
@@ -225,10 +235,10 @@ class _Reader:
     def settle_meaning(self) -> None:
         """What codes, blanks, the order of rows and the sizes of groups mean, and which way is better."""
         found, metric, layout = self.found, self.found["metric"], ExperimentLayout.of(self.found.arguments)
-        if not self.summary:
+        if not self.is_summary:
             settle_missing(found, [name for pair in layout.metrics for name in pair])
         if "blanks_as_zero" in found.given or any(self.frame[name].hasnans for name, _ in layout.metrics):
-            deciding = [] if self.summary else [metric, *found["must_not_fall"], *found["must_not_rise"]]
+            deciding = [] if self.is_summary else [metric, *found["must_not_fall"], *found["must_not_rise"]]
             found.settle(roles.BLANKS_AS_ZERO, partial(metrics.guess_blanks, self.frame, self.arm, deciding))
         if layout.users:
             found.settle(roles.RUNNING_TOTALS, self._running_totals)
@@ -247,16 +257,19 @@ class _Reader:
         found.settle(roles.PER, _NONE, rest)
         found.settle(roles.BEFORE, Guess(metrics.pre_period_column(metric, rest), "evidence"), rest)
 
-    def _settle_sums(self, metric: str, users: str) -> None:
+    def _settle_sums(self, metric: str, summary: Summary) -> None:
         found, day, rest = self.found, self.found["day"], _besides(self.numbers, metric)
-        if metric in tallied(self.frame, users, [self.arm, *filter(None, [day])]):
+        if metric in summary.outcomes:
             return
-        table = replace(found.table, frame=with_all_users(self.frame, users))
-        own, squares, sd = companions(table.frame, users)[metric]
+        own, squares, sd = summary.companions[metric]
         squares = found.settle(roles.SQUARES, Guess(squares, "evidence"), rest)
         sd = found.settle(roles.SD, Guess(sd, "evidence"), rest)
-        guess = summed_as(table, metric, Companions(own, squares, sd))
-        if guess.value == "count" and day and metrics.overdispersed(table.frame, self.arm, day, metric, own):
+        guess = summary.holds(metric, Companions(own, squares, sd))
+        if (
+            guess.value == "count"
+            and day
+            and metrics.overdispersed(summary.frame, self.arm, day, metric, own)
+        ):
             guess = Guess("amount", "evidence")
         found.settle(roles.SUMMED_AS, guess, question=msg("What does “{metric}” hold?", metric=metric))
 
@@ -266,9 +279,9 @@ class _Reader:
         later = order[order.index(self.arm) + 1 :] or order
         names = [name for name in results if name in later or metrics.is_outcome(name)]
         names = [name for name in names if metrics.is_result(probe, name)]
-        if users := self.found["users"]:
-            names = [name for name in names if not rows.is_earlier_step(probe, name, users)]
-            names = [name for name, guess in self._testable(names).items() if guess.settled]
+        if summary := self.summary:
+            names = [name for name in names if not rows.is_earlier_step(probe, name, summary.users)]
+            names = [name for name in names if self._is_testable(name) and summary.holds(name).settled]
         else:
             names = [name for name in names if not metrics.describes_groups(probe, self.arm, name)]
         likeliest = metrics.by_likelihood(probe, names, self.arm)[:_MOST_OTHERS]
@@ -276,22 +289,17 @@ class _Reader:
 
     def _testable_first(self, guess: Guess[str]) -> Guess[str]:
         """The answer that is preselected should not end in a refusal."""
-        if guess.settled or not self.found["users"]:
-            return guess
         names = [guess.value, *guess.rivals]
-        return weigh([], [*self._testable([name for name in names if name in self.numbers]), *names])
+        return guess if guess.settled else weigh([], [*filter(self._is_testable, names), *names])
 
-    def _testable(self, names: Sequence[str]) -> dict[str, Guess[str]]:
-        """What these columns of summary rows hold, without totals that have no spread and no days."""
-        users = self.found["users"]
-        table = replace(self.found.table, frame=with_all_users(self.frame, users))
-        partners = companions(table.frame, users)
-        kinds = {name: summed_as(table, name, partners[name]) for name in names}
-        return {
-            name: guess
-            for name, guess in kinds.items()
-            if guess.value not in ("amount", "mean") or self.has_days or any(partners[name][1:])
-        }
+    def _is_testable(self, name: str) -> bool:
+        """A total or an average in summary rows needs its spread, or days to compare."""
+        if not self.summary:
+            return True
+        if not (partners := self.summary.companions.get(name)):
+            return False
+        is_share = self.summary.holds(name).value not in ("amount", "mean")
+        return bool(is_share or self.has_days or partners.squares or partners.sd)
 
     def _running_totals(self) -> Guess[bool]:
         running = are_running_totals(self.found.table, ExperimentLayout.of(self.found.arguments))
@@ -302,16 +310,14 @@ class _Reader:
         if "split" in found.given:
             found.settle(roles.SPLIT, _NONE, list(dict.fromkeys([EVEN, found.given["split"]])))
             return
-        order = sorted(self.labels, key=lambda label: label != layout.control)
-        if layout.users:
-            sizes = with_all_users(self.frame, layout.users).groupby(self.arm)[layout.users].sum()
-        else:
-            sizes = self.sizes
-            if layout.unit and groups.guess_split(sizes.reindex(order).tolist()):
-                sizes = self.frame.groupby(self.arm)[layout.unit].nunique()
-        if (layout.users or not layout.is_summary) and (
-            guess := groups.guess_split(sizes.reindex(order).tolist())
-        ):
+        if layout.is_summary and not self.summary:
+            return
+        order, sizes = sorted(self.labels, key=lambda label: label != layout.control), self.sizes
+        if self.summary:
+            sizes = self.summary.frame.groupby(self.arm)[self.summary.users].sum()
+        elif layout.unit and groups.guess_split(sizes.reindex(order).tolist()):
+            sizes = self.frame.groupby(self.arm)[layout.unit].nunique()
+        if guess := groups.guess_split(sizes.reindex(order).tolist()):
             found.settle(roles.SPLIT, guess, (guess.value, *guess.rivals))
 
 

@@ -13,10 +13,8 @@ from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.roles import natural_order
-from stats_core.threads import on_threads
 
 Rows: TypeAlias = NDArray[np.integer[Any]]
-_BLOCK = 1 << 18
 
 
 class Levels(NamedTuple):
@@ -76,7 +74,7 @@ def to_units(frame: pd.DataFrame, layout: ExperimentLayout, columns: list[str]) 
         day and users.earliest(day),
         {name: users.earliest(each) for name, each in segments.items()},
         replace(users.tidying, merged=0, averaged=users.tidying.merged) if averaged else users.tidying,
-        {name: users.combined(np.isfinite(filled(values[name], layout)) * 1.0, "sum") for name in averaged},
+        {name: users.combined(np.isfinite(layout.filled(values[name])) * 1.0, "sum") for name in averaged},
     )
 
 
@@ -160,10 +158,6 @@ def _distinct(rows: Rows) -> int:
     return int(np.count_nonzero(seen))
 
 
-def filled(values: Floats, layout: ExperimentLayout) -> Floats:
-    return np.where(np.isnan(values), 0, values) if layout.blanks_as_zero else values
-
-
 def is_binary(values: Floats) -> bool:
     return all(((part == 0) | (part == 1)).all() for part in (values[:1000], values))
 
@@ -190,12 +184,8 @@ def levels_of(column: pd.Series) -> Levels:
 
 
 def arms_of(column: pd.Series, layout: ExperimentLayout) -> tuple[tuple[Hashable, ...], Rows]:
-    def coded(start: int) -> tuple[Rows, pd.Index]:
-        codes, distinct = pd.factorize(column.iloc[start : start + _BLOCK])
-        return codes.astype(np.int8), distinct
-
-    blocks = on_threads(coded, range(0, len(column) + 1, _BLOCK), rows=len(column))
-    labels = checked_labels(blocks[0][1].append([seen for _, seen in blocks]).unique(), layout.arm)
+    codes, distinct = pd.factorize(column)
+    labels = checked_labels(distinct, layout.arm)
     controls = [label for label in labels if label == layout.control or str(label) == str(layout.control)]
     if not controls:
         raise InputError(
@@ -206,5 +196,4 @@ def arms_of(column: pd.Series, layout: ExperimentLayout) -> tuple[tuple[Hashable
             )
         )
     labels.sort(key=lambda label: label != controls[0])
-    arms = [np.array([*map(labels.index, seen.tolist()), -1], np.int8).take(codes) for codes, seen in blocks]
-    return tuple(labels), np.concatenate(arms)
+    return tuple(labels), np.array([*map(labels.index, distinct.tolist()), -1], np.int8).take(codes)

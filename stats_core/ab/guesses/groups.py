@@ -10,7 +10,7 @@ import pandas as pd
 
 from stats_core.ab.checks import INVALID_BELOW, split_test
 from stats_core.ab.design import EVEN, MOST_VARIANTS
-from stats_core.ab.guesses.metrics import is_trait
+from stats_core.ab.guesses.metrics import depends_on, is_trait
 from stats_core.ab.layout import MOST_LEVELS
 from stats_core.ab.summaries import SEGMENTS
 from stats_core.columns import Kind, as_floats, has_words, kind, name_words
@@ -31,18 +31,13 @@ _LIKELY_PLANNED_FROM = 2
 
 
 def guess_arm(probe: pd.DataFrame) -> Guess[str]:
-    """A column is settled as the groups if no other is as well supported by its name and its labels."""
-    few = [name for name in probe.columns.tolist() if probe[name].head(100).nunique() <= MOST_LEVELS]
-    counted = {name: probe[name].value_counts() for name in few if kind(probe[name]) is not Kind.TIME}
-    sizes = {name: each[each > 0] for name, each in counted.items()}
-    sizes = {
-        name: each for name, each in sizes.items() if 2 <= len(each) - len(strays(each)) <= MOST_VARIANTS + 1
+    """A column is settled as the groups if its name and labels best support it, or no other could be them."""
+    counted = {
+        name: probe[name].value_counts().loc[lambda counts: counts > 0]
+        for name in probe.columns.tolist()
+        if kind(probe[name]) is not Kind.TIME and probe[name].head(100).nunique() <= MOST_LEVELS
     }
-    sizes = {
-        name: each
-        for name, each in sizes.items()
-        if not all(map(_FIGURE.fullmatch, map(str, each.index))) or each.max() > 1
-    }
+    sizes = {name: each for name, each in counted.items() if _could_be_groups(each)}
     if not sizes:
         raise InputError(
             msg(
@@ -53,38 +48,43 @@ def guess_arm(probe: pd.DataFrame) -> Guess[str]:
         )
     support = {name: group_support(name, each.index.tolist()) for name, each in sizes.items()}
     even = {name: split_test(each).p_value > INVALID_BELOW for name, each in sizes.items()}
-    texts = {name: kind(probe[name]) is Kind.TEXT for name in sizes}
-    traits = {
-        name: (has_words(name, *SEGMENTS) or is_trait(name)) and not has_words(name, *SOMETIMES_GROUPS)
-        for name in sizes
-    }
+    texts = [name for name in sizes if kind(probe[name]) is Kind.TEXT]
+    likely = [name for name in sizes if not _says_otherwise(probe[name])]
+    best, *rest = sorted(
+        sizes,
+        key=lambda name: (
+            -support[name],
+            name not in likely,
+            not even[name],
+            name not in texts,
+            -sizes[name].min(),
+        ),
+    )
+    if support[best]:
+        # A vague name does not outweigh other labels that split the rows evenly.
+        vague = [name for name in likely if name in texts and even[name]] if support[best] == 1 else []
+        rivals = [name for name in rest if support[name] == support[best] or name in vague]
+        rivals = [name for name in rivals if not _same_groups(probe[best], probe[name])]
+        return weigh([best, *rivals], rest)
+    # Whether an e-mail was opened is no rival of whether it was sent.
+    rivals = [name for name in rest if name in likely]
+    rivals = [name for name in rivals if even[name] or not (even[best] and depends_on(probe, name, best))]
+    names_rows = [name for name in texts if sizes[name].sum() == sizes[name].size == len(probe)]
+    alone = not rivals or len(probe.columns) == 2 or names_rows[:1] == [best]
+    return weigh([best] if alone and best in likely and (best in texts or even[best]) else [], [best, *rest])
 
-    def rank(name: str) -> tuple[object, ...]:
-        unlikely = (
-            direction(name).settled
-            or traits[name]
-            or not (texts[name] or not (as_floats(probe[name]) % 1 > 0).any())
-        )
-        return -support[name], unlikely, not even[name], not texts[name], -sizes[name].min()
 
-    best, *rest = sorted(sizes, key=rank)
-    rivals = [
-        name
-        for name in rest
-        if (
-            support[name] == support[best]
-            or (support[best] == 1 and even[name] and texts[name] and not traits[name])
-        )
-        and not _same_groups(probe[best], probe[name])
-    ]
-    # Labels beside one column of numbers, or the first that name each row, can be nothing else.
-    naming = [
-        name
-        for name in sizes
-        if texts[name] and (len(probe.columns) == 2 or sizes[name].sum() == sizes[name].size == len(probe))
-    ]
-    plain = naming[:1] == [best] and not traits[best]
-    return weigh([best, *rivals] if support[best] else [best] * plain, [best, *rest])
+def _could_be_groups(sizes: pd.Series) -> bool:
+    figures = sizes.max() == 1 and all(_FIGURE.fullmatch(str(label)) for label in sizes.index)
+    return not figures and 2 <= len(sizes) - len(strays(sizes)) <= MOST_VARIANTS + 1
+
+
+def _says_otherwise(column: pd.Series) -> bool:
+    """Whether a column holds fractions, or is named as a result or as a trait of the users."""
+    name = str(column.name)
+    is_named_trait = (has_words(name, *SEGMENTS) or is_trait(name)) and not has_words(name, *SOMETIMES_GROUPS)
+    fractions = kind(column) is not Kind.TEXT and (as_floats(column) % 1 > 0).any()
+    return bool(is_named_trait or fractions or direction(name).settled)
 
 
 def _same_groups(first: pd.Series, second: pd.Series) -> bool:

@@ -9,16 +9,7 @@ from scipy import special
 from stats_core.ab.checks import CAUTION_BELOW
 from stats_core.ab.layout import MOST_LEVELS
 from stats_core.ab.rates import compare_rates
-from stats_core.ab.summaries import (
-    RUNNING,
-    SEGMENTS,
-    companions,
-    is_average,
-    opposite,
-    restates,
-    tallied,
-    with_all_users,
-)
+from stats_core.ab.summaries import RUNNING, SEGMENTS, Summary, is_average, opposite, restates
 from stats_core.ab.units import is_binary
 from stats_core.columns import Kind, as_floats, columns_of, find_column, has_words, kind, name_words
 from stats_core.messages import InputError, msg
@@ -35,6 +26,7 @@ _OUTCOMES = (
 _TRAITS = name_words("age tenure year zip gender sex male female income weekday hour day month tuổi")
 _EARLIER = name_words("pre before prior previous past baseline")
 _INFERENCES = name_words("ci p pvalue z stat statistic lift uplift")
+_BEYOND_CHANCE = 15  # other values that a group would hold if it were like the rest
 _MOST_GRADES = 10
 _MOST_BLANK = 0.05
 _FEWEST_DAYS_TO_JUDGE = 6
@@ -44,7 +36,7 @@ def no_metric() -> InputError:
     return InputError(
         msg(
             "No column holds a result to compare, such as 0 and 1 for a conversion. "
-            "If you have each group’s users and conversions, type them into the significance calculator."
+            "If this is a list of assignments, add the file of orders or events."
         )
     )
 
@@ -55,19 +47,17 @@ def in_words(probe: pd.DataFrame, arm: str) -> list[str]:
     return [name for name in names if probe.groupby(arm)[name].nunique().max() == 2]
 
 
-def summary_metrics(
-    frame: pd.DataFrame, numbers: Sequence[str], users: str, keys: Sequence[str]
-) -> list[str]:
+def summary_metrics(summary: Summary, numbers: Sequence[str], arm: str) -> list[str]:
     """The columns of summary rows that are results: not the users, a spread, or another column restated."""
-    if outcomes := tallied(frame, users, keys):
-        return outcomes
-    whole, partners = with_all_users(frame, users), companions(frame, users)
+    if summary.outcomes:
+        return summary.outcomes
+    frame, users, partners = summary.frame, summary.users, summary.companions
     helpers = {helper for name in numbers for helper in partners[name] if helper != name}
     names = [name for name in numbers if name not in helpers and kind(frame[name]) is Kind.NUMBER]
     names = [name for name in names if not has_words(name, *_INFERENCES)]
-    names = [name for name in names if not opposite(name, names) and not (whole[name] == whole[users]).all()]
+    names = [name for name in names if not opposite(name, names) and not (frame[name] == frame[users]).all()]
     # A lift is blank for the control, and a p-value is the same in each group's row.
-    by_group = frame[names].groupby(frame[keys[0]])
+    by_group = frame[names].groupby(frame[arm])
     names = [name for name in names if by_group[name].count().min() and frame[name].nunique() > 1] or names
     plain = [
         name
@@ -77,7 +67,7 @@ def summary_metrics(
     names = [
         name
         for name in names
-        if name in plain or not any(restates(whole, name, other, users) for other in plain)
+        if name in plain or not any(restates(frame, name, other, users) for other in plain)
     ]
     # A sheet may hold both each day's numbers and their running totals.
     return [name for name in names if has_words(name, *RUNNING) == has_words(users, *RUNNING)] or names
@@ -88,7 +78,7 @@ def guess_metric(probe: pd.DataFrame, names: Sequence[str], arm: str | None, sum
     if not names:
         raise no_metric()
     ranked = by_likelihood(probe, names, arm)
-    results = [name for name in ranked if is_result(probe, name)]
+    results = [name for name in ranked if is_result(probe, name, arm)]
     known = [name for name in results if is_outcome(name) or kind(probe[name]) is Kind.TEXT]
     rates = [name for name in known if summary or _is_yes_no(probe[name])]
     for words in (_CONVERSIONS, _PURCHASES):
@@ -96,9 +86,7 @@ def guess_metric(probe: pd.DataFrame, names: Sequence[str], arm: str | None, sum
             return weigh(customary, ranked)
     # Among one user's values, a lone yes/no that is named as a goal outweighs any unnamed amounts.
     yes_no = [name for name in results if not summary and _is_yes_no(probe[name])]
-    is_goal = (
-        len(known) == 1 and known == yes_no and direction(known[0]) == Guess("higher", "evidence", ("lower",))
-    )
+    is_goal = len(known) == 1 and known == yes_no and is_gain(known[0])
     return weigh((known or results) if len(results) == 1 or is_goal else [], ranked)
 
 
@@ -110,9 +98,10 @@ def by_likelihood(probe: pd.DataFrame, names: Sequence[str], arm: str | None) ->
         named = next((at for at, word in enumerate(_OUTCOMES) if has_words(name, word)), len(_OUTCOMES))
         early = arm is not None and place[name] < place[arm]
         return (
-            not is_result(probe, name),
+            not is_result(probe, name, arm),
             named,
             not is_outcome(name),
+            is_average(name),
             name.lower() != "yes",
             early,
             -place[name],
@@ -125,8 +114,18 @@ def is_outcome(name: str) -> bool:
     return has_words(name, *_OUTCOMES) or direction(name).settled
 
 
-def is_result(probe: pd.DataFrame, name: str) -> bool:
-    """Not so for a trait, a time, a value from before the test, or words that do not read as yes and no."""
+def is_gain(name: str) -> bool:
+    goal = direction(name)
+    return goal.settled and goal.value == "higher"
+
+
+def is_result(probe: pd.DataFrame, name: str, arm: str | None = None) -> bool:
+    """Not so for a trait, a time, a value from before the test, or words that do not read as yes and no.
+
+    With `arm`, neither is a column that only records what its group was given.
+    """
+    if arm and not is_outcome(name) and depends_on(probe, name, arm):
+        return False
     if kind(probe[name]) is Kind.TEXT:
         return is_outcome(name) or positive_class(probe[name]).settled
     describes = is_trait(name) and not (
@@ -138,6 +137,14 @@ def is_result(probe: pd.DataFrame, name: str) -> bool:
 def is_trait(name: str) -> bool:
     """Whether a name says who or when, and so neither what was shown nor what happened."""
     return is_period(name) or (name_words(name) or ("",))[-1] in _TRAITS or name in SEGMENTS
+
+
+def depends_on(probe: pd.DataFrame, name: str, arm: str) -> bool:
+    """Whether some group has no choice of value, as only those who were sent an e-mail can open it."""
+    for _, own in probe[name].dropna().groupby(probe[arm]):
+        if own.nunique() == 1 and len(own) * probe[name].dropna().ne(own.iloc[0]).mean() >= _BEYOND_CHANCE:
+            return True
+    return False
 
 
 def describes_groups(probe: pd.DataFrame, arm: str, name: str) -> bool:
@@ -163,9 +170,8 @@ def segment_columns(probe: pd.DataFrame, arm: str, besides: Sequence[str | None]
         name for name in columns_of(probe, Kind.TEXT) if name not in besides and has_words(name, *SEGMENTS)
     ]
     groups = {name: probe.groupby(name)[arm].nunique() for name in names if name != arm}
-    return tuple(name for name, each in groups.items() if 2 <= len(each) <= MOST_LEVELS and each.max() > 1)[
-        :3
-    ]
+    fitting = [name for name, each in groups.items() if 2 <= len(each) <= MOST_LEVELS and each.max() > 1]
+    return tuple(fitting[:3])
 
 
 def guess_blanks(frame: pd.DataFrame, arm: str, deciding: Sequence[str]) -> Guess[bool]:

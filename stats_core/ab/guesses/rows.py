@@ -1,12 +1,14 @@
 """What one row is: a user, one of a user's events, or a sum over many users. And which day it is of."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from stats_core.ab.checks import INVALID_BELOW, split_test
-from stats_core.ab.summaries import AMOUNTS, RUNNING, is_average, opposite, period_column, restates, tallied
+from stats_core.ab.guesses.metrics import is_gain
+from stats_core.ab.summaries import MONEY, RUNNING, is_average, opposite, period_column, restates, tallied
 from stats_core.ab.units import is_binary, user_codes
 from stats_core.columns import (
     Kind,
@@ -87,9 +89,7 @@ def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
 def guess_repeats(frame: pd.DataFrame, arm: str, unit: str, metric: str) -> Guess[str] | None:
     """How a unit's rows become one value, or `None` where next to none has several."""
     is_user = names_user(unit) or has_words(unit, "session") or name_words(unit) == ("id",)
-    adds_up = has_words(metric, *AMOUNTS[:10]) or (
-        direction(metric).settled and direction(metric).value == "higher"
-    )
+    adds_up = has_words(metric, *MONEY) or is_gain(metric)
     if is_user and (
         is_binary(np.nan_to_num(as_floats(frame[metric]))) or (adds_up and not is_average(metric))
     ):
@@ -151,16 +151,14 @@ def guess_users(frame: pd.DataFrame, arm: str, numbers: Sequence[str], summary: 
         if summary or tallied(probe, named, [arm]) or (large and not has_words(named, "total", "size")):
             return Guess(named, "evidence")
     traffic = [name for name in denominators if has_words(name, *_TRAFFIC)]
-    if not (
-        denominators := denominators
-        if summary
-        else [name for name in traffic if probe[name].min() >= _SMALLEST_DENOMINATOR]
-    ):
+    if not summary:
+        denominators = [name for name in traffic if probe[name].min() >= _SMALLEST_DENOMINATOR]
+    if not denominators:
         return Guess(None, "evidence")
     denominators.sort(key=lambda name: (name not in traffic, -probe[name].median()))
-    even = [
-        name for name in denominators if split_test(frame.groupby(arm)[name].sum()).p_value > INVALID_BELOW
-    ]
+    # After a step that the groups reached unevenly, a later one is even only by luck.
+    totals = frame.groupby(arm)[denominators].sum()
+    even = list(takewhile(lambda name: split_test(totals[name]).p_value > INVALID_BELOW, denominators))
     why = msg("Choose the step that all users reached. With none, each row counts as one observation.")
     likeliest: list[str | None] = [*even, *[None] * (len(frame) > 3 * frame[arm].nunique()), *denominators]
     stated = [name for name in denominators if _is_denominator(probe, name, numbers)]

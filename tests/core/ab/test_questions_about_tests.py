@@ -246,6 +246,28 @@ def test_a_row_of_differences_is_named_and_left_out():
     assert "B vs A" in str(found.left_out[0])
 
 
+def test_what_only_one_group_could_do_is_neither_the_groups_nor_the_metric():
+    sent = np.arange(400) % 2
+    frame = pd.DataFrame(
+        {"paid": np.arange(400) % 37, "email": sent, "opened": sent * (np.arange(400) % 3 > 0)}
+    )
+    found = ab.understand(frame)
+    assert (found["arm"], found["metric"], list(asked(frame))) == ("email", "paid", ["control", "goal"])
+    assert "“email”" in str(found.questions[0].text)
+    assert "arm" in asked(frame.assign(opened=np.arange(400) % 3 > 0))
+    assert not ab.suits(frame)
+
+
+def test_a_funnel_step_that_is_even_by_luck_is_not_preselected():
+    frame = daily().assign(impressions=lambda rows: rows.users * np.where(rows.variant == "b", 9, 14))
+    assert asked(frame.rename(columns={"users": "views"}))["users"][0] is None
+
+
+def test_labels_stay_whole_numbers_beside_a_blank():
+    frame = PAIR.assign(variant=(PAIR.variant != "control").astype(float).mask(PAIR.index == 0))
+    assert list(map(str, ab.analyze(frame).users)) == ["0", "1"]
+
+
 def test_a_table_of_statistics_is_refused_before_any_question():
     frame = pd.DataFrame({"Metric": ["z", "p-value", "lift"], "Value": [-1.24, 0.22, -0.012]})
     with pytest.raises(InputError, match="number of users"):

@@ -101,6 +101,12 @@ def show_comparison(page: Page, requests: source.Log) -> None:
     page.show(compute(compare, requests, options, margin, log=log))
 
 
+def show_summaries(page: Page, summaries: source.Log) -> None:
+    with page.controls:
+        log = log_control()
+    page.show(compute(reported.reported, summaries, log=log))
+
+
 page = Page(wording.TITLE)
 with page.top:
     view = controls.view(VIEWS)
@@ -108,16 +114,12 @@ files = [preparing.prepared(page, each, "latency") for each in pick_files(page, 
 beside_chart = {"groups": ["group"], "compare": ["before", "after"]}.get(view, [])
 places = dict.fromkeys(beside_chart, page.controls)
 found = roles.read(page, latency.understand, files if len(files) > 1 else files[0], places=places, view=view)
-if isinstance(found, latency.LatencyUnderstanding) and found.sides:
-    shows = {
-        "describe": show_distribution,
-        "time": show_time,
-        "groups": show_groups,
-        "target": show_target,
-        "compare": show_comparison,
-    }
-    shows[view](page, compute(source.log_of, found, files))
-else:
-    with page.controls:
-        log = log_control()
-    page.show(compute(reported.reported, files[0], log=log))
+assert isinstance(found, latency.LatencyUnderstanding)
+shows = {
+    "describe": show_distribution,
+    "time": show_time,
+    "groups": show_groups,
+    "target": show_target,
+    "compare": show_comparison,
+}
+(shows[view] if found.sides else show_summaries)(page, compute(source.log_of, found, files))

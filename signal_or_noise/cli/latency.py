@@ -95,7 +95,7 @@ def _report(source: "Log", options: dict[str, Any]) -> "Report":
 
     view, shared = source.found.view, Options(options["rule"], options["warmup"], options["skip"])
     if not source.found.sides:
-        return reported.reported(source.files[0])
+        return reported.reported(source)
     if view == "compare":
         return compare.compare(source, shared, options["margin"])
     if view == "target":

@@ -21,6 +21,7 @@ from stats_core.messages import Message, Translator, msg
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_ROWS = 500
+FONT = "system-ui, sans-serif"
 HEADINGS = {
     "method": msg("Method"),
     "settings": msg("Settings"),
@@ -40,8 +41,9 @@ _environment = Environment(
 
 
 def _unbroken(text: str) -> Markup:
-    """Keep the likes of "n = 342" on one line."""
-    return Markup(re.sub(r"\b\w = [−\d.,]*\d", r'<span class="sn-unbroken">\g<0></span>', str(escape(text))))
+    """Keep the likes of "n = 342" and "20.3 ms" on one line."""
+    phrase = r"\b\w = [−\d.,]*\d|\d[\d.,]* [mµn]?s\b"
+    return Markup(re.sub(phrase, r'<span class="sn-unbroken">\g<0></span>', str(escape(text))))
 
 
 def _cells(grid: Grid, spoken: Translator) -> list[list[str]]:
@@ -95,6 +97,7 @@ def collection_html(
 
     def chart(block: Chart) -> str:
         parts = block.figure(Style(language)).to_dict()
+        parts["layout"] = parts["layout"] | {"font": parts["layout"].get("font", {}) | {"family": FONT}}
         return str(
             to_html(parts, CONFIG, auto_play=False, include_plotlyjs=False, full_html=False, validate=False)
         )
@@ -106,6 +109,7 @@ def collection_html(
         title=title,
         chapters=chapters,
         lead=lead,
+        font=FONT,
         exported=exported,
         stem=lambda block, report: file_stem(block.title, translator(language), report),
         language=language,

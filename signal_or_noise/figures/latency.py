@@ -101,7 +101,6 @@ def tail_plot(
 
 
 def windows_plot(
-    moments: pd.Series,
     windows: pd.DataFrame,
     across: Message,
     axis: Message,
@@ -110,11 +109,11 @@ def windows_plot(
     log: bool = False,
     left_out: float = 0,
 ) -> Figure:
-    """A line for each percentile over time. The stretch up to `left_out` is shaded."""
+    """A line for each percentile along the windows' `time`. The stretch up to `left_out` is shaded."""
     scale = {"type": "log"} if log else {"rangemode": "tozero"}
     figure = style.figure(across, axis, height=HEIGHT, hovermode="x unified", yaxis=style.axis(axis, **scale))
     for name, values in windows.filter(list(WINDOW_COLOURS)).items():
-        curve = line(style, moments, values.to_numpy(float), WINDOW_COLOURS[str(name)], name, width=2)
+        curve = line(style, windows["time"], values.to_numpy(float), WINDOW_COLOURS[str(name)], name, width=2)
         mode = "lines" if len(values) > 20 and values.notna().all() else "lines+markers"
         figure.data.append(curve | {"mode": mode, "hoverinfo": "all", "yhoverformat": ",.4~r"})
     if left_out:
@@ -129,8 +128,7 @@ def windows_plot(
 def traffic_plot(windows: pd.DataFrame, across: Message, style: Style) -> Figure:
     bars: dict[str, Any] = {"barmode": "stack", "bargap": 0.08, "hovermode": "x unified"}
     figure = style.figure(across, msg("Requests"), height=HEIGHT - 80, **bars)
-    middles = (windows["start"] + windows["end"]) / 2
-    succeeded = windows["requests"] - windows["failed"]
+    middles, succeeded = windows["time"], windows["requests"] - windows["failed"]
     figure.add("bar", x=middles, y=windows["failed"], name=style.say(msg("Failures")), marker={"color": RED})
     figure.add(
         "bar", x=middles, y=succeeded, name=style.say(msg("Successes")), marker={"color": faded(BLUE, 0.6)}

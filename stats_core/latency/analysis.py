@@ -7,7 +7,7 @@ from stats_core.latency.comparison import BeforeAfter, compare
 from stats_core.latency.groups import Breakdown, by_group
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import read_requests
-from stats_core.latency.reported import Reported, reported
+from stats_core.latency.reported import Reported
 from stats_core.latency.requests import Requests
 from stats_core.latency.sides import clocks_by, order_by, values_of
 from stats_core.latency.summary import Summary, summarize
@@ -49,7 +49,7 @@ def analyze(
     found = understand(data, view="target" if limit is not None else view, **given)
     found.require()
     if not found.sides:
-        return reported(found.table)
+        return found.summaries
     sides = [[run.requests.after_warmup(seconds=warmup, first=skip) for run in side] for side in found.sides]
     requests = sides[0][0]
     if found.view == "compare":

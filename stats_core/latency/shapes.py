@@ -51,7 +51,9 @@ def tail_curve(*samples: Sample, rule: str = "k6") -> pd.DataFrame:
     ps = sorted({*steps.tolist(), *(p for p in PERCENTILES if p <= steps[-1])})
     runs = [sample.estimates(ps, rule=rule).values() for sample in samples]
     values, lows, highs = np.array([[(each.value, each.low, each.high) for (each,) in run] for run in runs]).T
-    return pd.DataFrame({"p": ps, "value": values.mean(1), "low": lows.min(1), "high": highs.max(1)})
+    # Each percentile has its own clustering, which would make a band that falls as the percentiles rise.
+    low, high = np.minimum.accumulate(lows.min(1)[::-1])[::-1], np.maximum.accumulate(highs.max(1))
+    return pd.DataFrame({"p": ps, "value": values.mean(1), "low": low, "high": high})
 
 
 def _resolution(sample: Sample) -> float:

@@ -111,5 +111,7 @@ def _windows(requests: Requests) -> tuple[Floats, Split]:
 
 
 def _round_up(width: float) -> float:
-    power = 10.0 ** math.floor(math.log10(width))
+    """To a round number of seconds or, in a long run, of minutes, hours or days."""
+    unit = next(each for each in (86_400, 3600, 60, 1) if width >= each / 2 or each == 1)
+    power = unit * 10.0 ** math.floor(math.log10(width / unit))
     return next(step * power for step in (1, 2, 3, 5, 10) if step * power >= width)

@@ -13,7 +13,7 @@ from stats_core.latency import guessing, roles
 from stats_core.latency.formats import recognise
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import counted_in_engine, read_requests
-from stats_core.latency.reported import is_summary
+from stats_core.latency.reported import Reported, is_summary, reported
 from stats_core.latency.requests import Requests
 from stats_core.latency.settling import LayoutResolver, likely_unit, stated_unit
 from stats_core.latency.sides import clock_of_file, clocks_by, settle_sides, values_of
@@ -50,12 +50,16 @@ class Run:
         column: object = layout.metric or layout.column
         if layout.start:
             column = msg("{end} minus {start}", end=layout.column, start=layout.start)
-        what = msg("{column} with no unit given", column=column)
-        if layout.unit:
-            what = msg("{column} in {unit}", column=column, unit=roles.UNITS[layout.unit])
-        if layout.format:
-            return msg("Read as {tool}: {what}.", tool=layout.format.name, what=what)
-        return msg("Response time: {what}.", what=what)
+        return _reading(column, layout.unit, layout.format.name if layout.format else None)
+
+
+def _reading(column: object, unit: str | None, tool: str | None) -> Message:
+    what = msg("{column} with no unit given", column=column)
+    if unit:
+        what = msg("{column} in {unit}", column=column, unit=roles.UNITS[unit])
+    if tool:
+        return msg("Read as {tool}: {what}.", tool=tool, what=what)
+    return msg("Response time: {what}.", what=what)
 
 
 class LatencyUnderstanding(Understanding):
@@ -64,14 +68,16 @@ class LatencyUnderstanding(Understanding):
     view: str
     sides: tuple[list[Run], ...] = ()
 
+    @cached_property
+    def summaries(self) -> Reported:
+        return reported(self.table)
+
     @property
     def read_as(self) -> Message:
+        if not self.sides:
+            return _reading(msg("summaries"), self.summaries.unit, self.summaries.tool)
         lines = {str(line := run.reading): line for side in self.sides for run in side}
-        return (
-            sentences(*lines.values(), super().read_as)
-            if lines
-            else msg("Read as summaries, shown as reported.")
-        )
+        return sentences(*lines.values(), super().read_as)
 
 
 def understand(

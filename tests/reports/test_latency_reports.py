@@ -114,7 +114,7 @@ def test_no_table_calls_a_crashed_run_the_same_or_unclear(tmp_path):
     report = compare(pair([load_test(tmp_path, "old.csv", 1)], [crash]), PLAIN, 5)
     overall, by_group = (block.frame for block in report.blocks if isinstance(block, Grid))
     assert {str(each) for each in (overall.iloc[-1, -1], *by_group.iloc[:, 1])} == {"more failures"}
-    assert str(report.figures[0].label) == "Error rate"
+    assert str(report.figures[-1].label) == "Error rate"
 
 
 def test_an_endpoint_that_fails_entirely_is_named(tmp_path):
@@ -173,7 +173,7 @@ def test_several_runs_from_files_in_other_units(tmp_path):
     ],
 )
 def test_real_summaries(data, name, words):
-    assert words in check_report(reported(dataset(data / "latency" / name)))
+    assert words in check_report(reported(Log.of(dataset(data / "latency" / name))))
 
 
 def test_real_failures_lead_the_headline(data):
@@ -248,13 +248,12 @@ def test_charts_do_not_grow_with_the_file():
 
 
 @pytest.mark.parametrize(("low", "high", "quoted"), [(0.85, 0.93, "p90"), (0.998, 1, "p99.9")])
-def test_the_percentile_in_the_verdict_is_a_key_figure(low, high, quoted):
+def test_the_verdict_quotes_the_percentile_that_moved(low, high, quoted):
     shares = np.random.default_rng(0).random((2, 50_000))
     before, after = np.digitize(shares, [0.85, 0.93, 0.998]) * 100.0 + 100
     after[(low < shares[1]) & (shares[1] < high)] *= 1.4
     report = compare(pair([in_memory("a", latency_ms=before)], [in_memory("b", latency_ms=after)]), PLAIN, 5)
     assert f"slower: {quoted} went" in str(report.verdict.text)
-    assert f"Change in {quoted}" in [str(each.label) for each in report.figures]
 
 
 def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
@@ -270,7 +269,7 @@ def test_each_cell_of_a_table_has_the_digits_that_its_interval_supports():
     assert set(decimals(timeline(Log.of(log), PLAIN), "p95 (ms)")) == {0}
 
 
-def test_a_verdict_on_one_group_has_its_own_key_figure():
+def test_a_verdict_on_one_group_names_it_once():
     times, rare = np.random.default_rng(0).lognormal(3, 0.2, (2, 20_000)), np.arange(20_000) % 100 == 0
     times[:, rare] *= [[0.1], [0.2]]
     before, after = (
@@ -278,7 +277,6 @@ def test_a_verdict_on_one_group_has_its_own_key_figure():
     )
     report = compare(pair(before, after), PLAIN, 5)
     assert str(report.verdict.text).startswith("“/rare” is slower: p50")
-    assert str(report.figures[0].label) == "Change in p50, /rare"
     assert "/rare" not in str(report.verdict.detail)
 
 
@@ -287,3 +285,23 @@ def test_a_share_is_not_rounded_onto_its_own_bound():
     assert "0.40% (0.36% to 0.44%)" in str(
         target(Log.of(log), PLAIN, 300, 99).verdict.text
     )  # SciPy's binomtest
+
+
+def test_summaries_with_no_total_still_name_the_row_that_fails_most():
+    rows = {
+        "route": ["/a", "/b"],
+        "requests": [100, 200],
+        "failed": [2, 170],
+        "p50_ms": [9, 1],
+        "p95_ms": [20, 2],
+    }
+    verdict = reported(Log.of(in_memory("summary", **rows))).verdict
+    assert verdict.tone == "caution" and "In “/b”, 85% of requests failed" in str(verdict.detail)
+
+
+def test_a_log_of_months_is_told_in_days():
+    moments = pd.date_range("2025-01-01", periods=2400, freq="h")
+    status = np.where((moments.month == 2) & (moments.hour % 3 == 0), 503, 200)
+    log = in_memory("log", time=moments, latency_ms=np.tile(TIMES, 6), status=status)
+    text = report_text(timeline(Log.of(log, view="time"), PLAIN), translator("en"))
+    assert "partial outage for 28 days, beginning 31 days into" in text and "Days since the start" in text

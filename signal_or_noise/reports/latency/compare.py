@@ -7,7 +7,6 @@ from itertools import chain
 
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.figures.forest import Row, forest
-from signal_or_noise.figures.labels import shortened
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, RED
 from signal_or_noise.reports.blocks import Block, Chart, Grid, KeyFigure, Note, Report
 from signal_or_noise.reports.latency import wording
@@ -80,10 +79,6 @@ def uncompared_failures(source: Log, side: int) -> Message | None:
     )
 
 
-def _bounded(change: Change) -> bool:
-    return math.isfinite(change.difference.low) or math.isfinite(change.difference.high)
-
-
 def _label(change: Change, words: dict[Found, Message]) -> Message:
     if change.verdict is Found.UNCLEAR and 0 not in change.difference:
         direction = words[Found.SLOWER if change.difference.value > 0 else Found.FASTER]
@@ -92,23 +87,14 @@ def _label(change: Change, words: dict[Found, Message]) -> Message:
 
 
 def _figures(found: BeforeAfter) -> Iterator[KeyFigure]:
-    """The usual percentiles. The one that the verdict quotes takes the place of its neighbour."""
-    group, lead = found.lead or (None, 50)
-    errors = found.overall.errors
-    rate = errors and KeyFigure(
-        msg("Error rate"), wording.rate(errors.after), msg("{rate} before", rate=wording.rate(errors.before))
-    )
-    if rate and found.verdict is Found.FAILING:
-        yield rate
-    if group is not None and (relative := found.groups[group].percentiles[lead].relative):
-        label = msg("Change in {p}, {group}", p=percentile_name(lead), group=shortened([group])[0])
-        yield KeyFigure(label, *_percent_change(relative))
-    neighbour = min(KEY_PERCENTILES, key=lambda p: abs(p - lead))
-    for p in (lead if p == neighbour else p for p in KEY_PERCENTILES):
-        if (change := found.overall.percentiles.get(p)) and change.relative and _bounded(change):
+    """The usual percentiles, but for one that the verdict quotes, and the error rate."""
+    for p, change in found.overall.percentiles.items():
+        bounded = math.isfinite(change.difference.low) or math.isfinite(change.difference.high)
+        if p in KEY_PERCENTILES and (None, p) != found.lead and change.relative and bounded:
             yield KeyFigure(msg("Change in {p}", p=percentile_name(p)), *_percent_change(change.relative))
-    if rate and found.verdict is not Found.FAILING:
-        yield rate
+    if errors := found.overall.errors:
+        before = msg("{rate} before", rate=wording.rate(errors.before))
+        yield KeyFigure(msg("Error rate"), wording.rate(errors.after), before)
 
 
 def _percent_change(relative: Estimate) -> tuple[Number, Message]:

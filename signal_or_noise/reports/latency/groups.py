@@ -73,9 +73,7 @@ def _verdict(found: latency.Breakdown, slowest: dict[str, Estimate], failing: Me
     elif found.clear:
         text = msg("“{group}” is the slowest, with a {p} of {time}.", **values)
     else:
-        text = msg(
-            "“{group}” has the highest {p}, {time}, but cannot tell yet if it is truly the slowest.", **values
-        )
+        text = msg("“{group}” has the highest {p}: {time}. Cannot tell yet if it is the slowest.", **values)
     return Verdict(text, detail=failing)
 
 

@@ -4,23 +4,24 @@ from functools import partial
 
 import pandas as pd
 
-from signal_or_noise.datasets import Dataset, Source, call
+from signal_or_noise.datasets import Source, call
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report, Verdict
-from signal_or_noise.reports.latency import wording
+from signal_or_noise.reports.latency import failures, wording
+from signal_or_noise.reports.latency.source import Log
 from signal_or_noise.reports.latency.wording import exact, percentile_name, timed, titled
 from signal_or_noise.reports.numbers import with_interval
 from signal_or_noise.reports.snippets import snippet
 from stats_core import latency
-from stats_core.latency.roles import UNITS
+from stats_core.latency.groups import NOTABLE_ERROR_RATE
 from stats_core.latency.sample import KEY_PERCENTILES
-from stats_core.messages import Message, msg
+from stats_core.messages import Message, msg, sentences
 
 MOST_POINTS = 1000
 
 
-def reported(data: Dataset, *, log: bool = False) -> Report:
-    found = latency.reported(data.table)
+def reported(source: Log, *, log: bool = False) -> Report:
+    (data,), found = source.files, source.found.summaries
     shown = {p: found.percentiles[p] for p in KEY_PERCENTILES if p in found.percentiles}
     figures = [KeyFigure(percentile_name(p), timed(exact(value), found.unit)) for p, value in shown.items()]
     figures += [
@@ -34,7 +35,7 @@ def reported(data: Dataset, *, log: bool = False) -> Report:
         title=wording.TITLE,
         verdict=_verdict(found),
         figures=figures,
-        blocks=[Note(_line(found)), *_unused(found), *_chart(found, log), _table(found)],
+        blocks=[*_unused(found), *_chart(found, log), _table(found)],
         method=[
             msg(
                 "The figures are the tool’s own, with its rounding, and usually count failed requests too. "
@@ -44,36 +45,24 @@ def reported(data: Dataset, *, log: bool = False) -> Report:
             )
         ],
         sources=[data],
+        understood=[source.found],
         result=found,
         snippet=snippet(result=call("latency.reported", Source(data.code))),
     )
 
 
-def _line(found: latency.Reported) -> Message:
-    what = (
-        msg("summaries in {unit}", unit=UNITS[found.unit])
-        if found.unit
-        else msg("summaries with no unit given")
-    )
-    if found.tool:
-        return msg("Read as {tool}: {what}, shown as reported", tool=found.tool, what=what)
-    return msg("Read as {what}, shown as reported", what=what)
-
-
 def _verdict(found: latency.Reported) -> Verdict:
-    tail = next((p for p in (95, 90, 99) if p in found.percentiles), None)
-    if tail and 50 in found.percentiles:
-        median, slow = (timed(exact(found.percentiles[p]), found.unit) for p in (50, tail))
+    percentiles = {p: timed(exact(value), found.unit) for p, value in found.percentiles.items()}
+    tail = next((p for p in (95, 90, 99) if p in percentiles), None)
+    if tail and 50 in percentiles:
         text = msg(
             "As reported, half of the requests finish within {median}, and {p}% within {slow}.",
-            median=median,
+            median=percentiles[50],
             p=tail,
-            slow=slow,
+            slow=percentiles[tail],
         )
-    elif 50 in found.percentiles:
-        text = msg(
-            "As reported, the median is {median}.", median=timed(exact(found.percentiles[50]), found.unit)
-        )
+    elif 50 in percentiles:
+        text = msg("As reported, the median is {median}.", median=percentiles[50])
     elif found.mean is not None:
         text = msg("As reported, the mean is {mean}.", mean=timed(exact(found.mean), found.unit))
     else:
@@ -86,7 +75,16 @@ def _verdict(found: latency.Reported) -> Verdict:
         if found.tool:
             detail = msg("The tool’s figures count the failures too. {advice}", advice=detail)
         return Verdict(msg("{rate} of requests failed. {rest}", rate=rate, rest=text), "caution", detail)
-    return Verdict(text, detail=detail)
+    failing = failures.in_groups(_failing_row(found.rows))
+    return Verdict(text, "caution" if failing else "neutral", sentences(failing, detail))
+
+
+def _failing_row(rows: pd.DataFrame) -> dict[str, float]:
+    """Without a row for the whole run, its failures would otherwise go unsaid."""
+    if not {"name", "failed", "requests"} <= set(rows):
+        return {}
+    rates = (rows["failed"] / rows["requests"]).set_axis(rows["name"].astype(str))
+    return {str(name): rate for name, rate in rates[rates.between(NOTABLE_ERROR_RATE, 1)].nlargest(1).items()}
 
 
 def _unused(found: latency.Reported) -> list[Note]:
@@ -116,7 +114,7 @@ def _slowest_row(found: latency.Reported) -> Message | None:
 def _chart(found: latency.Reported, log: bool) -> list[Block]:
     rows, axis = found.rows.iloc[:: len(found.rows) // MOST_POINTS + 1], wording.time_axis(found.unit)
     if "time" in rows and rows["time"].is_unique and any(name in rows for name in charts.WINDOW_COLOURS):
-        draw = partial(charts.windows_plot, rows["time"], rows, msg("Time"), axis, log=log)
+        draw = partial(charts.windows_plot, rows, msg("Time"), axis, log=log)
         return [Chart(msg("Percentiles over time, as reported"), draw)]
     points = pd.DataFrame(found.percentiles.items(), columns=["p", "value"])
     points = rows.rename(columns={"percentile": "p"}) if "percentile" in rows else points

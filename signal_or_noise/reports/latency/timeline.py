@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from signal_or_noise.figures import latency as charts
 from signal_or_noise.reports.blocks import Chart, Column, Folded, Grid, Report, Verdict
 from signal_or_noise.reports.latency import failures, wording
@@ -42,9 +44,8 @@ def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
 
 
 def _percentiles_chart(run: latency.Timeline, left_out: float, log: bool) -> Chart:
-    windows, axis = run.windows, wording.time_axis(run.unit)
-    middles = (windows["start"] + windows["end"]) / 2
-    draw = partial(charts.windows_plot, middles, windows, _across(run), axis, log=log, left_out=left_out)
+    (windows, across, step), axis = _scaled(run), wording.time_axis(run.unit)
+    draw = partial(charts.windows_plot, windows, across, axis, log=log, left_out=left_out / step)
     caption = msg(
         "Each point comes from about {n} requests, so p99 jumps about by chance alone.",
         n=wording.roughly(round(windows["requests"].mean())),
@@ -53,22 +54,26 @@ def _percentiles_chart(run: latency.Timeline, left_out: float, log: bool) -> Cha
 
 
 def _table(run: latency.Timeline) -> Grid:
-    headings: list[Column | Message] = [Column(_across(run), ",.10g"), msg("Requests"), msg("Failures")]
-    cells = [run.windows[name].tolist() for name in ("start", "requests", "failed")]
+    windows, across, _ = _scaled(run)
+    headings: list[Column | Message] = [Column(across, ",.8g"), msg("Requests"), msg("Failures")]
+    cells = [windows[name].tolist() for name in ("start", "requests", "failed")]
     for p, intervals in run.intervals.items():
         headings.append(titled(percentile_name(p), run.unit))
-        cells.append(wording.supported(run.windows[f"p{p}"], intervals))
+        cells.append(wording.supported(windows[f"p{p}"], intervals))
     return Grid.of(msg("Every window"), headings, zip(*cells, strict=True), sortable=True)
 
 
 def traffic_chart(run: latency.Timeline) -> Chart:
-    return Chart(
-        msg("Requests and failures over time"), partial(charts.traffic_plot, run.windows, _across(run))
-    )
+    windows, across, _ = _scaled(run)
+    return Chart(msg("Requests and failures over time"), partial(charts.traffic_plot, windows, across))
 
 
-def _across(run: latency.Timeline) -> Message:
-    return msg("Seconds since the start") if run.by_clock else msg("Requests since the start")
+def _scaled(run: latency.Timeline) -> tuple[pd.DataFrame, Message, float]:
+    """The windows with their `start` and middle (`time`) in a unit that suits the run, its name and size."""
+    start, end = run.windows["start"], run.windows["end"]
+    scale = wording.clock_scale(end.max())
+    across, step = (scale.axis, scale.seconds) if run.by_clock else (msg("Requests since the start"), 1)
+    return run.windows.assign(start=start / step, time=(start + end) / 2 / step), across, step
 
 
 def _verdict(found: latency.Timeline, options: Options) -> Verdict:

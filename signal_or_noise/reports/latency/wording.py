@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from signal_or_noise.reports.blocks import KeyFigure
 from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
@@ -21,6 +22,23 @@ PERCENTILE_METHOD = msg(
 SHARE_METHOD = msg(
     "A share of requests, such as the error rate, has a Clopper–Pearson interval on the "
     "effective sample size."
+)
+
+
+class ClockScale(NamedTuple):
+    """A unit of so many `seconds`, for times from `start` on."""
+
+    start: float
+    seconds: float
+    length: Message
+    axis: Message
+
+
+_CLOCK_SCALES = (
+    ClockScale(3 * 86_400, 86_400, msg("{value} days"), msg("Days since the start")),
+    ClockScale(3 * 3600, 3600, msg("{value} hours"), msg("Hours since the start")),
+    ClockScale(600, 60, msg("{value} min"), msg("Minutes since the start")),
+    ClockScale(0, 1, msg("{value} s"), msg("Seconds since the start")),
 )
 
 
@@ -71,3 +89,14 @@ def roughly(count: int) -> int:
     """Rounded up to two digits, for a count that is itself an estimate."""
     step: int = 10 ** max(len(str(count)) - 2, 0)
     return -(-count // step) * step
+
+
+def clock_scale(seconds: float) -> ClockScale:
+    """The unit in which so long a time reads well."""
+    return next(each for each in _CLOCK_SCALES if seconds >= each.start)
+
+
+def length(seconds: float) -> Message:
+    scale = clock_scale(seconds)
+    value = seconds / scale.seconds
+    return replace(scale.length, values={"value": Number(value, ",.0f" if value >= 10 else ".2g")})

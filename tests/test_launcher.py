@@ -28,6 +28,17 @@ def test_the_version_leads_the_changelog():
     assert (ROOT / "CHANGELOG.md").read_text("utf-8").split("## ")[1].startswith(__version__)
 
 
+@pytest.mark.parametrize(("options", "marks"), [([], ["not slow"]), (["--slow"], [])])
+def test_slow_tests_run_only_when_asked_for(options, marks, monkeypatch):
+    monkeypatch.setattr(run, "install", lambda _: None)
+    monkeypatch.setattr(run, "has_torch", lambda: True)
+    monkeypatch.setattr(run, "hand_over", lambda *words, environment: words)
+    monkeypatch.chdir(ROOT)
+    words = run.main(["test", *options, "tests/core"])
+    assert [word for word in words if "slow" in word] == marks
+    assert words[-1] == "tests/core"
+
+
 @pytest.fixture
 def status(tmp_path, monkeypatch):
     path = tmp_path / "status"

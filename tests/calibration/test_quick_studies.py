@@ -10,6 +10,7 @@ QUICK = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", QUICK)
 def test_the_promised_rate_holds(study):
     rate = study.measure(study.quick_runs).ours

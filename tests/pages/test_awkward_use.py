@@ -12,6 +12,7 @@ from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 
 from tests.support import HOSTILE_NAMES, NOT_A_NUMBER, PAGES, Visit
 
+pytestmark = pytest.mark.slow
 rng = np.random.default_rng(0)
 
 

@@ -65,6 +65,7 @@ def check_every_control(visit, rng):
                 visit.set(**{name: other})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in DESTINATIONS if page not in ("home", "saved")])
 def test_changing_a_control_and_changing_it_back_changes_nothing(page):
     rng, visit = random.Random(0), Visit(page)

@@ -164,6 +164,7 @@ Total,,=SUM(C4:C6),,,
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods", "html"])
 def test_a_sheet_saved_by_libreoffice(ending, tmp_path, tmp_path_factory):
     if not (office := shutil.which("soffice")):

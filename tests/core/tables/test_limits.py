@@ -92,6 +92,7 @@ def repeated_cells(text):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps on memory and time are Linux's.")
+@pytest.mark.slow
 def test_small_files_that_would_unpack_to_gigabytes_are_refused_under_a_cap(tmp_path):
     long_text = pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int32), ["x" * MB])
     files = {

@@ -212,6 +212,7 @@ def _question(interview: _Interview, question: Question, likeliest: str | list[s
     title, key = label(question.text), interview.key(f"ask_{role.name}", list(shown))
     picked: str | list[str]
     if role.many:
+        shown.pop("", None)  # choosing none is leaving the box empty
         plain = {code: say(words) for code, words in shown.items()}
         picked = st.multiselect(
             title, list(shown), likeliest, format_func=plain.__getitem__, key=key, wrap=True

@@ -16,10 +16,10 @@ from stats_core.models.examples import (
     runs_example,
     wine_example,
 )
-from stats_core.models.exports import tidy
+from stats_core.models.inputs import Layout
 from stats_core.models.labels import compare_predictions
-from stats_core.models.layout import Layout
 from stats_core.models.ranks import friedman
+from stats_core.models.reading.exports import tidy
 from stats_core.models.results import (
     Decision,
     Design,

@@ -11,16 +11,17 @@ from scipy import special
 
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg, plural
-from stats_core.models import means, names
+from stats_core.models import means
 from stats_core.models.auc import compare_classifiers
 from stats_core.models.encoding import encode, is_probability, label_text, respelled
-from stats_core.models.errors import compare_errors
-from stats_core.models.exports import setting_names
+from stats_core.models.errors import compare_errors, is_series
+from stats_core.models.inputs import METRICS, Layout
 from stats_core.models.labels import compare_predictions, positive_at
-from stats_core.models.layout import METRICS, Layout
 from stats_core.models.pairing import side_by_side
+from stats_core.models.reading import names
+from stats_core.models.reading.exports import setting_names
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard, Method, WithinDatasets, check_models
-from stats_core.models.scores import compare_scores, complete_rows, finite, left_out_note
+from stats_core.models.scores import compare_scores, complete_rows, finite, left_out_note, time_blocks
 
 
 def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95) -> Leaderboard:
@@ -41,9 +42,8 @@ def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95)
     if layout.design.has_truth:
         board = _against_truth(wide, about, layout, confidence, notes)
         if names.named(frame.columns, names.FOLD):
-            notes.append(
-                msg("The folds are pooled, so the intervals leave out the variation from retraining.")
-            )
+            text = msg("The folds are pooled, so the intervals leave out the variation from retraining.")
+            notes.append(text)
     else:
         board = compare_scores(
             wide,
@@ -105,17 +105,14 @@ def _chosen_models(frame: pd.DataFrame, layout: Layout, notes: list[Message]) ->
     kept = counts.index
     if layout.design in (Design.PAIRED, Design.FOLDS, Design.DATASETS) and len(counts) > 2:
         covered = (
-            frame.drop_duplicates([model, *layout.keys])[model].value_counts()
-            if layout.keys and counts.nunique() > 1
-            else counts
+            frame.drop_duplicates([model, *layout.keys])[model].value_counts() if layout.keys else counts
         )
         if few := list(covered.index[covered < covered.median() / 2]):
             kept = kept.drop(few)
-            text = msg(
-                "Left out for having under half as many scores as the rest: {names}.",
-                names=list(map(label_text, few)),
+            lost = list(map(label_text, few))
+            notes.append(
+                msg("Left out for having under half as many scores as the rest: {names}.", names=lost)
             )
-            notes.append(text)
     if len(kept) > MOST_MODELS and not layout.design.has_truth:
         averages = values.groupby(frame[model]).mean()[kept]
         order = averages.sort_values(ascending=not layout.higher_is_better, kind="stable")
@@ -138,7 +135,10 @@ def _against_truth(
         wide, truth, about = wide[complete], truth[complete], about[complete]
     columns = {str(name): wide[name] for name in wide.columns}
     if layout.design == Design.ERRORS:
-        clusters = about[layout.cluster] if layout.cluster else None
+        clusters: Any = about[layout.cluster] if layout.cluster else None
+        if clusters is None and is_series(truth, wide):
+            clusters = time_blocks(np.arange(len(truth)))
+            notes.append(msg("Neighbouring rows have similar errors, so they are compared as a time series."))
         return compare_errors(truth, columns, metric=metric, clusters=clusters, confidence=confidence)
     if layout.design == Design.LABELS:
         if blanks := int(wide.isna().sum().sum()):
@@ -150,11 +150,9 @@ def _against_truth(
             truth, columns, metric=metric, positive=layout.positive, confidence=confidence
         )
     (codes,), classes = encode([truth])
-    if len(classes) != 2:
+    if (n := len(classes)) != 2:
         raise InputError(
-            msg(
-                "Probabilities need two classes, but “{column}” has {n}.", column=layout.truth, n=len(classes)
-            )
+            msg("Probabilities need two classes, but “{column}” has {n}.", column=truth.name, n=n)
         )
     positive = positive_at(truth, classes, layout.positive)
     board = compare_classifiers(codes == positive, columns, metric=metric, confidence=confidence)
@@ -163,19 +161,20 @@ def _against_truth(
 
 def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Leaderboard) -> WithinDatasets:
     """The t tests for every pair on every data set, all data sets at once."""
-    inner = [
-        name for role in (names.RUN, names.REPEAT, names.FOLD) for name in names.named(frame.columns, role)
-    ]
+    inner = names.named(frame.columns, names.RUN, names.REPEAT, names.FOLD)
     keys = tuple(dict.fromkeys([*layout.keys, *inner]))
     wide = finite(side_by_side(frame, replace(layout, design=Design.FOLDS, keys=keys), [])[0]).dropna()
     which, labels = pd.factorize(wide.index.droplevel(list[Any](keys[len(layout.keys) :])))
     counts = np.bincount(which)
     columns = {name: wide[name].to_numpy() for name in board.ranking}
-    df, alpha, size = np.maximum(counts - 1, 1), 1 - board.confidence, np.abs(wide.to_numpy()).max(initial=1e-300)
-    reach = -special.stdtrit(df, tail(board.confidence))
-    factor = means.variance_factor(
-        counts, folds, Method.CORRECTED_T if layout.published else Method.CAUTIOUS_T
+    df, alpha, size = (
+        np.maximum(counts - 1, 1),
+        1 - board.confidence,
+        np.abs(wide.to_numpy()).max(initial=1e-300),
     )
+    reach = -special.stdtrit(df, tail(board.confidence))
+    method = Method.CORRECTED_T if layout.published else Method.CAUTIOUS_T
+    factor = means.variance_factor(counts, folds, method)
 
     def tests(a: str, b: str) -> dict[str, Floats]:
         gaps = means.paired_gaps(columns[a], columns[b]) / size

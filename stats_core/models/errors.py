@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from stats_core.inference import Floats
@@ -14,6 +15,8 @@ from stats_core.models.accuracy import check_lengths
 from stats_core.models.results import Design, Leaderboard, ModelComparison, check_models, rank, with_others
 from stats_core.models.scores import as_numbers, clustered
 from stats_core.results import Estimate
+
+_PROBE_ROWS = 5000
 
 
 def compare_errors(
@@ -33,6 +36,18 @@ def compare_errors(
     rows, groups = (means.INDEPENDENT, None) if clusters is None else clustered(clusters, len(truth))
     boards = {name: compare_losses(misses, Design.ERRORS, name, confidence, rows) for name in ("mae", "rmse")}
     return replace(with_others(boards, metric), clusters=groups)
+
+
+def is_series(truth: pd.Series, predictions: pd.DataFrame) -> bool:
+    """Whether each model's error follows on from the row before, as it does in forecasts.
+
+    Sorting the rows by the truth has the same effect, though the examples stay independent.
+    """
+    if len(truth) < 30 or truth.is_monotonic_increasing or truth.is_monotonic_decreasing:
+        return False
+    misses = predictions.head(_PROBE_ROWS).sub(truth.head(_PROBE_ROWS).to_numpy(), axis=0).rank()
+    varied = misses.loc[:, (misses[1:].std() > 0) & (misses[:-1].std() > 0)]
+    return bool(varied.corrwith(varied.shift()).median() > max(0.3, 3 / math.sqrt(len(misses))))
 
 
 def numeric_columns(y_true: ArrayLike, models: Mapping[str, ArrayLike]) -> tuple[Floats, dict[str, Floats]]:

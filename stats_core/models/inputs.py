@@ -1,9 +1,10 @@
-"""The inputs of a model comparison, each declared once."""
+"""The inputs of a model comparison, each declared once, and the `Layout` that holds their values."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from stats_core import roles
 from stats_core.messages import msg
+from stats_core.models.confusion import COUNT_METRICS
 from stats_core.models.results import Design
 from stats_core.roles import GOAL, MISSING, POSITIVE, Role
 
@@ -16,6 +17,11 @@ DESIGNS = {
     Design.DATASETS: msg("a score on one data set"),
     Design.INDEPENDENT: msg("the score of one seed or run"),
     Design.SINGLE: msg("a model’s only score"),
+}
+METRICS = {
+    Design.LABELS: ("accuracy", *COUNT_METRICS),
+    Design.SCORES: ("auc", "log_loss", "brier", "accuracy"),
+    Design.ERRORS: ("mae", "rmse"),
 }
 METRIC_NAMES = {
     "accuracy": msg("Accuracy"),
@@ -53,6 +59,7 @@ MODEL = Role(
     question=msg("Which columns name the model? Choose none if each model has a column of its own."),
     says=msg("Model names: {value}."),
     many=True,
+    optional=True,
 )
 DESIGN = Role(
     name="design",
@@ -117,3 +124,28 @@ ROLES = (
     *(DESIGN, COLUMNS, MODEL, KEYS, TRUTH, POSITIVE, METRIC, GOAL),
     *(FOLDS, PUBLISHED, CLUSTER, SUBSET_COLUMN, SUBSET, MISSING),
 )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each of `columns` is a model, unless `model` is the column, or the columns, that name the models.
+
+    With `model` and several `columns`, each row is a model and each column a fold, run or data set. `keys`
+    say which example, question, fold or data set a row is about; without them rows pair by their order.
+    `only` keeps the rows with one value of one column. `published` asks for Nadeau and Bengio's own test of
+    folds. `missing` are values that stand for a blank.
+    """
+
+    design: Design
+    columns: tuple[str, ...]
+    model: str | tuple[str, ...] | None = None
+    keys: tuple[str, ...] = ()
+    truth: str | None = None
+    positive: object = None
+    metric: str | None = None
+    higher_is_better: bool = True
+    folds: int | None = None
+    cluster: str | None = None
+    only: tuple[str, object] | None = None
+    published: bool = False
+    missing: tuple[float, ...] = ()

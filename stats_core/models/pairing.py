@@ -6,7 +6,7 @@ import pandas as pd
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models.encoding import Codes, is_label, label_text
-from stats_core.models.layout import Layout
+from stats_core.models.inputs import Layout
 from stats_core.models.results import Design, check_models
 from stats_core.models.scores import as_numbers
 

@@ -10,16 +10,16 @@ import pandas as pd
 
 from stats_core.columns import numeric_columns
 from stats_core.messages import InputError, Number, msg
-from stats_core.models import names, predictors, score_columns
 from stats_core.models.analysis import compare_table
-from stats_core.models.exports import is_export, tidy
-from stats_core.models.inputs import DESIGN, METRIC, MODEL, ROLES, SUBSET, SUBSET_COLUMN, TRUTH
-from stats_core.models.layout import Layout
-from stats_core.models.prediction_roles import settle_predictions
-from stats_core.models.profile import Profile, hidden_factor, subset_column
+from stats_core.models.inputs import DESIGN, METRIC, MODEL, ROLES, SUBSET, SUBSET_COLUMN, TRUTH, Layout
+from stats_core.models.reading import names, predictors, score_columns
+from stats_core.models.reading.exports import is_export, tidy
+from stats_core.models.reading.prediction_roles import settle_predictions
+from stats_core.models.reading.profile import Profile, hidden_factor, subset_column
+from stats_core.models.reading.score_design import questions_in
+from stats_core.models.reading.score_roles import settle_scores
+from stats_core.models.reading.settling import layout_of, rows_of
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard
-from stats_core.models.score_roles import settle_scores
-from stats_core.models.settling import layout_of, rows_of
 from stats_core.roles import (
     GOAL,
     Guess,
@@ -61,9 +61,7 @@ def understand(data: Data, **given: Any) -> Understanding:
         if not selector and "subset_column" not in given:
             values = table.frame[column].dropna().unique().tolist()
             found, profile = _read(table, given, Guess((column, values), "open"))
-            column = (
-                None if "subset" not in given or given["subset"] is None else _unexplained(found, profile)
-            )
+            column = None if given.get("subset") is None else _unexplained(found, profile)
         if column:
             _ask_about_another(found, column)
     if "subset" not in given and selector:
@@ -101,8 +99,8 @@ def suits(frame: Table | pd.DataFrame) -> bool:
     """Whether a table looks like model results, from its column names and types alone."""
     frame = as_table(frame).frame.rename(columns=str)
     columns, numbers = list(frame.columns), numeric_columns(frame, yes_no=True)
-    units = names.named(columns, (*names.FOLD, *names.DATASET))
-    predicted = any(names.mentions(name, names.PREDICTION) for name in columns)
+    units = names.named(columns, names.FOLD, names.DATASET)
+    predicted = any(map(names.says_prediction, columns))
     marked = any(names.is_bare_metric(name) or name == "score" for name in numbers)
     return bool(
         is_export(frame)
@@ -116,10 +114,8 @@ def suits(frame: Table | pd.DataFrame) -> bool:
 def _settled(data: Data, given: dict[str, Any]) -> tuple[Understanding, Layout]:
     """A call that names its columns has the library's default, higher is better, unless the table objects."""
     found = understand(data, **given)
-    asked = found.questions
-    if given.get("columns") and [(each.option, each.candidates[0], each.why) for each in asked] == [
-        ("goal", "higher", None)
-    ]:
+    asked = [(each.option, each.candidates[0], each.why) for each in found.questions]
+    if given.get("columns") and asked == [("goal", "higher", None)]:
         found.settle(GOAL, Guess("higher", "given"))
     layout = layout_of(found.require())
     named = given.get("columns") and given.get("metric")
@@ -181,9 +177,8 @@ def _settle_subset(found: Understanding, selector: Guess[tuple[str, list[Any]]] 
     question = msg("The rows differ in “{column}”. Which should be compared? None takes all.", column=column)
     likeliest = Guess(next(iter(values), None), "evidence" if known else "open")
     if (value := found.settle(SUBSET, likeliest, values, question=question)) is not None:
-        found.left_out.append(
-            msg("Only rows whose “{column}” is “{value}” are used.", column=column, value=as_text(value))
-        )
+        text = msg("Only rows whose “{column}” is “{value}” are used.", column=column, value=as_text(value))
+        found.left_out.append(text)
 
 
 def _unexplained(found: Understanding, profile: Profile) -> str | None:
@@ -191,9 +186,9 @@ def _unexplained(found: Understanding, profile: Profile) -> str | None:
     design, keys = Design(found["design"]), found.get("keys", ())
     results = [*(found.get("columns") or [found["metric"]]), found.get("truth"), found.get("cluster")]
     if design.has_truth:
-        keys = keys or score_columns.questions_in(profile, found["model"])
+        keys = keys or questions_in(profile, found["model"])
     else:
-        keys = (*keys, *profile.named((*names.FOLD, *names.REPEAT, *names.RUN)))
+        keys = (*keys, *profile.named(names.FOLD, names.REPEAT, names.RUN))
     return hidden_factor(profile, list(dict.fromkeys([*found["model"], *keys])), results) if keys else None
 
 
@@ -217,8 +212,8 @@ def _reconsider_metric(found: Understanding, values: Sequence[Any]) -> None:
         means = rows.groupby(model)[columns[0]].mean() if model else rows[columns].mean()
         leaders.add(score_columns.leader(means, str(metric)))
     if len(leaders) > 1:
-        why = msg("These metrics disagree on which model is best.")
-        found.settle(SUBSET, Guess(values[0], "open", why=why), values, question=METRIC.question)
+        guess = Guess(values[0], "open", why=score_columns.DISAGREE)
+        found.settle(SUBSET, guess, values, question=METRIC.question)
 
 
 def _measure(found: Understanding) -> Measurement | None:

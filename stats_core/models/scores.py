@@ -1,6 +1,5 @@
 """One score for each model on each row: a question, a fold, a data set or a run."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -15,12 +14,13 @@ from stats_core.inference import Floats, floats
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import means, ranks
 from stats_core.models.accuracy import compare_right
+from stats_core.models.encoding import Codes
 from stats_core.models.labels import ROWS_SHOWN
-from stats_core.models.names import ROW_ROLES, is_rate, named
+from stats_core.models.reading.names import ROW_ROLES, is_rate, says
 from stats_core.models.results import Design, Leaderboard, Method, check_models, clipped, rank
 
 DESIGNS = (Design.PAIRED, Design.FOLDS, Design.DATASETS, Design.INDEPENDENT, Design.SINGLE)
-FEWEST_STRETCHES = 6
+FEWEST_BLOCKS = 6
 LARGEST = 1e300  # beyond it, a difference or its interval would overflow
 
 
@@ -92,10 +92,7 @@ def compare_scores(
     tests = {Design.PAIRED: means.paired_t, Design.FOLDS: means.paired_t, Design.DATASETS: ranks.wilcoxon}
     span = _span(columns, metric, higher_is_better)
     scores = {name: each.interval(confidence) for name, each in samples.items()}
-    if span:
-        scores = {
-            name: clipped(each, 0, span) if math.isfinite(each.low) else each for name, each in scores.items()
-        }
+    scores |= {name: clipped(each, 0, span) for name, each in scores.items() if span and samples[name].varies}
     friedman = None
     if design == Design.DATASETS and len(columns) > 1:
         friedman = ranks.friedman(frame, higher_is_better=higher_is_better, confidence=confidence)
@@ -118,7 +115,7 @@ def compare_scores(
 
 def _names_rows(column: pd.Series) -> bool:
     """Whether a column is a saved index, or counts or names the folds, seeds or data sets: it is no model."""
-    if not named([str(column.name)], ROW_ROLES):
+    if not says(str(column.name), ROW_ROLES):
         return is_row_number(column)
     return column.dtype.kind in "iuO" and column.nunique() > 2
 
@@ -158,14 +155,17 @@ def left_out_note(rows: int) -> tuple[Message, ...]:
     return (note,) if rows else ()
 
 
+def time_blocks(times: ArrayLike) -> Codes:
+    """Consecutive blocks of times, long enough that one block says little about the next."""
+    codes, moments = pd.factorize(pd.Series(times), sort=True, use_na_sentinel=False)
+    return codes * min(max(len(moments) // 25, FEWEST_BLOCKS), 30) // len(moments)
+
+
 def clustered(clusters: ArrayLike, n: int) -> tuple[means.Dependence, int]:
-    """Times are grouped into stretches, long enough that one stretch says little about the next."""
     given = pd.Series(clusters)
-    timed = kind(given) is Kind.TIME
-    codes, labels = pd.factorize(given, sort=timed, use_na_sentinel=False)
-    if timed and len(labels) > FEWEST_STRETCHES:
-        stretches = min(max(len(labels) // 25, FEWEST_STRETCHES), 30)
-        codes, labels = codes * stretches // len(labels), labels[:stretches]
+    codes, labels = pd.factorize(
+        time_blocks(given) if kind(given) is Kind.TIME else given, use_na_sentinel=False
+    )
     if len(codes) != n or len(labels) < 2:
         raise InputError(msg("Every row needs a cluster, and there must be at least two clusters."))
     return means.Dependence(Method.CLUSTERED_T, clusters=codes), len(labels)

@@ -297,6 +297,7 @@ def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
         name: [len(re.findall(NUMBER, re.sub(r"np\.\w+", "", cell))) for cell in texts]
         for name, texts in cells.items()
         if texts and all(map(_LIST.fullmatch, texts))
+        if len(texts) == 1 or len(set(texts)) > 1  # the same list in every row is a setting
     }
     if not lengths:
         return None

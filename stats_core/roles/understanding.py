@@ -76,10 +76,10 @@ class Understanding:
             found = guess() if callable(guess) else guess
         asked = None
         if not found.settled:
-            likeliest: Any = found.value if role.many else (found.value,)
+            likeliest: Any = (found.value or (None,) * role.optional) if role.many else (found.value,)
             candidates = tuple(dict.fromkeys([*likeliest, *(found.rivals or allowed)]))
             candidates = candidates[: max(MOST_CANDIDATES, len(likeliest))]
-            if role.optional and not role.many and None not in candidates:
+            if role.optional and None not in candidates:
                 candidates = (*candidates, None)
             show = sample or (self._cells if role.names_column else lambda _: None)
             samples = tuple(None if each is None else show(each) for each in candidates)
@@ -91,7 +91,7 @@ class Understanding:
     def leave_out(self, columns: Sequence[str], reason: Message) -> None:
         """Name plausible columns that the verdict does not use. For rows, add a sentence to `left_out`."""
         if columns:
-            self.left_out.append(msg("Not used: {columns} ({reason}).", columns=list(columns), reason=reason))
+            self.left_out.append(not_used(columns, reason))
 
     @property
     def questions(self) -> list[Question]:
@@ -153,6 +153,10 @@ class Understanding:
         spread = frame[name].iloc[:: max(len(frame) // _SAMPLE_ROWS, 1) | 1]
         cells = spread.dropna().drop_duplicates().head(4).tolist()
         return [cell[:30] if isinstance(cell, str) else cell for cell in cells]
+
+
+def not_used(columns: Sequence[str], reason: Message) -> Message:
+    return msg("Not used: {columns} ({reason}).", columns=list(columns), reason=reason)
 
 
 def is_ibis(data: object) -> bool:

@@ -10,7 +10,7 @@ from stats_core import Estimate
 from stats_core.messages import Message, Number, format_number, msg, plural, quoted
 from stats_core.models import Design, Leaderboard
 from stats_core.models.inputs import METRIC_NAMES
-from stats_core.models.names import is_rate
+from stats_core.models.reading.names import is_rate
 from stats_core.roles import direction
 
 LONGEST_LABEL = 44

@@ -1,6 +1,7 @@
 """Files as other tools write them, turned into one plain table with a row for each score."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, find_column, is_row_number, kind, name_words, numeric_columns
+from stats_core.columns import (
+    Kind,
+    columns_of,
+    find_column,
+    is_row_number,
+    is_unnamed,
+    kind,
+    name_words,
+    numeric_columns,
+)
 from stats_core.messages import InputError, Message, msg, plural
-from stats_core.models import names
 from stats_core.models.encoding import is_label, label_text
 from stats_core.models.pairing import mismatch, unmatched
+from stats_core.models.reading import names
 from stats_core.prepare.signs import short_names
 from stats_core.roles import as_table, truth_rank
 from stats_core.roles.direction import metric_word
+from stats_core.roles.understanding import not_used
 from stats_core.tables import Table
 
 MODEL = "model"
@@ -27,6 +38,7 @@ _MARKS = {
     **dict.fromkeys(("right", "correct", "pass", "passed"), 1.0),
     **dict.fromkeys(("wrong", "incorrect", "fail", "failed"), 0.0),
 }
+_STATUS = ("status", "state")
 _UNFINISHED = ("failed", "killed", "crashed", "running", "scheduled", "pending", "preempting", "preempted")
 _RUN_NAMES = ("tags mlflow run name", "mlflow run name", "run name", "name", "run id", "id")
 _BOOKKEEPING = name_words(
@@ -60,9 +72,7 @@ def tidy(tables: Mapping[str, Table | pd.DataFrame]) -> Table:
         return Table(_joined(frames, shared, notes), tuple(notes))
     frame = pd.concat([frame[shared] for frame in frames], ignore_index=True)
     if unshared := list(dict.fromkeys(name for each in own for name in each)):
-        notes.append(
-            msg("Not used: {columns} ({reason}).", columns=unshared, reason=msg("not in every file"))
-        )
+        notes.append(not_used(unshared, msg("not in every file")))
     if not any(frame[name].nunique() > 1 for name in names.named(shared, names.MODEL)):
         labels = short_names(list(tables))
         origin = pd.Series(labels).repeat([len(each) for each in frames]).reset_index(drop=True)
@@ -77,9 +87,7 @@ def _joined(frames: Sequence[pd.DataFrame], shared: list[str], notes: list[Messa
         joined = pd.concat(frames, axis=1)
         return joined.loc[:, ~joined.columns.duplicated()]
     keys = [name for name in shared if all(frame[name].is_unique for frame in frames)]
-    keys = [
-        name for name in keys if not is_row_number(frames[0][name]) or names.named([name], names.QUESTION)
-    ]
+    keys = [name for name in keys if not is_row_number(frames[0][name]) or names.says(name, names.QUESTION)]
     if not keys:
         raise InputError(msg("The files’ rows differ, and they share no ID to match them on."))
     indexed = [frame.set_index(keys[0]) for frame in frames]
@@ -138,14 +146,12 @@ def _lm_eval(frame: pd.DataFrame) -> Table | None:
     """lm-eval logs a question, its answers and its marks. Only the marks are results."""
     if not {"doc_id", "resps", "filtered_resps"} <= set(frame.columns):
         return None
-    about = ("doc_id", "doc_hash", "filter", *names.named(frame.columns, (*names.MODEL, *names.DATASET)))
+    about = ("doc_id", "doc_hash", "filter", *names.named(frame.columns, names.MODEL, names.DATASET))
     rest = [name for name in frame.columns if name != "target" and not name.startswith(("doc", "arguments"))]
     marks = numeric_columns(frame[rest], yes_no=True)
     kept = frame[[name for name in frame.columns if name in about or name in marks]]
     lists = [name for name in rest if name not in kept and metric_word(name)]
-    note = msg(
-        "Not used: {columns} ({reason}).", columns=lists, reason=msg("not one number for each question")
-    )
+    note = not_used(lists, msg("not one number for each question"))
     return Table(kept, (note,) if lists else ())
 
 
@@ -158,9 +164,7 @@ def _last_epochs(frame: pd.DataFrame) -> Table | None:
         return None
     roles = (names.MODEL, names.VARIANT, names.DATASET, names.FOLD, names.REPEAT, names.RUN)
     labels = [name for name in columns_of(frame, Kind.TEXT) if frame[name].nunique() <= len(frame) / 3]
-    keys = list(
-        dict.fromkeys([*(name for role in roles for name in names.named(frame.columns, role)), *labels])
-    )
+    keys = list(dict.fromkeys(names.named(frame.columns, *roles) + labels))
     runs = frame.groupby(keys or np.zeros(len(frame)), sort=False, dropna=False)
     steps = runs[clock].diff().dropna()
     if len(steps) < 2 * runs.ngroups or not steps.any() or (steps < 0).any():
@@ -174,14 +178,11 @@ def _marks(frame: pd.DataFrame) -> Table | None:
     if any(map(truth_rank, frame.columns)):
         return None
 
-    def in_words(column: pd.Series) -> bool:
-        return bool(column.notna().any() and column.dropna().astype(str).str.lower().isin(_MARKS).all())
+    def is_marked(name: str) -> bool:
+        labels = frame[name].dropna().unique()
+        return len(labels) > 0 and all(str(label).lower() in _MARKS for label in labels)
 
-    marked = [
-        name
-        for name in columns_of(frame, Kind.TEXT)
-        if in_words(frame[name].head(100)) and in_words(frame[name])
-    ]
+    marked = list(filter(is_marked, columns_of(frame, Kind.TEXT)))
     if not marked:
         return None
     frame = frame.copy(deep=False)
@@ -197,11 +198,12 @@ def _grid_search(frame: pd.DataFrame) -> Table | None:
     if not splits or frame.empty:
         return None
     notes = []
-    added = [name for name in frame.columns if not _SEARCH_COLUMN.fullmatch(name) and is_label(frame[name])]
     added = [
-        name for name in added if 1 < frame[name].nunique() < len(frame) or names.named([name], names.MODEL)
+        name
+        for name in frame.columns
+        if not (_SEARCH_COLUMN.fullmatch(name) or is_unnamed(name)) and is_label(frame[name])
+        if 1 < frame[name].nunique() < len(frame) or names.says(name, names.MODEL)
     ]
-    added = [name for name in added if not re.fullmatch(r"Column \d+|Unnamed: \d+", name)]
     if "iter" in frame and "n_resources" in frame:  # a halving search: only one round's scores are comparable
         searches: list[Any] = [frame[name] for name in added] or [np.zeros(len(frame))]
         contested = frame.groupby([*searches, "iter"])["iter"].transform("size") > 1
@@ -216,7 +218,7 @@ def _grid_search(frame: pd.DataFrame) -> Table | None:
     if kinds := names.named(added, names.MODEL):
         labels = (frame[kinds[0]].astype(str) + " " + labels) if parameters else frame[kinds[0]].astype(str)
         added.remove(kinds[0])
-    settings = {MODEL: labels if added else names.numbered(labels.tolist())}
+    settings = {MODEL: labels if added else _numbered(labels.tolist())}
     folds: dict[int, dict[str, pd.Series]] = {}
     for match in splits:
         folds.setdefault(int(match[1]), {})[match[2]] = frame[match[0]]
@@ -227,17 +229,14 @@ def _grid_search(frame: pd.DataFrame) -> Table | None:
 
 
 def _is_runs(frame: pd.DataFrame) -> bool:
-    tracked = find_column(frame.columns, "status", "state", exact=True) and find_column(
-        frame.columns, "run id", "artifact uri", "sweep", "runtime", "created", exact=True
-    )
-    return bool(tracked and find_column(frame.columns, *_RUN_NAMES, exact=True) and _run_metrics(frame))
+    signs = (_STATUS, _RUN_NAMES, ("run id", "artifact uri", "sweep", "runtime", "created"))
+    return all(find_column(frame.columns, *each, exact=True) for each in signs) and bool(_run_metrics(frame))
 
 
 def _run_metrics(frame: pd.DataFrame) -> list[str]:
     numbers = [name for name in numeric_columns(frame) if not name.startswith(("params.", "tags."))]
-    return list(
-        dict.fromkeys([*names.metrics(numbers), *(name for name in numbers if name.startswith("metrics."))])
-    )
+    logged = [name for name in numbers if name.startswith("metrics.")]
+    return list(dict.fromkeys(names.metrics(numbers) + logged))
 
 
 def _runs(frame: pd.DataFrame) -> Table | None:
@@ -245,7 +244,7 @@ def _runs(frame: pd.DataFrame) -> Table | None:
     if not _is_runs(frame):
         return None
     metrics = _run_metrics(frame)
-    status = frame[find_column(frame.columns, "status", "state", exact=True)].astype(str).str.lower()
+    status = frame[find_column(frame.columns, *_STATUS, exact=True)].astype(str).str.lower()
     usable = ~status.isin(_UNFINISHED) & frame[metrics].notna().any(axis=1)
     if not usable.any():
         raise InputError(msg("No run in this file finished with a score."))
@@ -254,7 +253,7 @@ def _runs(frame: pd.DataFrame) -> Table | None:
     title = find_column(frame.columns, *_RUN_NAMES, exact=True) or ""
     varying = [name for name in frame.columns if frame[name].nunique(dropna=False) > 1]
     seeds = [name for name in varying if names.mentions(name, ("seed", "random")) and name not in metrics]
-    units = names.named(varying, names.DATASET) + names.named(varying, names.FOLD)
+    units = names.named(varying, names.DATASET, names.FOLD)
     costs = [name for name in numeric_columns(frame) if names.is_cost(name) and name not in metrics]
     settings = _settings(frame, [name for name in varying if name not in (title, *metrics)], seeds + units)
     titles = frame[title].astype(str).fillna("")
@@ -263,7 +262,7 @@ def _runs(frame: pd.DataFrame) -> Table | None:
     # The same setting with the same seed is the same experiment again, not a second opinion.
     repeats = pd.concat([labels, frame[seeds + units or metrics]], axis=1).duplicated()
     if labels[~repeats].is_unique:
-        return Table(frame[metrics + costs].assign(**{MODEL: names.numbered(titles.tolist())}), notes)
+        return Table(frame[metrics + costs].assign(**{MODEL: _numbered(titles.tolist())}), notes)
     if again := int(repeats.sum()):
         notes += (msg("Runs that repeat another’s settings and seed were left out: {n}.", n=again),)
     notes += (msg("Runs with the same settings count as repeats of one model."),)
@@ -277,7 +276,7 @@ def _settings(frame: pd.DataFrame, varying: list[str], keys: list[str]) -> list[
         name
         for name in varying
         if kind(frame[name]) is not Kind.TIME and not names.is_cost(name)
-        if not (names.mentions(name, _BOOKKEEPING) or names.named([name], ("name", "run")))
+        if not (names.mentions(name, _BOOKKEEPING) or names.says(name, ("name", "run")))
     ]
     settings = [name for name in settings if name not in keys]
     # A value of its own in every run is something logged, if the other settings and the keys tell runs apart.
@@ -297,6 +296,12 @@ def setting_names(frame: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str
         for row in rows
     ]
     return pd.Series([text or "—" for text in texts], frame.index)
+
+
+def _numbered(labels: Sequence[str]) -> list[str]:
+    """Make repeated names distinct by their position."""
+    seen = Counter(labels)
+    return [label if seen[label] == 1 else f"{label} ({at})" for at, label in enumerate(labels, 1)]
 
 
 def _short(value: object) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from stats_core.messages import InputError, msg
-from stats_core.models import score_columns
-from stats_core.models.inputs import COLUMNS
-from stats_core.models.layout import Layout
-from stats_core.models.predictors import Candidates
-from stats_core.models.profile import Profile
+from stats_core.models.inputs import COLUMNS, Layout
+from stats_core.models.reading.predictors import Candidates
+from stats_core.models.reading.profile import Profile
+from stats_core.models.reading.score_columns import metric_name
 from stats_core.models.results import Design
 from stats_core.roles import Understanding
 
@@ -21,9 +20,7 @@ _AS_THEY_ARE = ("keys", "truth", "positive", "folds", "cluster", "published", "m
 def layout_of(found: Understanding) -> Layout:
     design, model, subset = Design(found["design"]), found["model"], found.get("subset")
     columns = found.get("columns") or (found["metric"],)
-    metric = (
-        found["metric"] if design.has_truth else score_columns.metric_name(rows_of(found), columns, subset)
-    )
+    metric = found["metric"] if design.has_truth else metric_name(rows_of(found), columns, subset)
     return Layout(
         design,
         columns,
@@ -50,8 +47,8 @@ def settle_columns(found: Understanding, candidates: Candidates, among: Iterable
         raise InputError(NO_MODELS)
     reasons = dict.fromkeys(candidates.possible, msg("not chosen")) | candidates.left_out
     reasons = {name: why for name, why in reasons.items() if name not in columns}
-    for reason in {why.template: why for why in reasons.values()}.values():
-        found.leave_out([name for name, why in reasons.items() if why.template == reason.template], reason)
+    for reason in dict.fromkeys(reasons.values()):
+        found.leave_out([name for name, why in reasons.items() if why == reason], reason)
     return columns
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from stats_core.columns import Kind, columns_of, numeric_columns
 from stats_core.messages import msg
-from stats_core.models import names, predictors, score_columns
 from stats_core.models.encoding import is_label, label_text
-from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, MODEL, PREDICTION_METRIC
-from stats_core.models.layout import METRICS
-from stats_core.models.predictors import Candidates
-from stats_core.models.profile import Profile, model_columns, pairing_keys
+from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, METRICS, MODEL, PREDICTION_METRIC
+from stats_core.models.reading import names, predictors
+from stats_core.models.reading.predictors import Candidates
+from stats_core.models.reading.profile import Profile, guess_model, pairing_keys
+from stats_core.models.reading.score_design import questions_in
+from stats_core.models.reading.settling import other_columns, settle_columns
 from stats_core.models.results import MOST_MODELS, Design
-from stats_core.models.settling import other_columns, settle_columns
 from stats_core.roles import POSITIVE, Guess, Understanding, time_column
 
 
@@ -36,9 +36,8 @@ def settle_predictions(found: Understanding, profile: Profile, truth: str, wante
     columns = settle_columns(found, candidates, other_columns(found, truth, *model))
     among = other_columns(found, truth, *model, *columns)
     if model or "keys" in found.given:
-        found.settle(
-            KEYS, lambda: Guess(_example_keys(profile, model, [*results, *columns]), "evidence"), among
-        )
+        taken = [*results, *columns]
+        found.settle(KEYS, lambda: Guess(_example_keys(profile, model, taken), "evidence"), among)
     metrics = _possible_metrics(profile, design, columns)
     metric = found.settle(PREDICTION_METRIC, Guess(metrics[0], "evidence"), metrics)
     if design == Design.ERRORS:
@@ -65,9 +64,9 @@ def _settle_positive(found: Understanding, profile: Profile, *, matters: bool) -
 
 def _stacked_models(profile: Profile, truth: str, results: Sequence[str]) -> Guess[Any]:
     """Beside the truth, a column is part of a model's name if the same examples come under each value."""
-    guessed = model_columns(profile, results, wide=False, each_row=False)
+    guessed = guess_model(profile, results, wide=False)
     named = guessed.value if guessed.settled else ()
-    taken = (*results, *named, *profile.ids, *profile.named((*names.FOLD, *names.QUESTION)))
+    taken = (*results, *named, *profile.ids, *profile.named(names.FOLD, names.QUESTION))
     free = [name for name in profile.labels if name not in taken][:30]
     more = tuple(name for name in free if _repeats_examples(profile, truth, named, name))
     why = msg("The same examples come again for each value of {columns}.", columns=more)
@@ -93,7 +92,7 @@ def _repeats_examples(profile: Profile, truth: str, model: Sequence[str], name: 
 
 
 def _example_keys(profile: Profile, model: Sequence[str], results: Sequence[str]) -> tuple[str, ...]:
-    named = score_columns.questions_in(profile, model)
+    named = questions_in(profile, model)
     if named and not profile.repeats([*model, *named]):
         return named
     return pairing_keys(profile, model, results) or named

@@ -8,35 +8,35 @@ from typing import Any
 
 from stats_core.columns import numeric_columns
 from stats_core.messages import InputError, msg
-from stats_core.models import names, score_columns
 from stats_core.models.analysis import compare_table
 from stats_core.models.inputs import CLUSTER, DESIGN, FOLDS, KEYS, METRIC, MODEL, PUBLISHED
-from stats_core.models.predictors import Candidates
-from stats_core.models.profile import Profile, cluster_column, model_columns
+from stats_core.models.reading import names, score_columns
+from stats_core.models.reading.predictors import Candidates
+from stats_core.models.reading.profile import Profile, cluster_column, guess_model
+from stats_core.models.reading.score_design import design_of_columns, design_of_rows, guess_keys, only_repeats
+from stats_core.models.reading.settling import NO_MODELS, layout_of, other_columns, rows_of, settle_columns
 from stats_core.models.results import Design
 from stats_core.models.scores import usual_folds
-from stats_core.models.settling import NO_MODELS, layout_of, other_columns, rows_of, settle_columns
 from stats_core.roles import GOAL, Guess, Role, Understanding, UnfitAnswer, as_text, total_rows
 
 
 def settle_scores(found: Understanding, profile: Profile, wanted: Design | None) -> Profile:
     beside = score_columns.side_by_side_scores(profile, score_columns.score_numbers(profile))
-    guessed = partial(model_columns, wide=len(beside.sure) > 1, each_row=wanted == Design.SINGLE)
+    guessed = partial(guess_model, wide=len(beside.sure) > 1, each_row=wanted == Design.SINGLE)
     # A tally under the columns shows that they are the models.
     tallied = Guess((), "evidence") if score_columns.closing_tallies(profile) else None
     model = found.settle(MODEL, tallied or (lambda: guessed(profile, beside.sure)))
     profile = _without_totals(found, profile, model)
     in_rows = bool(model) and not profile.repeats(model)
     columns = _settle_results(found, profile, in_rows=in_rows, single=wanted == Design.SINGLE)
-    if in_rows:
-        design = found.settle(DESIGN, lambda: score_columns.design_of_columns(columns))
-    else:
-        design = found.settle(DESIGN, lambda: score_columns.design_of_rows(profile, columns, model))
+    design = found.settle(
+        DESIGN, lambda: design_of_columns(columns) if in_rows else design_of_rows(profile, columns, model)
+    )
     among = other_columns(found, *model, *columns)
     keys: tuple[str, ...] = ()
     if design.is_paired and not in_rows:
         keys = found.settle(
-            KEYS, lambda: Guess(score_columns.guess_keys(profile, design, model, columns), "evidence"), among
+            KEYS, lambda: Guess(guess_keys(profile, design, model, columns), "evidence"), among
         )
     if design == Design.PAIRED and not in_rows:
         found.settle(CLUSTER, lambda: cluster_column(profile, keys, (*model, *columns)), among)
@@ -46,7 +46,7 @@ def settle_scores(found: Understanding, profile: Profile, wanted: Design | None)
     found.settle(GOAL, lambda: score_columns.guess_goal(profile, columns, name))
     if design == Design.FOLDS or (design == Design.DATASETS and profile.named(names.FOLD)):
         _settle_folds(found, profile, len(columns) if in_rows else 0)
-    if "design" not in found.given and score_columns.only_repeats(profile) and design == Design.FOLDS:
+    if "design" not in found.given and only_repeats(profile) and design == Design.FOLDS:
         _ask_if_it_matters(found, DESIGN, [Design.INDEPENDENT])
     return profile
 
@@ -61,7 +61,7 @@ def _settle_results(
     beside = score_columns.side_by_side_scores(profile, numbers)
     if not (numbers or "columns" in found.given):
         raise InputError(NO_MODELS)
-    several = len(beside.possible) > (1 if not model or score_columns.are_serial(beside.sure) else 2)
+    several = len(beside.possible) > (1 if not model or names.are_serial(beside.sure) else 2)
     several = several and (not model or (in_rows and not single))
     if "columns" in found.given or (several and "metric" not in found.given):
         columns = settle_columns(found, beside if several else Candidates(), among)
@@ -87,10 +87,9 @@ def _without_totals(found: Understanding, profile: Profile, model: Sequence[str]
 
 def _settle_folds(found: Understanding, profile: Profile, scores: int) -> None:
     """Files rarely say what k was. It is asked only where the likely values would change the verdict."""
-    model, folds = list(found["model"]), profile.named(names.FOLD)
-    rows = scores or (int(profile.frame.value_counts(model).max()) if model else len(profile.frame))
-    count = max(min(map(profile.distinct, folds), default=rows), 2)
-    stated = count <= 10 or (folds and profile.named((*names.REPEAT, *names.RUN)))
+    folds = profile.named(names.FOLD)
+    count = max(min(map(profile.distinct, folds), default=scores or profile.rows_by(found["model"])), 2)
+    stated = count <= 10 or (folds and profile.named(names.REPEAT, names.RUN))
     likeliest = count if stated else usual_folds(count)
     chosen = as_text(found.given.get("folds", likeliest))
     if not chosen.isdigit() or int(chosen) < 2:

@@ -1,7 +1,6 @@
 """What the names of columns suggest in files of model results. Their values have the last word."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -14,7 +13,6 @@ MODEL = name_words(
     "setting llm"
 )
 VARIANT = name_words("variant config configuration version condition experiment name group")
-PREDICTION = PREDICTION_WORDS
 QUESTION = name_words("doc question example item sample prompt instance problem qid query image testset id")
 DATASET = name_words("dataset datasets data benchmark task corpus")
 FOLD = name_words("fold folds split splits resample cv kfold outer")
@@ -22,6 +20,8 @@ REPEAT = name_words("repeat repetition rep iteration iter")
 RUN = name_words("seed trial replicate run")
 ROW_ROLES = (*QUESTION, *DATASET, *FOLD, *REPEAT, *RUN)
 CLUSTER = name_words("cluster passage conversation")
+KEYS = (*ROW_ROLES, *CLUSTER)
+MEASURE = name_words("metric measure")
 TRAINING = name_words("train training")
 _HELD_OUT = name_words("test testing val valid validation eval dev cv holdout oof")
 _FAMILIES = name_words(
@@ -55,6 +55,7 @@ _COMPOUNDS = {
 _COMPOUND = re.compile(rf"\b({'|'.join(_COMPOUNDS)})\b")
 # Most European languages share these roots: "Modèle", "Método", "Algorithmus".
 _COGNATE = re.compile(r"\b(mod[eè]l|m[eé]th?od|algorith?m)\w{0,2}\b")
+SERIAL = re.compile(r"(?:.*[ _-])?(fold|split|cv|seed|run|trial)[ _-]?\d+(?:[ _-].*)?", re.IGNORECASE)
 _RATES = name_words("accuracy acc em correct pass passed solved resolved success precision recall")
 
 
@@ -66,18 +67,27 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(re.sub(r"\b(pass|top|acc|rouge|map|resnet|vgg|gpt|llama)\d+\b", r"\1", text).split())
 
 
-def named(columns: Iterable[str], role: Sequence[str]) -> list[str]:
-    """The columns whose names say this role and nothing else, the role's first words first.
+def named(columns: Iterable[str], *roles: Sequence[str]) -> list[str]:
+    """The columns whose names say these roles and nothing else, the roles' first words first.
 
     "classifier_name" is the column that names the model; "classifier_b" is one model's own column.
     """
+    role = [word for each in roles for word in each]
     core = {name: set(words(name)) - _FILLERS or set(words(name)) for name in columns}
     matches = [name for name, found in core.items() if found and found <= set(role)]
     return sorted(matches, key=lambda name: min(map(role.index, core[name])))
 
 
+def says(name: str, *roles: Sequence[str]) -> bool:
+    return bool(named([name], *roles))
+
+
 def mentions(name: str, role: Sequence[str]) -> bool:
     return not set(words(name)).isdisjoint(role)
+
+
+def says_prediction(name: str) -> bool:
+    return mentions(name, PREDICTION_WORDS)
 
 
 def names_family(text: str) -> bool:
@@ -88,7 +98,12 @@ def names_family(text: str) -> bool:
 def suggests_model(name: str) -> bool:
     """Whether a column's name is like a model's: "pred_a", "xgboost", "baseline", "B" or "v2"."""
     serial = re.fullmatch(r"[A-Z]|[ab]|[vmVM]\d+", name)
-    return bool(serial) or mentions(name, (*MODEL, *PREDICTION, *_FAMILIES, *_VERSIONS))
+    return bool(serial) or mentions(name, (*MODEL, *PREDICTION_WORDS, *_FAMILIES, *_VERSIONS))
+
+
+def are_serial(texts: Iterable[str]) -> bool:
+    """Whether names are numbered as folds or runs."""
+    return all(map(SERIAL.fullmatch, texts))
 
 
 def metrics(columns: Iterable[str]) -> list[str]:
@@ -125,9 +140,3 @@ def is_cost(name: str) -> bool:
 def is_rate(name: str) -> bool:
     """Whether a metric is usually given as a percentage."""
     return mentions(name, _RATES) or words(name)[-2:] == ("error", "rate")
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """Make repeated names distinct by their position."""
-    seen = Counter(names)
-    return [name if seen[name] == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]

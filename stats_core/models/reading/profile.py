@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from stats_core.columns import Kind, kind, numeric_columns
-from stats_core.models import names
 from stats_core.models.encoding import is_label
+from stats_core.models.reading import names
 from stats_core.models.results import MOST_MODELS
 from stats_core.roles import Guess, identifiers
 from stats_core.roles.direction import metric_word
@@ -42,26 +42,42 @@ class Profile:
         return [name for name, column in self.sample.items() if is_label(column) and self.varies(name)]  # type: ignore[misc]
 
     @cached_property
+    def texts(self) -> list[str]:
+        return list(filter(self.is_text, self.labels))
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The columns that are named for what a row is about: a question, fold, data set, run or cluster."""
+        return self.named(names.KEYS)
+
+    @cached_property
     def numbers(self) -> list[str]:
         """The columns that could hold results, as a count of the rows, folds or seeds cannot."""
         every = numeric_columns(self.sample, yes_no=True)
-        keys = names.named(every, (*names.ROW_ROLES, *names.CLUSTER))
-        return [n for n in every if n not in self.ids and not (n in keys and is_label(self.sample[n]))]
+        counts = [name for name in names.named(every, names.KEYS) if is_label(self.sample[name])]
+        return [name for name in every if name not in (*self.ids, *counts)]
+
+    @cached_property
+    def seen(self) -> dict[Any, int]:
+        """How many different values each column has in the sample."""
+        return self.sample.nunique().to_dict()
 
     def varies(self, name: Any) -> bool:
-        column = self.frame[name]
-        return any(part.nunique() > 1 for part in (column.iloc[:100], self.sample[name], column))
+        return self.seen[name] > 1 or self.frame[name].nunique() > 1
 
-    def named(self, role: Sequence[str]) -> tuple[str, ...]:
-        return tuple(names.named(self.labels, role))
+    def named(self, *roles: Sequence[str]) -> tuple[str, ...]:
+        return tuple(names.named(self.labels, *roles))
 
     def is_text(self, name: str) -> bool:
         return kind(self.sample[name]) is Kind.TEXT
 
     def distinct(self, name: str) -> int:
         """Exact where there are few values, which is where it matters."""
-        seen = self.sample[name].nunique()
-        return seen if seen > 1000 else self.frame[name].nunique()
+        return self.seen[name] if self.seen[name] > 1000 else self.frame[name].nunique()
+
+    def rows_by(self, model: Sequence[str]) -> int:
+        """The most rows that one model has."""
+        return int(self.frame.value_counts(list(model)).max()) if model else len(self.frame)
 
     def repeats(self, columns: Sequence[str]) -> int:
         """How many rows are alike in these columns to an earlier one."""
@@ -79,7 +95,7 @@ class Profile:
 
     def is_grid(self, model: Sequence[str]) -> bool:
         """Whether each row is its own mix of settings in words, such as a model and a set of features."""
-        settings = [name for name in self.labels if self.is_text(name) and self.repeats([name])]
+        settings = [name for name in self.texts if self.repeats([name])]
         return not self.named(names.ROW_ROLES) and not self.repeats(list(dict.fromkeys([*model, *settings])))
 
     def holds_model_names(self, name: str) -> bool:
@@ -89,52 +105,63 @@ class Profile:
         return sum(map(names.names_family, short)) > len(labels) / 3
 
 
-def model_columns(profile: Profile, besides: Collection[str], *, wide: bool, each_row: bool) -> Guess[Any]:
-    """The columns that name the model. In a `wide` table several columns could be models themselves.
+def _named_model(profile: Profile, besides: Collection[str]) -> list[str]:
+    """The columns whose name or labels say that they name the model."""
+    free = [name for name in profile.labels if name not in besides]
+    named = list(filter(profile.holds_model_names, free))
+    known = names.named(free, names.MODEL) or _kinds(profile, named)[:1]
+    if known and profile.repeats(known) and profile.is_grid(known):
+        # A column that names each mix, such as "svm_tfidf", shows that the mixes are the models.
+        known = [name for name in named if not profile.repeats([name])][:1] or known
+    return known
+
+
+def guess_model(
+    profile: Profile, scores: Collection[str], *, wide: bool, each_row: bool = False
+) -> Guess[Any]:
+    """The columns that name the model. In a `wide` table several of the `scores` could be models themselves.
 
     With `each_row`, every row is known to be a model of its own, so its settings complete its name.
     """
-    keys = {name for role in (names.ROW_ROLES, names.CLUSTER) for name in profile.named(role)}
-    free = [
-        name for name in profile.labels if name not in besides and kind(profile.sample[name]) is not Kind.TIME
-    ]
-    known = names.named(free, names.MODEL)
-    free = [name for name in free if name not in keys or profile.holds_model_names(name)]
-    # A name of its own on every fold is that of a saved file, not of a kind of model.
-    kinds = [name for name in free if not profile.named(names.FOLD) or profile.repeats([name])]
-    known = known or list(filter(profile.holds_model_names, kinds))[:1]
-    results = names.metrics(profile.numbers)
-    settings = [
-        name
-        for name in profile.sample.columns
-        if name not in (*besides, *keys, *profile.ids, *results) and not names.is_cost(name)
-        if profile.varies(name) and (profile.is_text(name) or profile.distinct(name) < len(profile.frame))
-    ]
-    if known and profile.repeats(known) and profile.is_grid(known):
-        # A column that names each mix, such as "svm_tfidf", shows that the mixes are the models.
-        own = [name for name in free if profile.holds_model_names(name) and not profile.repeats([name])]
-        known = own[:1] or known
-    if known:
-        return Guess(_telling_apart(profile, [*known, *settings[:_MOST_TRIED] * each_row]), "evidence")
-    free = [name for name in kinds if name not in profile.ids and name not in results]
-    free = [name for name in free if profile.is_text(name) or profile.is_counter(name)]
-    if keys and not profile.repeats(sorted(keys)):
+    if known := _named_model(profile, scores):
+        return Guess(_telling_apart(profile, known + _settings(profile, scores) * each_row), "evidence")
+    if profile.keys and not profile.repeats(profile.keys):
         return Guess((), "evidence")
+    metrics, settings = names.metrics(profile.numbers), _settings(profile, scores)
+    taken = {*scores, *metrics, *profile.keys, *profile.ids}
+    free = _kinds(profile, [name for name in profile.labels if name not in taken])
+    free = [name for name in free if profile.is_text(name) or profile.is_counter(name)]
     if wide:
         # Names of rows and of columns that both say nothing could be models either way round.
-        rows = [name for name in free[:1] if profile.is_text(name) and not profile.repeats([name])]
-        unsure = rows and len(profile.frame) <= 200 and not any(map(names.suggests_model, profile.numbers))
-        return Guess((), "open" if unsure and not results else "evidence", tuple(rows))
-    if results and not keys and len(settings) > 1 and len(profile.frame) <= 1000:
+        rivals = tuple(name for name in free[:1] if profile.is_text(name) and not profile.repeats([name]))
+        unsure = rivals and len(profile.frame) <= 200 and not any(map(names.suggests_model, profile.numbers))
+        return Guess((), "open" if unsure and not metrics else "evidence", rivals)
+    if metrics and not profile.keys and len(settings) > 1 and len(profile.frame) <= 1000:
         grid = _telling_apart(profile, settings)
         if not profile.repeats(grid) and not any(map(profile.is_text, grid)):
             return Guess(grid, "open", tuple(settings))
-    free = [name for name in free if profile.distinct(name) <= max(MOST_MODELS, 200 * profile.is_text(name))]
-    free.sort(key=lambda name: (not names.named([name], names.VARIANT), not profile.is_text(name)))
-    if not free:
-        return Guess((), "evidence")
-    alone = len(free) == 1 and results and names.named(free, names.VARIANT)
-    return Guess((free[0],), "evidence" if alone else "open", tuple(free))
+    free = [
+        name for name in free if profile.distinct(name) <= (200 if profile.is_text(name) else MOST_MODELS)
+    ]
+    free.sort(key=lambda name: (not names.says(name, names.VARIANT), not profile.is_text(name)))
+    settled = not free or (len(free) == 1 and metrics and names.says(free[0], names.VARIANT))
+    return Guess(tuple(free[:1]), "evidence" if settled else "open", tuple(free))
+
+
+def _kinds(profile: Profile, columns: Sequence[str]) -> list[str]:
+    """A name of its own on every fold is that of a saved file, not of a kind of model."""
+    return [name for name in columns if not profile.named(names.FOLD) or profile.repeats([name])]
+
+
+def _settings(profile: Profile, besides: Collection[str]) -> list[str]:
+    """The columns that could be hyperparameters: text, or numbers that come again."""
+    taken = {*besides, *profile.keys, *profile.ids, *names.metrics(profile.numbers)}
+    return [
+        name
+        for name in profile.sample.columns
+        if name not in taken and not names.is_cost(name) and profile.varies(name)
+        if profile.is_text(name) or profile.distinct(name) < len(profile.frame)
+    ]
 
 
 def _telling_apart(profile: Profile, columns: Sequence[str]) -> tuple[str, ...]:
@@ -150,9 +177,8 @@ def pairing_keys(profile: Profile, model: Sequence[str], besides: Collection[str
     """Up to three columns whose values come once for each model, as a file's name or a date does."""
     free = [name for name in profile.labels if name not in (*model, *besides)]
     # A row number pairs rows by their order, which is the last resort anyway.
-    free.sort(
-        key=lambda name: (not names.named([name], names.QUESTION), name in numeric_columns(profile.sample))
-    )
+    numbers = numeric_columns(profile.sample)
+    free.sort(key=lambda name: (not names.says(name, names.QUESTION), name in numbers))
     tried = [(name,) for name in free[:_MOST_TRIED]]
     for keys in [*tried, *combinations(free[:4], 2), *combinations(free[:4], 3)]:
         if not profile.repeats([*model, *keys]) and profile.repeats(keys) >= len(profile.frame) / 4:
@@ -162,7 +188,7 @@ def pairing_keys(profile: Profile, model: Sequence[str], besides: Collection[str
 
 def subset_column(profile: Profile) -> tuple[str, list[Any]] | None:
     """A column whose values must not be pooled, such as train and test, and its values, likeliest first."""
-    for name in filter(profile.is_text, profile.labels):
+    for name in profile.texts:
         if profile.distinct(name) > 30:
             continue
         values = profile.frame[name].dropna().unique().tolist()
@@ -172,9 +198,7 @@ def subset_column(profile: Profile) -> tuple[str, list[Any]] | None:
             return name, values
         if trained and len(values) <= 4:
             return name, sorted(values, key=lambda each: (each in trained, "test" not in str(each).lower()))
-        measures = names.named([name], ("metric", "measure")) or (
-            sum(map(names.is_bare_metric, texts)) > len(texts) / 2
-        )
+        measures = names.says(name, names.MEASURE) or sum(map(names.is_bare_metric, texts)) > len(texts) / 2
         others = [each for each in profile.labels if each != name]
         # Data sets that have one metric each are all wanted.
         if measures and (not others or profile.repeats(others)):
@@ -190,8 +214,8 @@ def hidden_factor(profile: Profile, place: Sequence[str], besides: Collection[st
         name: profile.repeats([*place, name])
         for name in profile.labels
         if name not in (*place, *besides, *profile.ids)
-        if (profile.is_text(name) or profile.is_counter(name)) and profile.distinct(name) <= 50
-        if profile.distinct(name) <= len(profile.frame) / 2
+        if profile.is_text(name) or profile.is_counter(name)
+        if profile.distinct(name) <= min(50, len(profile.frame) / 2)
     }
     best = min(left, key=left.__getitem__, default=None)
     return best if best and left[best] < 0.9 * repeats else None

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, has_words, kind
+from stats_core.columns import Kind, as_floats, columns_of, has_words, kind
 from stats_core.inference import Floats
 from stats_core.messages import Message, msg
-from stats_core.models import names
 from stats_core.models.encoding import encode, is_label, is_probability, label_text, respelled
-from stats_core.models.profile import Profile
+from stats_core.models.reading import names
+from stats_core.models.reading.profile import Profile
 from stats_core.models.results import MOST_MODELS, Design
-from stats_core.roles import Guess, positive_class, truth_column, truth_rank
+from stats_core.roles import Guess, as_text, positive_class, truth_column, truth_rank
 from stats_core.roles.direction import metric_word
 
 FEATURE = msg("not a prediction")
@@ -47,13 +47,13 @@ class Candidates:
 def guess_truth(profile: Profile, *, needed: bool) -> Guess[str | None]:
     """The column of true values, or `None` for a table of ready-made scores."""
     sample = profile.sample
-    keys = {*profile.ids, *profile.named((*names.ROW_ROLES, *names.CLUSTER))}
-    usable = [name for name in sample.columns if name not in keys or truth_rank(name)]
-    usable = [name for name in usable if kind(sample[name]) is not Kind.TIME]
     usable = [
-        name for name in usable if profile.varies(name) or truth_rank(name) or names.suggests_model(name)
+        name
+        for name in columns_of(sample, Kind.NUMBER, Kind.YES_NO, Kind.TEXT)
+        if truth_rank(name) or name not in (*profile.ids, *profile.keys)
+        if truth_rank(name) or profile.varies(name) or names.suggests_model(name)
     ]
-    predicted = [name for name in usable if names.mentions(name, names.PREDICTION) and not metric_word(name)]
+    predicted = [name for name in usable if names.says_prediction(name) and not metric_word(name)]
     marked = any(metric_word(name) for name in profile.numbers)
     # A log that has already marked each answer is read by its marks, unless a column is plainly a prediction.
     if not usable or (marked and not predicted and not needed and not _has_labels(profile, usable)):
@@ -67,7 +67,7 @@ def guess_truth(profile: Profile, *, needed: bool) -> Guess[str | None]:
     others = [name for name in usable if not names.suggests_model(name) and not metric_word(name)]
     models = predicted or [name for name in usable if name not in others]
     backed = [n for n in others[:MOST_MODELS] if any(_predicts(sample[n], sample[p]) for p in models[:5])]
-    if len(backed) == 1 and (predicted or _alone_two_valued(profile, backed[0], usable)):
+    if len(backed) == 1 and (predicted or backed == [name for name in usable if profile.seen[name] == 2]):
         return Guess(backed[0], "evidence")
     # Scores on the same questions or data sets resemble each other too, as a truth and its predictions do.
     scored_on = (*names.QUESTION, *names.DATASET, *names.FOLD * (len(sample) <= 100), *names.RUN)
@@ -98,10 +98,6 @@ def _has_labels(profile: Profile, usable: Sequence[str]) -> bool:
     return any(shares_labels(profile.sample[a], profile.sample[b]) for a in truths[:1] for b in models)
 
 
-def _alone_two_valued(profile: Profile, name: str, usable: Sequence[str]) -> bool:
-    return [each for each in usable if profile.sample[each].nunique() == 2] == [name]
-
-
 def _like_truth(profile: Profile, usable: Sequence[str]) -> list[str]:
     """The first of several columns with the same text labels, or a yes/no column that numbers predict."""
     sample = profile.sample
@@ -109,11 +105,11 @@ def _like_truth(profile: Profile, usable: Sequence[str]) -> list[str]:
     shared = [
         a for at, a in enumerate(texts) if any(shares_labels(sample[a], sample[b]) for b in texts[at + 1 :])
     ]
-    graded = [name for name in profile.numbers if sample[name].nunique() > 2][:5]
+    graded = [name for name in profile.numbers if profile.seen[name] > 2][:5]
     binary = [
         name
         for name in usable[:MOST_MODELS]
-        if sample[name].nunique() == 2 and not names.named([name], (*names.MODEL, *names.VARIANT))
+        if profile.seen[name] == 2 and not names.says(name, names.MODEL, names.VARIANT)
         if len(sample) >= 30 and any(abs(skill(sample[name], sample[each])) > 0.3 for each in graded)
     ]
     return [*shared[:1], *binary]
@@ -177,8 +173,8 @@ def read_predictions(
     """Whether the models give labels, scores or numbers, and which columns are theirs."""
     sample, found = profile.sample, Candidates()
     actual = sample[truth] if truth in sample else pd.Series(np.nan, sample.index)
-    keys = (*profile.ids, *profile.named((*names.ROW_ROLES, *names.CLUSTER)))
-    columns = [name for name in sample.columns if name not in (truth, *besides, *keys)]
+    taken = {truth, *besides, *profile.ids, *profile.keys}
+    columns = [name for name in sample.columns if name not in taken]
     for name in columns:
         if truth_rank(name) and not names.suggests_model(name) and _determines(actual, sample[name]):
             found.left_out[name] = COPY_OF_TRUTH
@@ -192,7 +188,7 @@ def read_predictions(
         _sort_regressors(found, sample, actual, [name for name in columns if name in profile.numbers])
     else:
         _sort_classifiers(found, sample, actual, labels, numbers, design)
-    unread = [n for n in columns if names.mentions(n, names.PREDICTION) or names.names_family(n)]
+    unread = [n for n in columns if names.says_prediction(n) or names.names_family(n)]
     unread = [name for name in unread if name not in (*labels, *numbers)]
     found.left_out |= dict.fromkeys(unread, msg("its labels differ from the true ones"))
     return design, found
@@ -200,11 +196,7 @@ def read_predictions(
 
 def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers: list[str]) -> Design:
     if actual.nunique() != 2:
-        near = [
-            name
-            for name in numbers
-            if _relative_error(actual, sample[name]) < 1 and names.suggests_model(name)
-        ]
+        near = [n for n in numbers if names.suggests_model(n) and _relative_error(actual, sample[n]) < 1]
         numeric = kind(actual) is Kind.NUMBER and len(near) >= len(labels)
         return Design.ERRORS if numeric else Design.LABELS
     models = [name for name in labels if names.suggests_model(name)]
@@ -212,14 +204,10 @@ def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers:
         skilled = [n for n in labels if skill(actual, sample[n]) > _chance(actual) and not _is_flag(n)]
         models = skilled if numbers else labels
     scored = [name for name in numbers if is_probability(sample[name]) and sample[name].min() < 0.5]
-    covered = all(
-        any(_determines(sample[name], sample[each], cut=True) for each in scored) for name in models
-    )
-    return (
-        Design.LABELS
-        if models and not (covered and len(_without_complements(sample, scored)) > len(models))
-        else Design.SCORES
-    )
+    # Labels that only cut some probabilities in two give way if that lets more models take part.
+    more = len(_without_complements(sample, scored)) > len(models)
+    covered = more and all(any(_cuts(sample[name], sample[each]) for each in scored) for name in models)
+    return Design.LABELS if models and not covered else Design.SCORES
 
 
 def _sort_classifiers(
@@ -246,7 +234,7 @@ def _sort_classifiers(
     # Among evident features, a column that only looks like a prediction may be one more of them.
     featured = any(n not in plain and (n not in shaped or skills[n] < least) for n in columns)
     featured |= any(n not in graded and not is_probability(sample[n]) for n in numbers) and not plain
-    predicted = any(names.mentions(name, names.PREDICTION) for name in plain)
+    predicted = any(map(names.says_prediction, plain))
     for name in columns:
         many_classes = name in labels and kind(sample[name]) is Kind.TEXT and actual.nunique() > 2
         if name in plain or many_classes or (name in shaped and skills[name] >= least and not featured):
@@ -275,7 +263,7 @@ def _not_scores(
         elif len(column) >= 30 and column.nunique() <= 10 and _determines(actual, column):
             reasons[name] = COPY_OF_TRUTH
         elif design == Design.LABELS and (
-            column.min() >= 0.5 or any(_determines(sample[each], column, cut=True) for each in labels)
+            column.min() >= 0.5 or any(_cuts(sample[n], column) for n in labels)
         ):
             reasons[name] = msg("the probability behind a column of labels")
     return reasons
@@ -293,10 +281,13 @@ def _without_complements(sample: pd.DataFrame, columns: list[str], positive: str
     return [name for name in columns if name in kept]
 
 
-def _determines(labels: pd.Series, column: pd.Series, *, cut: bool = False) -> bool:
-    """Whether a column fixes the labels: value by value, or with `cut`, by one threshold."""
-    if not cut:
-        return bool(labels.groupby(column).nunique().max() == 1)
+def _determines(labels: pd.Series, column: pd.Series) -> bool:
+    """Whether each value of a column goes with just one label."""
+    return bool(labels.groupby(column).nunique().max() == 1)
+
+
+def _cuts(labels: pd.Series, column: pd.Series) -> bool:
+    """Whether two labels are a column cut at one threshold."""
     ranges = column.groupby(labels).agg(["min", "max"]).sort_values(["min", "max"])
     return len(ranges) == 2 and bool(ranges["max"].iloc[0] <= ranges["min"].iloc[1])
 
@@ -310,15 +301,14 @@ def _sort_regressors(found: Candidates, sample: pd.DataFrame, actual: pd.Series,
     errors = {name: _relative_error(actual, sample[name]) for name in columns}
     for name in columns:
         above = float((sample[name] > actual).mean()) if errors[name] < np.inf else 0.5
+        named, binary = names.suggests_model(name), sample[name].nunique() == 2 < actual.nunique()
         if has_words(name, *_BOUNDS) and abs(above - 0.5) > 0.15:
             found.left_out[name] = msg("a bound of a prediction interval")
-        elif (
-            sample[name].nunique() == 2 < actual.nunique() and not names.suggests_model(name)
-        ) or not errors[name] < (30 if names.suggests_model(name) else 3):
+        elif not errors[name] < (30 if named else 3) or (binary and not named):
             found.left_out[name] = FEATURE
     near = [name for name in columns if name not in found.left_out]
     plain = [name for name in near if names.suggests_model(name)]
-    predicted = any(names.mentions(name, names.PREDICTION) for name in plain)
+    predicted = any(map(names.says_prediction, plain))
     featured = predicted or FEATURE in found.left_out.values() or not any(errors[name] < 1 for name in near)
     for name in near:
         if name in plain or not featured:
@@ -337,11 +327,13 @@ def guess_positive(profile: Profile, truth: str, columns: Sequence[str]) -> Gues
         return named
     other = named.rivals[0]
     skills = [skill(sample[truth], sample[name], named.value) for name in scored[:MOST_MODELS]]
-    against = np.median(skills) < -max(_chance(sample[truth]), 0.2)
+    # A feature may run either way, so only what is plainly a model's score can speak against a yes and a no.
+    plain = all(is_probability(sample[name]) or names.suggests_model(name) for name in scored)
+    against = (plain or not named.settled) and np.median(skills) < -max(_chance(sample[truth]), 0.2)
     likelier, rival = (other, named.value) if against else (named.value, other)
     if all(
         has_words(name, label_text(likelier)) and not has_words(name, label_text(rival)) for name in scored
     ):
         return Guess(likelier, "evidence", (rival,))
-    why = msg("The scores are higher for “{label}”.", label=label_text(likelier))
+    why = msg("The scores are higher for “{label}”.", label=as_text(likelier))
     return named if named.settled and not against else Guess(likelier, "open", (rival,), why)

@@ -26,14 +26,19 @@ def test_the_examples_give_what_they_show(page, tmp_path, monkeypatch):
     assert not outcome.failed
 
 
-def test_links_between_pages_lead_to_files():
-    targets = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_between_pages_lead_to_files_and_headings():
+    links = [
+        (page.parent / path if path else page, anchor)
+        for page in (*PAGES, ROOT / "CHANGELOG.md")
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
     ]
-    assert targets
-    assert [target for target in targets if not target.exists()] == []
+    assert links
+    assert [(to, at) for to, at in links if not to.exists() or (at and at not in anchors(to))] == []
 
 
 def test_the_teachers_guide_names_every_step_under_its_part():

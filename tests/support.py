@@ -152,8 +152,7 @@ class Visit:
         named = [(file.name, file.read_bytes()) if isinstance(file, Path) else file for file in files]
         for key, held in self.workspace.items("files").items():
             if (held["path"], self.workspace.content("files", key)) not in named:
-                self.app.button(f"remove-{key}").click()
-                self.run()
+                self.remove(key)
         return self.add(*named) if named else self
 
     def add(self, *files):
@@ -162,6 +161,10 @@ class Visit:
             [(name, content, "text/plain") for name, content in files]
         )
         return self.run()
+
+    def remove(self, key):
+        self.app.button(f"remove-{key}").click()
+        return self.run().click("Delete the file")
 
     def click(self, words):
         next(button for button in self.app.button if words in button.label).click()

@@ -14,7 +14,7 @@ _WORDS = {
     "send": msg("Send"),
     "sending": msg("Sending…"),
     "offline": msg("Reconnecting…"),
-    "full": msg("Try this scene yourself"),
+    "full": msg("Open this step in full"),
 }
 
 

@@ -209,7 +209,7 @@ _STEPS = (
         ),
         Draw(
             msg(
-                "Each of you times 10 requests to the same service. Will every confidence interval contain "
+                "Each of you measures 10 requests to one service. Will every confidence interval contain "
                 "the true mean?"
             ),
             msg("Draw my sample"),

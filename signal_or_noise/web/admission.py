@@ -26,12 +26,12 @@ class Admission:
 
     async def _upload(self, request: Request, send: Send) -> None:
         # Not at the top, so that the server answers before the statistics are loaded.
-        from signal_or_noise.workspace import room, spaces
+        from signal_or_noise.workspace import quota, spaces
         from stats_core.messages import msg
 
         size, statuses = int(request.headers.get("content-length", 0)), []
         space = spaces.workspace_of(access.identify(request.cookies) or _WITHOUT_COOKIES)
-        if refusal := room.refusal(space, size):
+        if refusal := quota.refusal(space, size):
             space.notify(
                 msg("A file of {size:.1f} MB was not added. {reason}", size=size / 2**20, reason=refusal)
             )

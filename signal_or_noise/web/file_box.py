@@ -1,9 +1,11 @@
 """The upload box, the list of files, and the request for a file that a link needs."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from signal_or_noise.reports.blocks import Verdict
-from signal_or_noise.web import bridge, draw, internals, links, uploads
+from signal_or_noise.web import bridge, draw, internals, links, reopening, uploads
 from signal_or_noise.web.data_file import DataFile
 from signal_or_noise.web.visitor import label, workspace
 from signal_or_noise.workspace import settings
@@ -106,14 +108,12 @@ def _row(file: DataFile) -> None:
             else:
                 draw.note(file.name)
         title = label(msg("Remove “{file}”", file=file.name))
-        st.button(
-            title,
-            f"remove-{file.key}",
-            on_click=_remove,
-            args=(file.key,),
-            type="tertiary",
-            icon=":material/delete:",
-        )
+        asked = st.button(title, f"remove-{file.key}", type="tertiary", icon=":material/delete:")
+    if asked:
+        draw.caption(msg("Its steps, filter and answers go with it. Saved findings stay."))
+        with st.container(horizontal=True):
+            st.button(label(msg("Delete the file")), "delete-file", on_click=_remove, args=(file.key,))
+            st.button(label(msg("Keep it")), "keep-file", type="tertiary")
 
 
 def _remove(key: str) -> None:
@@ -123,16 +123,23 @@ def _remove(key: str) -> None:
         workspace().notify(error.message)
 
 
-def ask_for_file(title: Message) -> None:
-    """In place of a page whose address names a file that this person does not have."""
+def ask_for_file(title: Message, names: Sequence[Message]) -> None:
+    """In place of a page that needs a file this person does not have. Only a finding knows the `names`."""
     st.container(key="title").title(label(title), anchor=False)
     lacking = msg("This result came from a file that is not in your workspace. Add the file to see it.")
     why = msg("A link holds the settings and never the data.")
+    if names:
+        why = msg("It was saved from {files}, and keeps the settings but not the data.", files=names)
     draw.html("verdict", Verdict(lacking, "caution", why))
     drop_zone("wanted", msg("The file"))
     data = uploads.current()
     other = msg("Use “{file}” instead", file=data.name) if data else msg("Show an example instead")
-    st.button(label(other), "without-file", on_click=setattr, args=(links.current(), "file", None))
+    st.button(label(other), "without-file", on_click=_go_without)
+
+
+def _go_without() -> None:
+    links.current().file = None
+    reopening.give_up()
 
 
 def _about(name: object, problem: Message | None) -> Message:

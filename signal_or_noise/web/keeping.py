@@ -11,7 +11,7 @@ from signal_or_noise.export.text import report_markdown
 from signal_or_noise.language import translator
 from signal_or_noise.reports.blocks import Report
 from signal_or_noise.web import draw, file_box, links, uploads
-from signal_or_noise.web.navigation import DESTINATIONS, link_to
+from signal_or_noise.web.navigation import link_to, other_pages
 from signal_or_noise.web.visitor import label, say, style, workspace
 from signal_or_noise.workspace import findings
 from stats_core.messages import InputError, Message, msg
@@ -19,12 +19,12 @@ from stats_core.messages import InputError, Message, msg
 LONGEST_TITLE, LONGEST_NOTE = 200, 5000
 
 
-def other_pages(page: str) -> set[str]:
-    """Those whose choices have no bearing on this page's answer."""
-    return DESTINATIONS.keys() - {page, "data"}
-
-
 def save_form(report: Report) -> None:
+    if title := st.session_state.pop("saved_as", None):
+        st.session_state["menu-save"] = False
+        with st.session_state["answer_place"], st.container(horizontal=True, vertical_alignment="center"):
+            draw.note(msg("Saved as “{title}”.", title=title), "good")
+            link_to("saved", msg("See your saved findings"))
     fold = st.expander(
         label(msg("Save")), key="menu-save", type="compact", on_change="rerun", icon=":material/bookmark:"
     )
@@ -83,8 +83,8 @@ def _save(report: Report, title: str, note: str, plan: str | None) -> None:
         return
     if saved.is_plan:
         space.put("current", "plan", saved.key)
-    draw.note(msg("Saved as “{title}”.", title=title), "good")
-    link_to("saved", msg("See your saved findings"))
+    st.session_state["saved_as"] = title
+    st.rerun()  # which closes the form
 
 
 def export_menu(report: Report) -> None:

@@ -50,6 +50,11 @@ MENU: tuple[tuple[Message | None, *tuple[Destination, ...]], ...] = (
 DESTINATIONS = {each.code: each for _, *pages in MENU for each in pages}
 
 
+def other_pages(page: str) -> set[str]:
+    """Those whose choices have no bearing on this page's answer."""
+    return DESTINATIONS.keys() - {page, "data"}
+
+
 def current() -> st.Page:
     """Register the pages, and give the one that the visitor is on."""
     pages = st.session_state["pages"] = {code: each.page() for code, each in DESTINATIONS.items()}
@@ -65,7 +70,7 @@ def link_to(code: str, text: Message | str, **settings: str) -> None:
     st.page_link(page, label=label(text), icon=icon, query_params=settings or None)
 
 
-def open_page(code: str, **settings: str) -> None:
+def open_page(code: str, /, **settings: str) -> None:
     st.switch_page(DESTINATIONS[code].page(), query_params=settings)
 
 

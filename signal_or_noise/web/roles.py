@@ -15,7 +15,7 @@ from signal_or_noise.web.answers import Answers
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.visitor import label, say, style
-from stats_core.messages import InputError, msg
+from stats_core.messages import InputError, msg, quoted
 from stats_core.roles import MISSING, Question, Role, Understanding, UnfitAnswer, as_text
 from stats_core.roles.understanding import Answer
 
@@ -184,7 +184,8 @@ def _control(interview: _Interview, found: Understanding, answer: Answer) -> Non
 
 def _ask(interview: _Interview, found: Understanding) -> None:
     """Each question builds on the choices above it, which count only once they are confirmed."""
-    lead = msg("Before the answer, please confirm how to read this file.")
+    names = [quoted(each.name) for each in interview.datasets]
+    lead = msg("Before the answer, please confirm how to read {files}.", files=names)
     draw.html("verdict", Verdict(found.measured.text, detail=lead) if found.measured else Verdict(lead))
     chosen: dict[str, str | list[str]] = {}
     with st.container(border=True, key="questions"):

@@ -20,7 +20,7 @@ def presenter_tools() -> bool:
 
 
 def show_code() -> None:
-    st.dialog(label(msg("Open this scene on your phone")), width="medium")(_code)()
+    st.dialog(label(msg("Open this page on your phone")), width="medium")(_code)()
 
 
 def page_address() -> str:
@@ -48,8 +48,8 @@ def _code() -> None:
     if links.current().file:
         draw.note(
             msg(
-                "This scene uses your own file, which does not travel with the link. Phones will be asked "
-                "for a file. To share the scene itself, choose an example."
+                "This page shows your own file, which does not travel with the link, so phones will be asked "
+                "for one. To share all that you see, choose an example."
             ),
             "caution",
         )

@@ -22,6 +22,7 @@ from signal_or_noise.web import (
     jobs,
     links,
     navigation,
+    reopening,
     sharing,
     uploads,
 )
@@ -64,10 +65,11 @@ def run() -> None:
         with files:
             engines.offer_tables()
             file_box.listing()
-        if found := uploads.follow_link():
+        awaited = reopening.awaited_files()
+        if found := not awaited and uploads.follow_link():
             uploads.mark_link(answered=_draw(page, destination))
         else:
-            file_box.ask_for_file(destination.title)
+            file_box.ask_for_file(destination.title, awaited)
     if found:  # else the address stays as it came, for when the file does
         links.write()
     with notices:

@@ -20,7 +20,7 @@ from signal_or_noise.web.data_file import DataFile, files_in
 from signal_or_noise.web.lesson.example_names import translated
 from signal_or_noise.web.navigation import link_to
 from signal_or_noise.web.visitor import style, workspace
-from signal_or_noise.workspace import budget, room
+from signal_or_noise.workspace import budget, quota
 from signal_or_noise.workspace.results import results
 from stats_core.messages import InputError, Message, msg, plural
 
@@ -97,7 +97,7 @@ def keep(path: str, content: bytes, *, in_engine: bool = False) -> DataFile:
     if classroom.is_open() and not space.person.is_owner and len(held) >= budget.CLASSROOM_FILES:
         limit = budget.CLASSROOM_FILES
         raise InputError(msg("In the classroom you can load {n} files at a time. Remove one first.", n=limit))
-    if not space.on_own_disk and (refusal := room.refusal(space, len(content))):
+    if not space.on_own_disk and (refusal := quota.refusal(space, len(content))):
         raise InputError(refusal)
     taken = {each["name"] for each in held.values()}
     name = next(name for n in count(1) if (name := path if n == 1 else f"{path} ({n})") not in taken)

@@ -12,7 +12,7 @@ from typing import Any
 from signal_or_noise.export.frozen import freeze, thaw
 from signal_or_noise.language import LANGUAGES, in_every_language
 from signal_or_noise.reports.blocks import LogEntry, Report, Tone
-from signal_or_noise.workspace import room
+from signal_or_noise.workspace import quota
 from signal_or_noise.workspace.spaces import Workspace
 from signal_or_noise.workspace.store import Store
 from stats_core.messages import InputError, msg
@@ -52,6 +52,9 @@ class Finding:
     def when(self) -> datetime:
         return datetime.fromisoformat(self.saved)
 
+    def marked(self, verdict: object) -> object:
+        return msg("{verdict} (example data)", verdict=verdict) if self.example else verdict
+
     @property
     def is_plan(self) -> bool:
         return self.test is not None and self.test["outcome"] is None
@@ -76,7 +79,7 @@ def save(
 ) -> Finding:
     """Keep a report whole, or raise. What was chosen on the `other_pages` is no part of it."""
     content = json.dumps({language: freeze(report, language) for language in LANGUAGES}).encode()
-    if not workspace.on_own_disk and (refusal := room.refusal(workspace, len(content))):
+    if not workspace.on_own_disk and (refusal := quota.refusal(workspace, len(content))):
         raise InputError(refusal)
     files: dict[str, str | None] = {each.source_key: None for each in report.sources if each.is_example}
     for key, held in workspace.items("files").items():
@@ -132,27 +135,26 @@ def delete(store: Store, key: str) -> None:
     store.delete(_SECTION, key)
 
 
-def restore(workspace: Workspace, finding: Finding, other_pages: Collection[str] = ()) -> dict[str, str]:
-    """Put back what had been said about its data, and give the settings of its link.
+def restore(workspace: Workspace, finding: Finding, other_pages: Collection[str]) -> dict[str, str] | None:
+    """Put back what had been said about its data, unless a file is absent. Gives each file's key of today.
 
     A file that was removed and added again is known by its content.
     """
     held = workspace.items("files")
     by_digest = {each["digest"]: key for key, each in held.items()}
-    text, keys = json.dumps([finding.link, finding.state]), []
+    text, keys = json.dumps(finding.state), {}
     for key, digest in finding.files.items():
-        if now := key if key in held or digest is None else by_digest.get(digest):
-            text = text.replace(key, now)
-            keys.append(now)
-    link, state = json.loads(text)
-    if len(keys) == len(finding.files):
-        with workspace.store.transaction():
-            for section, entries in _state(workspace, keys, other_pages).items():
-                for key in entries:
-                    workspace.store.delete(section, key)
-                for key, value in state.get(section, {}).items():
-                    workspace.store.put(section, key, value)
-    return dict(link)
+        if not (now := key if key in held or digest is None else by_digest.get(digest)):
+            return None
+        text, keys[key] = text.replace(key, now), now
+    state = json.loads(text)
+    with workspace.store.transaction():
+        for section, entries in _state(workspace, keys.values(), other_pages).items():
+            for key in entries:
+                workspace.store.delete(section, key)
+            for key, value in state.get(section, {}).items():
+                workspace.store.put(section, key, value)
+    return keys
 
 
 def _state(

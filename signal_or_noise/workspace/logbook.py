@@ -13,11 +13,11 @@ from stats_core.messages import msg
 
 _COLUMNS = {
     "test": Column(msg("Test name")),
+    "verdict": Column(msg("Verdict")),
     "start": Column(msg("Started")),
     "end": Column(msg("Ends or ended")),
     "planned": Column(msg("Planned lift")),
     "found": Column(msg("Measured lift")),
-    "verdict": Column(msg("Verdict")),
 }
 
 
@@ -47,5 +47,5 @@ def _row(plan: Finding | None, result: Finding | None, language: str) -> dict[st
         **{name: day and date.fromisoformat(day) for name, day in days.items()},
         "planned": words(planned, "lift"),
         "found": words(found, "lift"),
-        "verdict": msg("{verdict} (example data)", verdict=verdict) if result and result.example else verdict,
+        "verdict": result.marked(verdict) if result else verdict,
     }

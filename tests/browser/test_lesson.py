@@ -88,7 +88,7 @@ def test_phones_follow_a_drag_and_come_back_after_a_restart(browser, tmp_path):
         teacher.page.get_by_text("median guess: 61").wait_for()
         teacher.settle().page.locator("g[role=slider]").press("End")
         phone.page.get_by_text("With 30 requests").wait_for()
-        phone.page.get_by_role("link", name="Try this scene").click()
+        phone.page.get_by_role("link", name="Open this step").click()
         assert "With 30 requests" in phone.settle().text
         assert phone.page.evaluate(SPILL, "[data-testid=stMain]")[0] == 0
         for tab in (teacher, phone):

@@ -114,7 +114,8 @@ def test_saved_findings_leave_as_one_report_whose_charts_save_as_pictures(tab, h
     assert picture.name.startswith("checkout-")
     assert picture.read_bytes().startswith(b"\x89PNG")
     save("<b>Checkout</b>")
-    tab.page.get_by_role("button", name="Remove").click()
+    for button in ("Remove", "Delete the file"):
+        tab.page.get_by_role("button", name=button).click()
     tab.settle().go("Saved").page.get_by_text("In the report").last.click()
     tab.settle().page.get_by_role("textbox", name="Title of the report").fill("March review")
     report = tab.download("2 findings", tmp_path)

@@ -6,6 +6,7 @@ import pytest
 from signal_or_noise.export.document import report_html
 from signal_or_noise.export.frozen import freeze, thaw
 from signal_or_noise.lesson.room import the_class
+from signal_or_noise.lesson.steps import STEPS
 from signal_or_noise.lesson.table import answers_table
 from signal_or_noise.web import keeping
 from signal_or_noise.workspace import findings
@@ -75,6 +76,22 @@ def test_reopening_brings_back_the_filter_of_that_time(added_again):
     assert "“country” is “VN”" in visit.go("data").text
 
 
+def test_reopening_waits_for_a_removed_file_and_then_gives_the_same_answer():
+    visit = harmful().go("data").set(filter=["country"], values=["VN"]).go("ab", view="file")
+    verdict = visit.verdict
+    assert "checkout.csv" in save(visit).upload().go("saved").click("Reopen").verdict
+    assert "not in your workspace" in visit.add(("other.csv", b"x,y\n1,2\n")).verdict
+    assert visit.add(harmful_test()).verdict == verdict
+
+
+def test_deleting_all_work_ends_the_class_and_forgets_its_answers(home):
+    the_class().open()
+    the_class().record(STEPS["mean"], "an", "same")
+    Visit("saved", person=OWNER).click("Delete everything")
+    assert answers_table(the_class()).empty
+    assert not the_class().is_open
+
+
 def test_findings_are_renamed_reordered_and_deleted():
     visit = Visit("latency")
     for title in "abc":
@@ -106,7 +123,7 @@ def test_a_save_that_fails_says_so(monkeypatch):
 
 def test_a_saved_plan_later_takes_its_result():
     visit = save(Visit("ab", rate=30, lift=20, start="2026-03-02"), "New checkout")
-    assert "New checkout 2 Mar 2026" in visit.go("saved").text
+    assert "New checkout No result yet 2 Mar 2026" in visit.go("saved").text
     assert "No result yet" in visit.text
     visit = Visit("ab", person=visit.person).set(rate=2.0).upload(harmful_test())  # other work, meanwhile
     visit.go("saved").click("result from a file")

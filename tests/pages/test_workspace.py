@@ -180,8 +180,7 @@ def test_steps_are_kept_and_hold_on_to_the_files_that_they_need(home):
     restart()
     visit = Visit("data", person=OWNER)
     assert "60 rows" in visit.verdict
-    visit.app.button(f"remove-{more.key}").click()
-    assert "Undo that step first" in visit.run().text
+    assert "Undo that step first" in visit.remove(more.key).text
     assert "60 rows" in visit.verdict
 
 

@@ -33,7 +33,7 @@ def samples(drawn: Sequence[Estimate]) -> Report:
     return Report(
         title=msg("Confidence intervals"),
         verdict=Verdict(answer, detail=sentences(point, None if drawn else _SIMULATED)),
-        figures=_against_chance(misses, len(intervals)),
+        figures=_against_chance(msg("Missed in this class"), misses, len(intervals)),
         blocks=[
             Chart(
                 _SAMPLES,
@@ -63,7 +63,7 @@ def aa_tests(drawn: Sequence[Estimate]) -> Report:
     return Report(
         title=msg("A/A tests"),
         verdict=Verdict(answer, detail=sentences(point, None if drawn else _SIMULATED)),
-        figures=_against_chance(wins, len(tests)),
+        figures=_against_chance(msg("False “winners” in this class"), wins, len(tests)),
         blocks=[Chart(_TESTS, partial(figures.stacked_intervals, tests, 0, _TEST_NAMES, _GAP))],
         method=[
             msg(
@@ -141,10 +141,10 @@ def wording_test(answers: Sequence[tuple[str, bool]]) -> Report:
     )
 
 
-def _against_chance(count: int, students: int) -> list[KeyFigure]:
+def _against_chance(title: Message, count: int, students: int) -> list[KeyFigure]:
     return [
-        KeyFigure(msg("In this class"), Number(count / students, ".1%")),
-        KeyFigure(msg("In the long run"), Number(0.05, ".0%")),
+        KeyFigure(title, Number(count / students, ".1%")),
+        KeyFigure(msg("Expected in the long run"), Number(0.05, ".0%")),
     ]
 
 

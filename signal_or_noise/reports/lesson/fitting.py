@@ -57,13 +57,13 @@ def three_degrees(mistake: str = "none") -> Report:
             KeyFigure(
                 msg("Degree {degree}", degree=degree),
                 error(curve.cv_mse[degree]),
-                msg("CV error"),
+                msg("Cross-validation error"),
             )
             for degree in LESSON_DEGREES
         ],
         blocks=[
             Chart(
-                msg("Three fits to the same 100 points, with their cross-validation (CV) errors"),
+                msg("Three fits to the same 100 points"),
                 partial(figures.side_by_side, curve),
                 msg("The dashed line is the true function."),
             ),

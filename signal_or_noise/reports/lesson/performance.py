@@ -85,8 +85,8 @@ def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
     held = models.bootstrap_coverage(small, [HIGH_ACCURACY], level)
     curve = models.bootstrap_coverage(small, np.linspace(0.7, 0.995, 119), level)
     answer = msg(
-        "With {n} examples, the percentile bootstrap’s “{level:.0%}” interval contains the true accuracy of "
-        "{accuracy:.0%} {plain:.0%} of the time.",
+        "For a {accuracy:.0%} accurate model and {n} examples, the percentile bootstrap’s “{level:.0%}” "
+        "interval contains the truth {plain:.0%} of the time.",
         n=small,
         accuracy=HIGH_ACCURACY,
         level=level,
@@ -119,7 +119,7 @@ def plain_bootstrap(small: int = 50, confidence: int = 95) -> Report:
 def fold_scores(report: Report) -> Chart:
     assert isinstance(report.result, CrossValidated)
     rows = {msg("Fold {n}", n=n): [100 * score] for n, score in enumerate(report.result.folds, 1)}
-    title = msg("Its accuracy on each fold of {n} examples in all", n=report.result.n)
+    title = msg("Its accuracy on each fold ({n} examples in all)", n=report.result.n)
     return Chart(title, partial(charts.dot_rows, rows, _ACCURACY))
 
 

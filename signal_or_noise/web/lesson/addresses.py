@@ -3,6 +3,7 @@
 import streamlit as st
 
 from signal_or_noise.web import links
+from signal_or_noise.web.navigation import open_page
 
 # A page and one of its views in released links, and the step of the lesson that shows that scene.
 STEPS_OF_VIEWS = {
@@ -17,7 +18,7 @@ STEPS_OF_VIEWS = {
 def open_teaching_scene(page: str) -> None:
     if step := STEPS_OF_VIEWS.get((page, st.query_params.get("view", ""))):
         settings = {"predict": "0", **st.query_params.to_dict(), "view": step}
-        st.switch_page(st.session_state["pages"]["lesson"], query_params=settings)
+        open_page("lesson", **settings)
 
 
 def asks_first() -> bool | None:

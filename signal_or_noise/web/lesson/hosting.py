@@ -13,6 +13,7 @@ from signal_or_noise.lesson.table import answers_table
 from signal_or_noise.web import answers, draw, sharing, uploads
 from signal_or_noise.web.lesson import pieces, routes
 from signal_or_noise.web.lesson.seat import Seat
+from signal_or_noise.web.navigation import open_page
 from signal_or_noise.web.visitor import label
 from stats_core import ab
 from stats_core.messages import msg, plural
@@ -59,7 +60,7 @@ def offer_answers(key: str) -> None:
         label(msg("Use the answers as data")), f"use-{key}", icon=":material/table:", type="tertiary"
     )
     if uses and _add_file(table, _file_name()):
-        st.switch_page(st.session_state["pages"]["data"])
+        open_page("data")
 
 
 def read_as_ab_test() -> None:
@@ -70,7 +71,7 @@ def read_as_ab_test() -> None:
         test = table[["student", *latest]].dropna().set_axis(["student_id", "variant", "would_ship"], axis=1)
         if data := _add_file(test, f"class-ab-test-{date.today()}.csv"):
             answers.remember(public_name(ab.understand), [data], _AB_ROLES)
-            st.switch_page(st.session_state["pages"]["ab"], query_params={"view": "file"})
+            open_page("ab", view="file")
 
 
 def _add_file(table: pd.DataFrame, name: str) -> Dataset | None:

@@ -8,12 +8,13 @@ import streamlit as st
 
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.language import reworded
+from signal_or_noise.lesson.room import the_class
 from signal_or_noise.reports.blocks import EXAMPLE_MARK, Verdict
 from signal_or_noise.web import controls, draw, file_box, uploads
 from signal_or_noise.web.keeping import LONGEST_NOTE, LONGEST_TITLE
 from signal_or_noise.web.navigation import link_to
 from signal_or_noise.web.views.saved import reading
-from signal_or_noise.web.visitor import label, say, style, workspace
+from signal_or_noise.web.visitor import is_owner, label, say, style, workspace
 from signal_or_noise.workspace import findings
 from signal_or_noise.workspace.findings import Finding
 from signal_or_noise.workspace.logbook import log_of_tests
@@ -47,7 +48,7 @@ def show(saved: Sequence[Finding]) -> None:
         )
     draw.caption(file_box.where_kept())
     with st.expander(label(msg("Delete all my work")), key="wipe", type="compact"):
-        draw.note(msg("This deletes your files, answers, settings and saved findings, and cannot be undone."))
+        draw.note(msg("Your files, answers, settings, saved findings and class will be deleted for good."))
         st.button(label(msg("Delete everything")), on_click=_attempt, args=(_delete_everything,))
 
 
@@ -62,9 +63,9 @@ def recent_work(most: int = 3) -> None:
         if data:
             link_to("data", msg("See what is in {file}", file=data.name))
         for each in newest:
-            link_to("saved", each.title, finding=each.key)
-            verdict = reworded(each.verdict, style().language)
-            draw.caption(msg("{verdict} (example data)", verdict=verdict) if each.example else verdict)
+            with st.container(gap=None):
+                link_to("saved", each.title, finding=each.key)
+                draw.caption(each.marked(reworded(each.verdict, style().language)))
 
 
 def _report_row(chosen: Sequence[Finding]) -> None:
@@ -143,6 +144,9 @@ def _edit(finding: Finding) -> None:
 
 
 def _delete_everything() -> None:
+    if is_owner():
+        the_class().open(afresh=True)
+        the_class().close()
     workspace().delete_mentions("")
     results.forget(workspace().person)
     del st.session_state["link"]

@@ -8,8 +8,8 @@ from signal_or_noise.export.document import Chapter, collection_html
 from signal_or_noise.export.names import file_stem
 from signal_or_noise.language import reworded, translator, verbatim
 from signal_or_noise.web import draw, links
-from signal_or_noise.web.keeping import other_pages
-from signal_or_noise.web.navigation import link_to
+from signal_or_noise.web.navigation import link_to, open_page
+from signal_or_noise.web.reopening import reopen
 from signal_or_noise.web.visitor import label, style, workspace
 from signal_or_noise.workspace import findings
 from signal_or_noise.workspace.findings import Finding
@@ -56,18 +56,14 @@ def ways_back(finding: Finding) -> None:
     if st.button(
         label(msg("Reopen")), f"reopen-{finding.key}", help=hint, type="tertiary", icon=":material/tune:"
     ):
-        _go(finding.page, findings.restore(workspace(), finding, other_pages(finding.page)))
+        reopen(finding)
     for view, title in _RESULT_FROM.items() if finding.is_plan else ():
         if st.button(label(title), f"result-{view}-{finding.key}", type="tertiary", icon=":material/add:"):
             workspace().put("current", "plan", finding.key)
             # What was off screen then, such as another test's counts, is no part of the plan.
             plan = {name: text for name, text in finding.link.items() if not name.startswith(links.PARKED)}
             plan.pop(links.FILE, None)
-            _go(finding.page, plan | {"view": view, "planned": "yes"})
-
-
-def _go(page: str, settings: dict[str, str]) -> None:
-    st.switch_page(st.session_state["pages"][page], query_params=settings)
+            open_page(finding.page, **plan | {"view": view, "planned": "yes"})
 
 
 def download(button: Message, title: str, chosen: Sequence[Finding]) -> None:

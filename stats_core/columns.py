@@ -111,13 +111,13 @@ def _spaced(name: str) -> str:
 
 
 @lru_cache(maxsize=1000)
-def _any_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(re.escape(_spaced(phrase)) for phrase in phrases) or "(?!)")
+def _all_spaced(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_spaced, phrases))
 
 
 def has_words(name: object, *phrases: str) -> bool:
     """Whether a name holds any of the phrases as whole words: "val loss" is in "best_valLoss"."""
-    return bool(_any_of(phrases).search(_spaced(str(name))))
+    return any(map(_spaced(str(name)).__contains__, _all_spaced(phrases)))
 
 
 def says_only(name: object, words: Collection[str], fillers: Collection[str] = ()) -> bool:
@@ -132,9 +132,8 @@ def find_column(names: Iterable[str], *phrases: str, exact: bool = False) -> str
     For each phrase, a name that is just that phrase beats one that contains it. `exact` takes only those.
     """
     names = names.columns.tolist() if isinstance(names, pd.DataFrame) else names
-    search = _any_of(phrases).search
-    spaced = {name: words for name in names if search(words := _spaced(str(name)))}
-    for wanted in map(_spaced, phrases):
+    spaced = {name: _spaced(str(name)) for name in names if has_words(name, *phrases)}
+    for wanted in _all_spaced(phrases):
         matches = [name for name, words in spaced.items() if words == wanted]
         if not exact:
             matches += [name for name, words in spaced.items() if wanted in words]

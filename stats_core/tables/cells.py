@@ -74,12 +74,6 @@ def text_cells(values: Iterable[str | None]) -> Cells:
     return pa.array(values, TEXT)
 
 
-def as_one_cell(text: bytes | memoryview) -> Cells:
-    """A stretch of text as one cell, without a copy."""
-    ends = pa.py_buffer(np.array([0, len(text)], np.int64))
-    return pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(text)])
-
-
 def chunks(cells: Cells) -> list[Cells]:
     return list(cells.chunks) if isinstance(cells, pa.ChunkedArray) else [cells]
 
@@ -182,9 +176,8 @@ def tidy(cells: Cells) -> tuple[Cells, bool]:
 
 def _tidy_chunk(cells: Cells) -> tuple[Cells, bool]:
     lowest, highest = byte_range(cells)
-    texts = (as_one_cell(letters) for letters, _ in stored(cells))
-    if highest > 127 and any(mask(pc.match_substring_regex(text, _RESPELT))[0] for text in texts):
-        coded = cells.dictionary_encode()
+    coded = cells.dictionary_encode() if highest > 127 else None
+    if coded is not None and mask(pc.match_substring_regex(coded.dictionary, _RESPELT)).any():
         spelt = (unicodedata.normalize("NFC", each) for each in coded.dictionary.to_pylist())
         cells = text_cells([each.translate(_ODD_SPACES) or None for each in spelt]).take(coded.indices)
     elif lowest > ord(" ") or all(

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from stats_core.messages import InputError, msg
-from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, as_one_cell, matches
+from stats_core.tables.cells import TEXT, Account, Cells, Reading, Sheet, matches
 from stats_core.tables.limits import MB, Limits
 from stats_core.tables.numbers import looks_like_number
 from stats_core.tables.times import looks_like_time
@@ -136,19 +136,25 @@ def _pieces(text: bytes, mark: str, quoted: bool, size: int, check: bool) -> Ite
         plain = not quoted or text.find(b'"', start, end) < 0
         last = piece[max(text.rfind(b"\n", start, end - 1) + 1 - start, 0) :]
         parts = [piece] if check else [last, piece]
-        if plain or any(matches(as_one_cell(part), f"(?:{ended})*{_field(mark)}")[0] for part in parts):
+        if plain or any(matches(_as_one_cell(part), f"(?:{ended})*{_field(mark)}")[0] for part in parts):
             yield piece
             start, reach = end, size
         elif end < len(text):  # the line may have ended inside a quotation
             reach = 2 * (end - start)
         else:
-            rest = pc.replace_substring_regex(as_one_cell(piece), f"^(?:{ended})*", "", max_replacements=1)
+            rest = pc.replace_substring_regex(_as_one_cell(piece), f"^(?:{ended})*", "", max_replacements=1)
             said = msg(
                 "A quotation mark on line {line} never closes. Mend that line, or choose to ignore "
                 "quotation marks.",
                 line=text.count(b"\n", 0, end - pc.binary_length(rest)[0].as_py()) + 1,
             )
             raise InputError(said)
+
+
+def _as_one_cell(text: bytes | memoryview) -> Cells:
+    """A stretch of text as one cell, without a copy."""
+    ends = pa.py_buffer(np.array([0, len(text)], np.int64))
+    return pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(text)])
 
 
 def _width(line: str, mark: str, quoted: bool) -> int:
@@ -159,10 +165,10 @@ def _width(line: str, mark: str, quoted: bool) -> int:
 
 def _widths(text: bytes, mark: str, quoted: bool) -> list[int]:
     """How many cells each of the first rows has."""
-    head = text[:_HEAD_BYTES].decode(errors="ignore")
-    cell_start = rf"(?:(?<![^{re.escape(mark)}\r\n]))"
-    row = rf'(?:{cell_start}"(?:[^"]++|"")*+"|[^\r\n"]++|")++' if quoted else r"[^\r\n]+"
-    rows = [found[0] for found in itertools.islice(re.finditer(row, head), _HEAD_LINES)]
+    head = text[:_HEAD_BYTES]
+    row = rf'(?:(?<![^{re.escape(mark)}\r\n])"(?:[^"]++|"")*+"|[^\r\n"]++|")++'.encode()
+    found = (each[0] for each in re.finditer(row, head)) if quoted else filter(None, head.splitlines())
+    rows = [each.decode(errors="ignore") for each in itertools.islice(found, _HEAD_LINES)]
     rows = [row for row in rows if not row.startswith("# ")] or rows
     return [_width(row, mark, quoted) for row in rows] or [1]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from stats_core.tables.cells import Mask, byte_range, first_places, last_places, mask, matches
+from stats_core.tables.cells import Mask, byte_range, first_places, last_places, mask, matches, whole
 from stats_core.tables.grid import Grid, is_known, is_value
 from stats_core.tables.numbers import proven_mark, read_numbers
 from stats_core.tables.totals import CERTAIN_TOTAL, SUM, TOTAL
@@ -103,7 +103,7 @@ def totals(grid: Grid, keep: Mask) -> list[int]:
     searched = keep if count <= _LONGEST_SUM else keep & (grid.filled < grid.usual_fill)
     chosen, labelled = pa.array(searched), np.zeros(np.count_nonzero(searched), bool)
     for position in {0, *[at for at in range(len(grid.judged)) if at not in grid.typed][:1]}:
-        labelled |= matches(grid.judged[position].filter(chosen), TOTAL)
+        labelled |= matches(whole(grid.judged[position].filter(chosen)), TOTAL)
     suspects = sorted({*np.flatnonzero(searched)[labelled][-_MOST_SUSPECTS:].tolist(), *bottom})
     is_category = labelled.sum() > max(2, count / 10)
     found: list[int] = []

@@ -239,10 +239,9 @@ def times_from_numbers(
         earliest, latest = (low - start) / per_second, (high - start) / per_second
         if named and _EPOCH_RANGE[0] <= earliest and latest <= _EPOCH_RANGE[1]:
             # A count of days is only exact to the millisecond.
-            unit, ticks_a_second = ("ms", 10**3) if start else ("us", 10**6)
             ticks = np.subtract(values, start, dtype=float)
-            ticks *= ticks_a_second / per_second
-            return ticks.round(out=ticks).astype(f"datetime64[{unit}]").astype(_MICROSECONDS, copy=False), way
+            ticks *= 10**6 / per_second
+            return ticks.round(-3 if start else 0, out=ticks).astype(_MICROSECONDS), way
     return None
 
 

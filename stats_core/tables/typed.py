@@ -34,8 +34,9 @@ def gather(columns: Mapping[str, Typed], account: Account) -> None:
     blanks = dict.fromkeys(spelling for typed in columns.values() for spelling in typed.blanks)
     shared: dict[tuple[str, ...], tuple[Message, bool]] = {}
     names: dict[tuple[str, ...], list[Message]] = defaultdict(list)
+    among_labels = [each for each in blanks if each.lower() in NOT_AVAILABLE]
     for name, typed in columns.items():
-        _blank_labels(typed, [each for each in blanks if each.lower() in NOT_AVAILABLE])
+        _blank_labels(typed, among_labels)
         if typed.blanks:
             typed.remark(msg("{words} counted as blank in {columns}.", words=list(map(quoted, blanks))))
         for message, doubt in typed.remarks:

@@ -87,6 +87,6 @@ def _name_connections(pairs: tuple[str, ...], settings: str | None) -> None:
 
 def start() -> None:
     """Run as a process. Modules never die, so looking for garbage among them only delays the answer."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     main(prog_name="signal-or-noise")

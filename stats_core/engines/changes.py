@@ -8,11 +8,12 @@ from typing import Any
 
 import ibis
 import pandas as pd
+from ibis.expr.datatypes import unknown
 
 from stats_core.columns import Kind, columns_of, kind, numeric_columns
 from stats_core.engines import files
 from stats_core.engines.engine import DIALECTS, Relation, Value
-from stats_core.engines.expressions import among, comparable, number, real
+from stats_core.engines.expressions import among, comparable, label, number, real
 from stats_core.engines.remote import Remote, Session, narrowed
 from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.events import EventMetrics
@@ -23,7 +24,7 @@ from stats_core.tables.codes import MissingCode, blanked_notes, without_codes
 from stats_core.tables.filters import BOUNDS, Filter, span
 from stats_core.tables.values import YES
 
-_TYPES = {Kind.NUMBER: "float64", Kind.YES_NO: "boolean", Kind.TIME: "timestamp", Kind.TEXT: "string"}
+_TYPES = {Kind.NUMBER: "float64", Kind.YES_NO: "boolean", Kind.TIME: "timestamp", Kind.TEXT: unknown}
 
 
 def filtered(table: Table, wanted: Filter, kept: pd.DataFrame) -> tuple[Remote, pd.DataFrame]:
@@ -105,13 +106,14 @@ def as_query(table: Table, *names: str) -> Relation:
             for column, cells in table.frame.items()
         }
         relation = ibis.table(schema, **dict(zip(("name", "database", "catalog"), names[::-1], strict=False)))
-        # The file does not show whether the warehouse has booleans, numbers or words.
-        words = {
-            each: relation[each].cast("string").lower().nullif("")
-            for each in columns_of(table.frame, Kind.YES_NO)
+        # The file does not show whether the warehouse has UUIDs or enums for text, or numbers for yes/no.
+        texts = {
+            each: relation[each].cast("string").nullif("")
+            for each in columns_of(table.frame, Kind.TEXT, Kind.YES_NO)
         }
-        flags = {each: cells.isin(sorted({*YES, "1", "1.0", "t"})) for each, cells in words.items()}
-        return _without(relation.mutate(**flags) if flags else relation, table.blanked)
+        for each in columns_of(table.frame, Kind.YES_NO):
+            texts[each] = texts[each].lower().isin(sorted({*YES, "1", "1.0"}))
+        return _without(relation.mutate(**texts) if texts else relation, table.blanked)
     relation, change = as_query(made.table, *names), made.change
     if isinstance(change, Filter):
         return relation.filter(_condition(relation, made.table, change))
@@ -153,7 +155,8 @@ def table_name(source: str) -> str:
 
 def _within(session: Session, table: Table, step: Step) -> Relation:
     if table.remote and table.remote.session.engine == session.engine:
-        return table.remote.relation
+        relation = table.remote.relation  # in which empty text and NaN would not count as blanks
+        return relation.select(**{name: label(relation[name]) for name in relation.columns})
     if table.is_sample or session.engine is not files.embedded():
         raise InputError(
             msg("This step needs all its tables in the same connection: {step}", step=step.describe())

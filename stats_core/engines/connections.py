@@ -5,21 +5,21 @@ import re
 import tomllib
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from operator import methodcaller
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from stats_core.engines import files
+from stats_core.engines import files, postgres
 from stats_core.engines.engine import Backend, Engine, EngineError, Relation
 from stats_core.engines.remote import Session, table_of
 from stats_core.messages import InputError, msg
 from stats_core.tables import Table
-from stats_core.tables.delimited import SEPARATORS
+from stats_core.tables.source import cannot_open
 
 SETTINGS_VARIABLE = "SIGNAL_OR_NOISE_CONNECTIONS"
 _NAME = r"[^\W\d][\w-]+"  # two letters or more, unlike a drive's
-_SECONDS_TO_CONNECT = 10
 
 _added: dict[str, "Connection"] = {}
 
@@ -46,7 +46,8 @@ class Connection:
     @property
     def folder(self) -> Path | None:
         """The path, where the source is one."""
-        return None if ":/" in self.source[2:] or "=" in self.source.split("/")[0] else Path(self.source)
+        is_address = ":/" in self.source[2:] or re.search("=|:.*@", self.source.split("/")[0][2:])
+        return None if is_address else Path(self.source)
 
     @cached_property
     def engine(self) -> Engine:
@@ -57,7 +58,7 @@ class Connection:
     def tables(self) -> list[str]:
         if self.folder:
             return list(files.tables_in(self.folder.expanduser()))
-        return sorted(self.engine.call(lambda backend: backend.list_tables()))
+        return sorted(self.engine.call(postgres.tables if self._is_postgres else methodcaller("list_tables")))
 
     def relation(self, table: str, owner: object) -> Relation:
         """Only a table that the connection lists can be opened, so a name is never a path or SQL."""
@@ -65,7 +66,14 @@ class Connection:
             raise EngineError(msg("“{name}” has no table “{table}”.", name=self.name, table=table))
         if self.folder:
             return files.read(files.tables_in(self.folder.expanduser())[table], owner)
+        if self._is_postgres:
+            return self.engine.call(lambda backend: postgres.relation(backend, table))
         return self.engine.call(lambda backend: backend.table(table).unbind())
+
+    @property
+    def _is_postgres(self) -> bool:
+        """SQLAlchemy's addresses also name a driver, as in postgresql+psycopg2://."""
+        return bool(re.match(r"postgres(ql)?(\+\w+)?://", self.source))
 
     @property
     def _secrets(self) -> list[str]:
@@ -77,21 +85,14 @@ class Connection:
     def _connect(self) -> Backend:
         import ibis
 
+        if self._is_postgres:
+            return postgres.connect(self.source)
         address = urlsplit(self.source)
         if address.scheme == "duckdb":
             return ibis.duckdb.connect(address.netloc + address.path, read_only=True, **files.OFFLINE)
         if address.scheme == "pyspark":  # which would otherwise expand ${…} in a filter's value
             return ibis.connect(self.source, **{"spark.sql.variable.substitute": "false"})
-        if address.scheme not in ("postgres", "postgresql"):
-            return ibis.connect(self.source)
-        options: dict[str, Any] = {
-            "connect_timeout": _SECONDS_TO_CONNECT,
-            "application_name": "signal-or-noise",
-        }
-        options |= {"password": unquote(address.password)} if address.password else {}  # a + stays a +
-        backend = ibis.connect(self.source, **options | dict(parse_qsl(address.query)))
-        backend.con.execute("SET default_transaction_read_only = on")
-        return backend
+        return ibis.connect(self.source)
 
 
 def add_connection(name: str, source: str | PathLike[str], **options: Any) -> None:
@@ -129,9 +130,9 @@ def _opened(source: str, separator: str | None, decimal: str | None) -> Table:
     if not (path := Path(source)).exists():
         if table and re.fullmatch(_NAME, name):
             raise InputError(msg("There is no connection “{name}”.", name=name))
-        raise InputError(msg("The file “{path}” cannot be opened.", path=source))
+        raise cannot_open(source)
     session = Session(files.embedded(), files.embedded().name)
-    return table_of(files.read(path, session, SEPARATORS.get(separator or "", separator), decimal), session)
+    return table_of(files.read(path, session, separator, decimal), session)
 
 
 @cache

@@ -46,6 +46,10 @@ _CAUSES = {
         "“{name}” cannot be reached. Check that it is running, and its address."
     ),
     r"closed the conn|connection is (closed|lost)|terminating conn|Py4JNetwork|stopped SparkContext": _LOST,
+    r"Invalid unicode|not utf-8": msg("“{name}” reads large CSV files only in UTF-8. Save them in that."),
+    r"Error when sniffing|CSV Error": msg(
+        "“{name}” found a row with too many or too few cells, or a quotation that never closes."
+    ),
     r"No space left|Out of Memory": msg("“{name}” ran out of memory or of room for temporary files."),
     r"ModuleNotFound|ImportError": msg(
         "The driver for “{name}” is not installed. Install the extra that its back end needs."

@@ -30,10 +30,10 @@ def number(column: Value) -> Value:
     kind = column.type()
     if not (kind.is_numeric() or kind.is_boolean()):
         raise InputError(msg("The column “{column}” holds text, not numbers.", column=column.get_name()))
+    values = as_float(column)
+    # DuckDB settles the bound from a Parquet file's ranges, which leave NaN out, so NaN has its own test.
     return (
-        (as_float(column).abs() < _LARGEST).ifelse(as_float(column), None)
-        if kind.is_floating()
-        else as_float(column)
+        ((values * 0 == 0) & (values.abs() < _LARGEST)).ifelse(values, None) if kind.is_floating() else values
     )
 
 
@@ -49,7 +49,8 @@ def comparable(column: Value, value: Any) -> tuple[Value, Value]:
         moment = value.tz_convert(None) if value.tz else value
         return column.cast("timestamp"), ibis.literal(f"{moment:%Y-%m-%d %H:%M:%S.%f}").cast("timestamp")
     value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float) or (column.type().is_boolean() and not isinstance(value, bool)):
+    # Ibis leaves out the brackets that a defined yes/no column needs before IN, and a cast supplies them.
+    if isinstance(value, float) or column.type().is_boolean():
         return number(column), real(value)
     return label(column), ibis.literal(value)
 

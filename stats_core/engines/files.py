@@ -14,13 +14,12 @@ from stats_core.engines.engine import Backend, Engine, Relation
 from stats_core.messages import InputError, msg
 from stats_core.tables import Limits
 from stats_core.tables.limits import MB
+from stats_core.tables.source import cannot_open
 
 # DuckDB downloads extensions unless told not to.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv", ".csv.gz", ".tsv.gz")
-_BLANKS = ("NA", "N/A", "NaN", "NULL", "null", "None", "\\N")
 _FEW_VALUES = 1000  # looking for repeats among more than these costs more time than it saves
-_PROBE_ROWS = 20_000
 
 
 class Embedded(Engine):
@@ -81,7 +80,7 @@ def is_large(path: Path, limits: Limits = Limits()) -> bool:  # noqa: B008
 def tables_in(path: Path) -> dict[str, Path]:
     """A file is one table. In a folder, so is each file and each folder, unless they are parts of one."""
     if not path.exists():
-        raise InputError(msg("The file “{path}” cannot be opened.", path=path.name))
+        raise cannot_open(path.name)
     inside = [each for each in sorted(path.glob("[!._]*")) if _data_files(each)]
     if not inside or any("=" in each.name or each.name.startswith("part-") for each in inside):
         return {path.name: path}
@@ -99,28 +98,11 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
     options: dict[str, Any] = {"table_name": view, "union_by_name": True}
     if packed[0]:
         return embedded().call(lambda backend: backend.read_parquet(names, **options))
-    # Only ISO dates are taken as dates, as 01/02/2025 would be a guess. Every row has a say in the types.
-    options |= {"dateformat": "%Y-%m-%d", "sample_size": -1}
-    options |= {
-        name: value for name, value in (("delim", separator), ("decimal_separator", decimal)) if value
-    }
-    parsed = embedded().call(lambda backend: _numbers(backend.read_csv(names, **options)))
+    from stats_core.engines import text
+
+    options |= text.dialect(files[0], separator)
+    parsed = embedded().call(lambda backend: text.typed(backend.read_csv(names, **options), decimal))
     return embedded().keep(parsed, owner, in_order=True)
-
-
-def _numbers(table: Relation) -> Relation:
-    """Read columns of numbers in which a word such as NA marks the blanks. Any other word is an error."""
-    import pandas as pd
-
-    head = table.limit(_PROBE_ROWS).execute()
-    for name in (name for name, kind in table.schema().items() if kind.is_string()):
-        blank = head[name].isin(_BLANKS)
-        rest = head[name][~blank].dropna()
-        if blank.any() and len(rest) and pd.to_numeric(rest, errors="coerce").notna().all():
-            table = table.mutate(
-                **{name: table[name].isin(_BLANKS).ifelse(None, table[name]).cast("float64")}
-            )
-    return table
 
 
 def _is_data(path: Path) -> bool:

@@ -15,12 +15,14 @@ from stats_core.engines.engine import Borrowed, Engine, Relation
 from stats_core.messages import InputError, msg
 from stats_core.roles import names_user
 from stats_core.tables import Table
+from stats_core.tables.numbers import EXACT_IN_FLOAT
 
 # A table of no more rows than this comes back whole, and is then analysed like any other.
 SAMPLE_ROWS = 50_000
 MOST_SUMMARY_ROWS = 2_000_000
 _MOST_REMEMBERED = 100
 _HASHES = 1 << 30
+_LONGEST_ID = 1e38
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,16 +165,21 @@ def table_of(relation: Relation, session: Session | None = None) -> Table:
     if session is None:
         backend = ibis.get_backend(relation)
         session = Session(Borrowed(backend), backend.name)
-    plain = {column: _plain_type(kind) for column, kind in relation.schema().items()}
-    nested = [column for column, kind in plain.items() if kind is None]
-    if casts := {column: kind for column, kind in plain.items() if kind and kind != relation[column].type()}:
-        relation = relation.cast(casts)
-    relation = relation.drop(*nested) if nested else relation
-    remote = Remote(session, relation, session.rows(relation))
+    schema = relation.schema()
+    types = {column: _plain_type(kind) for column, kind in schema.items()}
+    nested = [column for column, kind in types.items() if kind is None]
+    casts = {column: kind for column, kind in types.items() if kind and kind != schema[column]}
+    plain = (relation.cast(casts) if casts else relation).drop(*nested)
+    remote = Remote(session, plain, session.rows(plain))
     if not remote.rows:
         raise InputError(msg("The table has no rows."))
+    frame = remote.sample()
+    # As floats, long IDs would run together. The reader keeps them as text too.
+    whole = [name for name, kind in schema.items() if kind.is_integer() or kind.is_decimal()]
+    if rounded := [name for name in whole if _is_rounded(frame[name])]:
+        return table_of(relation.cast(dict.fromkeys(rounded, "string")), session)
     notes = [msg("Not used: {columns} ({reason}).", columns=nested, reason=msg("nested or binary values"))]
-    return Table(remote.sample(), tuple(notes if nested else ()), remote=remote)
+    return Table(frame, tuple(notes if nested else ()), remote=remote)
 
 
 def narrowed(remote: Remote, relation: Relation, kept: pd.DataFrame) -> tuple[Remote, pd.DataFrame]:
@@ -180,6 +187,10 @@ def narrowed(remote: Remote, relation: Relation, kept: pd.DataFrame) -> tuple[Re
     remote = replace(remote, relation=relation, rows=remote.session.rows(relation))
     enough = not remote.fetched and len(kept) >= SAMPLE_ROWS / 5
     return remote, kept if enough or not remote.rows else remote.sample()
+
+
+def _is_rounded(cells: pd.Series) -> bool:
+    return cells.dtype.kind == "f" and bool(cells.abs().between(EXACT_IN_FLOAT, _LONGEST_ID).any())
 
 
 def _user_column(table: Relation) -> str | None:

@@ -25,7 +25,8 @@ from stats_core.prepare.step import (
 )
 
 # No pattern has a backslash, which Spark and PostgreSQL read differently in SQL text.
-SPREAD = f"^[* ]*({NUMBER})[ %*]*(?:(?:[(]|±|[+]/?-)[ ±]*({NUMBER})[ %)*]*)?$"
+_PLUS_MINUS = "(?:[(]|±|[+]/?-)"
+SPREAD = f"^[* ]*({NUMBER})[ %*]*(?:{_PLUS_MINUS}[ ±]*({NUMBER})[ %)*]*)?$"
 PLAIN_NUMBER = f"(?:[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:[.][0-9]+)?|{NUMBER}) ?%?"
 _WRAPPING = "np[.][a-z0-9]+[(]|array[(]|[\\[\\](){}'\"]"
 _UNREAD = f"{HIDDEN}unread"
@@ -206,8 +207,13 @@ class SplitSpread(Step):
         values, spreads = {}, {}
         for name in self.columns:
             text = as_label(table[name]).replace("−", "-").replace(",", "." if self.decimal == "," else "")
-            values[name] = text.re_search(SPREAD).ifelse(text.re_extract(SPREAD, 1), text)
-            spreads[unused_name(f"{name} sd", table.columns)] = parse_number(text.re_extract(SPREAD, 2))
+            # The rest is cut away, as Ibis numbers a pattern's groups differently on PostgreSQL.
+            fits = text.re_search(SPREAD)
+            values[name] = fits.ifelse(text.re_replace(f"{_PLUS_MINUS}.*|[ %*]", ""), text)
+            spread = text.re_replace(f"^.*{_PLUS_MINUS}|[ %)*]", "")
+            spreads[unused_name(f"{name} sd", table.columns)] = parse_number(
+                (fits & text.re_search(_PLUS_MINUS)).ifelse(spread, None)
+            )
         return _with_numbers(table, values, **spreads)
 
     def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:

@@ -23,6 +23,10 @@ DOCUMENT = msg("The file is a document, not a table. Save the table as CSV or .x
 _USUAL_PACKING = 20  # tables seldom pack tighter than this
 
 
+def cannot_open(path: object) -> InputError:
+    return InputError(msg("The file “{path}” cannot be opened.", path=str(path)))
+
+
 def load(source: str | PathLike[str] | bytes, limits: Limits) -> bytes:
     """The bytes of a file, unpacked if it is gzip."""
     if not isinstance(source, bytes):
@@ -32,7 +36,7 @@ def load(source: str | PathLike[str] | bytes, limits: Limits) -> bytes:
                 # A pipe has no size, so the limit also bounds what is read.
                 source = file.read(-1 if Path(source).is_file() else int(limits.file_mb * MB) + 1)
         except OSError as error:
-            raise InputError(msg("The file “{path}” cannot be opened.", path=str(source))) from error
+            raise cannot_open(source) from error
     limits.check_file(len(source))
     return _gunzip(source, limits) if source.startswith(b"\x1f\x8b") else source
 

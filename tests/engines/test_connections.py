@@ -10,12 +10,15 @@ from concurrent.futures import CancelledError
 import ibis
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
+from pyarrow import parquet
 
 from signal_or_noise.cli import main
-from stats_core import InputError, Table, ab, correlation, engines, explore, latency, prepare
+from stats_core import InputError, Table, ab, correlation, engines, explore, latency, prepare, read_table
 from stats_core.engines import files
+from stats_core.engines.ab import summary_query
 from stats_core.engines.changes import as_sql
 from stats_core.engines.connections import SETTINGS_VARIABLE, connections
 from stats_core.engines.engine import watched
@@ -123,6 +126,66 @@ def test_the_types_of_a_warehouse(postgres):
     whole = table.remote.session.fetch(table.remote.relation)
     frames.same_analysis(ab.analyze(table, **roles), ab.analyze(whole, **roles))
     assert "extra" in str(table.notes[0])
+
+
+@pytest.mark.parametrize("kind", ["TABLE", "VIEW", "MATERIALIZED VIEW"])
+def test_views_enums_domains_money_and_long_ids(postgres, kind):
+    name = kind.lower()
+    with postgres.connect() as connection:
+        connection.execute(
+            f"""CREATE TYPE "{name} arm" AS ENUM ('a', 'b'); CREATE DOMAIN "{name} count" AS integer;
+            CREATE {kind} "{name}" AS SELECT (ARRAY['a', 'b'])[1 + n % 2]::"{name} arm" AS arm,
+            'x'::char(3) AS padded, (n % 4)::"{name} count" AS items, (n % 2 * 1.5)::money AS price,
+            (1e18 + n)::numeric(38, 0) AS account FROM generate_series(1, 4000) n"""
+        )
+    engines.add_connection("wh", postgres.address().replace("://", "+psycopg2://"))
+    table = engines.open_table(f"wh:{name}").where("padded", one_of=["x"]).where("items", below=2)
+    groups = explore.compare_groups(table, outcome="price", by="arm", unit=None).groups
+    assert groups["n"].to_dict() == {"a": 1000, "b": 1000}
+    assert set(table.frame["price"]) == {0, 1.5}
+    assert table.frame["account"].is_unique
+
+
+def test_the_copied_query_takes_uuids_and_enums(postgres):
+    with postgres.connect() as connection:
+        connection.execute(
+            """CREATE TYPE side AS ENUM ('control', 'new'); CREATE TABLE trial AS SELECT
+            md5(n::text)::uuid AS user_id, (ARRAY['control', 'new'])[1 + n % 2]::side AS variant,
+            n % 7 < 2 + n % 2 AS converted FROM generate_series(1, 2000) n"""
+        )
+        export = pd.DataFrame(
+            connection.execute("SELECT * FROM trial"), columns=["user_id", "variant", "converted"]
+        )
+        table = read_table(export.to_csv(index=False).encode())
+        roles = ab.understand(table, **ROLES, unit="user_id").require().arguments
+        query = summary_query(table, roles, ab.gather(table, ab.ExperimentLayout.of(roles)), "trial")
+        rows = pd.DataFrame(connection.execute(as_sql(query, "postgres")), columns=query.columns)
+    uploaded = read_table(rows.to_csv(index=False).encode())
+    frames.same_analysis(ab.analyze(uploaded), ab.analyze(table, **roles))
+
+
+def test_nan_and_empty_text_in_parquet_are_blanks(tmp_path):
+    columns = {"x": [1.0, 2.0, 4.0, np.nan] * 1000, "word": ["a", "b", "", "b"] * 1000}
+    parquet.write_table(pa.table(columns), path := tmp_path / "gaps.parquet")
+    for table in (engines.open_table(path), engines.remote.table_of(ibis.read_parquet(path))):
+        assert table.where("x", above=1).rows == 2000
+        for column in columns:
+            filled = prepare.apply(table, [prepare.Define("filled", column, "filled")])
+            assert filled.where("filled", one_of=[True, None]).rows == 3000
+
+
+def test_large_csv_files_are_read_as_small_ones_are(tmp_path):
+    lines = ["Sales", "", "code;id;price;late gap;sex;paid;day;word"]
+    lines += [
+        f"{at:05};{10**20 + at};{at % 7},5;{'NA' if at > 2500 else at}; F ;yes;2025-03-0{1 + at % 9};"
+        f"{'timeout' if at == 2600 else at % 3}"
+        for at in range(2800)
+    ]
+    (path := tmp_path / "sales.csv").write_text("\n".join(lines))
+    pd.testing.assert_frame_equal(engines.open_table(path).frame, read_table(path).frame)
+    path.write_text("\n".join([*lines[:50], lines[50] + ";9", *lines[51:]]))
+    with pytest.raises(InputError, match="too many or too few cells"):
+        engines.open_table(path)
 
 
 def test_the_command_takes_a_named_table(warehouse, tmp_path, monkeypatch):

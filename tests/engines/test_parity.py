@@ -219,6 +219,30 @@ def test_spark_has_two_workers_and_stops_a_query_that_takes_too_long(spark):
     assert [each.name() for each in started].count("java") == 2
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        prepare.Unpivot(("revenue", "clicks")),
+        prepare.Transpose("name", ("row 1", "row 2"), ("minutes", "clicks")),
+        prepare.ExpandLists(("scores",), "place"),
+        prepare.SplitSpread(("mean",)),
+    ],
+    ids=lambda step: type(step).__name__,
+)
+def test_reshaping_runs_there(stored, people, step):
+    frame = people.head(3200)[["user_id", "revenue", "minutes", "clicks"]].assign(
+        name=[f"row {at}" for at in range(3200)],
+        scores=["[1, 2.5, 3]", "4", "7;x", None] * 800,
+        mean=["68.4 (7.1)", "**5% +/- 1e-2**", "−3.5", "n/a"] * 800,
+    )
+    ours, theirs = (prepare.apply(each, [step]) for each in (stored(frame), frame))
+    assert list(map(str, ours.steps)) == list(map(str, theirs.steps))
+    rows = [ours.remote.session.fetch(ours.remote.relation), theirs.frame]
+    pd.testing.assert_frame_equal(
+        *(each.sort_values(list(each), ignore_index=True) for each in rows), check_dtype=False
+    )
+
+
 def test_other_steps_run_there(stored, people):
     frame = people.head(4000)[["user_id", "variant", "assigned_at", "minutes", "clicks"]]
     steps = [

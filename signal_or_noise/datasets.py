@@ -29,7 +29,7 @@ class Dataset:
     """`code` is a Python expression that gives the same `Table`; `key` changes whenever the table does.
 
     `whole_key` is the key of the table that a row filter made this one from, and `origin` that of
-    the file, however it is read.
+    the file, however it is read. `also_from` names any further files that it was prepared from.
     """
 
     name: str | Message
@@ -39,6 +39,11 @@ class Dataset:
     is_example: bool = False
     whole_key: str = ""
     origin: str = ""
+    also_from: tuple[str | Message, ...] = ()
+
+    @property
+    def names(self) -> tuple[str | Message, ...]:
+        return (self.name, *self.also_from)
 
     @property
     def source_key(self) -> str:

@@ -49,4 +49,5 @@ def _described(
         is_example=all(each.is_example for each in datasets),
         whole_key="+".join([*(each.whole_key or each.key for each in datasets), digest]),
         origin=main.source_key,
+        also_from=tuple(name for each in datasets for name in each.names if name != main.name),
     )

@@ -13,7 +13,6 @@ from signal_or_noise.cli.roles import given, role_options
 from signal_or_noise.cli.tables import reading_options
 from stats_core import ab
 from stats_core.ab.design import parse_split
-from stats_core.ab.past import history_column
 from stats_core.ab.readout import said_by
 from stats_core.ab.roles import ROLES, SPLIT
 from stats_core.messages import InputError, msg
@@ -64,8 +63,7 @@ def plan(history: str | None, column: str | None, start: str | None, **options: 
     from signal_or_noise.reports.ab.plan import plan_report
 
     data = load(history) if history else None
-    scale = data.table.rows / len(data.frame) if data else 1
-    past = ab.history(data.frame, column or history_column(data.frame), scale=scale) if data else None
+    past = ab.history(data.table, column) if data else None
     if past and past.baseline is not None:
         is_rate = past.spread is None
         options |= (
@@ -106,7 +104,6 @@ def read(files: tuple[str, ...], value: float | None, yearly_users: float | None
 
 
 def _design(options: dict[str, Any], *, planned: bool, is_rate: bool = True) -> ab.Design:
-
     rate, mean, lift, absolute = (options[name] for name in ("rate", "mean", "lift", "absolute"))
     if (mean is None) != (options["spread"] is None) or (rate is not None and mean is not None):
         raise InputError(msg("Give either --rate, or --mean together with --spread."))

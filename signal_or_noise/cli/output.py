@@ -123,9 +123,8 @@ def reporting(analysis: Callable[..., Outcome]) -> Callable[..., None]:
 def _save(report: "Report", path: Path, language: str) -> None:
     from signal_or_noise.export.document import report_html
 
-    if any(
-        isinstance(each.name, str) and Path(each.name).resolve() == path.resolve() for each in report.sources
-    ):
+    files = [name for each in report.sources for name in each.names if isinstance(name, str)]
+    if path.resolve() in (Path(name).resolve() for name in files):
         raise InputError(msg("The report would overwrite the data in “{path}”.", path=str(path)))
     try:
         path.write_text(report_html(report, language), encoding="utf-8")

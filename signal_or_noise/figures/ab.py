@@ -8,6 +8,7 @@ import pandas as pd
 
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, RED, Style, faded
+from signal_or_noise.figures.traces import band, line
 from stats_core import ab
 from stats_core.ab.checks import shown
 from stats_core.messages import Message, msg
@@ -38,61 +39,32 @@ def lift_by_week(plan: ab.Plan, style: Style) -> Figure:
         hovertemplate="%{y:.3~p}<extra></extra>" if plan.baseline else "%{y:.3~r}<extra></extra>",
     )
     ends = [plan.by_week[0].week, plan.by_week[-1].week]
-    _level(figure, ends, plan.lift / scale, msg("Your target"), ORANGE, style)
-    return figure
-
-
-def formula_power(
-    formulas: Sequence[ab.Formula], names: Sequence[Message], target: float, style: Style
-) -> Figure:
-    figure = style.figure(
-        None,
-        None,
-        showlegend=False,
-        xaxis=style.axis(msg("Power: the chance of finding the lift"), tickformat=".0%", range=[0, 1]),
-        yaxis=style.axis(None, autorange="reversed"),
+    figure.data.append(
+        line(style, ends, [plan.lift / scale] * 2, ORANGE, msg("Your target"), width=2, dash="dash")
     )
-    figure.add(
-        "bar",
-        x=[each.power for each in formulas],
-        y=[style.say(name) for name in names],
-        text=[style.say(each.power, ".1%") for each in formulas],
-        marker={"color": [BLUE if each.power > target - 0.005 else ORANGE for each in formulas]},
-        orientation="h",
-        hoverinfo="skip",
-    )
-    figure.add_shape("line", x0=target, x1=target, yref="paper", y0=0, y1=1, line=style.line(GREY, 2, "dash"))
     return figure
 
 
 def lift_over_time(analysis: ab.Analysis, axis: Message, scale: float, style: Style) -> Figure:
-    figure = style.figure(
-        None, axis, xaxis=style.axis(analysis.trend[0].column, type="category", nticks=_MOST_TICKS)
-    )
     days = [style.say(shown(part.label)) for part in analysis.trend]
-    _level(figure, days, 0, None, GREY, style)
+    across = style.axis(analysis.trend[0].column, type="category", categoryarray=days, nticks=_MOST_TICKS)
+    figure = style.figure(None, axis, xaxis=across)
+    figure.add_rule(style.line(GREY, 2, "dash"), y=0)
     for variant, colour in zip(analysis.comparisons, PALETTE, strict=False):
-        found = [(day, part.comparisons.get(variant)) for day, part in zip(days, analysis.trend, strict=True)]
         known = {
             day: each.difference.scaled(scale)
-            for day, each in found
-            if each and math.isfinite(each.difference.high - each.difference.low)
+            for day, part in zip(days, analysis.trend, strict=True)
+            if (each := part.comparisons.get(variant))
+            and math.isfinite(each.difference.high - each.difference.low)
         }
-        figure.add(
-            "scatter",
-            x=[*known, *reversed(known)],
-            y=[each.high for each in known.values()] + [each.low for each in reversed(known.values())],
-            fill="toself",
-            fillcolor=faded(colour),
-            mode="none",
-            showlegend=False,
-            hoverinfo="skip",
+        values, lows, highs = (
+            [getattr(each, end) for each in known.values()] for end in ("value", "low", "high")
         )
-        values = [each.value for each in known.values()]
-        name, hover = style.say(str(variant)), "%{x}: %{y:+,.3~r}<extra></extra>"
-        figure.add(
-            "scatter", x=list(known), y=values, name=name, line=style.line(colour), hovertemplate=hover
-        )
+        hover = {"hoverinfo": "x+y", "hovertemplate": "%{x}: %{y:+,.3~r}<extra></extra>"}
+        figure.data += [
+            band(style, list(known), lows, highs, colour),
+            line(style, list(known), values, colour, str(variant)) | hover,
+        ]
     return figure
 
 
@@ -115,13 +87,10 @@ def false_alarms(result: ab.Peeking, style: Style) -> Figure:
         (msg("Peeking every day"), result.peeking_by_day, RED),
         (msg("Peeking with a sequential test"), result.boundary_by_day, GREEN),
     ):
-        looks = {
-            "mode": "lines+markers",
-            "line": style.line(colour),
-            "hovertemplate": "%{y:.1%}<extra></extra>",
-        }
-        figure.add("scatter", x=days, y=shares, name=style.say(name), **looks)
-    _level(figure, days, result.alpha, msg("Significance level"), GREY, style)
+        looks = {"mode": "lines+markers", "hoverinfo": "y", "hovertemplate": "%{y:.1%}<extra></extra>"}
+        figure.data.append(line(style, days, shares, colour, name) | looks)
+    level = [result.alpha] * len(days)
+    figure.data.append(line(style, days, level, GREY, msg("Significance level"), width=2, dash="dash"))
     return figure
 
 
@@ -132,7 +101,7 @@ def wandering(result: ab.Peeking, style: Style) -> Figure:
     )
     alarmed = (np.abs(result.paths) > result.critical).any(axis=1)
     usual, boundary = np.full(result.days, result.critical), np.array(result.boundary)
-    for name, lines, line in (
+    for name, lines, look in (
         (msg("Never significant"), result.paths[~alarmed], style.line(faded(GREY, 0.45), 1)),
         (msg("False positive"), result.paths[alarmed], style.line(RED, 1.5)),
         (msg("Significance threshold"), [usual, -usual], style.line(ORANGE, 2, "dash")),
@@ -144,15 +113,7 @@ def wandering(result: ab.Peeking, style: Style) -> Figure:
             y=[z for each in lines for z in (*each.round(3).tolist(), None)],
             name=style.say(name),
             mode="lines" if result.days > 1 else "markers",
-            line=line,
+            line=look,
             hoverinfo="skip",
         )
     return figure
-
-
-def _level(
-    figure: Figure, x: Sequence[object], y: float, name: Message | None, colour: str, style: Style
-) -> None:
-    line = style.line(colour, 2, "dash")
-    shared = {"mode": "lines", "line": line, "showlegend": name is not None, "hoverinfo": "skip"}
-    figure.add("scatter", x=list(x), y=[y] * len(x), name=style.say(name), **shared)

@@ -17,7 +17,7 @@ from stats_core.ab.metrics import Measured, MetricKind
 from stats_core.ab.planning import Sizing
 from stats_core.columns import has_words
 from stats_core.inference import Floats
-from stats_core.messages import InputError, Message, Number, msg, plural
+from stats_core.messages import InputError, Message, Number, msg, plural, quoted, sentences
 
 INVALID_BELOW = 0.001
 CAUTION_BELOW = 0.01
@@ -108,55 +108,54 @@ def _exact_splits(counts: Floats, shares: Floats) -> Floats:
 
 def _overall_split(users: Sequence[int], shares: Sequence[float]) -> Check:
     p = split_test(users, shares).p_value
-    values = {"users": list(users), "planned": [msg("{share:.3g}%", share=100 * share) for share in shares]}
-    findings = {
-        Level.INVALID: msg(
-            "Sample ratio mismatch: the groups have {users} users, too far from the planned "
-            "{planned} to be chance.",
-            **values,
-        ),
-        Level.CAUTION: msg(
-            "Possible sample ratio mismatch: the groups have {users} users. A split this far from "
-            "{planned} happens by chance in only 1 of {odds} tests. Check how users were assigned.",
-            odds=round(1 / max(p, INVALID_BELOW)),
-            **values,
-        ),
-        Level.PASSED: msg(
-            "No sample ratio mismatch: the groups have {users} users, in line with the planned {planned}.",
-            **values,
-        ),
-    }
-    return Check("split", _level(p), findings[_level(p)], p)
+    found = msg(
+        "the groups have {users} users, against the planned {planned}",
+        users=list(users),
+        planned=[msg("{share:.3g}%", share=100 * share) for share in shares],
+    )
+    passed = msg("No sample ratio mismatch: {found}.", found=found)
+    return Check("split", _level(p), _mismatch(found, p) or passed, p)
 
 
 def _split_by(column: str, counts: pd.DataFrame, shares: Sequence[float], is_day: bool) -> Check:
     chances = _exact_splits(counts.to_numpy(dtype=float), np.array(shares))
     worst = int(chances.argmin())
-    p = min(float(chances[worst]) * len(counts), 1.0)
-    values = {"column": column, "label": shown(counts.index[worst]), "users": counts.iloc[worst].tolist()}
-    if _level(p) is Level.PASSED:
+    p, label = min(float(chances[worst]) * len(counts), 1.0), shown(counts.index[worst])
+    found = msg(
+        "where “{column}” is {label}, the groups have {users} users",
+        column=column,
+        label=label if is_day else quoted(label),
+        users=counts.iloc[worst].tolist(),
+    )
+    if not (finding := _mismatch(found, p)):
         finding = msg("The split holds for every value of “{column}”.", column=column)
-    elif is_day:
-        finding = msg("Sample ratio mismatch: on the day “{label}” the groups got {users} users.", **values)
-    else:
-        finding = msg(
-            "Sample ratio mismatch: where “{column}” is “{label}” the groups have {users} users. "
-            "If the test itself can change that column, do not use it as a segment.",
-            **values,
-        )
+    elif not is_day:
+        advice = msg("If the test itself can change that column, do not use it as a segment.")
+        finding = sentences(finding, advice)
     return Check("split_by_day" if is_day else "split_by_segment", _level(p), finding, p)
+
+
+def _mismatch(found: Message, p: float) -> Message | None:
+    if _level(p) is Level.INVALID:
+        return msg("Sample ratio mismatch: {found}. That is too uneven to be chance.", found=found)
+    if _level(p) is Level.PASSED:
+        return None
+    return msg(
+        "Possible sample ratio mismatch: {found}. Chance does that in 1 of {odds} tests, which is not rare "
+        "enough to void the result, but check how users were assigned.",
+        found=found,
+        odds=round(1 / p),
+    )
 
 
 def _users(experiment: Experiment) -> Iterator[Check]:
     tidying = experiment.tidying
-    plain = [" ".join(str(label).casefold().split()) for label in experiment.groups]
-    if alike := [
-        str(label) for label, text in zip(experiment.groups, plain, strict=True) if plain.count(text) > 1
-    ]:
+    plain = {str(label): " ".join(str(label).casefold().split()) for label in experiment.groups}
+    if alike := [label for label, text in plain.items() if list(plain.values()).count(text) > 1]:
         finding = msg(
             "The groups {groups} differ only in capitals or spaces, and are compared as separate groups. "
             "If they are one, mend the file.",
-            groups=[msg("“{label}”", label=label) for label in alike],
+            groups=list(map(quoted, alike)),
         )
         yield Check("lookalike_groups", Level.CAUTION, finding)
     findings = {
@@ -190,9 +189,8 @@ def _users(experiment: Experiment) -> Iterator[Check]:
     for code, finding in findings.items():
         if getattr(tidying, code):
             yield Check(code, Level.INVALID if grave and code == "crossed" else Level.CAUTION, finding)
-    if experiment.identified and not (
-        tidying.averaged or tidying.crossed or tidying.copies or tidying.merged
-    ):
+    repeated = tidying.averaged or tidying.crossed or tidying.copies or tidying.merged
+    if experiment.identified and not repeated:
         yield Check("users", Level.PASSED, msg("Each user appears once, in one group."))
 
 

@@ -54,6 +54,10 @@ class Metric(Protocol):
         """Compare the groups of these rows. `thorough` also looks for outliers and imbalance."""
 
 
+def no_values(column: str) -> InputError:
+    return InputError(msg("“{metric}” has no values.", metric=column))
+
+
 def from_samples(name: str, samples: Sequence[Sample], rng: Rng = None) -> Measured:
     """A metric known only by each group's count, mean and variance."""
     control, *variants = samples
@@ -83,7 +87,7 @@ class UserMetric:
         self.known = np.isfinite(values) if per is None else np.isfinite(values) & np.isfinite(per)
         self.complete = bool(self.known.all())
         if not self.known.any():
-            raise InputError(msg("“{metric}” has no values.", metric=name))
+            raise no_values(name)
         is_rate = per is None and is_binary(values if self.complete else values[self.known])
         self.kind = MetricKind.RATE if is_rate else MetricKind.AVERAGE if per is None else MetricKind.RATIO
 

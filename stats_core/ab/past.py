@@ -10,11 +10,12 @@ from stats_core.ab.extremes import Extremes, find_extremes
 from stats_core.ab.guesses.metrics import guess_metric
 from stats_core.ab.guesses.rows import guess_day
 from stats_core.ab.means import moments
+from stats_core.ab.metrics import no_values
 from stats_core.ab.units import Users, days_of, is_binary, user_codes
 from stats_core.columns import as_floats, find_column, has_words, measure_columns, require_columns
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
-from stats_core.roles import probe_of, user_column
+from stats_core.roles import as_table, probe_of, user_column
 from stats_core.tables import Table
 
 RECENT_DAYS = 28
@@ -38,10 +39,10 @@ class History:
     capped_size: float | None = None
 
 
-def history_column(frame: pd.DataFrame) -> str:
+def history_column(table: Table) -> str:
     """The likeliest column to plan from. New users beat users, as a returning one joins a test only once."""
-    probe = probe_of(frame)
-    day = guess_day(Table(frame), probe, (), summary=False)
+    frame, probe = table.frame, probe_of(table.frame)
+    day = guess_day(table, probe, (), summary=False)
     numbers = [
         name for name in measure_columns(frame, yes_no=True) if name != day and probe[name].notna().any()
     ]
@@ -49,21 +50,22 @@ def history_column(frame: pd.DataFrame) -> str:
     return traffic if traffic and day else guess_metric(probe, numbers, None, summary=False).value
 
 
-def history(frame: pd.DataFrame, column: str, *, scale: float = 1) -> History:
-    """Summarise a column of past values. A count of users in a table of days is read as daily traffic.
+def history(frame: Table | pd.DataFrame, column: str | None = None) -> History:
+    """Summarise a `column` of past values, or else the likeliest one.
 
-    `scale` is how many rows each stands for, where the frame is a random sample.
+    A count of users in a table of days is read as daily traffic.
     """
+    table = as_table(frame)
+    frame, column = table.frame, column or history_column(table)
     require_columns(frame, column)
     values: Floats = as_floats(frame[column])
-    table, probe = Table(frame), probe_of(frame)
-    day, unit = guess_day(table, probe, (), summary=False), user_column(table)
+    day, unit = guess_day(table, probe_of(frame), (), summary=False), user_column(table)
     if day and not unit and has_words(column, "users", "visitors"):
         days = days_of(frame[day]).codes
         dated = np.isfinite(values) & (days >= 0)
         recent = pd.Series(values[dated]).groupby(days[dated]).sum().to_numpy()[-RECENT_DAYS:]
         if not (recent.size and recent.mean() >= 1):
-            raise InputError(msg("“{metric}” has no values.", metric=column))
+            raise no_values(column)
         if recent.size >= _FEWEST_RISING_DAYS and (np.diff(recent) > 0).all():
             raise InputError(
                 msg(
@@ -71,6 +73,7 @@ def history(frame: pd.DataFrame, column: str, *, scale: float = 1) -> History:
                     column=column,
                 )
             )
+        scale = table.rows / len(frame)  # the frame may be a sample
         return History(column, recent.size, 0, daily_users=float(round(scale * np.median(recent)) or 1))
     if unit and (ids := user_codes(frame[unit])) is not None:
         values = Users(frame.drop(columns=unit), ids, np.zeros(len(frame), dtype=np.int8)).combined(values)

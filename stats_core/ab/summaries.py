@@ -24,8 +24,10 @@ from stats_core.tables import Table
 _NEGATIONS = frozenset(name_words("not non no did didnt không chưa"))
 _OPPOSITES = {"failures": "successes", "failure": "success", "no": "yes", "unconverted": "converted"}
 _SQUARES = frozenset(name_words("sq square squares squared sumsq ss sum2"))
-_SPREADS = frozenset(name_words(" ".join(SPREAD_WORDS) + " var se standard deviation dev"))
-_MEANS = name_words("mean avg average per arpu aov")
+_SPREADS = frozenset({*SPREAD_WORDS, *name_words("var se standard deviation dev")})
+_MEANS = (*name_words("mean avg average per arpu aov"), "trung bình")
+# Companions are matched word by word, and these terms have several.
+_ONE_WORD = {"bình phương": "squares", "độ lệch chuẩn": "sd", "trung bình": "mean", "tổng": "sum"}
 _STATISTICS = frozenset({"sum", "total", "of", *_MEANS})
 _PERCENT = name_words("percent percentage pct")
 _RATES = (*_PERCENT, *name_words("rate ratio share ctr cvr cr"), "tỷ lệ")
@@ -36,7 +38,10 @@ MONEY = (
     *("doanh thu", "chi phí"),
 )
 RUNNING = ("cumulative", "cum", "running", "to date", "so far", "lũy kế")
-SEGMENTS = name_words("country region device platform browser os channel source segment gender")
+SEGMENTS = (
+    *name_words("country region device platform browser os channel source segment gender kênh"),
+    *("quốc gia", "khu vực", "thiết bị"),
+)
 
 
 class Sums(NamedTuple):
@@ -151,7 +156,7 @@ def period_column(frame: pd.DataFrame) -> str | None:
 
 def _companions(frame: pd.DataFrame, users: str) -> dict[str, Companions]:
     """For each column of numbers, those that go with it by their names."""
-    words = {name: frozenset(name_words(name)) for name in reversed(numeric_columns(frame, yes_no=True))}
+    words = {name: _terms(name) for name in reversed(numeric_columns(frame, yes_no=True))}
     numbers = {name for name in numeric_columns(frame) if not is_period(name)}
     named = {own: name for name, own in words.items() if name in numbers}
     squares, spreads = (
@@ -171,6 +176,13 @@ def _companions(frame: pd.DataFrame, users: str) -> dict[str, Companions]:
             users if count == name else count, partner(squares, name), partner(spreads, name)
         )
     return found
+
+
+def _terms(name: str) -> frozenset[str]:
+    spaced = " ".join(name_words(name))
+    for term, word in _ONE_WORD.items():
+        spaced = spaced.replace(term, word)
+    return frozenset(spaced.split())
 
 
 def opposite(name: str, names: Iterable[str]) -> str | None:

@@ -34,7 +34,6 @@ from stats_core.roles import (
     positive_class,
     probe_of,
     settle_missing,
-    user_column,
     weigh,
 )
 from stats_core.roles.groups import group_support
@@ -167,7 +166,7 @@ class _Reader:
         filled = [
             name for name in _besides(self.numbers, *ids) if frame[name].first_valid_index() is not None
         ]
-        has_ids = found.given.get("unit") or user_column(found.table)
+        has_ids = found.given.get("unit") or rows.has_user_ids(found.table, frame, arm)
         self.is_summary = not has_ids and rows.is_summary(frame, arm)
         counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.is_summary)
         if users := found.settle(roles.USERS, counts, self.numbers):

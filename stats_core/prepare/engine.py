@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -73,7 +73,8 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
     if len(made) * len(names) > MOST_NEW_CELLS + 4 * sum(each.frame.size for each in sources):
         raise InputError(msg("This step would make the table too large: {step}", step=step.describe()))
-    kept = _rows(frame[carried], made[ROW].to_numpy()) if carried else frame[[]]
+    rows = made[ROW].to_numpy() if carried else np.arange(0)
+    kept = _rows(frame[carried], rows)
     origins = {name: _origins(step, name, sources) for name in names if name not in carried}
     columns = {
         name: kept[name] if name in carried else _to_pandas(made[name], origins[name]) for name in names
@@ -87,8 +88,12 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     }
     # The note that only one sheet was read is no longer true.
     stale = set(table.reading.sheets) & set(others)
-    return replace(
-        Table(pd.DataFrame(columns, copy=False), units=units, reading=table.reading),
+    prepared = pd.DataFrame(columns, copy=False)
+    return Table(
+        prepared,
+        units=units,
+        reading=table.reading,
+        read_cells=partial(_as_spelled, prepared, table, carried, rows) if table.read_cells else None,
         notes=(*(note for note in told["notes"] if not (stale and "sheet" in note.values)), line),
         # A code that the user has called real must not be asked about again.
         codes=() if all(each.codes == () for each in sources) else None,
@@ -96,6 +101,14 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         filters=told["filters"],
         steps=(*told["steps"], line),
     )
+
+
+def _as_spelled(
+    prepared: pd.DataFrame, source: Table, carried: list[str], rows: NDArray[np.int64]
+) -> pd.DataFrame:
+    """The prepared table, with the columns that were only carried along as their file spells them."""
+    cells = _rows(source.cells()[carried], rows)
+    return pd.DataFrame({name: (cells if name in carried else prepared)[name] for name in prepared.columns})
 
 
 def _caseless(name: str) -> str:

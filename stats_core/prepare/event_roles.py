@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -36,7 +37,7 @@ _EVENTS = frozenset(
 )
 _ASSIGNED = name_words("assigned assign assignment exposed exposure bucketed allocated randomized randomised")
 _ENTERED = (*_ASSIGNED, "experiment viewed", "experiment started", "feature flag called")
-_WHEN = frozenset(name_words("at on date time timestamp datetime ts dt day created event occurred utc ngày"))
+_WHEN = frozenset({*signs.WHEN, *name_words("created event occurred")})
 _FILE_WORDS = frozenset(name_words("ab test data export table log sheet final raw all user users"))
 
 
@@ -190,9 +191,7 @@ def _groups(found: Preparation, frame: pd.DataFrame, user: str) -> tuple[str, ..
 
 
 def _kind(found: Preparation, frame: pd.DataFrame, guess: Guess[str | None]) -> str | None:
-    return found.settle(
-        roles.EVENT_COLUMN, guess, list(frame.columns), sample=lambda name: cells(frame, name)
-    )
+    return found.settle(roles.EVENT_COLUMN, guess, list(frame.columns), sample=partial(signs.cells, frame))
 
 
 def _kinds(found: Preparation, frame: pd.DataFrame, column: str | None) -> list[Any]:
@@ -221,7 +220,7 @@ def _time(found: Preparation, role: Role, frame: pd.DataFrame, *words: str) -> s
     # Of a date and a timestamp, the timestamp says more.
     exact = [name for name in supported if (rows[name] > rows[name].dt.normalize()).any()]
     guess: Guess[str | None] = weigh(exact or supported, [*times, None])
-    return found.settle(role, guess, times, sample=lambda name: cells(frame, name))
+    return found.settle(role, guess, times, sample=partial(signs.cells, frame))
 
 
 def _sums(found: Preparation, frame: pd.DataFrame, besides: Sequence[str]) -> tuple[str, ...]:
@@ -243,10 +242,6 @@ def _untimed(found: Preparation, step: EventMetrics) -> EventMetrics:
             msg("A window needs a number of days above zero, and times for assignments and events."), "within"
         )
     return step
-
-
-def cells(frame: pd.DataFrame, name: str) -> list[object]:
-    return list(probe_of(frame)[name].dropna().drop_duplicates().head(4))
 
 
 def _earliest(times: pd.Series) -> pd.Timestamp:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 
@@ -42,16 +42,12 @@ def combine(found: Preparation) -> None:
         found.leave_out([] if of_sheets else list(found.tables)[1:], msg("the tables were not combined"))
         return
     how = found["combine"]
-    main = (
-        relation.main.value
-        if how == "stack"
-        else found.settle(roles.MAIN_TABLE, relation.main, list(found.tables))
-    )
+    main = relation.main.value
+    if how != "stack":
+        main = found.settle(roles.MAIN_TABLE, relation.main, list(found.tables))
     found.table, found.start = found.tables[main], None if main == first else main
     alike = relation.alike(main) if guess.value == how else []
-    stacked = [
-        name for name in found.tables if name != main and (name in alike or (how == "stack" and not alike))
-    ]
+    stacked = alike or [name for name in found.tables if name != main and how == "stack"]
     if stacked:
         found.steps.append(_stack(found, [main, *stacked], of_sheets))
     rest = [name for name in found.tables if name != main and name not in stacked]
@@ -131,15 +127,8 @@ class Relations:
             ]
             return Guess((repeating or kinds)[0], "evidence")
         grouped = [name for name in kinds if group_columns(self.frame(name)) or self._split_by_group(name)]
-        if len(grouped) > 1:
-            grouped = [a for a in grouped if all(self._covers(a, b) for b in grouped if b != a)][
-                :1
-            ] or grouped
-        if len(grouped) == 1:
-            return weigh(grouped, kinds)
-        return weigh(
-            grouped, sorted(kinds, key=lambda a: not all(self._covers(a, b) for b in kinds if b != a))
-        )
+        everyone = [name for name in grouped or kinds if self._lists_everyone(name, kinds)]
+        return weigh(everyone[:1] if grouped and everyone else grouped or everyone, kinds)
 
     def guess(self, *, of_sheets: bool = False) -> Guess[str]:
         main = self.main.value
@@ -167,12 +156,16 @@ class Relations:
         pair = self._pair(main, other)
         return pair is not None and not _is_unique(self.frame(other)[pair[1]])
 
-    def _covers(self, main: str, other: str) -> bool:
-        pair = self._pair(main, other)
-        if pair is None:
-            return False
-        own, theirs = self.frame(main)[pair[0]], self.frame(other)[pair[1]]
-        return (_share(theirs, own), _is_unique(own)) >= (_share(own, theirs), _is_unique(theirs))
+    def _lists_everyone(self, main: str, kinds: Sequence[str]) -> bool:
+        """Whether a table has the users of all others that have any. A table of regions has none."""
+        pairs = {other: pair for other in kinds if other != main and (pair := self._pair(main, other))}
+        if any(_people(_keys(self.frame(name))) for name in kinds):
+            pairs = {other: pair for other, pair in pairs.items() if _people(pair)}
+        columns = [(self.frame(main)[on], self.frame(other)[theirs]) for other, (on, theirs) in pairs.items()]
+        return bool(columns) and all(
+            (_share(theirs, own), _is_unique(own)) >= (_share(own, theirs), _is_unique(theirs))
+            for own, theirs in columns
+        )
 
 
 def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], bool]:
@@ -200,7 +193,8 @@ def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Gu
         return Guess("join", "evidence", ("events", "none"))
     if not _is_unique(other[other_on]):
         return Guess("events", "evidence", ("join", "none"))
-    if _share(main[on], other[other_on]) >= 0.99:
+    is_lookup = not (_people([on]) or _is_unique(main[on]))  # each user's store or region
+    if is_lookup or _share(main[on], other[other_on]) >= 0.99:
         return Guess("join", "evidence", ("events", "none"))
     noun = event_roles.event_noun(name, other, other_on)
     has_noes = any(signs.is_yes_no(other[each]) for each in signs.measures(other))
@@ -252,9 +246,7 @@ def _add_table(found: Preparation, parts: Sequence[str], how: str) -> None:
     same = [b for b in other.columns if spelling(b) == spelling(on)]
     supported = [b for a, b in agreed if a == on] or same or [b for a, b in pairs if a == on]
     guess = weigh(supported, [*_keys(other), *other.columns])
-    other_on = found.settle(
-        roles.OTHER_ID, guess, list(other.columns), sample=lambda b: event_roles.cells(other, b)
-    )
+    other_on = found.settle(roles.OTHER_ID, guess, list(other.columns), sample=partial(signs.cells, other))
     if how == "events":
         found.steps.append(event_roles.from_table(found, parts, on, other_on))
     elif parts[1:]:
@@ -296,12 +288,10 @@ def _reads_as_groups(tables: Mapping[str, Table], among: Sequence[str] = ()) -> 
 
 def _sheets(table: Table) -> dict[str, Table]:
     sheets = {str(table.reading.sheet): table}
-    for name in table.reading.sheets[:MOST_SHEETS]:
+    for name in table.reading.sheets if len(table.reading.sheets) <= MOST_SHEETS else ():
         if name not in sheets and table.read_sheet:
             with suppress(InputError):  # a sheet of charts or notes
                 sheets[name] = table.read_sheet(sheet=name)
-    if len(table.reading.sheets) > MOST_SHEETS:
-        return {str(table.reading.sheet): table}
     return sheets
 
 

@@ -47,7 +47,7 @@ from stats_core.roles.groups import MOST_GROUPS, are_groups, is_control, is_vari
 
 _FEW_ROWS = 200
 _PEOPLE = name_words("users visitors sessions participants recipients sent n size impressions views traffic")
-_WHEN = name_words("at on time timestamp date datetime ts day id first last ngày")
+_WHEN = (*signs.WHEN, *name_words("id first last"))
 _TIMING = name_words("latency duration elapsed time rt rtt response ms us ns s sec seconds millis trễ")
 _NO_SYSTEM = (
     *name_words("mean avg average median min max count total p50 p75 p90 p95 p99 size bytes status code rps"),

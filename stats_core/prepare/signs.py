@@ -6,9 +6,11 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, kind, measure_columns
+from stats_core.columns import Kind, columns_of, kind, measure_columns, name_words
 from stats_core.roles import direction, group_columns, id_columns, is_period, probe_of
 from stats_core.roles.groups import MOST_GROUPS
+
+WHEN = name_words("at on date time timestamp datetime ts dt day utc ngày")
 
 
 def label_columns(frame: pd.DataFrame, most: int = MOST_GROUPS) -> list[str]:
@@ -25,6 +27,11 @@ def measures(frame: pd.DataFrame) -> list[str]:
     """The columns of numbers and yes/no that are no IDs, periods or groups."""
     skipped = {*id_columns(frame), *group_columns(frame)}
     return [name for name in measure_columns(frame, yes_no=True) if not (name in skipped or is_period(name))]
+
+
+def cells(frame: pd.DataFrame, name: str) -> list[object]:
+    """A few of a column's values, to show beside its name."""
+    return list(probe_of(frame)[name].dropna().drop_duplicates().head(4))
 
 
 def is_outcome(name: str) -> bool:

@@ -101,6 +101,18 @@ def test_what_the_meeting_asks():
         assert phrase in text
 
 
+@pytest.mark.parametrize("example", ["users", "summary"])
+def test_an_example_is_read_alike_under_its_vietnamese_names(example):
+    text = Visit("ab", view="file", example=example, lang="vi").text
+    assert "chuyển đổi” thay đổi +1,30" in text
+    assert "doanh thu" in text
+    assert not re.search("convert|conversions|revenue|user_id", text)
+
+
+def test_the_link_of_a_plan_opens_the_calculator_without_a_complaint():
+    assert "no effect here" not in Visit("ab", **Visit("ab").link | {"view": "counts"}).text
+
+
 def test_pinned_scenarios_are_in_the_link():
     visit = Visit("ab").click("Pin this").set(lift=20.0, split="90/10").click("Pin this").set(lift=5.0)
     text = Visit("ab", **visit.link).text

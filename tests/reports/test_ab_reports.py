@@ -91,7 +91,7 @@ def test_typed_numbers(a, b, design, phrase):
         (0, {}, "The split holds for every value of “device”"),
         (0, {"metric": "revenue", "per": "visits", "before": "visits_before"}, "delta method"),
         (1, {}, "Sums cannot show skew"),
-        (2, {}, "Invalid: this test cannot be trusted. Sample ratio mismatch: on the day “5 Mar 2026”"),
+        (2, {}, "Invalid: this test cannot be trusted. Sample ratio mismatch: where “date” is 5 Mar 2026"),
     ],
 )
 def test_examples(example, changes, phrase):

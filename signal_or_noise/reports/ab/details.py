@@ -12,11 +12,11 @@ from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREEN, RED
 from signal_or_noise.reports.ab import words
 from signal_or_noise.reports.ab.verdict import NAMES, is_rate, metric_name
-from signal_or_noise.reports.blocks import Block, Chart, Download, Folded, Note
-from signal_or_noise.reports.numbers import p_value
+from signal_or_noise.reports.blocks import Block, Chart, Download, Folded, Grid, Note
+from signal_or_noise.reports.numbers import p_heading, p_value
 from stats_core import Estimate, ab
 from stats_core.ab.checks import shown
-from stats_core.messages import Message, msg, sentences
+from stats_core.messages import Message, labelled, msg, sentences
 
 _LEVELS = {ab.Level.INVALID: msg("Failed"), ab.Level.CAUTION: msg("Caution"), ab.Level.PASSED: msg("Passed")}
 _INTERVALS = msg(
@@ -44,7 +44,7 @@ def results(analysis: ab.Analysis) -> tuple[list[Block], list[Block]]:
 
 
 def checks(analysis: ab.Analysis) -> Block:
-    return words.grid(
+    return Grid.of(
         msg("Checks of the data"),
         [msg("Outcome"), msg("Finding"), msg("p-value")],
         [(_LEVELS[check.level], check.finding, p_value(check.p_value)) for check in analysis.checks],
@@ -79,7 +79,7 @@ def _better_sign(analysis: ab.Analysis, metric: ab.MetricResult) -> int:
 
 
 def _label(analysis: ab.Analysis, name: object, variant: Hashable) -> object:
-    return name if len(analysis.verdicts) == 1 else msg("{name}: {variant}", name=name, variant=str(variant))
+    return name if len(analysis.verdicts) == 1 else labelled(name, str(variant))
 
 
 def _absolute(analysis: ab.Analysis, metric: ab.MetricResult) -> Block:
@@ -102,8 +102,8 @@ def _relative(analysis: ab.Analysis) -> Iterator[Block]:
         if math.isfinite(each.relative.value)
     ]
     if rows:
-        title = msg("Relative change from “{control}”", control=str(analysis.control))
-        yield Chart(title, partial(forest, rows, msg("Relative change"), tickformat="+.3~%"), _INTERVALS)
+        title = msg("Relative lift over “{control}”", control=str(analysis.control))
+        yield Chart(title, partial(forest, rows, msg("Relative lift"), tickformat="+.3~%"), _INTERVALS)
 
 
 def _role(analysis: ab.Analysis, metric: ab.MetricResult, variant: Hashable) -> Message | None:
@@ -118,28 +118,29 @@ def _role(analysis: ab.Analysis, metric: ab.MetricResult, variant: Hashable) -> 
 
 
 def _table(analysis: ab.Analysis) -> Block:
+    rows = [
+        (
+            _label(analysis, metric_name(metric), variant),
+            words.level(each.control.mean, is_rate(metric)),
+            words.level(each.treatment.mean, is_rate(metric)),
+            words.change(each.difference, is_rate(metric)),
+            words.relative(each),
+            p_value(each.p_adjusted),
+            _role(analysis, metric, variant),
+        )
+        for metric in analysis.metrics
+        for variant, each in metric.comparisons.items()
+    ]
+    # The primary metric and the secondary ones are corrected separately.
+    adjusted = len(analysis.verdicts) > 1 or len(analysis.metrics) > 2
+    caption = msg("The p-values and the intervals allow for the number of comparisons.") if adjusted else None
+    if analysis.early or analysis.design.looks > 1:
+        caption = msg(
+            "The intervals allow for stopping early and the p-values do not, so go by the intervals."
+        )
     headings = [msg("Metric"), msg("Control"), msg("Variant"), msg("Change (confidence interval)")]
-    headings += [msg("Relative change"), msg("p-value"), msg("Verdict")]
-    return words.grid(
-        msg("Results"),
-        headings,
-        [
-            (
-                _label(analysis, metric_name(metric), variant),
-                words.level(each.control.mean, is_rate(metric)),
-                words.level(each.treatment.mean, is_rate(metric)),
-                words.change(each.difference, is_rate(metric)),
-                words.relative(each),
-                p_value(each.p_adjusted),
-                _role(analysis, metric, variant),
-            )
-            for metric in analysis.metrics
-            for variant, each in metric.comparisons.items()
-        ],
-        msg("The intervals allow for stopping early and the p-values do not, so go by the intervals.")
-        if analysis.early or analysis.design.looks > 1
-        else msg("The p-values are two-sided. They and the intervals allow for the number of comparisons."),
-    )
+    headings += [msg("Relative lift"), p_heading(adjusted), msg("Verdict")]
+    return Grid.of(msg("Results"), headings, rows, caption)
 
 
 def _numbers(analysis: ab.Analysis) -> pd.DataFrame:
@@ -164,8 +165,8 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
         for variant, capped in metric.capped.items()
     ]
     if rows:
-        yield words.grid(
-            msg("With and without the extreme users"),
+        yield Grid.of(
+            msg("With the outliers capped"),
             [msg("Metric"), msg("Change, as measured"), msg("Cap"), msg("Change, capped")],
             rows,
             msg(
@@ -176,7 +177,7 @@ def _capped(analysis: ab.Analysis) -> Iterator[Block]:
 
 
 def _cuped(analysis: ab.Analysis) -> Iterator[Block]:
-    if (removed := analysis.metrics[0].variance_removed) is not None:
+    if (removed := analysis.metrics[0].variance_removed or 0) >= 0.005:
         text = msg(
             "CUPED: the primary metric is adjusted for each user’s value before the test, which cuts "
             "its variance by {share:.0%}.",
@@ -195,22 +196,18 @@ def _trend(analysis: ab.Analysis) -> Block:
 
 def _segments(analysis: ab.Analysis) -> Iterator[Block]:
     metric = analysis.metrics[0]
-    found = [
-        (
-            _label(analysis, msg("{column} = {value}", column=part.column, value=shown(part.label)), variant),
-            each,
-        )
-        for part in analysis.segments
-        for variant, each in part.comparisons.items()
-    ]
+    found = []
+    for part in analysis.segments:
+        name = msg("{column} = {value}", column=part.column, value=shown(part.label))
+        found += [(_label(analysis, name, variant), each) for variant, each in part.comparisons.items()]
     yield Note(msg("Segments are exploratory: take what stands out as an idea for the next test."), "caution")
     axis, scale = _axis(metric)
     rows = [Row(label, each.difference.scaled(scale)) for label, each in found]
     caption = msg("The confidence intervals are widened for the number of segments.")
     yield Chart(msg("The change in each segment"), partial(forest, rows, axis), caption)
-    yield words.grid(
+    yield Grid.of(
         msg("Results by segment"),
-        [msg("Segment"), msg("Users"), msg("Change"), msg("Relative change")],
+        [msg("Segment"), msg("Users"), msg("Change"), msg("Relative lift")],
         [
             (
                 label,
@@ -224,7 +221,7 @@ def _segments(analysis: ab.Analysis) -> Iterator[Block]:
 
 
 def _chances(analysis: ab.Analysis) -> Block:
-    return words.grid(
+    return Grid.of(
         msg("The chance that each group is the best"),
         [msg("Group"), msg("Chance")],
         [(str(group), words.chance(chance)) for group, chance in analysis.chance_best.items()],

@@ -1,11 +1,9 @@
 """Why calculators disagree about the size of the same test."""
 
-from functools import partial
-
 from signal_or_noise.datasets import call
-from signal_or_noise.figures.ab import formula_power
 from signal_or_noise.reports.ab import words
-from signal_or_noise.reports.blocks import Block, Chart, Column, Note, Report, Verdict
+from signal_or_noise.reports.blocks import Block, Column, Grid, Note, Report, Verdict
+from signal_or_noise.reports.numbers import percent
 from signal_or_noise.reports.snippets import snippet
 from stats_core import ab
 from stats_core.messages import msg, sentences
@@ -16,7 +14,7 @@ FORMULAS = {
         msg("With continuity correction"),
         msg("Sizes a more cautious test, like Fisher’s exact one."),
     ),
-    "unpooled": (msg("Unpooled"), msg("Uses each group’s own variance (unpooled).")),
+    "unpooled": (msg("Unpooled"), msg("Uses each group’s own variance.")),
     "arcsine": (
         msg("Arcsine (Cohen’s h)"),
         msg("Uses the arcsine transform, which is less accurate when the rates are far apart."),
@@ -40,7 +38,8 @@ def formulas_report(design: ab.Design) -> Report:
     formulas = ab.compare_formulas(rate, change, **levels)
     fewest, most = min(formulas, key=lambda f: f.users), max(formulas, key=lambda f: f.users)
     lift = words.both_ways(rate, change, True)
-    names = [FORMULAS[each.code][0] for each in formulas]
+    power = Column(msg("Real power"), ".1%")
+    rows = [(FORMULAS[each.code][0], each.users, each.power, FORMULAS[each.code][1]) for each in formulas]
     return Report(
         title=msg("Why does my other calculator disagree?"),
         verdict=Verdict(
@@ -58,18 +57,10 @@ def formulas_report(design: ab.Design) -> Report:
             ),
         ),
         blocks=[
-            words.grid(
+            Grid.of(
                 msg("The common formulas, side by side"),
-                [
-                    msg("Formula"),
-                    msg("Users per group"),
-                    Column(msg("Real power"), ".1%"),
-                    msg("How it differs"),
-                ],
-                [
-                    (name, each.users, each.power, FORMULAS[each.code][1])
-                    for name, each in zip(names, formulas, strict=True)
-                ],
+                [msg("Formula"), msg("Users per group"), power, msg("How it differs")],
+                rows,
                 msg("All are for two even groups, a two-sided test and no interim checks."),
             ),
             Note(
@@ -78,17 +69,13 @@ def formulas_report(design: ab.Design) -> Report:
                     "a one-sided test, or a total taken as users per group."
                 )
             ),
-            Chart(
-                msg("The power that each answer really has"),
-                partial(formula_power, formulas, names, design.power),
-            ),
         ],
         method=[
             msg("The real power is computed exactly, from the chance of every possible result of the test.")
         ],
         settings=[
             (msg("Minimum detectable effect"), lift),
-            (msg("Significance level"), words.percent(design.alpha)),
+            (msg("Significance level"), percent(design.alpha, 4)),
         ],
         result=formulas,
         snippet=snippet(result=call("ab.compare_formulas", rate, change, **levels)),
@@ -98,4 +85,4 @@ def formulas_report(design: ab.Design) -> Report:
 def formulas_blocks(design: ab.Design) -> list[Block]:
     """The same, as a fold of the plan."""
     report = formulas_report(design)
-    return [Note(sentences(report.verdict.text, report.verdict.detail)), *report.blocks[:2]]
+    return [Note(sentences(report.verdict.text, report.verdict.detail)), *report.blocks]

@@ -14,17 +14,18 @@ from signal_or_noise.reports.blocks import (
     Chart,
     Column,
     Folded,
+    Grid,
     KeyFigure,
     LogEntry,
     Note,
     Report,
     Verdict,
 )
-from signal_or_noise.reports.numbers import p_value
+from signal_or_noise.reports.numbers import p_value, percent
 from signal_or_noise.reports.snippets import snippet
 from stats_core import InputError, ab
 from stats_core.ab.planning import LONGEST_WEEKS, Sizing
-from stats_core.messages import Message, msg, plural, sentences
+from stats_core.messages import Message, labelled, msg, plural, sentences
 
 # The relative lifts that people plan for.
 _PLAUSIBLE = (0.01, 0.5)
@@ -57,19 +58,20 @@ def plan_report(
             later.append(
                 Folded(msg("Why do other calculators disagree?"), formulas_blocks(design), page_only=True)
             )
+    expected = KeyFigure(msg("Expected users"), round(plan.expected_total), msg("if the lift is real"))
     return Report(
         title=msg("A/B test plan"),
         verdict=_verdict(plan, lift),
-        figures=list(_figures(plan)),
+        figures=[expected] if design.looks > 1 else [],
         blocks=[*first, *later],
         method=list(_method(plan)),
         settings=[
             (msg("Acceptable loss") if design.no_worse else msg("Minimum detectable effect"), lift),
             *([] if is_rate else [(msg("Standard deviation"), design.spread)]),
-            (msg("Power"), words.percent(plan.power)),
+            (msg("Power"), percent(plan.power, 4)),
             *words.design_settings(design),
             (msg("New users per day"), design.daily_users),
-            (msg("Share of traffic"), words.percent(design.traffic)),
+            (msg("Share of traffic"), percent(design.traffic, 4)),
             (msg("Start date"), design.first_day),
         ],
         sources=[data] if data else [],
@@ -127,51 +129,29 @@ def _verdict(plan: ab.Plan, lift: Message) -> Verdict:
     return Verdict(sentences(size, timing), "caution" if plan.out_of_reach else "neutral", promise)
 
 
-def _figures(plan: ab.Plan) -> Iterator[KeyFigure]:
-    """Only what the headline does not say."""
-    if plan.design.looks > 1:
-        yield KeyFigure(msg("Expected users"), round(plan.expected_total), msg("if the lift is real"))
-
-
 def _scenarios(plan: ab.Plan, pinned: Sequence[ab.Design]) -> Block:
     plans = [(msg("Pinned {n}", n=at), ab.plan(each)) for at, each in enumerate(pinned, 1)]
     if plan.design not in pinned:
         plans.append((msg("Now"), plan))
-    rows = []
-    for name, each in plans:
-        design = each.design
-        usual = words.design_settings(ab.Design(higher_is_better=design.higher_is_better))
-        settings = [
-            msg("{name}: {value}", name=label, value=value)
-            for label, value in words.design_settings(design)
-            if (label, value) not in usual
-        ]
-        settings += [msg("Non-inferiority")] * design.no_worse
-        pace = round((design.daily_users or 0) * design.traffic)
-        rows.append(
-            (
-                name,
-                each.total,
-                each.weeks,
-                spelled(each, each.lift),
-                words.chance(each.power),
-                len(each.groups),
-                pace,
-                sentences(*(msg("{value}.", value=one) for one in settings)),
-            )
+    unusual = [_unusual_settings(each.design) for _, each in plans]
+    headings = [msg("Scenario"), msg("Sample size"), msg("Weeks"), msg("Minimum detectable effect")]
+    headings += [msg("Power"), msg("Groups"), msg("Users a day")]
+    rows = [
+        (
+            *(name, each.total, each.weeks, spelled(each, each.lift), words.chance(each.power)),
+            *(len(each.groups), round((each.design.daily_users or 0) * each.design.traffic), settings),
         )
-    headings = [
-        msg("Scenario"),
-        msg("Sample size"),
-        msg("Weeks"),
-        msg("Minimum detectable effect"),
-        msg("Power"),
-        msg("Groups"),
-        msg("Users a day"),
-        msg("Other settings"),
+        for (name, each), settings in zip(plans, unusual, strict=True)
     ]
-    shown = len(headings) - (not any(row[-1].template for row in rows))
-    return words.grid(msg("Scenarios side by side"), headings[:shown], [row[:shown] for row in rows])
+    last = msg("Other settings") if any(unusual) else None
+    return Grid.of(msg("Scenarios side by side"), [*headings, last], rows)
+
+
+def _unusual_settings(design: ab.Design) -> Message | None:
+    usual = words.design_settings(ab.Design(higher_is_better=design.higher_is_better))
+    settings = [labelled(*each) for each in words.design_settings(design) if each not in usual]
+    settings += [msg("Non-inferiority")] * design.no_worse
+    return sentences(*(msg("{value}.", value=each) for each in settings)) if settings else None
 
 
 def _remedies(plan: ab.Plan) -> Iterator[Note]:
@@ -251,7 +231,7 @@ def _costs(plan: ab.Plan) -> Iterator[Note]:
 
 
 def _by_week(plan: ab.Plan) -> Block:
-    return words.grid(
+    return Grid.of(
         msg("What each week adds"),
         [msg("Weeks"), msg("Users"), msg("Minimum detectable effect"), msg("Power for your lift")],
         [
@@ -262,7 +242,7 @@ def _by_week(plan: ab.Plan) -> Block:
 
 
 def _looks(plan: ab.Plan) -> Block:
-    return words.grid(
+    return Grid.of(
         msg("Interim checks: when, and what it takes to stop"),
         [
             msg("Users"),

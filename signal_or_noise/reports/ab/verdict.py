@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from signal_or_noise.reports.ab import words
 from signal_or_noise.reports.blocks import KeyFigure, Note, Tone, Verdict
-from signal_or_noise.reports.numbers import between, p_value, rounded, with_interval
+from signal_or_noise.reports.numbers import between, p_value, percent, rounded, with_interval
 from stats_core import Estimate, ab
-from stats_core.messages import Message, Number, msg, plural, sentences
+from stats_core.messages import Message, Number, msg, plural, quoted, sentences
 from stats_core.results import conclude
 from stats_core.roles import direction
 
@@ -24,6 +25,17 @@ _TONES: dict[ab.Verdict, Tone] = {
     ab.Verdict.HARMFUL: "bad",
     ab.Verdict.SHIP: "good",
     ab.Verdict.KEEP_RUNNING: "caution",
+}
+_AGAINST_THE_PLAN = {
+    ab.Reason.NO_WORSE: msg("Any loss is smaller than the {limit} that you would accept."),
+    ab.Reason.UNCLEAR: msg("A loss of more than {limit} cannot be ruled out."),
+    ab.Reason.TOO_SMALL: msg("The gain is real, but smaller than the {limit} worth having."),
+    ab.Reason.NO_GAIN: msg("A gain of {limit} or more is ruled out."),
+    ab.Reason.SMALL_LOSS: msg("The loss is real, but smaller than the {limit} that you said matters."),
+    ab.Reason.EARLY: msg(
+        "Stopping before the planned sample size takes stronger evidence, so the confidence "
+        "interval is wider for now."
+    ),
 }
 
 
@@ -48,10 +60,9 @@ def verdict(analysis: ab.Analysis) -> Verdict:
             msg("Invalid: this test cannot be trusted. {finding}", finding=failed.finding), tone, advice
         )
     if analysis.reason is ab.Reason.GUARDRAIL:
-        decision = msg("Harmful: keep “{control}”.", control=str(analysis.control))
-        return Verdict(sentences(decision, *_harms(analysis)), tone, _effect(analysis))
-    decision, why = _decision(analysis)
-    return Verdict(sentences(decision, _effect(analysis)), tone, sentences(why, _how_long(analysis)))
+        return Verdict(sentences(_decision(analysis), *_harms(analysis)), tone, _effect(analysis))
+    detail = sentences(_why(analysis), _how_long(analysis))
+    return Verdict(sentences(_decision(analysis), _effect(analysis)), tone, detail)
 
 
 def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
@@ -67,7 +78,7 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
             users = plural("{n} user", "{n} users", n=sample.users)
             if analysis.counts_days:
                 users = plural("a day, over {n} day", "a day, over {n} days", n=sample.users)
-            yield KeyFigure(msg("“{label}”", label=str(group)), words.level(sample.mean, rate), users)
+            yield KeyFigure(quoted(str(group)), words.level(sample.mean, rate), users)
         if words.relative(comparison):
             lift = comparison.relative
             value = rounded(lift, percent=True, signed=True).value
@@ -77,9 +88,7 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
     if chance := analysis.chance_best.get(analysis.variant):
         title = msg("Chance it is better") if len(analysis.verdicts) == 1 else msg("Chance it is best")
         yield KeyFigure(title, words.chance(chance), caveat)
-    if analysis.progress is None:
-        yield KeyFigure(msg("Plan"), msg("None"), msg("test taken as finished"))
-    else:
+    if analysis.progress is not None:
         share = Number(math.floor(analysis.progress * 100) / 100, ",.0%")
         yield KeyFigure(msg("Progress"), share, msg("of {users} planned users", users=analysis.planned_users))
 
@@ -111,12 +120,11 @@ def remarks(analysis: ab.Analysis) -> Iterator[Note]:
         )
     for metric in analysis.metrics[1:] if ships else ():
         goal, lift = direction(metric.name), metric.comparisons.get(analysis.variant)
-        higher = goal.value == "higher"
+        unguarded = goal.settled and not metric.guard
         if (
             lift
-            and goal.settled
-            and not metric.guard
-            and conclude(lift.difference, higher_is_better=higher) == "worse"
+            and unguarded
+            and conclude(lift.difference, higher_is_better=goal.value == "higher") == "worse"
         ):
             text = msg(
                 "“{metric}” changed by {change}. If that must not happen, make it a guardrail.",
@@ -150,80 +158,60 @@ def _effect(analysis: ab.Analysis) -> Message | None:
     comparison, metric = analysis.comparisons.get(analysis.variant), analysis.metrics[0]
     if comparison is None or analysis.reason is ab.Reason.TOO_LITTLE:
         return None
+    unnamed = msg("the conversion rate") if is_rate(metric) else msg("the average")
     values = {
         "variant": str(analysis.variant),
-        "metric": metric.name,
+        "metric": quoted(metric.name) if metric.name else unnamed,
         "change": words.change(comparison.difference, is_rate(metric)),
     }
     if 0 in comparison.difference:
-        if metric.name:
-            return msg("With “{variant}”, the measured change in “{metric}” is {change}.", **values)
-        return msg("With “{variant}”, the measured change is {change}.", **values)
-    if metric.name:
-        return msg("“{variant}” changes “{metric}” by {change}.", **values)
-    if is_rate(metric):
-        return msg("“{variant}” changes the conversion rate by {change}.", **values)
-    return msg("“{variant}” changes the average by {change}.", **values)
+        return msg("With “{variant}”, the measured change in {metric} is {change}.", **values)
+    return msg("“{variant}” changes {metric} by {change}.", **values)
 
 
-def _decision(analysis: ab.Analysis) -> tuple[Message, Message]:
-    """What to do, and why."""
-    points = msg("{value} points", value=Number((analysis.threshold or 0) * 100, ".3g"))
-    values = {
-        "control": str(analysis.control),
-        "limit": points if is_rate(analysis.metrics[0]) else analysis.threshold,
-        "level": words.confidence(analysis.design),
-    }
-    ship = msg("Ship it.")
-    small = msg("No worthwhile effect.")
-    above = msg(
-        "The whole {level} confidence interval is above zero, so this is unlikely to be noise.", **values
-    )
-    below = msg(
-        "The whole {level} confidence interval is below zero, so this is unlikely to be noise.", **values
-    )
-    better, worse = above, below
-    if not analysis.design.higher_is_better:
-        better, worse = (sentences(msg("Lower is better."), each) for each in (below, above))
-    if analysis.early:
-        better = msg("The result is clear enough to stop before the planned end.")
-    unclear = msg(
-        "The {level} confidence interval includes zero, so the difference could be noise.", **values
-    )
-    if analysis.design.no_worse:
-        unclear = msg("A loss of more than {limit} cannot be ruled out.", **values)
-    found = analysis.comparisons.get(analysis.variant)
-    too_little = msg("There are too few users or conversions to say anything.")
-    if found is None and analysis.summed:
-        too_little = msg("The groups have too few days or users in common to say anything.")
-    if found and found.p_value is None and min(found.control.users, found.treatment.users) > 1:
-        too_little = msg("The metric does not vary within the groups, so its noise cannot be measured.")
+def _decision(analysis: ab.Analysis) -> Message:
+    control = str(analysis.control)
+    if analysis.reason is ab.Reason.TOO_LITTLE:
+        return msg("Cannot tell yet: there is not enough data. Keep running.")
+    if analysis.reason is ab.Reason.SMALL_LOSS:
+        return msg("No worthwhile effect: keep “{control}”.", control=control)
     return {
-        ab.Reason.BETTER: (ship, better),
-        ab.Reason.NO_WORSE: (
-            ship,
-            msg("Any loss is smaller than the {limit} that you would accept.", **values),
-        ),
-        ab.Reason.EARLY: (
-            msg("Keep running: it is too early to call."),
-            msg(
-                "Stopping before the planned sample size takes stronger evidence, so the confidence "
-                "interval is wider for now."
-            ),
-        ),
-        ab.Reason.TOO_LITTLE: (msg("Cannot tell yet: there is not enough data. Keep running."), too_little),
-        ab.Reason.UNCLEAR: (msg("Inconclusive."), unclear),
-        ab.Reason.TOO_SMALL: (
-            small,
-            msg("The gain is real, but smaller than the {limit} worth having.", **values),
-        ),
-        ab.Reason.NO_GAIN: (small, msg("A gain of {limit} or more is ruled out.", **values)),
-        ab.Reason.SMALL_LOSS: (
-            msg("No worthwhile effect: keep “{control}”.", **values),
-            msg("The loss is real, but smaller than the {limit} that you said matters.", **values),
-        ),
-        ab.Reason.WORSE: (msg("Harmful: keep “{control}”.", **values), worse),
-    }[analysis.reason]
+        ab.Verdict.SHIP: msg("Ship it."),
+        ab.Verdict.KEEP_RUNNING: msg("Keep running: it is too early to call."),
+        ab.Verdict.INCONCLUSIVE: msg("Inconclusive."),
+        ab.Verdict.NO_WORTHWHILE_EFFECT: msg("No worthwhile effect."),
+        ab.Verdict.HARMFUL: msg("Harmful: keep “{control}”.", control=control),
+    }[analysis.verdict]
+
+
+def _why(analysis: ab.Analysis) -> Message:
+    design, reason, lift = analysis.design, analysis.reason, analysis.comparisons.get(analysis.variant)
+    if lift is None or reason is ab.Reason.TOO_LITTLE:
+        return _what_is_lacking(analysis, lift)
+    # A one-sided test shows the interval at twice its alpha.
+    level = percent(1 - design.alpha * 2 / design.sides, 4)
+    if reason is ab.Reason.BETTER and analysis.early:
+        return msg("The result is clear enough to stop before the planned end.")
+    if reason in (ab.Reason.BETTER, ab.Reason.WORSE):
+        clear = msg(
+            "The {level} confidence interval excludes zero, so this is unlikely to be noise.", level=level
+        )
+        return sentences(None if design.higher_is_better else msg("Lower is better."), clear)
+    if reason is ab.Reason.UNCLEAR and not design.no_worse:
+        return msg(
+            "The {level} confidence interval includes zero, so the difference could be noise.", level=level
+        )
+    points = msg("{value} points", value=Number((analysis.threshold or 0) * 100, ".3g"))
+    limit = points if is_rate(analysis.metrics[0]) else analysis.threshold
+    return replace(_AGAINST_THE_PLAN[reason], values={"limit": limit})
+
+
+def _what_is_lacking(analysis: ab.Analysis, lift: ab.Lift | None) -> Message:
+    if lift is None and analysis.summed:
+        return msg("The groups have too few days or users in common to say anything.")
+    if lift and lift.p_value is None and min(lift.control.users, lift.treatment.users) > 1:
+        return msg("The metric does not vary within the groups, so its noise cannot be measured.")
+    return msg("There are too few users or conversions to say anything.")
 
 
 def _how_long(analysis: ab.Analysis) -> Message | None:

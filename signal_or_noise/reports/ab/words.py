@@ -1,34 +1,17 @@
 """Wording that the plan and the readout share."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields
 
-import pandas as pd
-
 from signal_or_noise.datasets import Source, call
-from signal_or_noise.reports.blocks import Column, Grid
-from signal_or_noise.reports.numbers import between, rounded, with_interval
+from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
 from stats_core import Estimate, ab
 from stats_core.messages import Message, Number, msg, plural
+from stats_core.roles import GOAL
 
 SPENDING = {"obrien_fleming": msg("O’Brien–Fleming (usual)"), "pocock": msg("Pocock (stops sooner)")}
 SIDES = {2: msg("Two-sided"), 1: msg("One-sided")}
-DIRECTIONS = {True: msg("Higher is better"), False: msg("Lower is better")}
-
-
-def grid(
-    title: Message,
-    columns: Sequence[Column | Message],
-    rows: Sequence[Sequence[object]],
-    caption: Message | None = None,
-) -> Grid:
-    named = {str(at): each if isinstance(each, Column) else Column(each) for at, each in enumerate(columns)}
-    return Grid(title, pd.DataFrame(list(rows), columns=list(named)), named, caption)
-
-
-def percent(share: float) -> Message:
-    return msg("{value}%", value=Number(100 * share, ".4g" if abs(share) < 10 else ",.0f"))
 
 
 def chance(share: float) -> Message:
@@ -88,11 +71,6 @@ def relative(comparison: ab.Lift) -> Message | None:
     return with_interval(comparison.relative, percent=True, signed=True) if known else None
 
 
-def confidence(design: ab.Design) -> Message:
-    """The level of a readout's intervals. A one-sided test shows the interval at twice its alpha."""
-    return percent(1 - design.alpha * 2 / design.sides)
-
-
 def weeks(count: int) -> Message:
     return plural("{n} week", "{n} weeks", n=count)
 
@@ -108,12 +86,12 @@ def design_code(design: ab.Design) -> Source:
 
 def design_settings(design: ab.Design) -> list[tuple[Message, object]]:
     settings: list[tuple[Message, object]] = [
-        (msg("Goal"), DIRECTIONS[design.higher_is_better]),
-        (msg("Significance level"), percent(design.alpha)),
+        (msg("Goal"), GOAL.choices["higher" if design.higher_is_better else "lower"]),
+        (msg("Significance level"), percent(design.alpha, 4)),
         (msg("Test"), SIDES[design.sides]),
         (
             msg("Planned split"),
-            [percent(s) for s in design.shares(len(design.split))] if design.split else msg("Even"),
+            [percent(s, 4) for s in design.shares(len(design.split))] if design.split else msg("Even"),
         ),
     ]
     if design.looks > 1:

@@ -17,7 +17,8 @@ _SHOP = (
 )
 _CHECKOUT = (
     *(msg("control"), msg("new checkout"), msg("device"), msg("phone"), msg("desktop"), msg("tablet")),
-    *(msg("variant"), msg("visits"), msg("visits_before"), msg("date")),
+    *(msg("variant"), msg("visits"), msg("visits_before"), msg("date"), msg("user_id")),
+    *(msg("converted"), msg("users"), msg("conversions"), msg("revenue_sum"), msg("revenue_sum_squares")),
 )
 _MODELS = (
     *(msg("Model A"), msg("Model B"), msg("linear"), msg("tree"), msg("forest"), msg("nearest neighbours")),

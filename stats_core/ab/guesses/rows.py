@@ -102,6 +102,12 @@ def guess_repeats(frame: pd.DataFrame, arm: str, unit: str, metric: str) -> Gues
     return Guess("average", "evidence" if rows.min() == rows.max() else "open")
 
 
+def has_user_ids(table: Table, frame: pd.DataFrame, arm: str) -> bool:
+    """In a language with no plural, one name fits a user's ID and a count of users, and the rows decide."""
+    user = user_column(table)
+    return bool(user and not (find_column([user], *_USERS, exact=True) and is_summary(frame, arm)))
+
+
 def is_summary(frame: pd.DataFrame, arm: str) -> bool:
     """Whether the groups have one row each, or one each for the same days or segments."""
     if len(frame) > _MOST_SUMMARY_ROWS:

@@ -10,7 +10,6 @@ from stats_core import InputError, ab, ab_test_sample_size, read_table
 from stats_core.ab import sequential
 from stats_core.ab.formulas import formula_sizes
 from stats_core.ab.multiplicity import tail_for
-from stats_core.ab.past import history_column
 
 
 def plan(**design):
@@ -175,7 +174,7 @@ def test_dunnetts_bar(variants, z):
 def test_a_history_counts_users_and_finds_who_drives_the_size():
     spend = np.r_[np.random.default_rng(0).gamma(2, 5, 999), 5000]
     frame = pd.DataFrame({"user_id": range(1000), "spend": spend})
-    found = ab.history(pd.concat([frame, frame]), history_column(frame))
+    found = ab.history(pd.concat([frame, frame]))
     assert (found.count, found.baseline, found.spread) == pytest.approx(
         (1000, spend.mean(), spend.std(ddof=1))
     )
@@ -185,5 +184,5 @@ def test_a_history_counts_users_and_finds_who_drives_the_size():
 
 def test_daily_traffic_comes_from_new_users(data):
     frame = read_table(data / "experiments/upworthy_daily_users.csv").frame
-    found = ab.history(frame, history_column(frame))
+    found = ab.history(frame)
     assert found.daily_users == pytest.approx(frame["New Users"].dropna().tail(28).median(), abs=0.5)

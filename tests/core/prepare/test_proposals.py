@@ -89,6 +89,21 @@ def test_a_row_for_nearly_everyone_is_joined_and_a_partial_list_is_asked_about()
         prepare.table_for("ab", {"people": people, "orders": outcomes.head(700)})
 
 
+def test_the_table_with_every_user_is_the_main_one_beside_a_table_of_stores():
+    orders = pd.DataFrame({"client_id": [*range(1, 41)] * 2, "amount": 5.0})
+    clients = pd.DataFrame({"client_id": range(1, 101), "flag": [0, 1] * 50, "store_id": [*range(10)] * 10})
+    stores = pd.DataFrame({"store_id": range(8), "city": [*"abcdefgh"]})
+    frame = prepare.table_for("ab", {"orders": orders, "clients": clients, "stores": stores}).frame
+    assert (len(frame), frame["has order"].sum(), frame["city"].count()) == (100, 40, 80)
+
+
+def test_columns_that_a_step_carries_along_keep_their_spelling():
+    steps = [prepare.Define("large", "price", "above", 1500), prepare.Drop(("note",))]
+    cells = prepare.apply(table('price,note / "$1,200",a / "$2,400",b / n/a,c'), steps).cells()
+    assert cells["price"].tolist() == ["$1,200", "$2,400", "n/a"]
+    assert cells["large"].tolist()[:2] == [False, True]
+
+
 def test_counters_of_different_things_are_not_matched():
     people = pd.DataFrame({"id": range(1, 101), "variant": ["A", "B"] * 50})
     orders = pd.DataFrame({"id": range(1, 41), "user_id": [*range(61, 81)] * 2})

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from signal_or_noise.reports.ab import words
 from signal_or_noise.web import controls
+from signal_or_noise.web.page import Page
 from stats_core import ab
 from stats_core.ab.design import MOST_PLANNED_LOOKS, MOST_VARIANTS, parse_split
 from stats_core.messages import msg
+from stats_core.roles import GOAL
 
 Options = dict[str, Any]
 LARGEST = 1e12
@@ -29,8 +30,15 @@ class Asked:
         return ab.Design(**rules | (self.plan if planned else {}) | changes)
 
 
+def input_rows(page: Page, count: int) -> list[DeltaGenerator]:
+    """Rows of inputs, two abreast where there is room. They go above the answer, for a phone's sake."""
+    halves = [half for _ in range(0, count, 2) for half in page.top.columns(2)]
+    return [half.container(horizontal=True, vertical_alignment="bottom") for half in halves[:count]]
+
+
 def ask_design(
     first: DeltaGenerator,
+    effect: DeltaGenerator,
     rest: DeltaGenerator,
     *,
     shape: DeltaGenerator | None = None,
@@ -38,9 +46,9 @@ def ask_design(
     goal: DeltaGenerator | None = None,
     past: ab.History | None = None,
 ) -> Asked:
-    """Draw the main numbers in `first`, and the others in `rest` or in the place named for them.
+    """Draw the baseline and the traffic in `first`, and the lift in `effect`.
 
-    Numbers that the `past` gives are not asked for.
+    The others go in `rest`, or in the place named for them. Numbers that `past` gives are not asked for.
     """
     from_file = past is not None and past.baseline is not None
     with shape or rest:
@@ -58,27 +66,23 @@ def ask_design(
         }
         solve = controls.choice("solve", msg("Solve for"), questions)
         no_worse = controls.toggle("noworse", msg("Non-inferiority: only show that it is no worse"))
-    plan: Options = {
-        "variants": variants,
-        "solve": solve,
-        "no_worse": no_worse,
-        "lift": None,
-        "relative": False,
-    }
+    plan: Options = {"variants": variants, "solve": solve, "no_worse": no_worse}
     with first:
         plan |= (
             {"baseline": past.baseline, "spread": past.spread}
             if past and from_file
             else ask_baseline(is_rate)
         )
-        if solve != "lift":
-            plan |= ask_effect(is_rate, no_worse=no_worse)
-        if solve != "users":
-            plan["weeks"] = controls.number("weeks", msg("Test length in weeks"), 4, 1, 520)
         daily = past and past.daily_users
         plan["daily_users"] = daily or controls.number(
             "daily", msg("New users per day"), 3000, 1, 10**10, step=500
         )
+    with effect:
+        plan |= (
+            {"lift": None, "relative": False} if solve == "lift" else ask_effect(is_rate, no_worse=no_worse)
+        )
+        if solve != "users":
+            plan["weeks"] = controls.number("weeks", msg("Test length in weeks"), 4, 1, 520)
     with goal or rest:
         higher = ask_direction()
     with rules or rest:
@@ -100,19 +104,15 @@ def ask_design(
             "looks", msg("Interim checks, plus the final one"), 1, 1, MOST_PLANNED_LOOKS, help=hint
         )
         if plan["looks"] > 1:
-            plan["spending"] = ask_spending()
+            plan["spending"] = controls.choice("spending", msg("Early-stopping rule"), words.SPENDING)
         plan["start"] = controls.day("start", msg("Start date"), date.today()).isoformat()
     return Asked({**shared, "split": split}, plan)
 
 
 def ask_baseline(is_rate: bool) -> Options:
     if is_rate:
-        return {
-            "baseline": share(
-                controls.number("rate", msg("Baseline conversion rate (%)"), 5.0, 0.0, 100.0, step=0.5)
-            ),
-            "spread": None,
-        }
+        rate = controls.number("rate", msg("Baseline conversion rate (%)"), 5.0, 0.0, 100.0, step=0.5)
+        return {"baseline": share(rate), "spread": None}
     hint = msg("How much users differ from each other. A history file can supply it.")
     return {
         "baseline": controls.number("mean", msg("Baseline average"), 50.0, -LARGEST, LARGEST, step=1.0),
@@ -125,19 +125,16 @@ def ask_baseline(is_rate: bool) -> Options:
 def ask_effect(is_rate: bool, *, no_worse: bool = False) -> Options:
     title = msg("Largest acceptable loss") if no_worse else msg("Minimum detectable effect")
     hint = msg("The smallest lift that would justify shipping, not the one that you hope for.")
-    with st.container(gap="xsmall"):
-        lift = controls.number("lift", title, 10.0, 0.0, LARGEST, step=1.0, help=None if no_worse else hint)
-        units = {"relative": msg("% relative"), "absolute": msg("Points") if is_rate else msg("Absolute")}
-        relative = (
-            controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True)
-            == "relative"
-        )
+    lift = controls.number("lift", title, 10.0, 0.0, LARGEST, step=1.0, help=None if no_worse else hint)
+    units = {"relative": msg("% relative"), "absolute": msg("Points") if is_rate else msg("Absolute")}
+    relative = (
+        controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True) == "relative"
+    )
     return {"lift": share(lift) if relative or is_rate else lift, "relative": relative}
 
 
 def ask_direction() -> bool:
-    goals = {"higher": words.DIRECTIONS[True], "lower": words.DIRECTIONS[False]}
-    return controls.choice("goal", msg("Goal"), goals) == "higher"
+    return bool(controls.choice("goal", GOAL.label, GOAL.choices) == "higher")
 
 
 def ask_alpha() -> float:
@@ -150,10 +147,6 @@ def ask_alpha() -> float:
 def ask_power() -> float:
     hint = msg("How often the test should find the lift when it is real.")
     return share(controls.number("power", msg("Power (%)"), 80.0, 50.0, 99.9, step=5.0, help=hint))
-
-
-def ask_spending() -> str:
-    return controls.choice("spending", msg("Early-stopping rule"), words.SPENDING)
 
 
 def share(percent: float) -> float:

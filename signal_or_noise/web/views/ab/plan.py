@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.ab.formulas import formulas_report
 from signal_or_noise.reports.ab.plan import plan_report
 from signal_or_noise.reports.ab.readout import EXAMPLES
@@ -20,8 +21,7 @@ _DISPLACED = "typed before the history file"
 
 
 def show_plan(page: Page) -> None:
-    # Above the answer, so that a phone has the inputs on its first screen.
-    first = page.top.container(horizontal=True, key="plan-inputs")
+    first, effect = design.input_rows(page, 2)
     source, actions = page.controls.container(), page.controls.container(gap="xsmall")
     data = past = None
     with page.more:
@@ -29,14 +29,14 @@ def show_plan(page: Page) -> None:
     if from_history:
         with source:
             data = uploads.pick(EXAMPLES[:1], name="past")
-            guess = compute(history_column, data.frame)
+            guess = compute(_likeliest_column, data)
             columns = numeric_columns(data.frame, yes_no=True)
             column = controls.choice("column", msg("Column"), columns, guess, about=data)
-        past = compute(ab.history, data.frame, column, scale=data.table.rows / len(data.frame))
+        past = compute(_history, data, column)
         _write_into_link(past)
     else:
         _bring_back_typed()
-    asked = design.ask_design(first, page.more, past=past)
+    asked = design.ask_design(first, effect, page.more, past=past)
     note_plan_made()
     pinned, plan = scenarios.pinned(), asked.design()
     report = compute(plan_report, plan, past, data, pinned)
@@ -57,6 +57,14 @@ def show_formulas(page: Page) -> None:
         options["higher_is_better"] = design.ask_direction()
         options |= {"alpha": design.ask_alpha(), "power": design.ask_power()}
     page.show(compute(formulas_report, ab.Design(**options)))
+
+
+def _likeliest_column(data: Dataset) -> str:
+    return history_column(data.table)
+
+
+def _history(data: Dataset, column: str) -> ab.History:
+    return ab.history(data.table, column)
 
 
 def _write_into_link(past: ab.History) -> None:

@@ -4,12 +4,13 @@ from string import ascii_uppercase
 
 import streamlit as st
 
+from signal_or_noise.datasets import Dataset
 from signal_or_noise.reports.ab.readout import EXAMPLES, counts_report, file_report, gathered, plan_line
 from signal_or_noise.web import controls, draw, links, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.views.ab import applying
-from signal_or_noise.web.views.ab.design import LARGEST, Options, ask_design
+from signal_or_noise.web.views.ab.design import LARGEST, Options, ask_design, input_rows
 from signal_or_noise.web.views.ab.query import offer_query
 from signal_or_noise.web.visitor import label
 from stats_core import ab
@@ -34,9 +35,11 @@ def has_test_file() -> bool:
     others = [
         each.dataset for each in uploads.files().values() if may_go_together(file.columns, each.columns)
     ]
-    return any(
-        compute(ab.suits, each.frame) for each in (own, *others[-preparing.MOST_FILES_TRIED :]) if each
-    )
+    return any(compute(_suits, each) for each in (own, *others[-preparing.MOST_FILES_TRIED :]) if each)
+
+
+def _suits(data: Dataset) -> bool:
+    return ab.suits(data.table)
 
 
 def open_new_file() -> None:
@@ -50,16 +53,18 @@ def open_new_file() -> None:
 
 
 def show_counts(page: Page) -> None:
-    numbers, settings = page.controls.container(), _Settings(page, typed=True)
-    is_rate = settings.asked.plan["spread"] is None
-    with numbers:
-        names = ascii_uppercase[: settings.asked.plan["variants"] + 1]
-        groups = {name: _ask_group(name, is_rate=is_rate) for name in names}
+    settings = _Settings(page, typed=True)
+    is_rate, groups = settings.asked.plan["spread"] is None, {}
+    for name, row in zip(
+        ascii_uppercase, input_rows(page, settings.asked.plan["variants"] + 1), strict=False
+    ):
+        with row:
+            groups[name] = _ask_group(name, is_rate=is_rate)
     examples = {(events, users) if is_rate else (mean, _SPREAD, users) for users, events, mean in _EXAMPLE}
     design = settings.shown(settings.design())
     if not design.split and (split := guess_split([each[-1] for each in groups.values()])):
         uneven = next(each for each in (split.value, *split.rivals) if each != EVEN)
-        with numbers:
+        with page.remarks:
             controls.preset(msg("The split was planned as {split}", split=Message(uneven)), split=uneven)
     page.show(compute(counts_report, groups, design, example=not examples.isdisjoint(groups.values())))
 
@@ -105,7 +110,7 @@ class _Settings:
             )
         self.extras: Options = {"value": value or None, "yearly_users": yearly or None}
         rest = page.more if typed else fold
-        self.asked = ask_design(fold, fold, shape=rest, goal=rest, rules=page.more)
+        self.asked = ask_design(fold, fold, fold, shape=rest, goal=rest, rules=page.more)
         self.worth = 0.0
         if self.planned != "yes":
             with page.more:
@@ -130,16 +135,14 @@ class _Settings:
 
 
 def _ask_group(name: str, *, is_rate: bool) -> tuple[float, ...]:
-    code, letter, variant = name.lower(), Message(name), name != "A"
-    users, events, mean = _EXAMPLE[variant]
-    left, right = st.columns(2, gap="xsmall")
-    with left:
-        title = msg("{group}: users", group=letter) if variant else msg("A (control): users")
-        users = controls.number(f"{code}_users", title, users, 0, int(LARGEST))
-    with right:
-        if is_rate:
-            title = msg("{group}: conversions", group=letter)
-            return controls.number(f"{code}_conversions", title, events, 0, int(LARGEST)), users
-        mean = controls.number(f"{code}_mean", msg("{group}: average", group=letter), mean, -LARGEST, LARGEST)
-    title = msg("{group}: standard deviation", group=letter)
+    code, (users, events, mean) = name.lower(), _EXAMPLE[name != "A"]
+    group = msg("A (control)") if name == "A" else Message(name)
+    users = controls.number(f"{code}_users", msg("{group}: users", group=group), users, 0, int(LARGEST))
+    if is_rate:
+        title = msg("{group}: conversions", group=Message(name))
+        return controls.number(f"{code}_conversions", title, events, 0, int(LARGEST)), users
+    mean = controls.number(
+        f"{code}_mean", msg("{group}: average", group=Message(name)), mean, -LARGEST, LARGEST
+    )
+    title = msg("{group}: standard deviation", group=Message(name))
     return mean, controls.number(f"{code}_spread", title, _SPREAD, 0.0, LARGEST), users

@@ -49,7 +49,7 @@ def modes_view() -> Report:
         "shift": msg("Shifted data"),
         "tiny": msg("Batches of one and two"),
     }
-    scene = controls.choice("scene", msg("Scene"), scenes)
+    scene = controls.choice("scene", msg("Topic"), scenes)
     if scene == "running":
         momentum = controls.choice("momentum", msg("Momentum"), MOMENTA, 0.1)
         size = controls.choice("batch", msg("Batch size"), BATCH_SIZES, 32)

@@ -38,7 +38,11 @@ class Scene:
     def __post_init__(self) -> None:
         if not FEWEST_POINTS <= self.points <= MOST_POINTS:
             raise InputError(
-                msg("A scene has between {least} and {most} points.", least=FEWEST_POINTS, most=MOST_POINTS)
+                msg(
+                    "The number of points must lie between {least} and {most}.",
+                    least=FEWEST_POINTS,
+                    most=MOST_POINTS,
+                )
             )
         if not 0 <= self.noise < math.inf:
             raise InputError(msg("The noise must be zero or a positive number."))
@@ -124,7 +128,7 @@ def learning_curve(scene: Scene, degree: int, *, rng: Rng = None) -> Sweep:
     """Keep the degree and add points, from the fewest that fix the curve up to the scene's number."""
     basis = Basis(degree, scene.ridge)
     if scene.points <= degree + 1:
-        raise InputError(msg("The scene has too few points for degree {degree}.", degree=degree))
+        raise InputError(msg("There are too few points for degree {degree}.", degree=degree))
     # Van der Corput's order: each new point halves one of the widest gaps.
     x = np.array([0, 1, *(int(f"{k:09b}"[::-1], 2) / 512 for k in range(1, scene.points - 1))])
     sizes = np.unique(np.geomspace(max(degree + 1, 3), scene.points, 20).round().astype(int))

@@ -12,6 +12,11 @@ from signal_or_noise.web.navigation import DESTINATIONS
 from signal_or_noise.workspace.access import Person
 from tests.support import Visit
 
+TRAINING = {
+    "train": ("models", {"learners": "tree", "folds": 3}),
+    "race": ("batchnorm", {"steps": 100, "seeds": 2}),
+}
+
 
 def _table():
     rng, rows = np.random.default_rng(3), 240
@@ -74,8 +79,15 @@ def test_changing_a_control_and_changing_it_back_changes_nothing(page):
     for view in visit.views():
         while visit.questions:
             visit.confirm()
-        if view not in ("race", "train"):  # each change would train models again
+        if view not in TRAINING:
             check_every_control(visit, rng)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("view", TRAINING)
+def test_so_does_a_view_that_trains_again_with_each_change(view):
+    page, cheap = TRAINING[view]
+    check_every_control(Visit(page, view=view, **cheap), random.Random(0))
 
 
 def test_a_choice_that_cannot_work_is_undone_and_the_earlier_ones_stay():

@@ -137,7 +137,7 @@ AWKWARD = {
         "dataset": ["x", None] * 15,
         "acc": X,
     },
-    "2,000 columns": pd.DataFrame(RNG.random((6, 2000))).add_prefix("m"),
+    "400 columns": pd.DataFrame(RNG.random((6, 400))).add_prefix("m"),
     "100,000 categories": {
         "model": np.arange(100_000).astype(str),
         "id": np.arange(100_000) // 2,

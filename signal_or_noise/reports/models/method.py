@@ -13,7 +13,7 @@ TESTS = {
     Method.CAUTIOUS_T: msg("Corrected t-test, repeats counted once"),
     Method.WILCOXON: msg("Wilcoxon signed-rank test"),
     Method.WELCH: msg("Welch t-test"),
-    Method.TWO_RATES: msg("Test of two unpaired proportions"),
+    Method.TWO_RATES: msg("Two proportions, unpaired"),
 }
 _UNPAIRED = msg("an unpaired test, which ignores that both models saw the same cases")
 NAIVE_TESTS = {

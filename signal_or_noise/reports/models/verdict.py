@@ -4,6 +4,7 @@ import math
 
 from signal_or_noise.reports.blocks import KeyFigure, Verdict
 from signal_or_noise.reports.models.wording import Words, rows
+from signal_or_noise.reports.numbers import rounded, with_interval
 from stats_core import Estimate
 from stats_core.messages import Message, Number, msg, plural, quoted, sentences
 from stats_core.models import Decision, Design, Outcome
@@ -17,16 +18,14 @@ def verdict(decision: Decision, words: Words) -> Verdict:
     lead = decision.gap.scaled(1 if board.higher_is_better else -1)
     match decision.outcome:
         case Outcome.BETTER | Outcome.WORSE:
-            size = lead.scaled(math.copysign(1, lead.value))
-            gap, low, high = words.gap(size)
-            said = {"a": a, "b": b, "gap": words.amount(gap), "low": low, "high": high}
-            if board.friedman:
-                said["gap"] = msg("{gap} on a typical data set", gap=said["gap"])
+            size = lead.scaled(math.copysign(words.factor, lead.value))
+            by = with_interval(size, unit=words.amount)
+            by = msg("{gap} on a typical data set", gap=by) if board.friedman else by
             if decision.outcome == Outcome.BETTER:
-                text = msg("{a} is better than {b} by {gap} (between {low} and {high}).", **said)
-                return Verdict(text, "good", _leaders(words))
-            text = msg("{a} is worse than {b} by {gap} (between {low} and {high}).", **said)
-            return Verdict(text, "bad", _leaders(words))
+                return Verdict(
+                    msg("{a} is better than {b} by {gap}.", a=a, b=b, gap=by), "good", _leaders(words)
+                )
+            return Verdict(msg("{a} is worse than {b} by {gap}.", a=a, b=b, gap=by), "bad", _leaders(words))
         case Outcome.SAME:
             text = msg(
                 "{a} and {b} are the same to within {margin}: the difference is {gap}.",
@@ -77,7 +76,7 @@ def _unclear(a: Message, b: Message, lead: Estimate, words: Words) -> Message:
     if math.isinf(lead.high):
         few = rows(words.board.design, words.board.n)
         return msg("Cannot tell yet whether {a} is better than {b}: {rows} are too few.", a=a, b=b, rows=few)
-    _, low, high = words.gap(lead)
+    _, low, high = rounded(lead.scaled(words.factor))
     worse, better = words.amount(Number(-low.value, low.spec)), words.amount(high)
     return msg(
         "Cannot tell yet whether {a} is better than {b}: it could be anywhere from {worst} to {best}.",

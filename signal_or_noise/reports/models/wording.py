@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from signal_or_noise.figures.labels import shortened
-from signal_or_noise.reports.numbers import Rounded, between, rounded, with_interval
+from signal_or_noise.reports.numbers import between, rounded, with_interval
 from stats_core import Estimate
 from stats_core.messages import Message, Number, format_number, msg, plural, quoted
 from stats_core.models import Design, Leaderboard
@@ -97,9 +97,6 @@ class Words:
         if not self.has_interval(model):
             return self.score(model)
         return with_interval(self._shown(model), percent=self.percent)
-
-    def gap(self, estimate: Estimate) -> Rounded:
-        return rounded(estimate.scaled(self.factor))
 
     def gap_with_interval(self, estimate: Estimate) -> Message | Number:
         if estimate.high == float("inf"):

@@ -15,7 +15,7 @@ MODEL = name_words(
 VARIANT = name_words("variant config configuration version condition experiment name group")
 QUESTION = name_words("doc question example item sample prompt instance problem qid query image testset id")
 DATASET = name_words("dataset datasets data benchmark task corpus")
-FOLD = name_words("fold folds split splits resample cv kfold outer")
+FOLD = name_words("fold folds split splits resample cv kfold outer phần")
 REPEAT = name_words("repeat repetition rep iteration iter")
 RUN = name_words("seed trial replicate run")
 ROW_ROLES = (*QUESTION, *DATASET, *FOLD, *REPEAT, *RUN)
@@ -47,6 +47,12 @@ _COMPOUNDS = {
     "thuật toán": "model",
     "dự đoán": "pred",
     "dự báo": "pred",
+    "câu hỏi": "question",
+    "đoạn văn": "passage",
+    "bộ dữ liệu": "dataset",
+    "tập dữ liệu": "dataset",
+    "tập kiểm tra": "testset",
+    "lần lặp": "repeat",
     "chính xác": "accuracy",
     "sai số": "error",
     "mất mát": "loss",

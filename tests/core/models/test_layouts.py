@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import signal, stats
 
 from stats_core import InputError, Table, models, read_table
 from tests.support import answered
@@ -243,6 +243,16 @@ def test_forecasts_are_compared_by_stretches_of_time():
     board = of_frame(frame.sample(frac=1, random_state=0))
     oracle = stats.ttest_rel(*(abs(each).reshape(10, 25).mean(axis=1) for each in (a, b)))
     assert (board.clusters, board.pair("a", "b").p_value) == (10, approx(oracle.pvalue))
+
+
+def test_errors_that_follow_on_from_row_to_row_are_a_time_series_without_a_time_column():
+    y, *shocks = np.random.default_rng(1).normal(size=(3, 250))
+    a, b = signal.lfilter([0.2], [1, -0.8], shocks)
+    frame = pd.DataFrame({"actual": y, "a": y + a, "b": y + b})
+    oracle = stats.ttest_rel(*(abs(each).reshape(10, 25).mean(axis=1) for each in (a, b)))
+    assert of_frame(frame).pair("a", "b").p_value == approx(oracle.pvalue)
+    assert of_frame(frame.sample(frac=1, random_state=0)).clusters is None
+    assert of_frame(frame.assign(a=y / 2, b=y / 3).sort_values("actual")).clusters is None
 
 
 def log(marks, filters=("strict",), hashes="abcd"):

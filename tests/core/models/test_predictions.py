@@ -76,8 +76,9 @@ def test_count_metrics_match_scikit_learn(classes):
     assert (board.confusion("a").to_numpy() == metrics.confusion_matrix(y, predicted["a"])).all()
     assert list(board.disagreements("a", "b").index) == list(np.flatnonzero(predicted["a"] != predicted["b"]))
     rows = rng.integers(300, size=(200, 300))
-    gaps = [oracles["mcc"](y[r], predicted["a"][r]) - oracles["mcc"](y[r], predicted["b"][r]) for r in rows]
-    assert board.others["mcc"].pair("a", "b").standard_error == approx(np.std(gaps), rel=0.15)
+    gain = (predicted["a"] == y).astype(int) - (predicted["b"] == y)
+    gaps = [np.mean(np.bincount(y[r], gain[r]) / np.bincount(y[r])) for r in rows]  # the plain bootstrap
+    assert board.others["balanced_accuracy"].pair("a", "b").standard_error == approx(np.std(gaps), rel=0.15)
     order = rng.permutation(300)
     shuffled = models.compare_predictions(y[order], {name: predicted[name][order] for name in "ba"})
     assert shuffled.others["f1"].pair("a", "b") == board.others["f1"].pair("a", "b")

@@ -198,3 +198,26 @@ def test_a_column_with_another_role_is_not_guessed_as_the_cluster():
     frame = pd.DataFrame({"question": range(60), "passage": [0, 1, 1] * 20, "model_b": [1, 0] * 30})
     found = models.understand(frame, design="paired", columns=["passage", "model_b"])
     assert found["cluster"] is None
+
+
+def test_no_model_column_is_offered_first_where_it_is_the_likeliest_answer(tmp_path):
+    frame = pd.DataFrame({"Estimators:": [*"vwxyz"], "kasba": LOW, "dba": HIGH})
+    frame.to_csv(path := tmp_path / "ari.csv", index=False)
+    assert json.loads(command("models", path, "--json").output)["questions"][0]["candidates"][0] == ""
+    assert "“dba”" in command("models", path, "--model-column", "", "--goal", "higher").output
+
+
+def test_columns_that_only_count_may_be_repeats():
+    assert "columns" in asked(pd.DataFrame({"dataset": [*"vwxyz"], "0": LOW, "1": HIGH, "2": LOW + 0.01}))
+
+
+def test_a_feature_that_runs_against_yes_does_not_put_the_class_in_doubt():
+    assert asked(pd.DataFrame({"y": TRUTH == 1, "rate": 5 - SHARP * 4, "jobs": 900 - BLUNT * 80})) == [
+        "columns"
+    ]
+
+
+def test_the_same_list_in_every_row_is_a_setting(tmp_path):
+    frame = FOLDS.assign(quantiles="[0.1, 0.5, 0.9]", mase=[*LOW, *HIGH])
+    frame.to_csv(path := tmp_path / "forecasts.csv", index=False)
+    assert command("models", path).output.startswith("“a” is better than “b”")

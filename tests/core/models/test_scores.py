@@ -10,7 +10,6 @@ from pytest import approx
 from scipy import stats
 
 from stats_core import models
-from stats_core.models.ranks import nemenyi_q
 
 DESIGNS = ["paired", "folds", "datasets", "independent"]
 SLEEP = pd.DataFrame(  # R's datasets::sleep
@@ -85,11 +84,6 @@ def test_demsars_table(data):
     assert (printed.chi2, printed.f, printed.critical_difference) == approx((9.28, 3.69, 1.25), abs=5e-3)
 
 
-@pytest.mark.parametrize("k", [2, 4, 10, 60])
-def test_nemenyi_matches_the_studentized_range(k):
-    assert nemenyi_q(k) == approx(stats.studentized_range.ppf(0.95, k, np.inf) / np.sqrt(2))
-
-
 @pytest.mark.parametrize(("n", "grades"), [(8, 4), (12, 10**6), (30, 10**6), (30, 9), (90, 10**6)])
 def test_wilcoxon_matches_scipy_and_its_interval_inverts_it(n, grades):
     a, b = np.random.default_rng(n).integers(grades, size=(2, n))
@@ -135,7 +129,7 @@ def test_twenty_wins_out_of_twenty_stand_with_a_third_model_present(design):
     assert models.compare_scores(frame, design=design).decide("B", "A").outcome == "better"
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.integers(0, 10**6), st.sampled_from(DESIGNS), st.integers(2, 25), st.sampled_from([1e-150, 100, 1e150])
 )

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from stats_core import Table, ab, correlation, explore, latency, models, overfitting, read_table
+from stats_core.models.training import understand_training
 
 ROWS = 120
 NOISE = np.random.default_rng(0).uniform(1, 2, ROWS)
@@ -37,6 +38,24 @@ def test_baseline(labels, first):
     order = latency.order_of(Table(frame), "side")
     assert settled(ab.understand(frame, arm="side"), "control") == first
     assert (order.values[0] if order.known else None) == first
+
+
+@pytest.mark.parametrize(("name", "truth"), [("target", "target"), ("zorp", None)])
+def test_truth(name, truth):
+    frame = pd.DataFrame({name: NOISE, "xgb": NOISE + NOISE[::-1] / 9, "svm": NOISE - NOISE[::-1] / 5})
+    assert settled(models.understand(frame), "truth") == truth
+    assert settled(understand_training(frame), "target") == truth
+    # These two only choose what is shown first, and so never ask.
+    assert explore.understand_drivers(frame)["target"] == (truth or "svm")
+    assert correlation.guess_target(frame) == (truth or "svm")
+
+
+@pytest.mark.parametrize(("labels", "yes"), [(["not spam", "spam"], "spam"), (["red", "blue"], None)])
+def test_positive_class(labels, yes):
+    frame = pd.DataFrame({"variant": ["control", "new"] * 60, "label": np.take(labels, NOISE > 1.6)})
+    assert settled(models.understand(frame.assign(prob=NOISE - 1)), "positive") == yes
+    assert settled(ab.understand(frame, metric="label"), "positive") == yes
+    assert not yes or explore.understand_groups(frame, outcome="label")["counted"] == (yes,)
 
 
 def test_totals_ids_and_time():

@@ -40,6 +40,8 @@ def show(page: Page) -> None:
     with page.controls:
         data = uploads.pick(compare.EXAMPLES)
         files = [data, *_joined(page, data)]
+        if not data.is_example and not compute(_holds_results, data):
+            controls.preset(msg("Train models on this table"), view="train")
     sources = [preparing.prepared(page, each, "models") for each in files]
     visible, pairing = page.controls.container(), page.controls.container()
     places = dict.fromkeys(("metric", "goal", "subset"), visible)
@@ -79,6 +81,10 @@ def _joined(page: Page, data: Dataset) -> list[Dataset]:
                 )
             )
     return [each for name in chosen if (each := files[name].dataset)]
+
+
+def _holds_results(data: Dataset) -> bool:
+    return models.suits(data.frame)
 
 
 def _linked(data: Dataset, places: Mapping[str, DeltaGenerator], fold: DeltaGenerator) -> dict[str, Any]:

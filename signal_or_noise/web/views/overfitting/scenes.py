@@ -33,7 +33,7 @@ def bias(page: Page) -> Report:
 def further(page: Page) -> Report:
     scenes = {"folds": msg("The folds"), "learning": msg("More data"), "descent": msg("Double descent")}
     with page.controls:
-        chosen = controls.choice("scene", msg("Scene"), scenes)
+        chosen = controls.choice("scene", msg("Topic"), scenes)
         return {"folds": _folds, "learning": _learning, "descent": _descent}[chosen](page)
 
 

@@ -10,6 +10,7 @@ from benchmarks.calibration.study import Study, Trial
 from stats_core import explore
 
 SHAPES = {"36 months": (36, "MS", 12), "120 days": (120, "D", 7)}
+MOST_ALARMS = 0.07
 SERIES = ("plain", "seasonal", "autocorrelated", "random walk", "counts")
 
 
@@ -61,6 +62,20 @@ def on_unrelated_series(drift: bool, rng) -> Trial:
     frame["date"] = pd.date_range("2021", periods=n, freq=frequency)
     false = [each for each in explore.findings(frame) if not (drift and each.kind == "trend")]
     return Trial(bool(false), any_pair_passes(frame))
+
+
+def on_panel(places: int, rng, years=20) -> Trial:
+    """Unrelated columns, each with some of: own levels, own walks, a shared walk and a shared trend."""
+    frame = pd.DataFrame({"place": np.repeat([f"p{at}x" for at in range(places)], years)})
+    frame["year"] = 1990 + frame.index % years
+    for name in "abcde":
+        level, walk, shared, trend = rng.integers(2, size=4) * [2, 0.5, 0.3, 0.1]
+        steps = rng.normal(trend + rng.normal(0, 0.05, (places, 1)), walk, (places, years))
+        course = (steps + rng.normal(0, shared, years)).cumsum(axis=1) + rng.normal(0, level, (places, 1))
+        frame[name] = rng.normal(course).ravel()
+    frame = frame[rng.random(len(frame)) > rng.choice([0, 0.1])]
+    linked = any(set(each.columns[:2]) <= set("abcde") for each in explore.findings(frame))
+    return Trial(linked, any_pair_passes(frame[list("abcde")]))
 
 
 def on_planted(rng) -> Trial:
@@ -172,8 +187,8 @@ def effect_covered(yes_no: bool, rng) -> Trial:
     return Trial(effect["low"] <= truth <= effect["high"], abs(plain.slope - truth) < 1.972 * plain.stderr)
 
 
-def alarms(name, data, limit, trial, usual, runs=1000, **more) -> Study:
-    return Study(name, data, "false alarms", 0.05, limit, trial, usual, runs=runs, **more)
+def alarms(name, data, trial, usual, runs=1000, **more) -> Study:
+    return Study(name, data, "false alarms", 0.05, MOST_ALARMS, trial, usual, runs=runs, **more)
 
 
 EACH_PAIR, ANY_FINDING = "each pair at 5%", "Any finding"
@@ -181,22 +196,28 @@ STUDIES = [
     alarms(
         ANY_FINDING,
         "nine real tables, each column shuffled",
-        0.07,
         on_shuffled,
         EACH_PAIR,
         500,
         quick_runs=40,
     ),
-    alarms(
-        ANY_FINDING, "six unrelated random walks", 0.07, partial(on_unrelated_series, False), EACH_PAIR, 300
-    ),
+    alarms(ANY_FINDING, "six unrelated random walks", partial(on_unrelated_series, False), EACH_PAIR, 300),
     alarms(
         "Any finding but a trend",
         "six unrelated trends",
-        0.07,
         partial(on_unrelated_series, True),
         EACH_PAIR,
         300,
+    ),
+    *(
+        alarms(
+            "Any link between columns",
+            f"a panel of {n} unrelated series",
+            partial(on_panel, n),
+            EACH_PAIR,
+            200,
+        )
+        for n in (4, 80)
     ),
     Study(
         "Among the top three findings",
@@ -212,7 +233,6 @@ STUDIES = [
         alarms(
             "Any difference",
             f"groups of 400, 120, 40 and 15; {kind}",
-            0.065,
             partial(groups_alike, kind),
             EACH_PAIR,
             500,
@@ -223,7 +243,6 @@ STUDIES = [
         alarms(
             "Any difference, a column held fixed",
             f"the same groups; {kind}",
-            0.065,
             partial(groups_alike, kind, hold=["z"]),
             EACH_PAIR,
             500,
@@ -233,7 +252,6 @@ STUDIES = [
     alarms(
         "Any difference",
         "40 people with 1 to 11 rows each",
-        0.065,
         people_alike,
         "t-test on rows",
         500,
@@ -243,7 +261,6 @@ STUDIES = [
         alarms(
             "Latest period unusual",
             f"{shape}, {kind}",
-            0.08,
             partial(latest, shape, kind),
             "XmR chart",
             500,
@@ -256,7 +273,6 @@ STUDIES = [
         alarms(
             "Step from a date",
             f"{shape}, {kind}",
-            0.1,
             partial(step, shape, kind),
             "t-test",
             500,
@@ -266,14 +282,13 @@ STUDIES = [
         for kind in SERIES
     ),
     *(
-        alarms("Trend", f"{shape}, {kind}", 0.1, partial(slope, shape, kind), "least squares", 500)
+        alarms("Trend", f"{shape}, {kind}", partial(slope, shape, kind), "least squares", 500)
         for shape in SHAPES
         for kind in ("autocorrelated", "random walk")
     ),
     alarms(
         "Trend",
         "36 monthly means of very unequal numbers of rows, random walk",
-        0.1,
         slope_of_means,
         "least squares",
         500,

@@ -37,6 +37,13 @@ def shared(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return (x, y) if both.all() else (x[both], y[both])
 
 
+def sample_rows(rows: int, most: int) -> Integers | slice:
+    """All rows, or a fixed random choice of them, in order."""
+    if rows <= most:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False, shuffle=False))
+
+
 def dot(x: Floats, y: Floats) -> float:
     """`x @ y` without BLAS, whose threads would go on spinning on the cores that the next step needs."""
     return float(np.einsum("i,i", x, y))

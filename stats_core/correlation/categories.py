@@ -1,7 +1,8 @@
 """The strength of a relationship with a category. It has no sign, and is corrected for what chance gives."""
 
 import math
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from stats_core.correlation.ranks import Ranked
 from stats_core.correlation.uncertainty import nearer_bound
 from stats_core.inference import Floats, critical_value
 
+_ROWS_FOR_KURTOSIS = 200
+
 
 class Strength(NamedTuple):
     r: float
@@ -22,22 +25,33 @@ class Strength(NamedTuple):
     p_value: float
 
 
-class Measured(NamedTuple):
-    """A column of numbers without its blanks. If it is mostly one value, `usual` says which rows have it."""
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A column of numbers without its blanks, which has `scores` if it varies."""
 
     rows: Integers | slice
+    values: Floats
     scores: Floats | None
-    ranks: Floats | None
-    usual: Category | None
 
     @classmethod
     def of(cls, values: Floats) -> "Measured":
-        ranked, usual = Ranked(values), None
-        if ranked.counts.max() > 0.7 * ranked.counts.sum():
-            codes = np.append(ranked.counts == ranked.counts.max(), -1).astype(np.int8)
-            usual = Category(ranked.by_row(codes), [False, True])
-        rows = np.flatnonzero(~np.isnan(values)) if len(ranked.blanks) else slice(None)
-        return cls(rows, _unit_length(values[rows]), _unit_length(ranked.ranks()[rows]), usual)
+        blanks = np.isnan(values)
+        rows = np.flatnonzero(~blanks) if blanks.any() else slice(None)
+        return cls(rows, values[rows], _unit_length(values[rows]))
+
+    @cached_property
+    def kurtosis(self) -> float:
+        squares = np.square(self.scores if self.scores is not None else [0.0])
+        return len(squares) * dot(squares, squares)
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        return Ranked(self.values)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        ranks = self.ranked.ranks() - (len(self.values) + 1) / 2
+        return ranks / math.sqrt(dot(ranks, ranks))
 
 
 def _unit_length(values: Floats) -> Floats | None:
@@ -85,31 +99,32 @@ def correlation_ratio(
     groups: Category, number: Measured, confidence: float, inflation: float = 1
 ) -> Strength | None:
     """Kelley's epsilon: the correlation ratio less what chance gives."""
-    rows, scores, ranks, usual = number
-    codes: Integers = groups.codes[rows]
-    if scores is not None and ranks is not None and codes.min() < 0:
-        present = np.flatnonzero(codes >= 0)
-        codes, scores, ranks = codes[present], _unit_length(scores[present]), _unit_length(ranks[present])
-    if scores is None or ranks is None:
+    codes: Integers = groups.codes[number.rows]
+    if codes.min(initial=0) < 0:
+        codes, number = codes[codes >= 0], Measured.of(number.values[codes >= 0])
+    if (scores := number.scores) is None:
         return None
     codes = codes.astype(np.intp)
     sizes = groups.sizes if len(codes) == len(groups.codes) else np.bincount(codes)
     n, k = len(codes), int(np.count_nonzero(sizes))
     if k < 2 or n <= k:
         return None
-    means, rank_means = (np.bincount(codes, each) / np.maximum(sizes, 1) for each in (scores, ranks))
+    means = np.bincount(codes, scores) / np.maximum(sizes, 1)
     raw = min(float(sizes @ means**2), 1)
     influence = means.take(codes)
     influence -= scores
     influence *= influence
     influence -= scores * scores * (1 - raw)
-    # Skewed values fool the F test, so the same test on ranks has to agree.
-    weaker = min(raw, float(sizes @ rank_means**2))
-    p = float(special.betainc(max((n - k) / inflation, 1) / 2, (k - 1) / 2, 1 - weaker))
-    p = max(p, _chance_of_same_groups(sizes))
-    if usual is not None:  # even ranks mislead when a few unusual rows fall in a small group
-        counted = cramers_v(groups, usual, confidence, inflation)
-        p = max(p, counted.p_value) if counted else p
+    weaker, least_p = raw, _chance_of_same_groups(sizes)
+    # In all but large groups, skewed values fool the F test, so the same test on ranks has to agree.
+    if sizes[sizes > 0].min() < _ROWS_FOR_KURTOSIS * number.kurtosis:
+        weaker = min(raw, float(np.bincount(codes, number.ranks) ** 2 @ (1 / np.maximum(sizes, 1))))
+        counts = number.ranked.counts
+        if counts.max() > 0.7 * n:  # even ranks mislead when a few unusual rows fall in a small group
+            usual = Category(number.ranked.by_row(np.append(counts == counts.max(), 0)), [False, True])
+            counted = cramers_v(Category(codes, groups.labels), usual, confidence, inflation)
+            least_p = max(least_p, counted.p_value if counted else 0)
+    p = max(float(special.betainc(max((n - k) / inflation, 1) / 2, (k - 1) / 2, 1 - weaker)), least_p)
     chance, variance = (k - 1) / (n - 1), dot(influence, influence) * inflation
     return _strength(raw, variance, chance, 1 - chance, n, p, confidence, inflation)
 

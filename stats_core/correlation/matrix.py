@@ -152,7 +152,14 @@ def _by_rank(
         )
         scale = ranks.kendall_scale(ranked)
     return estimate_pairs(
-        values, found, i, j, variance_inflation(values, columns.timeline), confidence, scale=scale
+        values,
+        found,
+        i,
+        j,
+        variance_inflation(values, columns.timeline),
+        confidence,
+        scale=scale,
+        timeline=columns.timeline,
     )
 
 
@@ -182,7 +189,9 @@ def _by_value(
             )
         else:
             measured = moments(values)
-        found[:, signed] = estimate_pairs(values, measured, i, j, inflation, confidence)
+        found[:, signed] = estimate_pairs(
+            values, measured, i, j, inflation, confidence, timeline=columns.timeline
+        )
     return found
 
 

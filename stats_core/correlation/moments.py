@@ -47,7 +47,11 @@ def moments(columns: Sequence[Floats]) -> Moments:
         x, y = shared(columns[i], columns[j])
         return moments([x, y]) if varies(x) and varies(y) else None
 
-    with one_blas_thread() if len(columns) <= _NARROW else nullcontext():
+    with (
+        one_blas_thread()
+        if len(columns) <= _NARROW and len(columns[0]) * len(columns) > BLOCK_CELLS
+        else nullcontext()
+    ):
         sums = _sums(columns)
     return from_sums(sums, on_shared_rows)
 

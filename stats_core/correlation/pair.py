@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.correlation import patterns
-from stats_core.correlation.arrays import Integers, pearson, standardized
+from stats_core.correlation.arrays import Integers, pearson, sample_rows, standardized
 from stats_core.correlation.categories import cross_table
 from stats_core.correlation.inputs import Category, Columns, categorize
 from stats_core.correlation.matrix import BY_RANK, measure
@@ -124,7 +124,7 @@ def cloud(x: Floats, y: Floats, label: object = None, most: int = MOST_POINTS) -
         ends, (bottom, top) = [x.argmin(), x.argmax()], (y.argmin(), y.argmax())
         share = (r * across[ends] - up[bottom]) / (up[top] - up[bottom])
         line = x[ends], y[bottom] * (1 - share) + y[top] * share
-    rows = patterns.sample_rows(len(x), most)
+    rows = sample_rows(len(x), most)
     return Cloud(label, x[rows], y[rows], line)
 
 

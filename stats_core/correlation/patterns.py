@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 from scipy import special
 
-from stats_core.correlation.arrays import Integers, pearson, shared, standardized, varies
+from stats_core.correlation.arrays import Integers, pearson, sample_rows, shared, standardized, varies
 from stats_core.correlation.inputs import Columns
 from stats_core.correlation.ranks import Ranked
 from stats_core.inference import Floats
@@ -42,13 +42,6 @@ class Finding:
     instead: float
     by: str | None = None
     rows: int = 0
-
-
-def sample_rows(rows: int, most: int) -> Integers | slice:
-    """All rows, or a fixed random choice of them, in order."""
-    if rows <= most:
-        return slice(None)
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False, shuffle=False))
 
 
 def groupings(columns: Columns) -> list[str]:

@@ -1,4 +1,4 @@
-"""Spearman's and Kendall's correlations on pairwise-complete rowsing each column once."""
+"""Spearman's and Kendall's correlations on pairwise-complete rows, sorting each column once."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stats_core.correlation import patterns
-from stats_core.correlation.arrays import Integers, blocks, scaling, standardized, varies
+from stats_core.correlation.arrays import Integers, blocks, sample_rows, scaling, standardized, varies
 from stats_core.correlation.inputs import Columns
 from stats_core.correlation.matrix import BY_RANK, Correlations
 from stats_core.correlation.patterns import Finding, Pattern
@@ -29,7 +29,7 @@ def findings(frame: Data, correlations: Correlations) -> list[Finding]:
     if not len(signed):
         return []
     by_rank = correlations.method in BY_RANK
-    rows = patterns.sample_rows(len(columns.frame), _SCREEN_ROWS)
+    rows = sample_rows(len(columns.frame), _SCREEN_ROWS)
     sample = {name: values[rows] for name, values in list(columns.numbers.items())[:_SCREEN_COLUMNS]}
     sample = {name: standardized(values) for name, values in sample.items() if varies(values)}
     strongest = ranking.links(signed[:_STRONGEST])

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from stats_core.correlation.arrays import Integers, dot, standardized
+from stats_core.correlation.arrays import Integers, dot, standardized, varies
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.moments import Moments, moments
 from stats_core.correlation.ranks import Ranked
@@ -20,6 +20,7 @@ _LAGS = 40
 _WANDERING = 12  # a random walk of n steps has a first autocorrelation of about 1 − 6 ÷ n
 _WALK_CORRECTION = 1.6  # short random walks understate their autocorrelation; set by simulation
 _SMALL_TABLE = 50
+_CONCLUSIVE, _MOST_STEPS = 1e-8, 50_000
 
 
 class Estimates(NamedTuple):
@@ -82,6 +83,7 @@ def estimate_pairs(
     *,
     held: int = 0,
     scale: Floats | None = None,
+    timeline: Timeline | None = None,
 ) -> Floats:
     """The rows of `Estimates` for the cells (i, j) of `found`, and NaN where r is undefined.
 
@@ -99,18 +101,36 @@ def estimate_pairs(
     textbook = 2 * special.ndtr(-size / ratio * np.sqrt(np.maximum(n / inflation - held - 3, 0)))
     heavy = np.maximum(found.kurtosis[i, j], found.kurtosis[j, i]) > 4
     if len(again := np.flatnonzero(heavy & (textbook < 0.05) & (p > 1e-9))):
-        used, (i, j) = np.unique([i[again], j[again]], return_inverse=True)
+        used, cells = np.unique([i[again], j[again]], return_inverse=True)
         ranks = on_threads(lambda at: Ranked(columns[at]).ranks(), used.tolist(), rows=len(columns[0]))
         ranked = moments(ranks)
-        second = _fisher(ranked, i, j, confidence, inflation[again], held)
+        second = _fisher(ranked, cells[0], cells[1], confidence, inflation[again], held)
         by_rank = 2 * np.max([second.p_value, second.least_p, least_p[again]], axis=0)
-        agreed = np.where(ranked.r[i, j] * r[again] > 0, np.maximum(textbook[again], by_rank), 1)
+        agreed = np.where(
+            ranked.r[cells[0], cells[1]] * r[again] > 0, np.maximum(textbook[again], by_rank), 1
+        )
         p[again] = np.minimum(p[again], agreed)
+    slow = np.flatnonzero((inflation > 2) & (np.abs(r) > 0.3) & (p > _CONCLUSIVE))
+    if timeline and timeline.series is None and len(slow):
+        p[slow] = np.minimum(p[slow], _by_steps(columns, timeline.rows, i[slow], j[slow], r[slow]))
     near, other = size - reach, np.flatnonzero(p != own_p)
     near[other] = nearer_bound(size[other], reach[other], p[other], confidence, df[other])
     near, far = np.minimum(np.tanh(near), np.abs(r)), np.maximum(np.tanh(size + reach), np.abs(r))
     estimates[:, defined] = r, np.where(r < 0, -far, near), np.where(r < 0, -near, far), n, p
     return estimates
+
+
+def _by_steps(columns: Sequence[Floats], order: Integers, i: Integers, j: Integers, r: Floats) -> Floats:
+    """Two slow series leave few independent rows, but are related if their steps conclusively are."""
+    used, (i, j) = np.unique([i, j], return_inverse=True)
+    steps = [Ranked(np.diff(columns[at][order[-_MOST_STEPS:]])).ranks() for at in used]
+    if not all(moving := [varies(each) for each in steps]):  # a counter's steps are all alike
+        p, both = np.ones(len(r)), np.take(moving, i) & np.take(moving, j)
+        p[both] = _by_steps(columns, order, used[i[both]], used[j[both]], r[both]) if both.any() else 1
+        return p
+    found, inflation = moments(steps), variance_inflation(steps, Timeline(np.arange(len(steps[0]))))
+    tested = _fisher(found, i, j, 0.95, inflation[i, j], 0).p_value
+    return np.where((tested < _CONCLUSIVE) & (found.r[i, j] * r > 0), tested, 1)
 
 
 def nearer_bound(size: ArrayLike, reach: ArrayLike, p: ArrayLike, confidence: float, df: ArrayLike) -> Floats:

@@ -114,7 +114,9 @@ def _has_empty_group(zeros: Variable, groups: Category) -> bool:
     return bool(empty.any() and hits[~empty].sum() < 0.5 * sizes[~empty].sum())
 
 
-def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterator[Candidate]:
+def over_time(
+    time: str, clock: Clock, variables: Sequence[Variable], *, count_rows: bool
+) -> Iterator[Candidate]:
     """The trend and the latest period of the count of rows, and of each number and rate."""
     days, undated = clock.distinct_days, np.isnan(clock.days)
     dated = ~undated if undated.any() else slice(None)
@@ -124,11 +126,8 @@ def over_time(time: str, clock: Clock, variables: Sequence[Variable]) -> Iterato
     if places.max() > MOST_PERIODS:
         return
     followed = [each for each in variables if each.type != "category"][:MOST_SERIES]
-    for each in followed if report else [None, *followed]:
-        how, name = (
-            usual_how(each, adds_up=report and len(days) < len(clock.days)),
-            each.name if each else None,
-        )
+    for each in [None, *followed] if count_rows and not report else followed:
+        how, name = usual_how(each, clock), each.name if each else None
         values = np.ones(len(clock.days)) if each is None else each.outcome()
         columns = (time, name) if name else (time,)
         if how == "mean" and _is_flat(values[dated], places):

@@ -1,15 +1,16 @@
 """Key drivers, from a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from stats_core.correlation.arrays import sample_rows
 from stats_core.correlation.inputs import Timeline
-from stats_core.correlation.patterns import sample_rows
-from stats_core.explore import guesses, roles
+from stats_core.explore import guesses, layout, roles
+from stats_core.explore.codes import likely_codes
 from stats_core.explore.construction import formulas
 from stats_core.explore.guesses import settled
 from stats_core.explore.key_drivers import KeyDrivers, fit_drivers, leaks
@@ -52,7 +53,8 @@ def drivers(
 
     Left out, `using` is every column that can serve and does not nearly repeat another. One that contains the
     target is never used. `counted` lists the answers of the target that count as yes, `unit` names the column
-    of people with several rows, `time` the one that orders the rows, and `missing` the codes for a blank.
+    of people with several rows, `time` the one that orders the rows, `categories` the drivers whose
+    numbers are labels, and `missing` the codes for a blank.
     """
     found = understand_drivers(frame, target=target, **guesses.present(using=using), **given)
     return drivers_result(found, confidence, rng)
@@ -65,7 +67,7 @@ def drivers_result(found: Understanding, confidence: float = 0.95, rng: Rng = No
         found.target,
         found.drivers,
         counted=found.get("counted", ()),
-        units=guesses.unit_codes(found.table.frame, found["unit"]),
+        units=layout.unit_codes(found.table.frame, found["unit"]),
         timeline=found.timeline,
         confidence=confidence,
         rng=rng,
@@ -80,28 +82,34 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     usable, unusable = ({}, {}) if given.keys() >= {"target", "using"} else variables(table)
     name: Any = found.settle(roles.TARGET, lambda: settled(guesses.first_outcome(table, usable)))
     others = [each for each in names if each != name]
-    found.timeline, time = guesses.settle_order(found, [name]), found["time"]
+    found.timeline, time = layout.settle_order(found, [name]), found["time"]
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
     reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
-    found.leaks = {}
+    unchosen = [] if "using" in given else [each.name for each in candidates if each.name != time]
+    labels: Any = found.settle(roles.CATEGORIES, lambda: settled(likely_codes(usable, unchosen)), others)
+
+    def as_read(columns: list[Variable], leaking: Collection[str]) -> list[Variable]:
+        return [
+            each.as_labels() if each.name in labels else each for each in columns if each.name not in leaking
+        ]
 
     def guess() -> object:
         target = variable(table, name)
-        found.leaks, _ = leaks(target, candidates, names)
-        chosen, dropped = _usual_drivers(
-            target, [each for each in candidates if each.name not in found.leaks]
-        )
+        leaking, inputs = leaks(target, candidates, names)
+        rest = as_read(candidates, [*leaking, *inputs])
+        chosen, dropped = _usual_drivers(target, rest or as_read(candidates, leaking))
+        dropped |= dict.fromkeys(inputs if rest else (), msg("the target is calculated from them"))
         guesses.leave_out_each(found, reasons | dropped)
-        return (*chosen, *found.leaks)
+        return (*chosen, *leaking)
 
     using: Any = found.settle(roles.USING, lambda: settled(guess()), others)
-    found.settle(roles.UNIT, lambda: guesses.unit_guess(table, [name, *using]), others)
+    found.settle(roles.UNIT, lambda: layout.unit_guess(table, [name, *using]), others)
     settle_missing(found, [name, *using])
     found.target = variable(found.table, name)
     guesses.settle_counted(found, found.target)
     chosen = [variable(found.table, each) for each in using]
     found.leaks, found.made_from = leaks(found.target, chosen, names)
-    found.drivers = [each for each in chosen if each.name not in found.leaks]
+    found.drivers = as_read(chosen, found.leaks)
     if not found.drivers:
         raise InputError(
             msg("Choose at least one driver that is not “{target}” itself in another form.", target=name)
@@ -115,20 +123,13 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
     dropped = _costly(target, candidates)
     candidates = [each for each in candidates if each.name not in dropped]
     by_name = {each.name: each for each in candidates}
-    for made, parts, how in formulas(candidates) if candidates else []:
-        # Labels are easier to read than the codes that stand for them.
-        if how == "copy" and by_name[parts[0]].is_number and not by_name[made].is_number:
-            dropped[parts[0]] = msg("repeats other drivers")
-        else:
-            dropped[made] = msg("repeats other drivers")
+    dropped |= {each.made: msg("repeats other drivers") for each in formulas(candidates)}
     # By rank, so that a few mistyped values cannot hide that two columns are the same.
     rows = sample_rows(len(target.values), _SCREEN_ROWS)
     sample = [each.take(rows) for each in (target, *candidates) if each.name not in dropped]
-    ranked = [
-        replace(each, values=pd.Series(each.values).rank().to_numpy()) if each.is_number else each
-        for each in sample
-    ]
-    found = screen(ranked, _SCREEN_ROWS)
+    found = screen(
+        [replace(each, values=each.ranks) if each.is_number else each for each in sample], _SCREEN_ROWS
+    )
     rest = [name for name in by_name if name not in dropped]
     chosen = _plainest_first(rest, found, target.name)
     dropped |= dict.fromkeys((name for name in rest if name not in chosen), msg("repeats other drivers"))

@@ -8,23 +8,21 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.counted import some
-from stats_core.columns import name_words
+from stats_core.columns import Kind, kind, name_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import within_groups
 from stats_core.correlation.uncertainty import variance_inflation
-from stats_core.explore import contrasts, guesses, roles
+from stats_core.explore import contrasts, guesses, layout, roles
+from stats_core.explore.codes import likely_codes, may_be_code
 from stats_core.explore.groups import GroupComparison, Rows, by_regression, compare_summaries
 from stats_core.explore.guesses import settled
 from stats_core.explore.summaries import summarize
-from stats_core.explore.variables import Variable, variable, variables
+from stats_core.explore.variables import MOST_GROUPS, MOST_LABELS_TO_GROUP, Variable, variable, variables
 from stats_core.inference import Rng
 from stats_core.messages import InputError, msg, plural
 from stats_core.roles import Understanding, baseline, settle_missing
 from stats_core.tables import Table
-
-MOST_GROUPS = 20
-_MOST_LABELS = 5000
 
 
 class GroupsReading(Understanding):
@@ -33,6 +31,7 @@ class GroupsReading(Understanding):
     outcome: Variable
     rows: Rows
     held: list[Variable]
+    omitted = 0
 
 
 def compare_groups(
@@ -51,7 +50,8 @@ def compare_groups(
     `counted` lists the answers that a rate counts. `unit` names the column of people with several rows, or is
     `None` for independent rows. `before` names an earlier measurement of the outcome: with `by=None` the two
     are compared, and otherwise the groups' changes are. `time` names the column that orders the
-    rows, and `missing` lists codes such as 9999 that mean a blank.
+    rows, `categories` lists columns whose numbers are labels, and `missing`
+    lists codes such as 9999 that mean a blank.
     """
     found = understand_groups(frame, outcome=outcome, by=by, hold=hold, **given)
     return groups_result(found, confidence, rng)
@@ -71,7 +71,9 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
     counted = {"zeros": (0,), "blanks": (None,)}.get(measure) or (
         found["counted"] if measure == "rate" else ()
     )
-    result = replace(result, counted=counted, before=found.get("before"), answers=_answers(found))
+    result = replace(
+        result, counted=counted, before=found.get("before"), answers=_answers(found), omitted=found.omitted
+    )
     return by_regression(result, rows, found.held) if found.held or rows.timeline else result
 
 
@@ -95,6 +97,10 @@ def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding
     else:
         outcome = variable(found.table, found["outcome"])
     held = [variable(found.table, each) for each in found.get("hold", ())]
+    found.settle(roles.CATEGORIES, lambda: settled(_coded_groups(found.table, found["by"])))
+    outcome, *held = (
+        each.as_labels() if each.name in found["categories"] else each for each in (outcome, *held)
+    )
     if by is None:
         _before_and_after(found, outcome)
     else:
@@ -105,6 +111,14 @@ def understand_groups(data: Table | pd.DataFrame, **given: Any) -> Understanding
 def _first_outcome(table: Table, usable: Mapping[str, Variable], given: Mapping[str, Any]) -> str:
     later = [] if given.get("by") else [name for name in usable if _earlier(name, list(usable))]
     return later[0] if later else guesses.first_outcome(table, usable, [given.get("by"), given.get("before")])
+
+
+def _coded_groups(table: Table, by: str | None) -> tuple[str, ...]:
+    """Codes would make no sense in ranges."""
+    if by is None or kind(table.frame[by]) is not Kind.NUMBER:
+        return ()
+    groups = variable(table, by, most_labels=MOST_LABELS_TO_GROUP)
+    return () if groups.few_values or not may_be_code(groups) else likely_codes(variables(table)[0], [by])
 
 
 def _first_grouping(usable: Mapping[str, Variable], outcome: object) -> str | None:
@@ -158,21 +172,22 @@ def _before_and_after(found: GroupsReading, outcome: Variable) -> None:
 
 def _by_groups(found: GroupsReading, outcome: Variable, held: list[Variable]) -> None:
     table = found.table
-    every_group = variable(table, found["by"], most_labels=_MOST_LABELS).grouped()
+    every_group = variable(table, found["by"], most_labels=MOST_LABELS_TO_GROUP)
+    every_group = every_group.as_labels() if found["by"] in found["categories"] else every_group.grouped()
     lines, by = len(found.left_out), _largest(found, every_group)
     used = [outcome.name, by.name, found["before"], *found["hold"]]
     others = [name for name in table.frame.columns.tolist() if name not in used]
-    unit = found.settle(roles.UNIT, lambda: guesses.unit_guess(table, used, by), others)
-    units = guesses.unit_codes(table.frame, unit)
-    timeline = None if unit else _in_runs(found, outcome, by, guesses.settle_order(found, used))
+    unit = found.settle(roles.UNIT, lambda: layout.unit_guess(table, used, by), others)
+    units = layout.unit_codes(table.frame, unit)
+    timeline = None if unit else _in_runs(found, outcome, by, layout.settle_order(found, used))
     plain, counts = not (held or unit or timeline), None
-    if table.is_sample and not (held or timeline or found["before"]):
+    if table.is_sample and not (held or timeline or found["before"] or found["categories"]):
         from stats_core.engines.explore import counted_rows
 
         (table, counts), units, found.reads_all_rows = counted_rows(table, outcome.name, by.name), None, True
         outcome, every_group = (
             variable(table, outcome.name),
-            variable(table, by.name, most_labels=_MOST_LABELS).grouped(),
+            variable(table, by.name, most_labels=MOST_LABELS_TO_GROUP).grouped(),
         )
         del found.left_out[lines:]  # they were about the sample
         by = _largest(found, every_group, counts)
@@ -224,28 +239,22 @@ def _in_runs(
     return timeline
 
 
-def _largest(found: Understanding, by: Variable, counts: Integers | None = None) -> Variable:
-    if by.no_answers:
-        found.left_out.append(
-            msg("In “{column}”, these count as blank: {labels}.", column=by.name, labels=by.no_answers)
-        )
-    if len(by.labels) <= MOST_GROUPS:
-        return by
-    sizes = np.bincount(by.codes[by.present], some(counts, by.present), minlength=len(by.labels))
-    kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
-    if smaller := int(np.count_nonzero(sizes)) - int(np.count_nonzero(sizes[kept])):
+def _largest(found: GroupsReading, by: Variable, counts: Integers | None = None) -> Variable:
+    guesses.note_no_answers(found, by)
+    largest = by.largest(counts)
+    others = by.present & ~largest.present
+    found.omitted = len(np.unique(by.codes[others]))
+    if found.omitted:
         found.left_out.append(
             plural(
                 "Only the {most} largest groups are compared: {n} other, with {rows} rows, is left out.",
                 "Only the {most} largest groups are compared: {n} others, with {rows} rows, are left out.",
-                n=smaller,
+                n=found.omitted,
                 most=MOST_GROUPS,
-                rows=int(sizes.sum() - sizes[kept].sum()),
+                rows=int(others.sum() if counts is None else counts[others].sum()),
             )
         )
-    places = np.full(len(by.labels) + 1, np.nan)
-    places[kept] = np.arange(MOST_GROUPS)
-    return Variable(by.name, "category", places[by.codes], tuple(by.labels[at] for at in kept))
+    return largest
 
 
 def _answers(found: GroupsReading) -> pd.DataFrame | None:

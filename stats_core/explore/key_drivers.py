@@ -47,7 +47,7 @@ def leaks(
     """The drivers that contain the target, and those that it is itself made from. `order` is the table's."""
     found: dict[str, Message] = {}
     made_from: tuple[str, ...] = ()
-    for formula in formulas(sorted([target, *drivers], key=lambda each: order.index(each.name))):
+    for formula in formulas(sorted([target, *drivers], key=lambda each: order.index(each.name)), target.name):
         if leak := _leak(formula, target, order):
             found.setdefault(*leak)
         elif formula.made == target.name:
@@ -58,8 +58,8 @@ def leaks(
 def _leak(formula: Formula, target: Variable, order: Sequence[str]) -> tuple[str, Message] | None:
     made, parts, how = formula
     name = target.name
-    if how == "copy" and name in (made, *parts):
-        return made if made != name else parts[0], msg("the target under another name")
+    if how == "copy" and name in parts:
+        return made, msg("the target under another name")
     if name in parts:
         return made, msg("calculated from the target")
     if made == name and how == "bands" and len(parts) == 1:

@@ -158,7 +158,11 @@ def _valued(daily: pd.DataFrame, calendar: Calendar, how: How) -> pd.DataFrame:
         return periods.assign(value=periods["total"] / periods["n"], exposure=1.0)
     numbers = periods.index.to_numpy()
     report = is_regular(daily.groupby("day")["n"].sum()) and how == "sum"
-    if not report and periods["n"].median() <= _FEW_EVENTS:
+    if report:  # the sum of a few of a week's days is no week's total. The ends are judged later.
+        covered = periods["days"].to_numpy() >= 0.75 * periods["days"].quantile(0.75)
+        covered[[0, -1]] = True
+        periods, numbers = periods[covered], numbers[covered]
+    elif periods["n"].median() <= _FEW_EVENTS:
         numbers = np.arange(numbers[0], numbers[-1] + 1)
         periods = periods.reindex(numbers, fill_value=0)
     # February is short, and a report may lack some days. Neither is a drop.

@@ -39,7 +39,7 @@ class Clock:
     def distinct_days(self) -> Floats:
         return self._rows_each_day.index.to_numpy()
 
-    @property
+    @cached_property
     def is_report(self) -> bool:
         """Whether the rows are figures for set dates, one or a few each, and not a log of events."""
         steps = np.diff(self.distinct_days)

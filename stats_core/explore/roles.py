@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from stats_core.correlation import roles as correlation
 from stats_core.messages import msg
 from stats_core.roles import MISSING, Role
 
+CATEGORIES = correlation.CATEGORIES
 OUTCOME = Role(
     name="outcome",
     label=msg("Outcome"),
@@ -129,7 +131,7 @@ FOCUS = Role(
     optional=True,
 )
 
-FINDINGS_ROLES = (FOCUS, ORDER, UNIT)
-GROUPS_ROLES = (OUTCOME, BY, HOLD, MEASURE, COUNTED, UNIT, BEFORE, ORDER, MISSING)
+FINDINGS_ROLES = (FOCUS, ORDER, UNIT, CATEGORIES, MISSING)
+GROUPS_ROLES = (OUTCOME, BY, HOLD, MEASURE, COUNTED, UNIT, BEFORE, ORDER, CATEGORIES, MISSING)
 TREND_ROLES = (TIME, VALUE, HOW, EVERY, SEGMENT, COUNTED, MISSING)
-DRIVERS_ROLES = (TARGET, USING, COUNTED, UNIT, ORDER, MISSING)
+DRIVERS_ROLES = (TARGET, USING, COUNTED, UNIT, ORDER, CATEGORIES, MISSING)

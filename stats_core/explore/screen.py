@@ -1,35 +1,44 @@
-"""How strongly every pair of variables is related, by the correlation topic's measures and allowances."""
+"""How strongly every pair of variables is related, allowing for rows that are not independent."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from stats_core import correlation
-from stats_core.correlation.arrays import Integers, pearson, shared, varies
-from stats_core.correlation.inputs import Timeline, sort_columns
-from stats_core.correlation.patterns import sample_rows
+from stats_core.correlation import Link
+from stats_core.correlation.arrays import Integers, pearson, sample_rows, shared, varies
+from stats_core.correlation.inputs import sort_columns
+from stats_core.explore.layout import FEWEST_UNITS
 from stats_core.explore.variables import Variable
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 
 _WANDERS, _DRIFTS = 0.5, 0.3
-_CONCLUSIVE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """`variables` hold the sampled rows. `links` has each pair once, and `strengths` both ways round."""
+    """`variables` hold the sampled rows, and `links` has each pair once."""
 
     variables: dict[str, Variable]
-    links: list[correlation.Link]
-    strengths: dict[tuple[str, str], float]
+    links: list[Link]
     patterns: list[correlation.Finding]
 
+    @cached_property
+    def _strengths(self) -> dict[frozenset[str], float]:
+        return {frozenset(link[:2]): abs(link.r) for link in self.links}
+
     def strength(self, a: str, b: str) -> float:
-        return 1.0 if a == b else self.strengths.get((a, b), 0.0)
+        return 1.0 if a == b else self._strengths.get(frozenset((a, b)), 0.0)
+
+    @cached_property
+    def by_rank(self) -> pd.DataFrame:
+        """The rank correlations of all but the categories."""
+        return pd.DataFrame(_ranks(self.variables)).corr().fillna(0)
 
 
 def screen(
@@ -38,54 +47,37 @@ def screen(
     *,
     times: Floats | None = None,
     units: Integers | None = None,
-    series: str | None = None,
+    unit: str | None = None,
     patterns: bool = False,
 ) -> Screen:
-    """The p-values allow for rows that follow each other in time, and for rows of the same person.
-
-    `series` is the variable whose groups each have one row in a period.
-    """
+    """`units` numbers the person or the series that each row is of, and `unit` is their column."""
     rows = sample_rows(len(variables[0].values), most_rows) if variables else slice(None)
     sample = {each.name: each.take(rows) for each in variables}
     clock = {} if times is None else {"\0time": times[rows]}
     frame = pd.DataFrame({name: _column(each) for name, each in sample.items()} | clock, copy=False)
-    columns = sort_columns(
-        frame, dict.fromkeys(clock, msg("dates or times")), (), (), next(iter(clock), None)
-    )
+    time = next(iter(clock), None)
+    columns = sort_columns(frame, dict.fromkeys(clock, msg("dates or times")), (), (), time)
     try:
         found = correlation.correlate(columns, method="mixed")
     except InputError:  # too few rows or columns for any pair
-        return Screen(sample, [], {}, [])
-    links = found.ranking.links()
-    strengths = {pair: abs(link.r) for link in links for pair in ((link.a, link.b), (link.b, link.a))}
-    order, breaks = _series_by_series(columns.timeline, sample[series].codes if series else None)
-    steps = {
-        name: np.delete(np.diff(x[order]), breaks)
-        for name, x in columns.numbers.items()
-        if _wanders(x[order], None if times is None else times[rows][order])
-    }
-    links = [
-        link if times is None and _is_sorted_by(link, columns.numbers, steps) else _by_steps(link, steps)
-        for link in links
-    ]
-    if times is not None:
-        links = _within_periods(links, columns.numbers, times[rows])
+        return Screen(sample, [], [])
+    order, series = columns.timeline or (np.arange(len(frame)), None)
     if units is not None:
-        links = _by_person(links, sample, units[rows])
-    elif series:  # steps have already taken out each series' own level
-        widened = _by_person(links, sample, sample[series].codes + 1)
-        links = [
-            link if series in link[:2] or steps.keys() >= {link.a, link.b} else wider
-            for link, wider in zip(links, widened, strict=True)
-        ]
+        units = pd.factorize(units[rows])[0]
+        series = units[order] if time and units.max() + 1 < FEWEST_UNITS else series
+    tied = _Dependence(sample, None if times is None else times[rows], units, order, series)
+    links = [
+        link if unit in link[:2] else link._replace(p_value=tied.p_value(link))
+        for link in found.ranking.links()
+    ]
     # The test for a curve takes the rows as independent.
     shapes = [
         each
         for each in (correlation.findings(columns, found) if patterns else [])
         if each.pattern is not correlation.Pattern.CURVE
-        or not (units is not None or series or steps.keys() >= {each.a, each.b})
+        or (units is None and not tied.steps.keys() >= {each.a, each.b})
     ]
-    return Screen(sample, links, strengths, shapes)
+    return Screen(sample, links, shapes)
 
 
 def _column(variable: Variable) -> object:
@@ -94,90 +86,113 @@ def _column(variable: Variable) -> object:
     return pd.Categorical.from_codes(variable.codes, pd.RangeIndex(len(variable.labels)))
 
 
-def _series_by_series(
-    timeline: Timeline | None, labels: Integers | None
-) -> tuple[Integers | slice, Integers]:
-    """The rows in order, and the steps that only lead from one series to the next."""
-    rows, series = timeline or (slice(None), None)
-    series = series if labels is None else labels[rows]
-    if isinstance(rows, slice) or series is None:
-        return rows, np.empty(0, np.intp)
-    return rows[np.argsort(series, kind="stable")], np.flatnonzero(np.diff(np.sort(series)))
+def _ranks(variables: Mapping[str, Variable]) -> dict[str, Floats]:
+    return {name: each.ranks for name, each in variables.items() if each.type != "category"}
 
 
-def _within_periods(
-    links: list[correlation.Link], numbers: Mapping[str, Floats], times: Floats
-) -> list[correlation.Link]:
-    """Where rows share their periods, a link that time explains must also hold within the periods."""
-    if not numbers or pd.Series(times).nunique() > len(times) / 3:
-        return links
-    frame = pd.DataFrame(numbers)
-    periods = frame.groupby(times)
-    within = frame - periods.transform("mean")
-    between = (1 - within.var() / frame.var() - periods.ngroups / frame.count()).clip(0) ** 0.5
+@dataclass(frozen=True, eq=False)
+class _Dependence:
+    """What ties rows together. `order` lists them in time, and `series` numbers the stacked series in it."""
 
-    def checked(link: correlation.Link) -> correlation.Link:
-        if not {link.a, link.b} <= numbers.keys() or between[link.a] * between[link.b] < abs(link.r) / 4:
-            return link
-        if min(within[name].var() / frame[name].var() for name in link[:2]) < 1e-9:  # one figure a period
-            return link
-        x, y = shared(within[link.a].to_numpy(), within[link.b].to_numpy())
-        z = np.nan_to_num(pearson(x, y)) * np.sign(link.r) * np.sqrt(max(len(x) - periods.ngroups, 0))
-        return link._replace(p_value=max(link.p_value, min(float(2 * special.ndtr(-z)), 1)))
+    sample: Mapping[str, Variable]
+    times: Floats | None
+    units: Integers | None
+    order: Integers
+    series: Integers | None
 
-    return [checked(link) for link in links]
+    def p_value(self, link: Link) -> float:
+        """A link must hold between the units, within the periods, and from step to step where both drift."""
+        a, b, p = link.a, link.b, link.p_value
+        if "category" in (self.sample[a].type, self.sample[b].type):
+            return self._by_design_effect(link)
+        if self.units is not None or self.shares_periods:
+            sign = np.sign(pearson(*shared(self.sample[a].values, self.sample[b].values)))
+            if self.shares_periods and min(np.nanstd(self.swings[name]) for name in (a, b)) < 1e-6:
+                # One figure a period says no more than there are periods.
+                steps = self.period_means[[a, b]].dropna().diff().iloc[1:]
+                return max(p, _step_test(steps[a].to_numpy(), steps[b].to_numpy(), sign))
+            if self.units is not None and self.units.max() + 1 >= FEWEST_UNITS:
+                p = _product_test(sign * self.swings[a] * self.swings[b], self.units)
+                if self.shares_periods:
+                    return p
+            elif self.shares_periods:
+                p = max(p, _product_test(sign * self.swings[a] * self.swings[b]))
+        if not self.steps.keys() >= {a, b} or (self.times is None and self._is_sorted_by(a, b)):
+            return max(p, self._by_design_effect(link))
+        by_steps = _step_test(self.steps[a], self.steps[b], np.sign(link.r))
+        return max(p, by_steps)
+
+    @cached_property
+    def shares_periods(self) -> bool:
+        return self.times is not None and len(pd.unique(self.times)) <= len(self.times) / 3
+
+    @cached_property
+    def period_means(self) -> pd.DataFrame:
+        return pd.DataFrame(_ranks(self.sample)).groupby(self.times).mean()
+
+    @cached_property
+    def swings(self) -> dict[str, Floats]:
+        """Ranks less their mean, or less that of their period where rows share one."""
+        ranks = pd.DataFrame(_ranks(self.sample))
+        ranks -= ranks.groupby(self.times).transform("mean") if self.shares_periods else ranks.mean()
+        return {name: ranks[name].to_numpy() for name in ranks.columns}
+
+    @cached_property
+    def steps(self) -> dict[str, Floats]:
+        """Of each column that wanders, the change from one row of a series to the next."""
+        series = np.zeros(len(self.order)) if self.series is None else self.series
+        rows, inside = self.order[np.argsort(series, kind="stable")], np.diff(np.sort(series)) == 0
+
+        def wanders(x: Floats) -> bool:
+            # Where the rows are known to be in time, a slight drift is reason enough for care.
+            drifts = self.times is not None and abs(pearson(*shared(x, self.times[rows]))) > _DRIFTS
+            return drifts or pearson(*shared(x[1:], x[:-1])) > _WANDERS
+
+        numbers = {
+            name: each.values[rows] for name, each in self.sample.items() if each.type in ("number", "scale")
+        }
+        return {name: np.diff(x)[inside] for name, x in numbers.items() if wanders(x)}
+
+    def _is_sorted_by(self, a: str, b: str) -> bool:
+        """A table sorted by one of the two is no series, though the other then drifts down it, with noise."""
+        steps = self.steps
+        ordered = [name for name in (a, b) if min(np.mean(steps[name] < 0), np.mean(steps[name] > 0)) < 0.02]
+        if len(ordered) != 1 or not varies(steps[ordered[0]]):  # a counter is a clock
+            return False
+        other = self.sample[b if ordered == [a] else a].values
+        return pearson(*shared(other[1:], other[:-1])) < 0.9
+
+    def _by_design_effect(self, link: Link) -> float:
+        """Divide the test statistic by how much the rows of one unit repeat each other."""
+        if self.units is None:
+            return link.p_value
+        sizes, pair = np.bincount(self.units), [self.sample[name] for name in link[:2]]
+        effect = 1 + (sizes @ sizes / sizes.sum() - 1) * self._alike[link.a] * self._alike[link.b]
+        df = np.prod([len(each.labels) - 1 for each in pair if each.type == "category"])
+        return float(special.chdtrc(df, special.chdtri(df, max(link.p_value, 1e-300)) / effect))
+
+    @cached_property
+    def _alike(self) -> dict[str, float]:
+        """The intraclass correlation: the share of each column's variance that lies between the units."""
+        values = pd.DataFrame({name: each.values for name, each in self.sample.items()})
+        between = 1 - values.groupby(self.units).var().mean() / values.var()
+        return dict(zip(self.sample, between.fillna(1).clip(0, 1), strict=True))
 
 
-def _wanders(values: Floats, times: Floats | None) -> bool:
-    """Where the rows are known to be in time, a slight drift is reason enough for care."""
-    drifts = times is not None and abs(pearson(*shared(values, times))) > _DRIFTS
-    return drifts or pearson(*shared(values[1:], values[:-1])) > _WANDERS
+def _product_test(products: Floats, units: Integers | None = None) -> float:
+    """Student's test that products of deviations are above zero, with each unit's rows added up first."""
+    present = ~np.isnan(products)
+    sums = products[present] if units is None else np.bincount(units[present], products[present])
+    sums = sums[sums != 0]
+    if len(sums) < 3:
+        return 1.0
+    t = sums.mean() / (sums.std(ddof=1) or 1e-9) * np.sqrt(len(sums))
+    return min(float(2 * special.stdtr(len(sums) - 1, -t)), 1)
 
 
-def _is_sorted_by(link: correlation.Link, numbers: Mapping[str, Floats], steps: Mapping[str, Floats]) -> bool:
-    """A table sorted by one of the two is no series, though the other then drifts down it, with noise."""
-    if not steps.keys() >= {link.a, link.b}:
-        return False
-    ordered = [name for name in link[:2] if min(np.mean(steps[name] < 0), np.mean(steps[name] > 0)) < 0.02]
-    if len(ordered) != 1 or not varies(steps[ordered[0]]):  # a counter is a clock
-        return False
-    other = numbers[link.b if ordered == [link.a] else link.a]
-    return pearson(*shared(other[1:], other[:-1])) < 0.9
-
-
-def _by_steps(link: correlation.Link, steps: dict[str, Floats]) -> correlation.Link:
+def _step_test(x: Floats, y: Floats, sign: float) -> float:
     """Any two drifting series are correlated. If they are related, they also move together step by step."""
-    if link.a not in steps or link.b not in steps:
-        return link
-    x, y = shared(steps[link.a], steps[link.b])
-    r = np.nan_to_num(pearson(*(pd.Series(each).rank().to_numpy() for each in (x, y)))) * np.sign(link.r)
+    x, y = shared(x, y)
+    r = np.nan_to_num(pearson(*(pd.Series(each).rank().to_numpy() for each in (x, y))) * sign)
     # Steps of a noisy trend alternate, which makes their correlation half as variable again.
-    p = 2 * special.ndtr(-r * np.sqrt(max(len(x) - 1, 0) / 1.5))
-    return link._replace(p_value=float(p) if p < _CONCLUSIVE else max(link.p_value, min(float(p), 1)))
-
-
-def _by_person(
-    links: list[correlation.Link], sample: dict[str, Variable], units: Integers
-) -> list[correlation.Link]:
-    """Divide each test statistic by the design effect of people with several rows."""
-    sizes = np.bincount(units)
-    alike = {name: _within_person(each.values, units) for name, each in sample.items()}
-    others = float(sizes @ sizes / sizes.sum()) - 1
-
-    def widened(link: correlation.Link) -> correlation.Link:
-        df = np.prod(
-            [len(sample[name].labels) - 1 if sample[name].type == "category" else 1 for name in link[:2]]
-        )
-        statistic = special.chdtri(df, max(link.p_value, 1e-300))
-        return link._replace(
-            p_value=float(special.chdtrc(df, statistic / (1 + others * alike[link.a] * alike[link.b])))
-        )
-
-    return [widened(link) for link in links]
-
-
-def _within_person(values: Floats, units: Integers) -> float:
-    """The intraclass correlation: the share of the variance that lies between people."""
-    column = pd.Series(values)
-    within = column.groupby(units).var().mean()
-    return float(np.clip(np.nan_to_num(1 - within / (column.var() or 1), nan=1), 0, 1))
+    return min(float(2 * special.ndtr(-r * np.sqrt(max(len(x) - 1, 0) / 1.5))), 1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import special
 
 from stats_core.inference import Floats, critical_value, tail
 from stats_core.results import Estimate
@@ -22,8 +22,10 @@ _WALK_PRIOR, _WALK_PRIOR_FOR_SLOPE = 0.5, 0.85
 _SEASON_VARIANCES = (1e-8, 0.1, 1.0, 10.0, 300.0, 1e5)
 # The variance of what is new in a period, in units of the usual period's sampling variance.
 _SIGNAL_TO_NOISE = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 60.0, 1000.0)
-# The prior of a ratio grows by this power, up to 2.5. Simulated walks then pass for trends near 5%.
+# The prior of a ratio grows by this power, up to 2.5.
 _RATIO_POWER = 0.75
+# The walks that drift most also look the smoothest. With this much more error, 5% pass for trends.
+_SLOPE_MARGIN = 1.08
 _ROUNDING = 1e-9
 
 
@@ -82,6 +84,8 @@ class Mixture:
         return min(2 * min(self.below(0), above), 1.0)
 
     def quantile(self, share: float) -> float:
+        from scipy import optimize
+
         each = self.centres + self.errors * special.stdtrit(self.df, share)
         low, high = float(each.min() - self.errors.max()), float(each.max() + self.errors.max())
         return float(optimize.brentq(lambda x: self.below(x) - share, low, high, xtol=1e-9 * (high - low)))
@@ -120,6 +124,8 @@ def _whiten(columns: Floats, times: Floats, phis: Floats, noise: Floats) -> tupl
     steps = columns - carried[:, :, None] * np.roll(columns, 1, axis=0)
     if not noise.any():
         return steps / np.sqrt(new)[:, :, None], np.sqrt(new)
+    from scipy import linalg
+
     # The steps' covariance is tridiagonal, and nothing carries into a first period, so all stack into one.
     bands = [new + noise + carried**2 * np.roll(noise, 1, axis=-1), -np.roll(carried, -1, axis=1) * noise]
     root = linalg.cholesky_banded(np.reshape(bands, (2, -1)), lower=True)
@@ -190,7 +196,7 @@ def fit(series: Series, *terms: Floats, slope: bool = False) -> Fit:
     )
     weights = special.softmax(evidence)
     likely = weights > 1e-9
-    errors = spread * np.sqrt(variance * solved[..., k - 1, 1])
+    errors = spread * np.sqrt(variance * solved[..., k - 1, 1]) * (_SLOPE_MARGIN if slope else 1)
     effect = Mixture(
         weights[likely] / weights[likely].sum(), spread * slopes[likely][:, k - 1], errors[likely], df
     )

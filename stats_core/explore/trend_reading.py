@@ -96,7 +96,7 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     found = TrendReading(roles.TREND_ROLES, data, given)
     table, names = found.table, found.table.frame.columns.tolist()
     time = found.settle(roles.TIME, lambda: _time_guess(table))
-    clock = Clock.of(table.frame, time)
+    clock = sampled = Clock.of(table.frame, time)
     days = clock.distinct_days
     if not len(days):
         raise InputError(msg("The column “{column}” holds no dates.", column=time))
@@ -119,7 +119,7 @@ def understand_trend(data: Table | pd.DataFrame, **given: Any) -> Understanding:
         clock = Clock.of(table.frame, time)
         days = clock.distinct_days
     value = None if name is None else variable(table, found["value"])
-    values = _settle_how(found, value, len(clock.days), adds_up=report and len(days) < len(clock.days))
+    values = _settle_how(found, value, len(clock.days), usual_how(value, sampled))
     shortest = resolution(days, dated=clock.dated)
     periods = [every for every in DAYS if DAYS[every] >= DAYS[shortest]] if clock.dated else ["step"]
     found.settle(roles.EVERY, settled(usual_period(days, found.table.rows, dated=clock.dated)), periods)
@@ -152,25 +152,29 @@ def _first_segment(usable: Mapping[str, Variable], value: object, days: int) -> 
     return min(groups, key=lambda each: each.type != "category").name if groups else None
 
 
-def usual_how(value: Variable | None, *, adds_up: bool) -> How:
-    """Counts and money are summed where a report has several rows for each date. All else is averaged."""
+def usual_how(value: Variable | None, clock: Clock) -> How:
+    """Amounts are summed where a report has several rows for each date. All else is averaged.
+
+    A plural is a count if a few segments make up the whole. Over many places it may as well be a rate.
+    """
     if value is None:
         return "count"
-    if not (adds_up and value.is_number) or has_words(value.name, *_NO_SUM):
+    segments = len(clock.days) / len(clock.distinct_days) if clock.is_report else 1
+    if segments <= 1 or not value.is_number or has_words(value.name, *_NO_SUM):
         return "mean"
     numbers = value.values[value.present]
     counts = value.name.lower().endswith("s") and (numbers >= 0).all() and (numbers % 1 == 0).all()
-    return "sum" if counts or has_words(value.name, *_AMOUNTS) else "mean"
+    return "sum" if (counts and segments <= 12) or has_words(value.name, *_AMOUNTS) else "mean"
 
 
-def _settle_how(found: TrendReading, value: Variable | None, rows: int, *, adds_up: bool) -> Floats:
+def _settle_how(found: TrendReading, value: Variable | None, rows: int, usual: How) -> Floats:
     """The number that each row adds to its period."""
     found.is_rate = False
     if value is None:
         if found.given.get("how") == "sum":
             raise InputError(msg("Choose the column to add up."))
         return np.ones(rows)
-    how = found.settle(roles.HOW, settled(usual_how(value, adds_up=adds_up)))
+    how = found.settle(roles.HOW, settled(usual))
     if how == "count":
         return np.where(value.present, 1.0, np.nan)
     found.is_rate = how == "mean" and not value.is_number

@@ -12,6 +12,7 @@ import pandas as pd
 
 from stats_core.columns import Kind, as_floats, is_identifier, is_postcode, is_unnamed, kind, name_words
 from stats_core.correlation.arrays import Integers, extremes
+from stats_core.correlation.ranks import Ranked
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, format_number, msg
@@ -19,7 +20,7 @@ from stats_core.roles import identifiers, names_user, natural_order, positive_cl
 from stats_core.tables import Table
 from stats_core.threads import on_threads
 
-MOST_LABELS = 60
+MOST_LABELS, MOST_GROUPS, MOST_LABELS_TO_GROUP = 60, 20, 5000
 MOST_VALUES_AS_GROUPS = 12
 _LARGEST = 1e60  # fourth powers must not overflow
 _PROBE_ROWS = 5000
@@ -75,6 +76,10 @@ class Variable:
         parts = (self.values[:200], self.values)
         return not self.is_number or all(pd.Series(part).nunique() <= MOST_VALUES_AS_GROUPS for part in parts)
 
+    @cached_property
+    def ranks(self) -> Floats:
+        return Ranked(self.values).ranks()
+
     def outcome(self, counted: Collection[Hashable] | None = None) -> Floats:
         """The numbers, or 1 where the label is counted and 0 where it is not."""
         if self.is_number:
@@ -91,23 +96,35 @@ class Variable:
     def take(self, rows: Integers | np.ndarray | slice) -> "Variable":
         return replace(self, values=self.values[rows])
 
-    def grouped(self, ranges: int = 5) -> "Variable":
-        """As groups. A number with many values is cut into ranges that hold about as many rows each."""
+    def as_labels(self) -> "Variable":
+        """With each different number as a label."""
         if not self.is_number:
             return self
-        numbers = self.values[self.present]
-        labels: list[Hashable]
+        places, distinct = pd.factorize(self.values, sort=True)
+        labels = tuple(int(each) if each % 1 == 0 else each for each in distinct.tolist())
+        values = np.where(self.present, places, np.nan)
+        if len(labels) == 2:
+            return Variable(self.name, "yes_no", values, labels, labels[1:])
+        return Variable(self.name, "category", values, labels)
+
+    def largest(self, counts: Integers | None = None) -> "Variable":
+        """With only its largest groups, and the other rows blank. A row may stand for `counts`."""
+        if len(self.labels) <= MOST_GROUPS:
+            return self
+        sizes = np.bincount(self.codes + 1, counts, minlength=len(self.labels) + 1)[1:]
+        kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
+        places = np.full(len(self.labels) + 1, np.nan)
+        places[kept] = np.arange(MOST_GROUPS)
+        return Variable(self.name, "category", places[self.codes], tuple(self.labels[at] for at in kept))
+
+    def grouped(self) -> "Variable":
+        """As groups. A number with many values is cut into ranges that hold about as many rows each."""
         if self.few_values:
-            distinct, places = np.unique(numbers, return_inverse=True)
-            labels = [int(each) if each % 1 == 0 else each for each in distinct.tolist()]
-        else:
-            places = np.searchsorted(range_cuts(numbers, ranges), numbers)
-            labels = range_names(
-                np.array([extremes(numbers[places == at]) for at in range(places.max() + 1)])
-            )
-        values = np.full(len(self.values), np.nan)
-        values[self.present] = places
-        return Variable(self.name, "category", values, tuple(labels))
+            return self.as_labels()
+        places = np.searchsorted(range_cuts(self.values[self.present]), self.values)
+        ends = pd.Series(self.values[self.present]).groupby(places[self.present]).agg(["min", "max"])
+        labels = tuple(range_names(ends.to_numpy()))
+        return Variable(self.name, "category", np.where(self.present, places, np.nan), labels)
 
 
 def range_cuts(numbers: Floats, ranges: int = 5) -> Floats:

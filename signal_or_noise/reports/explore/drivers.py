@@ -43,7 +43,7 @@ def drivers_report(data: Dataset, found: Understanding) -> Report:
             msg("Variation explained (R²)"), Number(max(result.explained, 0), ".0%"), msg("on held-out rows")
         )
     ]
-    if not amounts.is_rate:
+    if not (amounts.is_rate or result.made_from):
         error = Estimate(result.typical_error, 0, result.typical_error)
         figures.append(
             KeyFigure(msg("Typical prediction error"), amounts.level(error), msg("on held-out rows"))
@@ -116,6 +116,13 @@ def _is_clear(result: KeyDrivers, effect: Effect) -> bool:
 
 def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdict:
     clear = [each for each in effects if _is_clear(result, each)]
+    if result.made_from:
+        text = msg(
+            "“{target}” is calculated from {columns}, so their effects only restate that formula.",
+            target=result.target,
+            columns=quoted(result.made_from),
+        )
+        return Verdict(text, "caution")
     if not clear:
         text = msg("No driver has a clear effect of its own on “{target}”.", target=result.target)
         overlap = msg(
@@ -143,13 +150,6 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
     if result.leaks:
         leaks = [msg("“{column}” ({reason})", column=name, reason=why) for name, why in result.leaks.items()]
         text = msg("Left out because they contain the target: {columns}.", columns=leaks)
-        notes.append(Note(text, "caution"))
-    if result.made_from:
-        text = msg(
-            "“{target}” is calculated from {columns}, so their effects only restate that formula.",
-            target=result.target,
-            columns=quoted(result.made_from),
-        )
         notes.append(Note(text, "caution"))
     if result.excluded:
         notes.append(

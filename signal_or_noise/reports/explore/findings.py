@@ -56,7 +56,7 @@ def _verdict(result: Findings) -> Verdict:
             "Some are too strong to be luck, but small. Try Compare groups on one that matters to you."
         )
         return Verdict(msg("Nothing large stands out from noise."), detail=sentences(tried, slight))
-    detail = sentences(tried, msg("Luck alone could explain every one."))
+    detail = sentences(tried, msg("Luck alone could explain every one."), _worked_out(result))
     few = (
         msg("With so few rows, only a very strong pattern would be found.")
         if result.rows < 5 * _FEWEST_ROWS
@@ -134,11 +134,12 @@ def _method(result: Findings) -> list[Message]:
         ),
         wording.NO_CAUSE,
     ]
-    if made := list(dict.fromkeys(each.made for each in result.by_construction)):
-        said.append(
-            msg(
-                "These are worked out from other columns, so those links are not reported: {columns}.",
-                columns=quoted(made),
-            )
-        )
-    return said
+    return [*said, *filter(None, [_worked_out(result)])]
+
+
+def _worked_out(result: Findings) -> Message | None:
+    made = quoted(dict.fromkeys(each.made for each in result.by_construction))
+    text = msg(
+        "These are worked out from other columns, so those links are not reported: {columns}.", columns=made
+    )
+    return text if made else None

@@ -134,7 +134,12 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
     if len(labels) <= _MOST_LISTED:
         ordered = sorted(labels, key=lambda each: -result.level(each).value)
         return msg("{subject} differs by “{by}”: {values}.", values=[one(each) for each in ordered], **values)
-    return msg("{subject} differs by “{by}”, from {low} to {high}.", low=one(low), high=one(high), **values)
+    values |= {"low": one(low), "high": one(high), "n": len(labels)}
+    if result.omitted:
+        return msg(
+            "{subject} differs by “{by}”: among the {n} largest groups, from {low} to {high}.", **values
+        )
+    return msg("{subject} differs by “{by}”, from {low} to {high}.", **values)
 
 
 def _before_and_after(result: GroupComparison, amounts: Amounts) -> Message:

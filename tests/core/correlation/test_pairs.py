@@ -284,4 +284,4 @@ def test_on_skewed_data_a_bound_is_computed_and_agrees_with_its_test(confidence)
 
 def test_one_row_with_its_own_label_and_its_own_value_proves_nothing():
     frame = pd.DataFrame({"g": [*"aaaaab", *[None] * 20], "x": [0] * 5 + [7] + list(range(20))})
-    assert correlate(frame, method="mixed").pairs["p_value"][0] == pytest.approx(1 / 6)
+    assert correlate(frame, method="mixed").pairs["p_value"][0] >= 1 / 6

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_core import InputError, explore, read_table
+from stats_core import InputError, OpenQuestions, explore, read_table
 
 
 @pytest.fixture
@@ -31,6 +31,10 @@ def test_noise_has_no_findings_and_says_how_much_was_tried(noise):
         lambda frame: (frame["a"] * frame["b"]).round(3),
         lambda frame: frame[["a", "b", "c"]].mean(axis=1).round(2),
         lambda frame: pd.cut(frame["a"], [0, 0.8, 1.5, 99], labels=["s", "m", "l"]).astype(str),
+        lambda frame: np.log(frame["a"]),
+        lambda frame: frame["a"] + frame["b"] + frame.index % 7 / 20,
+        lambda frame: frame["a"] * frame["b"] * (1 + frame.index % 7 / 40),
+        lambda frame: (frame["a"] / frame["b"]).where(frame.index % 25 > 0, 0.1),
         lambda frame: frame["team"].map({"red": 1, "blue": 2, "green": 3}),
     ],
 )
@@ -155,6 +159,51 @@ def test_a_numbered_kind_is_never_averaged(noise):
     noise["plantype"] = noise.pop("team").map({"red": 1, "blue": 2, "green": 3})
     noise["a"] += noise["plantype"] / 2
     assert [(each.kind, each.columns) for each in explore.findings(noise)] == [("groups", ("a", "plantype"))]
+
+
+@pytest.mark.parametrize("labels", [2, 4, 30, 100])
+def test_a_code_with_an_opaque_name_is_never_averaged(noise, labels):
+    random = np.random.default_rng(0)
+    noise["K7"] = random.integers(1, labels + 1, 500)
+    noise["a"] += random.normal(size=labels + 1)[noise["K7"]]
+    noise["team"] = np.where(noise["K7"] % 3 == 1, "red", noise["team"])
+    assert explore.understand_findings(noise)["categories"] == ("K7",)
+    for each in explore.findings(noise):
+        assert each.view == "compare_groups"
+        assert each.columns[0] != "K7" or each.detail.measure == "rate"
+        assert repr(explore.compare_groups(noise, **each.arguments)) == repr(each.detail)
+
+
+@pytest.mark.parametrize("scale", [1.5, 20])
+def test_whole_numbers_that_another_column_follows_are_amounts(noise, scale):
+    noise["K7"] = (np.log(noise["a"] * noise["b"]) * scale + 80).round()
+    noise["c"] = np.log(noise.pop("a"))
+    assert explore.understand_findings(noise)["categories"] == ()
+    assert found(noise.drop(columns="b")) == [("relation", {"K7", "c"})]
+
+
+def test_a_doubtful_missing_value_code_is_asked_about(noise):
+    noise.loc[noise["team"] == "red", "a"] = 9999
+    with pytest.raises(OpenQuestions, match="9999"):
+        explore.findings(noise)
+    assert found(noise, missing=[9999]) == [("blanks", {"a", "team"})]
+
+
+def test_amounts_in_several_currencies_are_not_averaged(noise):
+    noise["currency"] = noise.pop("team")
+    noise.loc[noise["currency"] == "red", "a"] *= 25_000
+    assert found(noise) == []
+
+
+def test_a_link_through_a_third_column_is_no_finding(noise):
+    noise["b"] += noise["a"]
+    noise["c"] += noise["a"]
+    assert {"b", "c"} not in [columns for _, columns in found(noise)]
+
+
+def test_a_short_panel_with_its_years_falling():
+    reading = explore.understand_findings(panel(40, years=4).iloc[::-1])
+    assert (reading["time"], reading["unit"]) == ("year", "at")
 
 
 def test_a_product_with_negative_values_is_no_finding(noise):

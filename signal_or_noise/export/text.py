@@ -53,11 +53,7 @@ def report_text(report: Report, translator: Translator) -> str:
     if grid:
         paragraphs.append(_table(grid, translator))
     settings = [labelled(label, value) for label, value in report.settings]
-    reading = [
-        msg("“{file}”: {problem}", file=source.name, problem=note) if report.sources[1:] else note
-        for source in report.sources
-        for note in source.table.notes
-    ]
+    reading = report.by_file(lambda table: table.notes)
     paragraphs += [textwrap.indent("\n".join(map(say, lines)), "  ") for lines in (settings, reading)]
     return "\n\n".join(filter(None, paragraphs))
 

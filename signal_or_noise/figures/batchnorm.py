@@ -4,16 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from signal_or_noise.figures.dragging import (
-    Moving,
-    Panel,
-    Slider,
-    cursor,
-    draggable,
-    log_axis,
-    panelled,
-    span,
-)
+from signal_or_noise.figures.axes import log_axis, span
+from signal_or_noise.figures.dragging import Moving, Panel, Slider, cursor, draggable, panelled
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, Style, faded
 from signal_or_noise.figures.traces import HOVER, dots, line

@@ -4,7 +4,6 @@ A value wrapped in `Moving` has one entry for each stop of the slider, and the f
 Once the slider is let go, the page sets the control that it stands for (`web/bridge.py`).
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike
 from signal_or_noise.figures.figure import Figure, Trace, packed
 from signal_or_noise.figures.style import BLUE, CLEAR, Style
 from signal_or_noise.figures.traces import dots
-from stats_core.messages import Message, Number
+from stats_core.messages import Message
 
 Reading: TypeAlias = tuple[Message, Message]
 
@@ -64,25 +63,6 @@ def cursor(style: Style, x: ArrayLike, y: ArrayLike, colour: str) -> Trace:
     """A large dot that sits on the point of (x, y) that belongs to the slider's stop."""
     across, up = (Moving(np.reshape(each, (-1, 1))) for each in (x, y))
     return dots(style, across, up, colour, size=13) | {"cliponaxis": False}
-
-
-def span(*values: ArrayLike, pad: float = 0.06) -> list[float]:
-    """A fixed range that holds all the finite values, with a little room."""
-    joined = np.concatenate([np.ravel(each) for each in values]).astype(float)
-    low, high = (float(end(joined[np.isfinite(joined)])) for end in (np.min, np.max))
-    room = (high - low) * pad or abs(high) * 0.1 or 1
-    return [low - room, high + room]
-
-
-def log_axis(style: Style, title: object, low: float, high: float) -> dict[str, Any]:
-    """A logarithmic axis with a few plain ticks."""
-    first, last = math.log10(low), math.log10(high)
-    powers = range(math.floor(first), math.ceil(last) + 1)
-    stride = math.ceil((last - first) / 5)
-    steps = (1, 2, 5) if last - first < 1.6 else (1, 3) if last - first < 2.6 else (1,)
-    ticks = [step * 10.0**power for power in powers if power % stride == 0 for step in steps]
-    text = [_tick(style, tick) for tick in ticks]
-    return style.axis(title, type="log", range=[first - 0.04, last + 0.04], tickvals=ticks, ticktext=text)
 
 
 def panelled(style: Style, *panels: Panel, across: bool = False) -> Figure:
@@ -143,13 +123,6 @@ def draggable(style: Style, slider: Slider, *panels: Panel, glide: int = 0) -> F
     }
     figure.layout["sliders"] = [rail]
     return figure
-
-
-def _tick(style: Style, value: float) -> str:
-    if 1e-4 <= value < 1e6:
-        return style.say(Number(value, ",g"))
-    digit, power = map(int, f"{value:.0e}".split("e"))
-    return f"{f'{digit}×' * (digit > 1)}10<sup>{style.say(power)}</sup>"
 
 
 def _legend_height(style: Style) -> int:

@@ -34,6 +34,11 @@ class Figure:
         else:
             self.add_shape("line", y0=y, y1=y, xref="paper", x0=0, x1=1, line=line, layer="below")
 
+    def add_stripe(self, x0: float, x1: float, colour: str) -> None:
+        """Shade the plot from top to bottom between two places."""
+        look = {"fillcolor": colour, "line": {"width": 0}, "layer": "below"}
+        self.add_shape("rect", x0=x0, x1=x1, yref="paper", y0=0, y1=1, **look)
+
     def to_dict(self) -> dict[str, Any]:
         parts = {"data": [_compact(trace) for trace in self.data], "layout": self.layout}
         return parts | ({"frames": self.frames} if self.frames else {})

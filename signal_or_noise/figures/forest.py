@@ -1,11 +1,12 @@
 """Estimates with their intervals, one on each row."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from signal_or_noise.figures.axes import span
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, Style, faded
+from signal_or_noise.figures.traces import dots
 from stats_core import Estimate
 from stats_core.messages import Message, Number, msg
 
@@ -27,11 +28,9 @@ def forest(
     tickformat: str = "",
 ) -> Figure:
     """Draw the rows from the top down, around a reference line and a band of `margin` on each side of it."""
-    ends = [end for row in rows for end in vars(row.estimate).values() if math.isfinite(end)]
-    ends += [] if reference is None else [reference - margin, reference + margin]
-    low, high = min(ends, default=0), max(ends, default=0)
-    pad = (high - low) * 0.08 or abs(high) * 0.1 or 1
-    low, high = low - pad, high + pad
+    band = [] if reference is None else [reference - margin, reference + margin]
+    low, high = span([end for row in rows for end in vars(row.estimate).values()], band, pad=0.08)
+    beyond = (high - low) / 10
     figure = style.figure(
         axis,
         None,
@@ -50,24 +49,17 @@ def forest(
         drawn = {at: row.estimate for at, row in enumerate(rows) if row.colour == colour}
         # A bound that the data cannot give runs off the edge of the chart.
         bars = {
-            "array": [min(each.high, high + pad) - each.value for each in drawn.values()],
-            "arrayminus": [each.value - max(each.low, low - pad) for each in drawn.values()],
+            "array": [min(each.high, high + beyond) - each.value for each in drawn.values()],
+            "arrayminus": [each.value - max(each.low, low - beyond) for each in drawn.values()],
         }
-        figure.add(
-            "scatter",
-            x=[each.value for each in drawn.values()],
-            y=list(drawn),
-            mode="markers",
-            marker={"color": colour, "size": style.size(11)},
-            error_x={**bars, "color": colour, "thickness": style.size(2.5), "width": 0},
-            hovertext=[style.say(_reading(each, tickformat)) for each in drawn.values()],
-            hoverinfo="text",
-        )
+        points = dots(style, [each.value for each in drawn.values()], list(drawn), colour, size=11)
+        error = {**bars, "color": colour, "thickness": style.size(2.5), "width": 0}
+        hover = [style.say(_reading(each, tickformat)) for each in drawn.values()]
+        figure.data.append(points | {"error_x": error, "hovertext": hover, "hoverinfo": "text"})
     if reference is not None:
         figure.add_rule(style.line(GREY, 1.5), x=reference)
         if margin:
-            band = {"x0": reference - margin, "x1": reference + margin, "fillcolor": faded(GREY, 0.15)}
-            figure.add_shape("rect", line={"width": 0}, yref="paper", y0=0, y1=1, layer="below", **band)
+            figure.add_stripe(band[0], band[1], faded(GREY, 0.15))
     return figure
 
 

@@ -1,13 +1,13 @@
 """Charts of response times."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from signal_or_noise.figures.figure import Figure, Trace
+from signal_or_noise.figures.axes import log_axis
+from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, VIOLET, Style, faded
 from signal_or_noise.figures.traces import band, dots, line
 from stats_core.latency import Histogram, Summary
@@ -26,19 +26,22 @@ class Curve(NamedTuple):
 
 
 def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) -> Figure:
-    """Bars of equal width on either scale, so a log scale is drawn as logarithms with its own ticks."""
-    ticks = _log_ticks(bins.edges[0], bins.edges[-1], style) if bins.log else {}
-    if ticks:
-        ticks["tickvals"] = np.log10(ticks["tickvals"])
-    top = float(bins.counts.max()) * 1.05
-    figure = style.figure(
-        axis,
-        msg("Requests"),
-        height=HEIGHT,
-        xaxis=style.axis(axis, showgrid=False, **ticks),
-        yaxis=style.axis(msg("Requests"), range=[0, top]),
+    edges, top = bins.edges, float(bins.counts.max()) * 1.05
+    across = log_axis(style, axis, edges[0], edges[-1]) if bins.log else style.axis(axis)
+    up = style.axis(msg("Requests"), range=[0, top])
+    figure = style.figure(None, None, height=HEIGHT, xaxis=across | {"showgrid": False}, yaxis=up)
+    spans = zip(edges[:-1], edges[1:], bins.counts, strict=True)
+    figure.add(
+        "bar",
+        x=edges[:-1],
+        y=bins.counts,
+        offset=0,
+        width=(np.diff(edges) * 0.94).tolist(),
+        marker={"color": faded(BLUE, 0.6), "line": {"width": 0}},
+        hovertext=[style.say(msg("{low} to {high}: {n}", low=low, high=high, n=n)) for low, high, n in spans],
+        hoverinfo="text",
+        showlegend=False,
     )
-    figure.data.append(_bars(bins, style))
     marks = (
         (msg("Median"), summary.median, GREEN, "solid"),
         (msg("Mean"), summary.mean, RED, "dash"),
@@ -46,9 +49,8 @@ def histogram(bins: Histogram, summary: Summary, axis: Message, style: Style) ->
         (msg("p{p}", p=99), summary.percentiles[99].value, VIOLET, "dashdot"),
     )
     for name, value, colour, dash in marks:
-        if bins.edges[0] <= value <= bins.edges[-1]:
-            x = math.log10(value) if bins.log else value
-            figure.data.append(line(style, [x, x], [0, top], colour, name, dash=dash))
+        if edges[0] <= value <= edges[-1]:
+            figure.data.append(line(style, [value, value], [0, top], colour, name, dash=dash))
     return figure
 
 
@@ -79,9 +81,7 @@ def tail_plot(
             tickvals=[100 / (100 - p) for p in nines],
             ticktext=[style.say(msg("{value}%", value=Number(p, "g"))) for p in nines],
         ),
-        yaxis=style.axis(axis, type="log", range=np.log10([bottom, top]), **_log_ticks(bottom, top, style))
-        if log
-        else style.axis(axis, range=[0, top]),
+        yaxis=log_axis(style, axis, bottom, top) if log else style.axis(axis, range=[0, top]),
     )
     for at, (label, points, colour) in enumerate(drawn):
         one_in = (100 / (100 - points["p"])).to_numpy()
@@ -117,8 +117,7 @@ def windows_plot(
         mode = "lines" if len(values) > 20 and values.notna().all() else "lines+markers"
         figure.data.append(curve | {"mode": mode, "hoverinfo": "all", "yhoverformat": ",.4~r"})
     if left_out:
-        shade = {"fillcolor": faded(GREY, 0.22), "line": {"width": 0}, "layer": "below"}
-        figure.add_shape("rect", x0=0, x1=left_out, yref="paper", y0=0, y1=1, **shade)
+        figure.add_stripe(0, left_out, faded(GREY, 0.22))
         text = style.say(msg("Left out"))
         corner = {"x": 0, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
         figure.layout["annotations"] = [{"text": text, "showarrow": False, **corner}]
@@ -128,36 +127,9 @@ def windows_plot(
 def traffic_plot(windows: pd.DataFrame, across: Message, style: Style) -> Figure:
     bars: dict[str, Any] = {"barmode": "stack", "bargap": 0.08, "hovermode": "x unified"}
     figure = style.figure(across, msg("Requests"), height=HEIGHT - 80, **bars)
-    middles, succeeded = windows["time"], windows["requests"] - windows["failed"]
-    figure.add("bar", x=middles, y=windows["failed"], name=style.say(msg("Failures")), marker={"color": RED})
-    figure.add(
-        "bar", x=middles, y=succeeded, name=style.say(msg("Successes")), marker={"color": faded(BLUE, 0.6)}
-    )
+    for name, counts, colour in (
+        (msg("Failures"), windows["failed"], RED),
+        (msg("Successes"), windows["requests"] - windows["failed"], faded(BLUE, 0.6)),
+    ):
+        figure.add("bar", x=windows["time"], y=counts, name=style.say(name), marker={"color": colour})
     return figure
-
-
-def _bars(bins: Histogram, style: Style) -> Trace:
-    edges = np.log10(bins.edges) if bins.log else bins.edges
-    spans = zip(bins.edges[:-1], bins.edges[1:], bins.counts, strict=True)
-    return {
-        "type": "bar",
-        "x": edges[:-1] / 2 + edges[1:] / 2,
-        "y": bins.counts,
-        "width": float(edges[1] - edges[0]) * 0.94,
-        "marker": {"color": faded(BLUE, 0.6), "line": {"width": 0}},
-        "hovertext": [
-            style.say(msg("{low} to {high}: {n}", low=low, high=high, n=n)) for low, high, n in spans
-        ],
-        "hoverinfo": "text",
-        "showlegend": False,
-    }
-
-
-def _log_ticks(low: float, high: float, style: Style) -> dict[str, Any]:
-    first, last = math.floor(math.log10(low)), min(math.ceil(math.log10(high)), 307)
-    spread = math.log10(high) - math.log10(low)
-    steps = (1,) if spread > 3.5 else (1, 2, 5) if spread > 0.8 else (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
-    powers = range(first, last + 1, (last - first) // 8 + 1)
-    ticks = [tick for power in powers for step in steps if low <= (tick := step * 10.0**power) <= high]
-    ticks = ticks if len(ticks) > 1 else [low, high]
-    return {"tickvals": ticks, "ticktext": [style.say(tick) for tick in ticks]}

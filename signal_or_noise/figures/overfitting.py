@@ -6,16 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from signal_or_noise.figures.dragging import (
-    Moving,
-    Panel,
-    Slider,
-    cursor,
-    draggable,
-    log_axis,
-    panelled,
-    span,
-)
+from signal_or_noise.figures.axes import log_axis, span
+from signal_or_noise.figures.dragging import Moving, Panel, Slider, cursor, draggable, panelled
 from signal_or_noise.figures.figure import Figure, Trace
 from signal_or_noise.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, Style, faded
 from signal_or_noise.figures.traces import HOVER, dots, line

@@ -11,7 +11,8 @@ from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import Style
 from signal_or_noise.reports.engines import engine_line
-from stats_core.messages import Message, Number, msg
+from stats_core import Table
+from stats_core.messages import Message, Number, labelled, msg, quoted
 from stats_core.roles import Understanding
 from stats_core.tables.layout import doubts_about_rows
 
@@ -196,13 +197,14 @@ class Report:
     def left_out(self) -> list[Message]:
         """Rows that the reader lost, how the tables were prepared, and what the verdict does not use."""
         steps = [line for source in self.sources for line in source.table.steps]
-        rows = [
-            msg("“{file}”: {problem}", file=source.name, problem=line) if self.sources[1:] else line
-            for source in (self.sources if self.understood else ())
-            for line in doubts_about_rows(source.table.doubts)
-        ]
+        rows = self.by_file(lambda table: doubts_about_rows(table.doubts)) if self.understood else []
         reach = [line for source in self.sources if (line := engine_line(source.table, self.on_sample))]
         return [*reach, *rows, *steps, *(line for each in self.understood for line in each.left_out)]
+
+    def by_file(self, lines: Callable[[Table], Iterable[Message]]) -> list[Message]:
+        """Some lines about each source's table. Among several files, each line names its own."""
+        found = [(source.name, line) for source in self.sources for line in lines(source.table)]
+        return [labelled(quoted(name), line) if self.sources[1:] else line for name, line in found]
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -225,7 +227,7 @@ def filter_lines(sources: Sequence[Dataset], *, named: bool = False) -> list[Mes
     if not (lines and (named or distinct[1:])):
         return [line for _, line in lines]
     whole = [each.name for each in distinct if not each.table.filters]
-    filtered = [msg("“{file}”: {problem}", file=name, problem=line) for name, line in lines]
+    filtered = [labelled(quoted(name), line) for name, line in lines]
     return filtered + [msg("The filter does not apply to {files}.", files=whole)] * bool(whole)
 
 

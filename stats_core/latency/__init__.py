@@ -14,10 +14,11 @@ from stats_core.latency.examples import (
 from stats_core.latency.groups import Breakdown, by_group
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.outages import Outage, find_outages
-from stats_core.latency.reported import Reported, is_summary, reported, suits
+from stats_core.latency.reported import is_summary, reported, suits
 from stats_core.latency.requests import Requests
 from stats_core.latency.roles import ROLES
 from stats_core.latency.shapes import Histogram, histogram
+from stats_core.latency.summaries import Reported
 from stats_core.latency.summary import Skew, Summary, summarize
 from stats_core.latency.target import TargetCheck, TargetVerdict, check_target
 from stats_core.latency.timeline import Timeline, Warmup, find_warmup, over_time

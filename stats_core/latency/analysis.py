@@ -7,9 +7,9 @@ from stats_core.latency.comparison import BeforeAfter, compare
 from stats_core.latency.groups import Breakdown, by_group
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import read_requests
-from stats_core.latency.reported import Reported
 from stats_core.latency.requests import Requests
 from stats_core.latency.sides import clocks_by, order_by, values_of
+from stats_core.latency.summaries import Reported
 from stats_core.latency.summary import Summary, summarize
 from stats_core.latency.target import TargetCheck, check_target
 from stats_core.latency.timeline import Timeline, over_time

@@ -1,6 +1,6 @@
 """Files that hold summaries. They are shown as reported, and never averaged or taken as requests."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,12 @@ from stats_core.columns import (
     name_words,
     numeric_columns,
 )
-from stats_core.latency.clustering import Proportion
 from stats_core.latency.formats import recognise
 from stats_core.latency.guessing import LATENCY_WORDS, durations_named
 from stats_core.latency.sample import PERCENTILES
-from stats_core.latency.summaries import ToolSummary, percentile_in, tool_summary
+from stats_core.latency.summaries import Reported, percentile_in, tool_summary
 from stats_core.latency.units import epoch_unit, named_unit
 from stats_core.messages import InputError, msg
-from stats_core.results import Estimate
 from stats_core.roles import as_table, as_text, is_total
 from stats_core.tables import Table
 
@@ -29,29 +27,6 @@ _AVERAGES = ("average", "avg", "mean")
 _SUMS = ("total", "sum", "min", "max", "std", "stddev")
 # The tools whose summaries are in milliseconds, by a column that gives each away.
 _TOOLS = {"Failures/s": "Locust", "# Samples": "JMeter", "#Samples": "JMeter", "Time in ms": "ApacheBench"}
-
-
-@dataclass(frozen=True, eq=False)
-class Reported:
-    """`rows` has any of `name`, `time`, `requests`, `failed`, `mean` and `max`, and a column like `p95` for
-    each percentile. A table of percentiles has `percentile` and `value` instead.
-
-    `percentiles`, `mean` and `max` are for the whole run, and are there only if the file reports them.
-    Where no known tool wrote it, `columns` says which of the file's each figure is, and `unused` are the
-    other columns of summaries.
-    """
-
-    tool: str | None
-    unit: str | None
-    rows: pd.DataFrame
-    percentiles: dict[float, float] = field(default_factory=dict)
-    n: int | None = None
-    failed: int | None = None
-    error_rate: Estimate | None = None
-    mean: float | None = None
-    max: float | None = None
-    columns: dict[str, str] = field(default_factory=dict)
-    unused: tuple[str, ...] = ()
 
 
 def is_summary(table: Table | pd.DataFrame) -> bool:
@@ -94,29 +69,10 @@ def reported(table: Table | pd.DataFrame) -> Reported:
     tool = next((tool for name, tool in _TOOLS.items() if name in frame.columns), None)
     if curve := _curve_columns(frame):
         return _curve(frame, *curve, tool)
-    tool, unit, rows, whole, columns = tool_summary(table) or _any_summary(table, tool)
-    summed = [name for name in numeric_columns(frame) if percentile_in(name) or has_words(name, *_AVERAGES)]
-    whole = whole.dropna()
-    n, failed = (
-        int(whole[name]) if 0 <= whole.get(name, -1) < 1e15 else None for name in ("requests", "failed")
-    )
-    counted = n and failed is not None and failed <= n
-    return Reported(
-        tool,
-        unit,
-        rows.reset_index(drop=True),
-        {p: float(whole[name]) for name in whole.index if (p := percentile_in(name))},
-        n,
-        failed,
-        Proportion(np.array([failed]), np.array([n])).estimates()[0] if counted else None,
-        mean=float(whole["mean"]) if "mean" in whole else None,
-        max=float(whole["max"]) if "max" in whole else None,
-        columns={} if tool else dict(columns),
-        unused=() if tool else tuple(name for name in summed if name not in columns.values()),
-    )
+    return tool_summary(table) or _any_summary(table, tool)
 
 
-def _any_summary(table: Table, tool: str | None) -> ToolSummary:
+def _any_summary(table: Table, tool: str | None) -> Reported:
     frame = table.frame if table.totals is None else pd.concat([table.frame, table.totals], ignore_index=True)
     numbers, percentiles = numeric_columns(frame), _percentile_columns(frame)
     # An average or a maximum may be of anything, so one that is named as a duration goes first.
@@ -148,21 +104,22 @@ def _any_summary(table: Table, tool: str | None) -> ToolSummary:
     )
     totals = rows[rows["name"].map(is_total).astype(bool)] if "name" in rows else rows[:0]
     # A row called "combined" may be one more setup, so its count or its place must bear it out.
-    summed = (
+    is_sum = (
         2 * totals["requests"] == rows["requests"].sum()
         if "requests" in rows
         else totals.index == len(rows) - 1
     )
-    whole = rows if len(rows) == 1 else totals[summed]
+    whole = rows if len(rows) == 1 else totals[is_sum]
     if "time" in rows and len(rows) > 1:
         # Each row covers its own window. Only Locust's counts run on from the start.
         rows = totals if len(totals) else rows
         whole = rows.tail(1).filter(["requests", "failed"]) if tool == "Locust" else rows[:0]
     unit = "ms" if tool else next(filter(None, named), None)
-    figures = {
-        role: name for role, name in sources.items() if name and (role == "mean" or percentile_in(role))
-    }
-    return ToolSummary(tool, unit, rows, whole.iloc[-1] if len(whole) else pd.Series(), figures)
+    found = Reported.of(tool, unit, rows, whole.iloc[-1] if len(whole) else None)
+    used = {role: name for role, name in sources.items() if name and (role == "mean" or percentile_in(role))}
+    summed = [name for name in numbers if percentile_in(name) or has_words(name, *_AVERAGES)]
+    unused = tuple(name for name in summed if name not in used.values())
+    return found if tool else replace(found, columns=used, unused=unused)
 
 
 def _row_names(frame: pd.DataFrame, texts: list[str], settings: list[str]) -> pd.DataFrame:

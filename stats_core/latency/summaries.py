@@ -1,17 +1,19 @@
 """The summary files of load-testing tools, each brought into one shape."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stats_core.columns import Kind, has_words, kind, numeric_columns
+from stats_core.latency.clustering import Proportion
 from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS
 from stats_core.latency.sample import PERCENTILES
 from stats_core.latency.units import named_unit
 from stats_core.messages import InputError, msg
+from stats_core.results import Estimate
 from stats_core.tables import Table
 
 _PERCENTILE = re.compile(
@@ -37,17 +39,45 @@ _BY_NAME = (
 )
 
 
-class ToolSummary(NamedTuple):
-    """`rows` are as in `Reported`, and `whole` is the row for the whole run, or empty."""
+@dataclass(frozen=True, eq=False)
+class Reported:
+    """`rows` has any of `name`, `time`, `requests`, `failed`, `mean` and `max`, and a column like `p95` for
+    each percentile. A table of percentiles has `percentile` and `value` instead.
+
+    `percentiles`, `mean` and `max` are for the whole run, and are there only if the file reports them.
+    Where no known tool wrote it, `columns` says which of the file's each figure is, and `unused` are the
+    other columns of summaries.
+    """
 
     tool: str | None
     unit: str | None
     rows: pd.DataFrame
-    whole: pd.Series
-    columns: Mapping[str, str] = {}
+    percentiles: dict[float, float] = field(default_factory=dict)
+    n: int | None = None
+    failed: int | None = None
+    error_rate: Estimate | None = None
+    mean: float | None = None
+    max: float | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    unused: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, tool: str | None, unit: str | None, rows: pd.DataFrame, whole: pd.Series | None
+    ) -> "Reported":
+        """`whole` is the row for the whole run, if there is one."""
+        known: dict[Any, Any] = {} if whole is None else whole.dropna().to_dict()
+        n, failed = (
+            int(known[name]) if 0 <= known.get(name, -1) < 1e15 else None for name in ("requests", "failed")
+        )
+        counted = n and failed is not None and failed <= n
+        rate = Proportion(np.array([failed]), np.array([n])).estimates()[0] if counted else None
+        percentiles = {p: float(value) for name, value in known.items() if (p := percentile_in(name))}
+        mean, most = (float(known[name]) if name in known else None for name in ("mean", "max"))
+        return cls(tool, unit, rows.reset_index(drop=True), percentiles, n, failed, rate, mean, most)
 
 
-def tool_summary(table: Table) -> ToolSummary | None:
+def tool_summary(table: Table) -> Reported | None:
     if table.frame.empty:
         return None
     return _jmeter(table) or _k6(table.frame) or _locust(table.frame) or _renamed(table) or _jmh(table.frame)
@@ -61,7 +91,7 @@ def percentile_in(name: str) -> float | None:
     return next((p for p in _USUAL if digits in (f"{p:g}", f"{p:g}".replace(".", ""))), None)
 
 
-def _jmeter(table: Table) -> ToolSummary | None:
+def _jmeter(table: Table) -> Reported | None:
     """The Aggregate and Summary Reports. Their headings are translated, but their order is fixed."""
     names = table.frame.columns.tolist()
     if not 10 <= len(names) <= 14 or numeric_columns(table.frame)[:2] != names[1:3]:
@@ -98,10 +128,10 @@ def _jmeter(table: Table) -> ToolSummary | None:
     total = (
         table.totals is not None or len(rows) == 1 or rows["requests"].iloc[-1] == rows["requests"][:-1].sum()
     )
-    return ToolSummary("JMeter", "ms", rows, rows.iloc[-1] if total else rows[["requests", "failed"]].sum())
+    return Reported.of("JMeter", "ms", rows, rows.iloc[-1] if total else rows[["requests", "failed"]].sum())
 
 
-def _k6(frame: pd.DataFrame) -> ToolSummary | None:
+def _k6(frame: pd.DataFrame) -> Reported | None:
     """`--summary-export`, or the data that `handleSummary` is given."""
     if "key" not in frame.columns or not frame["key"].isin(K6_TIMINGS).any() or not frame["key"].is_unique:
         return None
@@ -119,10 +149,10 @@ def _k6(frame: pd.DataFrame) -> ToolSummary | None:
     ):
         # The metric is true for a request that failed, so its "passes" are the failures.
         whole["requests"], whole["failed"] = failed["passes"] + failed["fails"], failed["passes"]
-    return ToolSummary("k6", "ms", rows, whole)
+    return Reported.of("k6", "ms", rows, whole)
 
 
-def _renamed(table: Table) -> ToolSummary | None:
+def _renamed(table: Table) -> Reported | None:
     for tool, unit, names in _BY_NAME:
         if set(names) <= set(table.frame.columns):
             frame = pd.concat([table.frame, table.totals], ignore_index=True)
@@ -130,11 +160,11 @@ def _renamed(table: Table) -> ToolSummary | None:
             if "success" in rows:
                 rows.insert(1, "failed", ((1 - rows.pop("success")) * rows["requests"]).round())
             whole = rows[rows["name"] == "Total"] if "name" in rows else rows
-            return ToolSummary(tool, unit, rows, whole.iloc[0] if len(whole) == 1 else pd.Series())
+            return Reported.of(tool, unit, rows, whole.iloc[0] if len(whole) == 1 else None)
     return None
 
 
-def _locust(frame: pd.DataFrame) -> ToolSummary | None:
+def _locust(frame: pd.DataFrame) -> Reported | None:
     """`--json`, which counts each endpoint's requests by their rounded response time."""
     if not {"name", "num_requests", "num_failures", "total_response_time"} <= set(frame.columns):
         return None
@@ -157,10 +187,10 @@ def _locust(frame: pd.DataFrame) -> ToolSummary | None:
     for p in PERCENTILES:
         reached = (below > np.floor(timed * p / 100)[:, None]).argmax(axis=1)
         rows[f"p{p:g}"] = np.where(timed > 0, np.array(list(buckets))[reached], np.nan)
-    return ToolSummary("Locust", "ms", rows, rows.iloc[-1])
+    return Reported.of("Locust", "ms", rows, rows.iloc[-1])
 
 
-def _jmh(frame: pd.DataFrame) -> ToolSummary | None:
+def _jmh(frame: pd.DataFrame) -> Reported | None:
     """JMH's JSON or CSV. Its warm-up and measurement times are settings, and the score is the result."""
     for name, score, unit in (
         ("benchmark", "primaryMetric.score", "primaryMetric.scoreUnit"),
@@ -180,5 +210,5 @@ def _jmh(frame: pd.DataFrame) -> ToolSummary | None:
             params = [each for each in frame.columns if each.startswith(("params.", "Param: "))]
             labels = frame[[name, *params]].apply(lambda row: " ".join(map(str, row.dropna())), axis=1)
             rows = pd.DataFrame({"name": labels, "mean": frame[score]})
-            return ToolSummary("JMH", found, rows, rows.iloc[0] if len(rows) == 1 else pd.Series())
+            return Reported.of("JMH", found, rows, rows.iloc[0] if len(rows) == 1 else None)
     return None

@@ -13,10 +13,11 @@ from stats_core.latency import guessing, roles
 from stats_core.latency.formats import recognise
 from stats_core.latency.layout import LogLayout
 from stats_core.latency.reading import counted_in_engine, read_requests
-from stats_core.latency.reported import Reported, is_summary, reported
+from stats_core.latency.reported import is_summary, reported
 from stats_core.latency.requests import Requests
 from stats_core.latency.settling import LayoutResolver, likely_unit, stated_unit
 from stats_core.latency.sides import clock_of_file, clocks_by, settle_sides, values_of
+from stats_core.latency.summaries import Reported
 from stats_core.messages import InputError, Message, labelled, msg, sentences
 from stats_core.roles import Guess, Role, Understanding, as_table, as_text, settle_missing
 from stats_core.roles.missing import missing_codes

@@ -196,7 +196,7 @@ def _tails(sides: Sequence[list[latency.Requests]], names: list[list[str]], rule
     return Chart(
         msg("Tail latency, before and after"),
         partial(charts.tail_plot, curves, wording.time_axis(sides[0][0].unit), log=log),
-        msg("Bands are 95% intervals. With several runs, a band spans those of all its runs."),
+        msg("Bands are 95% confidence intervals. With several runs, a band spans those of all its runs."),
     )
 
 

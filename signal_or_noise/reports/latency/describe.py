@@ -63,7 +63,7 @@ def describe(source: Log, options: Options, *, log: bool = False) -> Report:
             Chart(
                 msg("Tail latency"),
                 partial(charts.tail_plot, [curve], time_axis(unit), log=log),
-                msg("The band is the 95% interval. Where it reaches the top, there are too few requests."),
+                msg("The band is the 95% confidence interval. It reaches the top where data runs out."),
             ),
             Folded(msg("All statistics"), [_statistics(summary)]),
             Folded(msg("Match your tool’s percentiles"), [_rules(sample, unit)]),
@@ -105,7 +105,7 @@ def _verdict(summary: Summary, requests: latency.Requests) -> Verdict:
 
 
 def _figures(summary: Summary) -> list[KeyFigure]:
-    unit, (lower, upper) = summary.unit, summary.quartiles
+    unit, (lower, upper), p99 = summary.unit, summary.quartiles, summary.percentiles[99]
     # One rounding for all, so that they can be compared at a glance.
     shown = partial(Number, spec=rounded(summary.percentiles[50]).value.spec)
     spread = KeyFigure(msg("Standard deviation"), None)
@@ -114,11 +114,11 @@ def _figures(summary: Summary) -> list[KeyFigure]:
         spread = KeyFigure(spread.label, timed(shown(summary.std), unit), variance)
     middle = msg("middle half: {low} to {high}", low=shown(lower), high=shown(upper))
     return [
-        wording.percentile_figure(msg("Median"), summary.percentiles[50], unit),
+        KeyFigure(msg("Median"), timed(shown(summary.median), unit)),
         KeyFigure(msg("Mean"), timed(shown(summary.mean), unit)),
         spread,
         KeyFigure(msg("IQR"), timed(shown(summary.iqr), unit), middle),
-        wording.percentile_figure(percentile_name(99), summary.percentiles[99], unit),
+        KeyFigure(percentile_name(99), timed(rounded(p99).value, unit), between(p99)),
     ]
 
 
@@ -144,8 +144,8 @@ def _percentiles(summary: Summary) -> Grid:
         if p not in summary.needed:
             return msg("yes")
         if summary.effective_n[p] == summary.n:
-            return msg("no, it takes {n}", n=summary.needed[p])
-        return msg("no, it takes about {n}", n=wording.roughly(summary.needed[p]))
+            return msg("no, needs {n}", n=summary.needed[p])
+        return msg("no, needs about {n}", n=wording.roughly(summary.needed[p]))
 
     rows = [
         (percentile_name(p), rounded(each).value, between(each), enough(p))

@@ -27,7 +27,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
     if slowest:
         rows = [Row(group, estimate) for group, estimate in slowest.items()]
         draw = partial(forest, rows, wording.time_axis(unit), reference=None)
-        caption = msg("Bars are 95% intervals. One that runs off the chart has too few requests.")
+        caption = msg("Bars are 95% confidence intervals. One that runs off the chart has too few requests.")
         blocks.append(Chart(msg("The slowest groups at {p}", p=name), draw, caption))
     blocks.append(_table(found, group_intervals(requests, rule=options.rule)))
     if found.left_out:

@@ -35,7 +35,7 @@ def target(
         tickformat=".3~%",
     )
     caption = msg(
-        "The upright line is the {allowed} allowed. The bar is the 95% interval.",
+        "The upright line is the {allowed} allowed. The bar is the 95% confidence interval.",
         allowed=percent(check.allowed),
     )
     blocks: list[Block] = [
@@ -51,7 +51,7 @@ def target(
             "The curve should pass below the target. It leaves out failures, which the verdict counts."
         )
         blocks.append(Chart(msg("Tail latency"), draw, caption))
-    verdict = _verdict(check, bound)
+    verdict, budget = _verdict(check, bound), math.floor(check.allowed * check.n + 1e-9)
     unrecorded = msg("Failures are not recorded, so only slow requests are counted.")
     details = (
         failures.outage(check.outages) or failures.where_it_fails(requests),
@@ -64,13 +64,10 @@ def target(
         title=msg("Latency target (SLO)"),
         verdict=replace(verdict, detail=sentences(*details) if any(details) else None),
         figures=[
+            KeyFigure(msg("Error budget"), budget, msg("requests allowed to fail or be slow")),
             KeyFigure(
-                msg("Error budget"),
-                math.floor(check.allowed * check.n + 1e-9),
-                msg("requests that may break the target"),
+                msg("Budget used"), check.slow + check.failed, msg("of {n} requests in all", n=check.n)
             ),
-            KeyFigure(msg("Over {limit}", limit=bound), check.slow, msg("of {n} in all", n=check.n)),
-            *([KeyFigure(msg("Failures"), check.failed)] if requests.bad is not None else []),
         ],
         blocks=blocks,
         method=[

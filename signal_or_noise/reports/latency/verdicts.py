@@ -115,9 +115,8 @@ def _speed_verdict(found: BeforeAfter) -> Verdict:
         return Verdict(text if group else msg("It is slower: {change}.", change=change), "bad", _where(found))
     if found.speed is Found.FASTER:
         text = msg("“{group}” is faster: {change}.", group=group, change=change)
-        return Verdict(
-            text if group else msg("It is faster: {change}.", change=change), "good", _where(found)
-        )
+        text = text if group else msg("It is faster: {change}.", change=change)
+        return Verdict(text, "good", _where(found))
     if found.speed is Found.SAME:
         text = msg(
             "It is the same within {margin}, up to {p}: {change}.",

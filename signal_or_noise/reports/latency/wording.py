@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from signal_or_noise.reports.blocks import KeyFigure
-from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
+from signal_or_noise.reports.numbers import percent, rounded, with_interval
 from stats_core import Estimate
 from stats_core.latency.roles import UNITS
 from stats_core.messages import Message, Number, msg
@@ -62,10 +61,6 @@ def percentile_name(p: float) -> Message:
 def timed_interval(estimate: Estimate, unit: str | None) -> Message:
     """Such as "232 ms (208 to 274)"."""
     return with_interval(estimate, unit=lambda value: timed(value, unit))
-
-
-def percentile_figure(label: Message, estimate: Estimate, unit: str | None) -> KeyFigure:
-    return KeyFigure(label, timed(rounded(estimate).value, unit), between(estimate))
 
 
 def supported(values: Iterable[float], intervals: Iterable[Estimate]) -> list[Any]:

@@ -248,10 +248,8 @@ def _take_arrival(name: str, title: Message, check: Callable[[Any], object]) -> 
     try:
         fitting = check(arrived)
         link.chosen[place] = arrived
-        if isinstance(fitting, list) and (
-            unfit := [code for code in _listed(arrived) if code not in fitting]
-        ):
-            link.problems.append(msg("These settings in the link have no effect here: {names}.", names=unfit))
+        if isinstance(fitting, list):
+            link.note_unused([code for code in _listed(arrived) if code not in fitting])
     except _UNFIT:
         link.chosen.pop(place, None)
         problem = msg(

@@ -4,7 +4,7 @@ Every setting that has been on screen is written out, defaults included, so a li
 a default changes. Settings that depend on an upload never come here.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -56,6 +56,17 @@ class Link:
         self.chosen[place], self.edited = text, True
         self.changed.add(place)
 
+    def forget(self, *, besides: str = "") -> None:
+        """Put this page's controls back to their defaults."""
+        for held in (self.chosen, self.settings):
+            for place in [place for place in held if place[0] == self.page and place[1] != besides]:
+                del held[place]
+
+    def note_unused(self, names: Sequence[str]) -> None:
+        if names:
+            problem = msg("These settings in the link have no effect here: {names}.", names=list(names))
+            self.problems.append(problem)
+
     def keep(self, place: Place, text: str) -> None:
         """Hold a setting that has no control."""
         self.chosen[place] = text
@@ -92,9 +103,8 @@ def read(page: str) -> None:
     new = {name: text for name, text in address.items() if link.written.get(name) != text}
     # A link means the same to everyone, so what this person set here before has no say in it.
     if "v" in new or (not link.visited and new.keys() - set(EVERY_PAGE)):
-        for held in (link.chosen, link.settings, link.arrived):
-            for place in [place for place in held if place[0] == page]:
-                del held[place]
+        link.forget()
+        link.arrived = {place: text for place, text in link.arrived.items() if place[0] != page}
         link.visited.add(page)
     for unseen in {"", page} - link.visited:
         link.visited.add(unseen)
@@ -110,8 +120,7 @@ def read(page: str) -> None:
 def report_unused() -> None:
     """Once the whole page is drawn, name the link's settings that no control took."""
     link = current()
-    if unused := [name[:60] for name in link.awaited if link.place(name) in link.arrived]:
-        link.problems.append(msg("These settings in the link have no effect here: {names}.", names=unused))
+    link.note_unused([name[:60] for name in link.awaited if link.place(name) in link.arrived])
 
 
 def write() -> None:

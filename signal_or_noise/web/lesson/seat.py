@@ -47,9 +47,7 @@ class Seat:
     def restore_settings(self) -> None:
         """Go back to the settings that the step's question is about, which are at first the lesson's own."""
         link = links.current()
-        for held in (link.chosen, link.settings):
-            for place in [place for place in held if place[0] == link.page and place[1] != "view"]:
-                del held[place]
+        link.forget(besides="view")
         for name, value in self.room.round(self.step).settings.items():
             link.chosen[link.place(name)] = str(int(value) if isinstance(value, bool) else value)
 

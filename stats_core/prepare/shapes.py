@@ -297,8 +297,10 @@ def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
         name: [len(re.findall(NUMBER, re.sub(r"np\.\w+", "", cell))) for cell in texts]
         for name, texts in cells.items()
         if texts and all(map(_LIST.fullmatch, texts))
-        if len(texts) == 1 or len(set(texts)) > 1  # the same list in every row is a setting
     }
+    # The same list in every row is a setting, unless it runs in step with one that varies, as exit codes do.
+    varying = [each for name, each in lengths.items() if len(cells[name]) == 1 or len(set(cells[name])) > 1]
+    lengths = {name: each for name, each in lengths.items() if each in varying}
     if not lengths:
         return None
     # Sizes of layers and confusion matrices are lists too, of whole numbers.

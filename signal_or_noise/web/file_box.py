@@ -110,10 +110,10 @@ def _row(file: DataFile) -> None:
         title = label(msg("Remove “{file}”", file=file.name))
         asked = st.button(title, f"remove-{file.key}", type="tertiary", icon=":material/delete:")
     if asked:
-        draw.caption(msg("Its steps, filter and answers go with it. Saved findings stay."))
         with st.container(horizontal=True):
             st.button(label(msg("Delete the file")), "delete-file", on_click=_remove, args=(file.key,))
             st.button(label(msg("Keep it")), "keep-file", type="tertiary")
+        draw.caption(msg("Its steps, filter and answers go with it. Saved findings stay."))
 
 
 def _remove(key: str) -> None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from stats_core.engines.engine import Relation, Value
 from stats_core.engines.expressions import among, comparable, label, linear_bin, number, place, real
+from stats_core.engines.files import embedded
 from stats_core.engines.remote import Remote
 from stats_core.inference import Floats, generator
 from stats_core.latency.clustering import BATCHES, DesignEffect, Proportion, clustering, runs_test
@@ -31,6 +32,7 @@ RELATIVE_ERROR = 0.005
 MOST_GROUPS = 40
 _EVEN_BINS = 200  # for durations that differ by little beside their size
 _OTHERS = "…"
+_LINE = "__line"
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +197,12 @@ def count_requests(
     remote, unit = table.remote, unit or layout.unit
     sampled = read_requests(Table(table.frame), layout)
     sampled = (sampled.in_unit(unit) if unit else sampled).after_warmup(seconds=seconds)
-    rows, arrivals = _requests(remote.relation, layout), _times(table, layout)
+    arrivals = _times(table, layout)
+    # A file keeps its rows in order, which a server does not.
+    by_line = arrivals is None and sampled.in_order and remote.session.engine is embedded()
+    rows = _requests(
+        remote.relation.mutate(**{_LINE: ibis.row_number()}) if by_line else remote.relation, layout
+    )
     if seconds and arrivals is not None:
         start = _after(table, layout, seconds)
         clock, bound = comparable(rows[layout.time], start)
@@ -206,6 +213,8 @@ def count_requests(
     if arrivals is not None:
         cuts = arrivals.sort_values().iloc[np.arange(1, BATCHES) * len(arrivals) // BATCHES]
         keys["batch"] = place(rows[layout.time], cuts.tolist())
+    elif by_line:
+        keys["batch"] = rows[_LINE] * BATCHES // remote.rows
     if layout.group:
         busiest = table.frame[layout.group].value_counts(dropna=False).index[:MOST_GROUPS].tolist()
         names = label(rows[layout.group])
@@ -218,7 +227,7 @@ def count_requests(
     found = remote.session.summary(
         rows.group_by(**keys).aggregate(**totals, low=times.min(), high=times.max())
     )
-    queued = None if arrivals is None or layout.count else _is_queued(table, layout, arrivals)
+    queued = None if "batch" not in keys or layout.count else _is_queued(table, layout, arrivals)
     again = partial(count_requests, table, layout, unit=unit, seconds=seconds)
     return _binned(
         found[found["n"] > 0], layout, unit, sampled if queued is not None else None, queued, again
@@ -330,8 +339,9 @@ def _bin(times: Value, sampled: Floats, limit: float | None) -> Value:
     return bins if limit is None else bins + (times > real(limit)).ifelse(1, 0)
 
 
-def _is_queued(table: Table, layout: LogLayout, arrivals: pd.Series) -> bool:
+def _is_queued(table: Table, layout: LogLayout, arrivals: pd.Series | None) -> bool:
     assert table.remote
     remote = replace(table.remote, relation=_requests(table.remote.relation, layout))
-    stretch = read_requests(Table(remote.stretch(str(layout.time), arrivals)), layout).durations
+    rows = table.remote.middle() if arrivals is None else remote.stretch(str(layout.time), arrivals)
+    stretch = read_requests(Table(rows), layout).durations
     return bool(stretch.size and runs_test(stretch > np.median(stretch), np.array([0, stretch.size]))[0])

@@ -138,6 +138,12 @@ class Remote:
         cells, first = comparable(self.relation[time], start)
         return self.session.fetch(self.relation.filter(cells >= first).order_by(time).limit(SAMPLE_ROWS))
 
+    def middle(self) -> pd.DataFrame:
+        """The same as `stretch`, where the engine keeps the rows in order."""
+        return self.session.fetch(
+            self.relation.limit(SAMPLE_ROWS, offset=max(self.rows - SAMPLE_ROWS, 0) // 2)
+        )
+
     def counts(self, *columns: str, most: int = 5000) -> pd.DataFrame:
         """The commonest combinations of some columns, indexed by how many rows have each."""
         from stats_core.engines.expressions import label

@@ -357,6 +357,14 @@ def test_latency_intervals_that_are_narrower_than_a_bin_still_agree():
         frames.same_interval(ours.percentiles[p], theirs.percentiles[p], 0.1)
 
 
+def test_a_file_with_no_times_still_shows_queueing(tmp_path):
+    log = frames.requests().drop(columns="timestamp")
+    write_parquet(log, path := tmp_path / "log.parquet")
+    ours, theirs = (latency.summarize(latency.from_table(each)) for each in (engines.open_table(path), log))
+    frames.same_interval(ours.percentiles[50], theirs.percentiles[50], 0.1)
+    assert ours.effective_n[50] < len(log) / 20
+
+
 def test_every_request_may_fail():
     before, after = frames.requests(), frames.requests(seed=5).assign(status=503)
     assert (

@@ -180,6 +180,10 @@ class Report:
             each.require()
 
     @property
+    def source_names(self) -> list[str | Message]:
+        return list(dict.fromkeys(name for each in self.sources for name in each.names))
+
+    @property
     def on_example(self) -> bool:
         return self.example or any(each.is_example for each in self.sources)
 

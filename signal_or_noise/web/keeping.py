@@ -30,7 +30,7 @@ def save_form(report: Report) -> None:
     )
     if not fold.open:
         return
-    names = list(dict.fromkeys(each.name for each in report.sources))
+    names = report.source_names
     usual = say(msg("{label}: {value}", label=report.title, value=names) if names else report.title)[
         :LONGEST_TITLE
     ]

@@ -94,7 +94,7 @@ def save(
         verdict=in_every_language(report.verdict.text),
         tone=report.verdict.tone,
         example=report.on_example,
-        data=[in_every_language(name) for name in dict.fromkeys(each.name for each in report.sources)],
+        data=[in_every_language(name) for name in report.source_names],
         page=page,
         link=dict(link),
         files=files,

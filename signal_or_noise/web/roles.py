@@ -215,8 +215,9 @@ def _question(interview: _Interview, question: Question, likeliest: str | list[s
     if role.many:
         shown.pop("", None)  # choosing none is leaving the box empty
         plain = {code: say(words) for code, words in shown.items()}
+        none = say(msg("None"))
         picked = st.multiselect(
-            title, list(shown), likeliest, format_func=plain.__getitem__, key=key, wrap=True
+            title, list(shown), likeliest, plain.__getitem__, key, placeholder=none, wrap=True
         )
     else:
         marked = {code: label(words) for code, words in shown.items()}

@@ -141,7 +141,9 @@ def suits(frame: Table | pd.DataFrame) -> bool:
     head = log_table(frame).frame.head(_PROBE_ROWS)
     named = any(side_of(name) or name_words(name)[-1:] == ("loss",) for name in head.columns)
     found = guess_log(head) if named or find_column(head.columns, *_COUNTERS) else None
-    return bool(found and found.training and (found.epoch or "loss" in found.metric))
+    if not found or not found.training:
+        return bool(found and found.epoch and side_of(found.validation[0]) == Side.VALIDATION)
+    return bool(found.epoch or "loss" in found.metric)
 
 
 def other_metrics(frame: pd.DataFrame, columns: LogColumns) -> dict[str, Direction]:

@@ -10,11 +10,12 @@ from streamlit.testing.v1 import AppTest
 
 from signal_or_noise.web.navigation import DESTINATIONS
 from signal_or_noise.workspace.access import Person
+from stats_core.batchnorm import race
 from tests.support import Visit
 
 TRAINING = {
     "train": ("models", {"learners": "tree", "folds": 3}),
-    "race": ("batchnorm", {"steps": 100, "seeds": 2}),
+    "race": ("batchnorm", {"steps": 100, "seeds": 2, "seed": 4321}),
 }
 
 
@@ -85,7 +86,9 @@ def test_changing_a_control_and_changing_it_back_changes_nothing(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("view", TRAINING)
-def test_so_does_a_view_that_trains_again_with_each_change(view):
+def test_so_does_a_view_that_trains_again_with_each_change(view, monkeypatch):
+    train = race.train  # one step for each check, which is enough for every setting to count
+    monkeypatch.setattr(race, "train", lambda *given: train(*given[:2], range(len(given[2])), *given[3:]))
     page, cheap = TRAINING[view]
     check_every_control(Visit(page, view=view, **cheap), random.Random(0))
 

@@ -8,8 +8,7 @@ from tests.support import Visit
 
 EXAMPLES = [
     *(("ab", "file", each.code) for each in readout.EXAMPLES),
-    *(("models", "results", each.code) for each in compare.EXAMPLES[1:4:2]),
-    ("models", "results", "datasets"),
+    *(("models", "results", each.code) for each in compare.EXAMPLES),
     *(("correlation", view, code) for view in ("heatmap", "target") for code in ("lesson", "shop")),
     *(("explore", "findings", code) for code in ("taxis", "homes")),
     *(("explore", "groups", code) for code in ("taxis", "survey")),

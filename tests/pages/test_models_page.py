@@ -66,6 +66,7 @@ def test_choosing_the_loss_of_a_long_file_makes_lower_better():
 def test_a_table_of_features_is_asked_about(data):
     visit = Visit("models").upload(data / "models/aSAH.csv")
     assert "If these are features" in visit.text
+    assert "Train models on this table" in [each.label for each in visit.app.button]
     assert "“wfns” is better than “s100b”" in visit.confirm(columns=["wfns", "s100b", "ndka"]).verdict
 
 

@@ -112,7 +112,7 @@ def _remarks(comparison: ModelComparison, confidence: float) -> list[Block]:
         text = msg(
             "A common mistake: {mistake}. It would {effect} (p-value {naive} instead of {right}).",
             mistake=NAIVE_TESTS[comparison.method],
-            effect=msg("happen to agree here") if agrees else misleads,
+            effect=msg("reach the same conclusion here") if agrees else misleads,
             naive=p_value(naive),
             right=p_value(comparison.deciding_p_value),
         )

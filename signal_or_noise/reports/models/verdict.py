@@ -6,7 +6,7 @@ from signal_or_noise.reports.blocks import KeyFigure, Verdict
 from signal_or_noise.reports.models.wording import Words, rows
 from signal_or_noise.reports.numbers import rounded, with_interval
 from stats_core import Estimate
-from stats_core.messages import Message, Number, msg, plural, quoted, sentences
+from stats_core.messages import Message, Number, msg, quoted, sentences
 from stats_core.models import Decision, Design, Outcome
 
 
@@ -117,12 +117,8 @@ def _leaders(words: Words) -> Message | None:
     best = words.quoted(board.ranking[0])
     if not board.tied_with_best:
         return msg("{best} is ahead of every other model.", best=best)
-    return plural(
-        "{n} model is not significantly worse than the best, {best}.",
-        "{n} models are not significantly worse than the best, {best}.",
-        n=len(board.tied_with_best),
-        best=best,
-    )
+    close = [words.quoted(name) for name in board.tied_with_best]
+    return msg("Not significantly worse than the best, {best}: {others}.", best=best, others=close)
 
 
 def key_figures(decision: Decision, words: Words) -> list[KeyFigure]:

@@ -63,7 +63,6 @@ def training_log(data: Dataset, found: Understanding) -> Report:
             Chart(
                 msg("Training and validation by epoch"),
                 partial(figures.training_log, result, columns.epoch or msg("Epoch (row number)"), score),
-                msg("Higher is better.") if columns.higher_is_better else msg("Lower is better."),
             ),
         ],
         method=METHOD,

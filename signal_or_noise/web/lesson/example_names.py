@@ -22,7 +22,8 @@ _CHECKOUT = (
 )
 _MODELS = (
     *(msg("Model A"), msg("Model B"), msg("linear"), msg("tree"), msg("forest"), msg("nearest neighbours")),
-    *(msg("stays"), msg("leaves")),
+    *(msg("stays"), msg("leaves"), msg("label"), msg("actual"), msg("test set"), msg("dataset"), msg("sex")),
+    *(msg("model"), msg("question"), msg("passage"), msg("correct"), msg("repeat"), msg("fold")),
 )
 _TAXIS = (
     *(msg("pickup time"), msg("area"), msg("passengers"), msg("payment"), msg("miles"), msg("fare")),

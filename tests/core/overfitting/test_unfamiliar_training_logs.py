@@ -50,3 +50,9 @@ def test_the_best_epoch_is_numbered_as_in_the_log(counter):
 def test_a_blank_date_is_no_point():
     days = pd.Series([*pd.date_range("2025", periods=39), pd.NaT])
     assert overfitting.degree_curve(days, VALID).n == 39
+
+
+def test_a_log_may_train_on_one_metric_and_validate_on_another():
+    assert overfitting.suits(
+        overfitting.log_example().rename(columns={"val_loss": "val_rmse"}).eval("loss = loss / 99")
+    )

@@ -12,7 +12,7 @@ from signal_or_noise.web import controls, draw, preparing, roles, uploads
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
 from stats_core import models
-from stats_core.messages import msg
+from stats_core.messages import InputError, msg
 from stats_core.models import Leaderboard
 from stats_core.models.roles import leaderboard
 from stats_core.roles import Understanding
@@ -40,13 +40,17 @@ def show(page: Page) -> None:
     with page.controls:
         data = uploads.pick(compare.EXAMPLES)
         files = [data, *_joined(page, data)]
-        if not data.is_example and not compute(_holds_results, data):
-            controls.preset(msg("Train models on this table"), view="train")
     sources = [preparing.prepared(page, each, "models") for each in files]
     visible, pairing = page.controls.container(), page.controls.container()
     places = dict.fromkeys(("metric", "goal", "subset"), visible)
     settings = _linked(data, places, page.more) if data.is_example else {}
-    arguments = roles.read(page, models.understand, sources, places=places, **settings).arguments
+    try:
+        arguments = roles.read(page, models.understand, sources, places=places, **settings).arguments
+    except (roles.AwaitingAnswers, InputError):
+        if not compute(_holds_results, data):
+            with page.controls:
+                controls.preset(msg("Train models on this table"), view="train")
+        raise
     ranking = compute(_analyzed, sources, arguments)[1].ranking
     pair: list[str] = []
     if len(ranking) > 1:

@@ -36,6 +36,7 @@ def test_a_released_link_keeps_its_meaning(link):
     assert set(RELEASED[link].split()) <= set(re.findall(r"\d+(?:[,.]\d+)*", visit.verdict))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["<b>x", "nan", "1e999", "-1e12"])
 @pytest.mark.parametrize("page", PAGES)
 def test_every_mangled_value_is_reported(page, text):

@@ -46,8 +46,8 @@ _NO_USERS = Check(
     "days",
     Level.CAUTION,
     msg(
-        "The table counts no users, so the groups’ daily figures are compared as they are. "
-        "Totals are comparable only if the groups got the same share of the traffic."
+        "The table counts no users, so the split cannot be checked. Daily totals are compared as if each "
+        "group got its planned share of the traffic."
     ),
 )
 
@@ -150,14 +150,6 @@ def _mismatch(found: Message, p: float) -> Message | None:
 
 def _users(experiment: Experiment) -> Iterator[Check]:
     tidying = experiment.tidying
-    plain = {str(label): " ".join(str(label).casefold().split()) for label in experiment.groups}
-    if alike := [label for label, text in plain.items() if list(plain.values()).count(text) > 1]:
-        finding = msg(
-            "The groups {groups} differ only in capitals or spaces, and are compared as separate groups. "
-            "If they are one, mend the file.",
-            groups=list(map(quoted, alike)),
-        )
-        yield Check("lookalike_groups", Level.CAUTION, finding)
     findings = {
         "crossed": plural(
             "{n} user is in more than one group and is left out.",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.design import MOST_VARIANTS
+from stats_core.ab.design import EVEN, MOST_VARIANTS
 from stats_core.columns import require_columns
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -23,7 +23,8 @@ class ExperimentLayout:
     """The settled roles that the pass over the rows needs. `roles.py` describes each.
 
     Each of `others` is a column or a pair `(column, per)`. Where `summed_as` and `running_totals` are `None`,
-    the values decide. `summed_as` without `users` means that each group has one figure for each day.
+    the values decide. `summed_as` without `users` means that each group has one figure for each day, and
+    only then does the `split` matter here.
     """
 
     arm: str
@@ -46,6 +47,7 @@ class ExperimentLayout:
     skip_groups: tuple[Hashable, ...] = ()
     experiment_columns: tuple[str, ...] = ()
     experiment: str | None = None
+    split: str = EVEN
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "ExperimentLayout":
@@ -55,6 +57,8 @@ class ExperimentLayout:
         named = {each if isinstance(each, str) else " / ".join(each) for each in others}
         guardrails = [*arguments.get("must_not_fall", ()), *arguments.get("must_not_rise", ())]
         known["others"] = (*others, *(name for name in guardrails if name not in named))
+        if known.get("users") or not known.get("summed_as"):
+            known.pop("split", None)  # so that another split needs no new pass over the rows
         return cls(**known)
 
     @property
@@ -80,7 +84,9 @@ class ExperimentLayout:
         self.check(frame)
         frame = of_experiment(frame, self.experiment_columns, self.experiment)
         if self.skip_groups:
-            frame = frame[~frame[self.arm].isin(self.skip_groups)]
+            skipped = set(map(plain_label, self.skip_groups))
+            labels = [each for each in frame[self.arm].dropna().unique() if plain_label(each) in skipped]
+            frame = frame[~frame[self.arm].isin(labels)]
         return frame if self.positive is None else as_yes_no(frame, self.metric, self.positive)
 
     def check(self, frame: pd.DataFrame) -> None:
@@ -124,6 +130,22 @@ def as_yes_no(frame: pd.DataFrame, column: str, positive: Hashable) -> pd.DataFr
     if not is_yes.any():
         raise InputError(msg("“{column}” is never “{value}”.", column=column, value=as_text(positive)))
     return frame.assign(**{column: is_yes.astype(float).where(frame[column].notna())})
+
+
+def respellings(labels: pd.Index) -> dict[str, str]:
+    """Labels that differ from another only in capitals or spaces, each with the one that it is taken for."""
+    first: dict[str, str] = {}
+    texts = sorted((label for label in labels if isinstance(label, str)), key=lambda text: (len(text), text))
+    taken = {text: first.setdefault(plain_label(text), text) for text in texts}
+    return {text: usual for text, usual in taken.items() if text != usual}
+
+
+def plain_label(label: Hashable) -> str:
+    return " ".join(as_text(label).casefold().split())
+
+
+def respelled(frame: pd.DataFrame, arm: str, spellings: Mapping[str, str]) -> pd.DataFrame:
+    return frame.assign(**{arm: frame[arm].astype("str").replace(dict(spellings))}) if spellings else frame
 
 
 def checked_labels(distinct: pd.Index, arm: str) -> list[Hashable]:

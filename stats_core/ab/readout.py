@@ -28,8 +28,9 @@ def analyze(
     guessed and higher is better. Otherwise the table decides, and `OpenQuestions` lists what it cannot.
     """
     design, frame = design or Design(), as_table(frame)
+    given = said_by(design) | given
     if not given.keys() >= {"arm", "control", "metric"}:
-        given = understand(frame, **said_by(design) | given).require().arguments
+        given = understand(frame, **given).require().arguments
     found, layout = Understanding(ROLES, frame, given), ExperimentLayout.of(given)
     if "goal" in given:
         found.settle(GOAL, lambda: given["goal"])  # refuses any other word

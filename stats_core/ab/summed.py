@@ -8,7 +8,8 @@ import pandas as pd
 
 from stats_core.ab.comparison import Sample
 from stats_core.ab.daily import FEWEST_DAYS, DailyMetric
-from stats_core.ab.layout import ExperimentLayout
+from stats_core.ab.design import Design, parse_split
+from stats_core.ab.layout import ExperimentLayout, respelled, respellings
 from stats_core.ab.means import MeanContrast, moments
 from stats_core.ab.metrics import Measured, Metric, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
@@ -84,8 +85,9 @@ class SummedMetric:
 
 def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, Sequence[Metric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
-    totals = total_rows(table.frame, within=[layout.arm])
-    table = replace(table, frame=table.frame[~totals])
+    frame = respelled(table.frame, layout.arm, respellings(pd.Index(table.frame[layout.arm].unique())))
+    totals = total_rows(frame, within=[layout.arm])
+    table = replace(table, frame=frame[~totals])
     units, timeline = to_units(table.frame, layout, []), None
     if layout.users:
         summary = Summary(table, layout.users, layout.keys)
@@ -93,7 +95,7 @@ def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Un
         sums = {name: summary.sums(name, layout) for name, _ in layout.metrics}
         timeline = running_timeline(summary, layout)
     else:
-        counts, sums = _by_day(table.frame, layout)
+        counts, sums = _by_day(table.frame, layout, units)
 
     def metric(name: str, own: Sums) -> Metric:
         if own.squares is not None:
@@ -118,14 +120,19 @@ def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Un
     return replace(units, weights=weights, tidying=tidying), metrics
 
 
-def _by_day(frame: pd.DataFrame, layout: ExperimentLayout) -> tuple[Floats, dict[str, Sums]]:
-    """With no users to count, a group's day weighs one, however many rows it has."""
+def _by_day(frame: pd.DataFrame, layout: ExperimentLayout, units: Units) -> tuple[Floats, dict[str, Sums]]:
+    """With no users to count, a group's day weighs one, however many rows it has.
+
+    Totals are scaled to what an even split would have given.
+    """
+    shares = np.array(Design(split=parse_split(layout.split)).shares(len(units.groups)))
+    traffic = (shares * shares.size)[units.arms]
     rows = frame.groupby([layout.arm, *filter(None, [layout.day])], dropna=False).transform("size")
     weights, sums = np.asarray(1 / rows, float), {}
     for name, _ in layout.metrics:
         values = layout.filled(as_floats(frame[name]))
         is_total = layout.summed_as == "amount" if name == layout.metric else not is_average(name)
-        sums[name] = Sums(weights, values if is_total else values * weights, None)
+        sums[name] = Sums(weights, values / traffic if is_total else values * weights, None)
     return weights, sums
 
 

@@ -1,6 +1,6 @@
 """Settle each role of an A/B readout from a table, or leave it as a question."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,15 +11,16 @@ from stats_core.ab import roles
 from stats_core.ab.daily import FEWEST_DAYS
 from stats_core.ab.design import EVEN
 from stats_core.ab.experiment import gather
+from stats_core.ab.grouping import settle_groups
 from stats_core.ab.guesses import groups, metrics, rows
-from stats_core.ab.layout import ExperimentLayout, as_yes_no, checked_labels, experiment_names, of_experiment
+from stats_core.ab.layout import ExperimentLayout, as_yes_no
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
 from stats_core.ab.summaries import Companions, Summary, is_average
 from stats_core.columns import Kind, kind, numeric_columns
 from stats_core.engines.summary_rows import SETTINGS, settings_of
 from stats_core.inference import critical_value
-from stats_core.messages import InputError, Number, msg, plural, sentences
+from stats_core.messages import InputError, Number, msg, sentences
 from stats_core.roles import (
     GOAL,
     Guess,
@@ -28,7 +29,6 @@ from stats_core.roles import (
     UnfitAnswer,
     as_table,
     as_text,
-    baseline,
     direction,
     identifiers,
     positive_class,
@@ -49,9 +49,9 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     found = Understanding(roles.ROLES, data, given)
     if settings := settings_of(found.table.whole.frame):
         return _as_queried(found, settings["roles"])
-    found.reads_all_rows, reader = True, _Reader(found)
+    found.reads_all_rows = True
     try:
-        reader.settle_groups()
+        reader = _Reader(found)
         reader.settle_rows()
         reader.settle_metric()
         reader.settle_other_columns()
@@ -104,60 +104,16 @@ def _as_queried(found: Understanding, fixed: Mapping[str, Any]) -> Understanding
 
 
 class _Reader:
-    """Narrows `frame` to the rows that count as the roles are settled, in order."""
+    """Settles the roles that follow the groups, in order. `frame` holds the rows that count."""
 
     def __init__(self, found: Understanding) -> None:
-        self.found, self.frame = found, found.table.frame
-        self.arm = found.settle(roles.ARM, lambda: groups.guess_arm(probe_of(found.table.whole.frame)))
+        self.frame, self.sizes = settle_groups(found)
+        self.found, self.arm = found, found["arm"]
         self.columns = _besides(self.frame.columns.tolist(), self.arm)
-        self.labels: list[Hashable] = []
-        self.sizes = pd.Series(dtype=int)
         self.numbers: list[str] = []
         self.results: list[str] = []
         self.is_summary = self.has_days = False
         self.summary: Summary | None = None  # where a column counts the users
-
-    def settle_groups(self) -> None:
-        found, arm = self.found, self.arm
-        remote = found.table.remote if found.table.is_sample else None
-        keys = groups.experiment_columns(probe_of(self.frame), arm)
-        if keys or found.given.keys() & {"experiment", "experiment_columns"}:
-            keys = found.settle(roles.EXPERIMENT_COLUMNS, Guess(keys, "evidence"), self.columns)
-        if keys:
-            seen = remote.counts(*keys).reset_index(drop=True) if remote else self.frame
-            names = experiment_names(seen, keys).unique().tolist()
-            question = msg("Which “{columns}” do you want to read?", columns=" / ".join(keys))
-            why = msg("The table holds several experiments or metrics. Choosing none pools them.")
-            chosen = found.settle(
-                roles.EXPERIMENT, Guess(names[0], "open", why=why), names, question=question
-            )
-            self.frame = of_experiment(self.frame, keys, chosen)
-            self.columns = [name for name in self.columns if name in self.frame]
-        sizes = self.sizes = self.frame[arm].value_counts().head(1000).loc[lambda counts: counts > 0]
-        if remote:
-            from stats_core.engines.ab import group_sizes
-
-            if not len(self.frame):
-                raise InputError(
-                    msg("That experiment has too few rows to show in the sample. Filter to it first.")
-                )
-            sizes = group_sizes(remote, arm, keys, found.get("experiment"))
-
-        def size(label: Hashable) -> object:
-            return plural("{n} row", "{n} rows", n=sizes.to_dict()[label])
-
-        if len(sizes) > 2 or "skip_groups" in found.given:
-            guess = groups.guess_skipped(sizes)
-            if skipped := found.settle(roles.SKIP_GROUPS, guess, sizes.index.tolist(), sample=size):
-                self.frame = self.frame[~self.frame[arm].isin(skipped)]
-                found.left_out += [
-                    msg("Left out: {rows} of “{label}”.", rows=size(each), label=as_text(each))
-                    for each in skipped
-                ]
-        self.labels = checked_labels(sizes.index.drop(list(found.get("skip_groups", ()))), arm)
-        question = msg("Which value of “{column}” is the control?", column=arm)
-        control = partial(baseline, self.labels, column=arm)
-        found.settle(roles.CONTROL, control, self.labels, question=question, sample=size)
 
     def settle_rows(self) -> None:
         found, arm, frame = self.found, self.arm, self.frame
@@ -171,7 +127,7 @@ class _Reader:
         counts = _NONE if has_ids else partial(rows.guess_users, frame, arm, filled, self.is_summary)
         if users := found.settle(roles.USERS, counts, self.numbers):
             self.is_summary, unit = True, None
-        elif frame[arm].count() == len(self.labels):
+        elif frame[arm].count() == len(self.sizes):
             raise InputError(
                 msg(
                     "A rate or an average alone cannot be tested. Add a column with each group’s number of "
@@ -225,7 +181,7 @@ class _Reader:
         falls = found.settle(roles.MUST_NOT_FALL, _NO_COLUMNS, rest)
         found.settle(roles.MUST_NOT_RISE, _NO_COLUMNS, _besides(rest, *falls))
         used = [name for name, _ in ExperimentLayout.of(found.arguments).metrics]
-        found.leave_out(_besides(results, *used), msg("not chosen as metrics"))
+        found.leave_out(_besides(results, *used), msg("not among the metrics"))
         segments = metrics.segment_columns(
             probe, self.arm, [found["metric"], found["day"], found.get("unit")]
         )
@@ -309,14 +265,20 @@ class _Reader:
         if "split" in found.given:
             found.settle(roles.SPLIT, _NONE, list(dict.fromkeys([EVEN, found.given["split"]])))
             return
-        if layout.is_summary and not self.summary:
-            return
-        order, sizes = sorted(self.labels, key=lambda label: label != layout.control), self.sizes
-        if self.summary:
-            sizes = self.summary.frame.groupby(self.arm)[self.summary.users].sum()
-        elif layout.unit and groups.guess_split(sizes.reindex(order).tolist()):
-            sizes = self.frame.groupby(self.arm)[layout.unit].nunique()
-        if guess := groups.guess_split(sizes.reindex(order).tolist()):
+
+        def by_group(column: str, how: str) -> list[float]:
+            frame = self.summary.frame if self.summary else self.frame
+            return frame.groupby(self.arm)[column].agg(how).reindex(self.sizes.index).tolist()
+
+        if layout.users:
+            guess = groups.guess_split(by_group(layout.users, "sum"))
+        elif layout.summed_as:
+            guess = (
+                groups.guess_traffic(by_group(layout.metric, "sum")) if layout.summed_as == "amount" else None
+            )
+        elif (guess := groups.guess_split(self.sizes.tolist())) and layout.unit:
+            guess = groups.guess_split(by_group(layout.unit, "nunique"))
+        if guess:
             found.settle(roles.SPLIT, guess, (guess.value, *guess.rivals))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_core.ab.layout import ExperimentLayout, checked_labels
+from stats_core.ab.layout import ExperimentLayout, checked_labels, plain_label, respellings
 from stats_core.columns import Kind, as_floats, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
@@ -185,8 +185,14 @@ def levels_of(column: pd.Series) -> Levels:
 
 def arms_of(column: pd.Series, layout: ExperimentLayout) -> tuple[tuple[Hashable, ...], Rows]:
     codes, distinct = pd.factorize(column)
-    labels = checked_labels(distinct, layout.arm)
-    controls = [label for label in labels if label == layout.control or str(label) == str(layout.control)]
+    spellings = respellings(distinct)
+    spelled = pd.Index([spellings.get(label, label) for label in distinct.tolist()])
+    labels = checked_labels(spelled.unique(), layout.arm)
+    controls = [
+        label
+        for label in labels
+        if label == layout.control or plain_label(label) == plain_label(layout.control)
+    ]
     if not controls:
         raise InputError(
             msg(
@@ -196,4 +202,4 @@ def arms_of(column: pd.Series, layout: ExperimentLayout) -> tuple[tuple[Hashable
             )
         )
     labels.sort(key=lambda label: label != controls[0])
-    return tuple(labels), np.array([*map(labels.index, distinct.tolist()), -1], np.int8).take(codes)
+    return tuple(labels), np.array([*map(labels.index, spelled.tolist()), -1], np.int8).take(codes)

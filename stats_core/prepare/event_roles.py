@@ -126,11 +126,17 @@ def from_table(found: Preparation, names: Sequence[str], user: str, other_user: 
 
 def event_noun(file: str, frame: pd.DataFrame, user: str) -> str:
     """What one row is, from a column such as "order_id" or else from the file's name."""
-    own = [" ".join(name_words(name)[:-1]) for name in _row_ids(frame, user)]
+    own = [_what_it_identifies(name) for name in _row_ids(frame, user)]
     words = [word for word in name_words(signs.stem(file)) if word.isalpha() and word not in _FILE_WORDS]
     nouns = [*(each for each in own if each not in ("", "session")), " ".join(words[-2:]) or "event"]
     noun = next((each for each in (*nouns, *words[-1:]) if signs.is_outcome(each)), nouns[0])
     return noun.removesuffix("es" if noun.endswith(("shes", "ches")) else "" if noun.endswith("ss") else "s")
+
+
+def _what_it_identifies(name: str) -> str:
+    """The "order" of "order_id" and of "id_order"."""
+    words = name_words(name)
+    return " ".join(words[1:] if words[:1] in (("id",), ("mã",)) else words[:-1])
 
 
 @dataclass(frozen=True)

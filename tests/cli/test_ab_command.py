@@ -125,6 +125,16 @@ def test_answering_a_cases_questions_gives_its_numbers(cases, files, answers, me
     assert [lift["control"]["mean"], lift["treatment"]["mean"]] == pytest.approx(means, rel=1e-4)
 
 
+def test_a_report_overwrites_none_of_the_files_that_it_was_made_from(tmp_path):
+    users = ab.checkout_example(2000)
+    users[["user_id", "variant"]].to_csv(assigned := tmp_path / "assigned.csv", index=False)
+    users.query("converted == 1")[["user_id", "revenue"]].to_csv(
+        orders := tmp_path / "orders.csv", index=False
+    )
+    assert "would overwrite" in command("ab", "read", assigned, orders, "--html", orders).output
+    assert orders.read_text().startswith("user_id")
+
+
 def test_one_of_many_experiments_is_read_from_its_last_row(cases):
     path = cases / "ab_many_experiments_wide.csv"
     last = pd.read_csv(path).query("experiment_id == 'e2' and metric_id == 2").iloc[-1]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from signal_or_noise.reports.ab import words
 from signal_or_noise.reports.blocks import KeyFigure, Note, Tone, Verdict
-from signal_or_noise.reports.numbers import between, p_value, percent, rounded, with_interval
+from signal_or_noise.reports.numbers import between, p_heading, p_value, percent, rounded, with_interval
 from stats_core import Estimate, ab
 from stats_core.messages import Message, Number, msg, plural, quoted, sentences
 from stats_core.results import conclude
@@ -84,7 +84,7 @@ def key_figures(analysis: ab.Analysis) -> Iterator[KeyFigure]:
             value = rounded(lift, percent=True, signed=True).value
             yield KeyFigure(msg("Relative lift"), value, between(lift, percent=True, signed=True))
         if (p := p_value(comparison.deciding_p_value)) is not None:
-            yield KeyFigure(msg("p-value"), p, caveat)
+            yield KeyFigure(p_heading(len(analysis.verdicts) > 1), p, caveat)
     if chance := analysis.chance_best.get(analysis.variant):
         title = msg("Chance it is better") if len(analysis.verdicts) == 1 else msg("Chance it is best")
         yield KeyFigure(title, words.chance(chance), caveat)

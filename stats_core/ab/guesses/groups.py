@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -141,6 +142,13 @@ def guess_split(users: Sequence[float]) -> Guess[str] | None:
         (uneven, EVEN) if weights.max() >= _LIKELY_PLANNED_FROM * weights.min() else (EVEN, uneven)
     )
     return Guess(likeliest, "open", (rival,), why)
+
+
+def guess_traffic(totals: Sequence[float]) -> Guess[str] | None:
+    """Without users, totals that are far apart may only show that one group had more of the traffic."""
+    if not (min(totals) > 0 and (guess := guess_split([10_000 * each / sum(totals) for each in totals]))):
+        return None
+    return replace(guess, why=msg("The totals are far apart, and the table counts no users."))
 
 
 def experiment_columns(probe: pd.DataFrame, arm: str) -> tuple[str, ...]:

@@ -141,7 +141,7 @@ def test_a_bad_day_is_named_although_the_total_is_even():
     )
     found = ab.analyze(frame, **vars(ab.guess_layout(frame)))
     assert (found.verdict, check(found, "split").level) == ("invalid", "passed")
-    assert "2026-01-01” the groups got 1,545 and 470" in str(found.checks[0].finding)
+    assert "2026-01-01, the groups have 1,545 and 470" in str(found.checks[0].finding)
 
 
 def test_a_segment_that_lost_users_is_named(users):
@@ -181,11 +181,6 @@ def test_blanks_leave_the_count_unless_they_mean_zero(users):
     )
     assert "left out" in str(check(found, "blanks").finding)
     assert read(frame, metric="revenue", blanks_as_zero=True) == read(users, metric="revenue")
-
-
-def test_labels_that_differ_only_in_case_are_pointed_out(users):
-    frame = users.assign(variant=users.variant.mask(users.index % 50 == 0, "Control "))
-    assert "“Control ”" in str(check(read(frame), "lookalike_groups").finding)
 
 
 def test_the_cap_comes_from_the_non_zero_values_of_all_groups():

@@ -268,6 +268,21 @@ def test_labels_stay_whole_numbers_beside_a_blank():
     assert list(map(str, ab.analyze(frame).users)) == ["0", "1"]
 
 
+@pytest.mark.parametrize("name", ["users", "summary"])
+def test_labels_that_differ_in_capitals_or_spaces_are_one_group(name):
+    frame = TABLES[name]
+    typed = frame.assign(variant=frame.variant.mask(frame.index % 5 == 0, frame.variant.str.title() + " "))
+    assert numbers(ab.analyze(typed)) == numbers(ab.analyze(frame))
+    assert "“Control ” is taken as “control”." in map(str, ab.understand(typed).left_out)
+
+
+def test_totals_without_users_allow_for_an_uneven_split():
+    even = daily().drop(columns="users")
+    uneven = even.assign(revenue=even.revenue * np.where(even.variant == "b", 0.2, 1.8))
+    assert "split" in asked(uneven)
+    assert numbers(ab.analyze(uneven, design=ab.Design(split=(9, 1)))) == numbers(ab.analyze(even))
+
+
 def test_a_table_of_statistics_is_refused_before_any_question():
     frame = pd.DataFrame({"Metric": ["z", "p-value", "lift"], "Value": [-1.24, 0.22, -0.012]})
     with pytest.raises(InputError, match="number of users"):

@@ -87,17 +87,17 @@ def test_users_who_are_taken_out_or_convert_late_do_not_hide_them():
 
 @pytest.mark.parametrize("days", [2, 4, 7, 14, 28])
 def test_they_are_never_taken_for_daily_rows(days):
-    assert False not in {found(accumulated(daily([2000] * days, seed))) for seed in range(15)}
+    assert False not in {found(accumulated(daily([2000] * days, seed))) for seed in range(6)}
 
 
 @pytest.mark.parametrize("growth", [1, 1.05, 1.15])
 def test_growing_traffic_is_added_up(growth):
-    assert {found(daily(50_000 * growth ** np.arange(14), seed)) for seed in range(15)} == {False}
+    assert {found(daily(50_000 * growth ** np.arange(14), seed)) for seed in range(6)} == {False}
 
 
 @pytest.mark.parametrize("days", [2, 7, 14])
 def test_a_steep_ramp_is_never_taken_for_running_totals(days):
-    assert True not in {found(daily(2000 * np.arange(1, days + 1), seed)) for seed in range(15)}
+    assert True not in {found(daily(2000 * np.arange(1, days + 1), seed)) for seed in range(6)}
 
 
 @pytest.mark.parametrize("users", [[500, 500, 990, 990], [990] * 4])

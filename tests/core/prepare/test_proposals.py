@@ -90,10 +90,10 @@ def test_a_row_for_nearly_everyone_is_joined_and_a_partial_list_is_asked_about()
 
 
 def test_the_table_with_every_user_is_the_main_one_beside_a_table_of_stores():
-    orders = pd.DataFrame({"client_id": [*range(1, 41)] * 2, "amount": 5.0})
+    orders = pd.DataFrame({"id_order": range(80), "client_id": [*range(1, 41)] * 2, "amount": 5.0})
     clients = pd.DataFrame({"client_id": range(1, 101), "flag": [0, 1] * 50, "store_id": [*range(10)] * 10})
     stores = pd.DataFrame({"store_id": range(8), "city": [*"abcdefgh"]})
-    frame = prepare.table_for("ab", {"orders": orders, "clients": clients, "stores": stores}).frame
+    frame = prepare.table_for("ab", {"data": orders, "clients": clients, "stores": stores}).frame
     assert (len(frame), frame["has order"].sum(), frame["city"].count()) == (100, 40, 80)
 
 

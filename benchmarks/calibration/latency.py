@@ -46,7 +46,7 @@ def queue(n):
 
 
 def behind_work(n):
-    """A queue whose spells are half hidden by each request's own work. Its truth is from 4 million draws."""
+    """A queue whose bursts are half hidden by each request's own work. Its truth is from 4 million draws."""
 
     @cache
     def quantile(q):
@@ -193,11 +193,11 @@ def slowest(rng, count=10):
     return Trial(clear(1), found=clear(1.4))
 
 
-def failing(rng, n, rate, spell=1, outage=0.0, depth=1.0):
-    """Three endpoints at 40 requests a second. Failures come in spells of geometric length."""
+def failing(rng, n, rate, burst=1, outage=0.0, depth=1.0):
+    """Three endpoints at 40 requests a second. Failures come in bursts of geometric length."""
     bad = np.zeros(n, bool)
-    for start in rng.integers(n, size=rng.poisson(n * rate / spell)):
-        bad[start : start + rng.geometric(1 / spell)] = True
+    for start in rng.integers(n, size=rng.poisson(n * rate / burst)):
+        bad[start : start + rng.geometric(1 / burst)] = True
     down = int(outage * n)
     start = rng.integers(n - down + 1)
     bad[start : start + down] |= rng.random(down) < depth
@@ -205,20 +205,20 @@ def failing(rng, n, rate, spell=1, outage=0.0, depth=1.0):
     return Requests(rng.lognormal(3, 0.5, n), "ms", bad, None, np.arange(n) / 40, labels, names)
 
 
-def outage(n, rate, spell, length, depth, rng):
-    old, new = (failing(rng, n, rate, spell) for _ in range(2))
+def outage(n, rate, burst, length, depth, rng):
+    old, new = (failing(rng, n, rate, burst) for _ in range(2))
     return Trial(
         latency.compare(old, new).regressed,
-        found=latency.compare(old, failing(rng, n, rate, spell, length, depth)).regressed,
+        found=latency.compare(old, failing(rng, n, rate, burst, length, depth)).regressed,
     )
 
 
-def outage_target(n, rate, spell, length, depth, rng):
+def outage_target(n, rate, burst, length, depth, rng):
     def missed(run):
         return latency.check_target(run, 1e6, 100 * (1 - rate)).verdict is TargetVerdict.MISSED
 
     return Trial(
-        missed(failing(rng, n, rate, spell)), found=missed(failing(rng, n, rate, spell, length, depth))
+        missed(failing(rng, n, rate, burst)), found=missed(failing(rng, n, rate, burst, length, depth))
     )
 
 
@@ -330,14 +330,14 @@ STUDIES = [
     *(
         alarms(
             name,
-            f"{rate:.1%} fail {f'in spells of about {spell}' if spell > 1 else 'at random'}, {n:,} requests",
-            partial(trial, n, rate, spell, length, depth),
+            f"{rate:.1%} fail {f'in bursts of about {burst}' if burst > 1 else 'at random'}, {n:,} requests",
+            partial(trial, n, rate, burst, length, depth),
             effect=f"{depth:.0%} fail for {length:.0%} of the run",
             runs=400,
-            quick_runs=40 if (n, spell) == (2000, 10) else 0,
+            quick_runs=40 if (n, burst) == (2000, 10) else 0,
         )
         for name, trial in (("A regression", outage), ("Target missed, on the line", outage_target))
-        for n, rate, spell, length, depth in (
+        for n, rate, burst, length, depth in (
             (12_000, 0.003, 1, 0.02, 1),
             (12_000, 0.01, 1, 0.15, 0.3),
             (12_000, 0.1, 1, 0.15, 1),
@@ -351,7 +351,7 @@ STUDIES = [
     covers("Error rate", "1% at random, 2,000 requests", partial(error_rate, SHORT, 0.01), usual="Wilson"),
     covers(
         "Error rate",
-        "2% in spells, 20,000 requests",
+        "2% in bursts, 20,000 requests",
         partial(error_rate, CORRELATED, 0.02),
         usual="Wilson",
         runs=1500,

@@ -1,4 +1,4 @@
-"""Slow or failed requests come in spells, so a run is worth fewer independent requests than it holds."""
+"""Slow or failed requests come in bursts, so a run is worth fewer independent requests than it holds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -72,7 +72,7 @@ def clustering(hits: Counts, edges: Counts, suspected: Flags) -> DesignEffect:
     level = np.where(np.minimum(rate, 1 - rate) * n >= BATCHES, 0.05, 0.001)  # too eager on sparse counts
     shown = suspected | (special.chdtrc(found.df, found.ratio * found.df) <= level)
     shown &= (n >= FEWEST_TO_BATCH) & (rate > 0) & (rate < 1)
-    # Spells that are long beside a batch spill into the next one, which hides them. Longer batches hold them.
+    # Bursts that are long beside a batch spill into the next one, which hides them. Longer batches hold them.
     if (spills := shown & (found.ratio * 10 > n / BATCHES)).any():
         found = found.at_least(measure(hits[..., ::2] + hits[..., 1::2], np.diff(edges[:, ::2])), spills)
     return INDEPENDENT.unless(shown, found)

@@ -34,7 +34,7 @@ def outlier_pull(*, rng: Rng = None) -> pd.DataFrame:
 
 
 def load_test_example(*, rng: Rng = None) -> pd.DataFrame:
-    """Five minutes on three endpoints, with busy spells and a few instant failures."""
+    """Five minutes on three endpoints, with busy bursts and a few instant failures."""
     return _load_test(generator(rng))
 
 

@@ -10,14 +10,14 @@ from stats_core.latency.parts import Counts, Flags
 from stats_core.latency.requests import Requests
 from stats_core.results import Estimate
 
-# Marks at most this many requests apart are one spell: first for a partial outage, then for a full one.
+# Marks at most this many requests apart are one burst: first for a partial outage, then for a full one.
 GAPS = (30, 3)
-SHORTEST_SPELL = 5
+SHORTEST_BURST = 5
 FEWEST_HIT = 20
 MANY_HIT = 100
 LARGE_SHARE = 0.05
 LONG_SECONDS = 30
-TIMES_A_SPELL = 8
+TIMES_A_BURST = 8
 TIMES_THE_REST = 4
 MOST_GROUPS = 10
 
@@ -68,13 +68,13 @@ def find_outages(requests: Requests, marked: Flags | None = None, *, run: int = 
         for label in np.argsort(-hits)[: min(MOST_GROUPS, np.count_nonzero(hits >= FEWEST_HIT))]:
             rows = np.flatnonzero(requests.labels == label)
             own = _stretches(np.flatnonzero(marked[rows]), rows.size, LARGE_SHARE * rows.size)
-            unbroken = [each for each in own if np.diff(_spell_edges(each, 1)).max() >= FEWEST_HIT]
+            unbroken = [each for each in own if np.diff(_burst_edges(each, 1)).max() >= FEWEST_HIT]
             found += [_outage(requests, rows[each], rows, run) for each in unbroken]
     return tuple(sorted(found, key=lambda each: -each.hit))
 
 
 def new_outages(before: Sequence[Requests], after: Sequence[Requests], stalled: float) -> tuple[Outage, ...]:
-    """The outages after, if they take over twice the share of requests that any long spells took before.
+    """The outages after, if they take over twice the share of requests that any long bursts took before.
 
     A request that takes longer than `stalled` counts as down.
     """
@@ -87,7 +87,7 @@ def new_outages(before: Sequence[Requests], after: Sequence[Requests], stalled: 
     found = [each for at, run in enumerate(after) for each in find_outages(run, down(run), run=at)]
     if not found:
         return ()
-    usual = sum(_in_spells(run, down(run)) for run in before) / sum(run.total for run in before)
+    usual = sum(_in_bursts(run, down(run)) for run in before) / sum(run.total for run in before)
     share = sum(each.hit for each in found) / sum(run.total for run in after)
     return tuple(sorted(found, key=lambda each: -each.hit)) if share > 2 * usual else ()
 
@@ -118,16 +118,16 @@ def error_rate(requests: Requests, confidence: float) -> Estimate:
     return share_beside_outages(requests, requests.bad, find_outages(requests)).estimates(confidence)[0]
 
 
-def _in_spells(run: Requests, marked: Flags) -> int:
+def _in_bursts(run: Requests, marked: Flags) -> int:
     if run.sampled:
-        return _in_spells(run.sampled, _in_sample(run, marked)) * run.total // run.sampled.total
+        return _in_bursts(run.sampled, _in_sample(run, marked)) * run.total // run.sampled.total
     if not run.in_order:
         return 0
-    sizes = np.diff(_spell_edges(np.flatnonzero(marked), GAPS[-1]))
-    return max(int(sizes[sizes >= 2 * SHORTEST_SPELL].sum()), sum(o.hit for o in find_outages(run, marked)))
+    sizes = np.diff(_burst_edges(np.flatnonzero(marked), GAPS[-1]))
+    return max(int(sizes[sizes >= 2 * SHORTEST_BURST].sum()), sum(o.hit for o in find_outages(run, marked)))
 
 
-def _spell_edges(places: Counts, gap: int) -> Counts:
+def _burst_edges(places: Counts, gap: int) -> Counts:
     return np.concatenate([[0], np.flatnonzero(np.diff(places) > gap) + 1, [places.size]])
 
 
@@ -141,35 +141,35 @@ def _large(requests: Requests) -> float:
 def _stretches(places: Counts, n: int, large: float) -> list[Counts]:
     """The marked places in each outage, given all the marked places among `n` requests."""
     for gap, fewest in zip(GAPS, (LARGE_SHARE * n, large), strict=True):
-        if found := list(_long_spells(places, n, gap, min(MANY_HIT, max(FEWEST_HIT, fewest)))):
+        if found := list(_long_bursts(places, n, gap, min(MANY_HIT, max(FEWEST_HIT, fewest)))):
             return found
     return []
 
 
-def _long_spells(places: Counts, n: int, gap: int, large: float) -> Iterator[Counts]:
-    """Spells that are `large` in themselves, far beyond the run's short ones, and unlike the rest of it."""
-    edges = _spell_edges(places, gap)
+def _long_bursts(places: Counts, n: int, gap: int, large: float) -> Iterator[Counts]:
+    """Bursts that are `large` in themselves, far beyond the run's short ones, and unlike the rest of it."""
+    edges = _burst_edges(places, gap)
     sizes = np.diff(edges)
-    short = sizes[(sizes >= SHORTEST_SPELL) & (sizes < large)]
-    beyond = min(TIMES_A_SPELL * short.mean(), max(MANY_HIT, 2 * LARGE_SHARE * n)) if short.size else 0
-    spells = [
+    short = sizes[(sizes >= SHORTEST_BURST) & (sizes < large)]
+    beyond = min(TIMES_A_BURST * short.mean(), max(MANY_HIT, 2 * LARGE_SHARE * n)) if short.size else 0
+    bursts = [
         _densest(places[edges[at] : edges[at + 1]]) for at in np.flatnonzero(sizes >= max(large, beyond))
     ]
-    if not spells:
+    if not bursts:
         return
-    bounds = np.array([-1, *(end for each in spells for end in each[[0, -1]]), n]).reshape(-1, 2)
+    bounds = np.array([-1, *(end for each in bursts for end in each[[0, -1]]), n]).reshape(-1, 2)
     after, until = bounds[np.diff(bounds).argmax()].tolist()
     calm = until - after - 1
     rest = (np.count_nonzero((places > after) & (places < until)) + 1) / (calm + 1)
-    for spell in spells:
-        rate = spell.size / (np.ptp(spell) + 1)
+    for burst in bursts:
+        rate = burst.size / (np.ptp(burst) + 1)
         # Steady failures leave short gaps by chance, so the longest calm stretch is the one to compare with.
         if rate >= min(TIMES_THE_REST * rest, rest + 0.4) and calm * rate >= FEWEST_HIT:
-            yield spell
+            yield burst
 
 
 def _densest(places: Counts) -> Counts:
-    """A spell without the stray marks at its ends: its stretch of most marks over half the spell's rate."""
+    """A burst without the stray marks at its ends: its stretch of most marks over half the burst's rate."""
     score = np.arange(places.size) - places * (places.size / (np.ptp(places) + 1) / 2)
     last = int(np.argmax(score - np.minimum.accumulate(score)))
     return places[int(np.argmin(score[: last + 1])) : last + 1]

@@ -101,7 +101,7 @@ class Sample:
     def clustering(self, ps: tuple[float, ...]) -> DesignEffect:
         """Given any sign of it, the larger of that at a percentile and that in a tail three times as wide.
 
-        A run that was spared the long spells has both a low percentile and little clustering to show there.
+        A run that was spared the long bursts has both a low percentile and little clustering to show there.
         """
         if not self.in_order:
             return DesignEffect(np.ones((len(ps), 1)), np.full((len(ps), 1), np.inf))

@@ -75,7 +75,7 @@ def check_target(
     if outages and share.hits[0] > allowed * requests.total:
         share = share_beside_outages(requests, broken, outages)
     elif (sample := requests.sample) and limit < 2 * sample.highest.item():
-        # A run spared its long spells has few requests over the limit, and too few to show that they cluster.
+        # A run spared its long bursts has few requests over the limit, and too few to show that they cluster.
         share = replace(share, unseen=DesignEffect(*(each[0] for each in sample.clustering((percent,)))))
     over = share.estimates(confidence)[0]
     verdict = TargetVerdict.MET if over.high < allowed else TargetVerdict.MISSED

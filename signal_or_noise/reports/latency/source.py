@@ -92,7 +92,7 @@ class Log:
             ],
         )
 
-    def analyse(
+    def computed(
         self, function: Callable[..., T], options: Options, *arguments: object, **keywords: object
     ) -> T:
         """Call a function on the requests, unless only the look of its report has changed."""

@@ -23,7 +23,7 @@ def target(
     """A `limit` with no `unit` is in milliseconds, unless the file itself has no unit."""
     requests = source.requests(options)
     unit = unit or ("ms" if requests.unit else None)
-    check = source.analyse(latency.check_target, options, limit, share, unit=unit)
+    check = source.computed(latency.check_target, options, limit, share, unit=unit)
     bound = timed(wording.exact(limit), unit)
     goal = msg("{share} within {limit}", share=percent(share / 100), limit=bound)
     broken = msg("Too slow or failed") if check.failed else msg("Too slow")
@@ -65,9 +65,7 @@ def target(
         verdict=replace(verdict, detail=sentences(*details) if any(details) else None),
         figures=[
             KeyFigure(msg("Error budget"), budget, msg("requests allowed to fail or be slow")),
-            KeyFigure(
-                msg("Budget used"), check.slow + check.failed, msg("of {n} requests in all", n=check.n)
-            ),
+            KeyFigure(msg("Budget used"), check.slow + check.failed, msg("requests that did")),
         ],
         blocks=blocks,
         method=[

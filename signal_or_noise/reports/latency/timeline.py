@@ -17,8 +17,8 @@ from stats_core.messages import Message, msg
 
 def timeline(source: Log, options: Options, *, log: bool = False) -> Report:
     """The verdict is about the run without its warm-up. The chart still shows what was left out."""
-    found = source.analyse(latency.over_time, options, rule=options.rule)
-    whole = source.analyse(latency.over_time, Options(), rule=options.rule)
+    found = source.computed(latency.over_time, options, rule=options.rule)
+    whole = source.computed(latency.over_time, Options(), rule=options.rule)
     return source.report(
         options,
         {},
@@ -73,7 +73,13 @@ def _scaled(run: latency.Timeline) -> tuple[pd.DataFrame, Message, float]:
     start, end = run.windows["start"], run.windows["end"]
     scale = wording.clock_scale(end.max())
     across, step = (scale.axis, scale.seconds) if run.by_clock else (msg("Requests since the start"), 1)
-    return run.windows.assign(start=start / step, time=(start + end) / 2 / step), across, step
+    return (
+        run.windows.assign(
+            start=start if step == 1 else (start / step).round(2), time=(start + end) / 2 / step
+        ),
+        across,
+        step,
+    )
 
 
 def _verdict(found: latency.Timeline, options: Options) -> Verdict:

@@ -166,7 +166,7 @@ def test_vegeta(errors):
         assert requests.clock == pytest.approx([0, 1, 2])
 
 
-def test_apachebench_order_by_duration_is_not_taken_for_spells():
+def test_apachebench_order_by_duration_is_not_taken_for_bursts():
     rng = np.random.default_rng(0)
     times = np.sort(rng.lognormal(3, 0.5, 3000))
     table = frame(seconds=1_700_000_000 + rng.integers(3, size=3000), ctime=0, dtime=times, ttime=times)

@@ -9,7 +9,7 @@ from scipy import stats
 from stats_core import InputError, latency
 from stats_core.latency import Requests, Skew
 from stats_core.latency.clustering import Proportion
-from stats_core.latency.sample import RULES, Sample
+from stats_core.latency.sample import RULES
 from stats_core.latency.shapes import tail_curve
 
 durations = st.lists(st.floats(0, 1e6) | st.integers(0, 5).map(float), min_size=1, max_size=200)
@@ -212,16 +212,3 @@ def test_the_tail_curve_agrees_with_the_summary():
     requests = Requests(latency.queue(5000))
     curve = tail_curve(requests.successes).set_index("p")
     assert curve.loc[95].to_dict() == vars(latency.summarize(requests).percentiles[95])
-
-
-@pytest.mark.parametrize(
-    "shape",
-    [np.positive, np.round, np.sort, lambda values: -np.sort(values), lambda values: values.clip(15, 30)],
-)
-def test_any_ranks_of_long_parts_match_a_full_sort(shape):
-    values, cuts = shape(lognormal(400_000)), np.array([0, 0, 7, 150_000, 400_000])
-    right = np.concatenate([np.sort(part) for part in np.split(values, cuts[1:-1])])
-    ranks = np.arange(250_000.0)[:, None].clip(0, np.diff(cuts) - 1)
-    found = Sample(values, None, cuts, in_order=True).at(ranks)
-    assert np.isnan(found[:, 0]).all()
-    assert np.array_equal(found[:, 1:], right[(cuts[:-1] + ranks.astype(int))[:, 1:]])

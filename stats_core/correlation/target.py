@@ -1,11 +1,12 @@
 """What moves with one column, alone and with the others held fixed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import find_column
+from stats_core.columns import find_column, name_words
 from stats_core.correlation.arrays import standardized
 from stats_core.correlation.dropping import relabelled
 from stats_core.correlation.elimination import (
@@ -24,10 +25,15 @@ from stats_core.correlation.roles import Data, prepared
 from stats_core.correlation.uncertainty import Estimates, estimate_pairs, variance_inflation
 from stats_core.inference import Floats
 from stats_core.messages import Message
+from stats_core.roles import truth_rank
 
 _MOST_LABELS, _MOST_CELLS = 300, 60_000_000
 _SAME = 0.9999  # the r of one measure in two units, each rounded
-_TARGET_NAMES = "target label y outcome survived churn churned revenue price quality"
+_TARGET_NAMES = (
+    *name_words("target outcome survived churn churned converted attrition default admitted revenue sales"),
+    *name_words("price charges salary wage tip quality satisfaction recommend score rating profit amount"),
+    *("doanh thu", "tiền boa", "giá"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +56,13 @@ class Drivers:
     held_links: dict[str, Link] = field(repr=False)
 
 
-def named_target(columns: Columns) -> str | None:
-    """A column with a name like "target" or "price"."""
-    return find_column(columns.usable, *_TARGET_NAMES.split())
+def named_target(names: Sequence[str]) -> str | None:
+    """A column named like the truth or like a result. It only chooses what is shown first."""
+    short = [name for name in names if len(name_words(name)) <= 4]
+    truths = [name for name in short if truth_rank(name)]
+    # Amid other columns, "y" may be a width and "class" a cabin's.
+    sure = [name for name in truths if name == names[-1] or len(name_words(name)) > 1]
+    return next(iter(sure), None) or find_column(short, *_TARGET_NAMES) or next(iter(truths), None)
 
 
 def guess_target(frame: Data) -> str:
@@ -60,7 +70,7 @@ def guess_target(frame: Data) -> str:
     columns = prepared(frame)
     if len(columns.usable) < 2:
         raise too_few_columns(columns, with_categories=True)
-    return named_target(columns) or (list(columns.numbers) or columns.usable)[-1]
+    return named_target(columns.usable) or (list(columns.numbers) or columns.usable)[-1]
 
 
 def drivers(frame: Data, target: str, *, hold_categories: bool = True, confidence: float = 0.95) -> Drivers:

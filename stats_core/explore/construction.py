@@ -20,11 +20,13 @@ _COPY, _CLOCK = 0.9995, 0.999999
 _LEFT_BY_ANY, _LEFT_BY_PLAIN = 0.003, 0.08
 # Leaving out a part multiplies what is left by at least this much: to be listed, and to be needed.
 _HELPS, _NEEDED = 1.2, 2.5
-_RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin", "average", "avg")
+_RATIO_WORDS = ("per", "rate", "ratio", "share", "pct", "percent", "percentage", "margin")
+
+_MEAN_WORDS = ("average", "avg", "mean")
 
 
 class Formula(NamedTuple):
-    """`made` follows from `parts`, exactly or nearly: as a copy, in bands, or as a weighted sum or product.
+    """`made` follows from `parts`, or nearly: as a copy, in bands or by look-up, or as a sum or product.
 
     As `shares`, they all add up to a constant together, like percentages or ranks.
     """
@@ -66,29 +68,34 @@ def _restated(variables: Sequence[Variable]) -> Iterator[Formula]:
         numbers.corr(min_periods=10).abs(), numbers.rank().corr(min_periods=_FEWEST_ROWS).abs() ** 5
     )
     same = pd.DataFrame(alike > _COPY).to_dict()
+    repeats = {each.name: 2 * len(pd.unique(each.values)) < len(each.values) for each in variables}
     for earlier, later in combinations(variables, 2):
-        if earlier.is_number and later.is_number:
-            forward = backward = same[earlier.name][later.name]
-        else:
-            forward, backward = _follows(later, earlier), _follows(earlier, later)
+        both_numbers = earlier.is_number and later.is_number
+        if both_numbers and same[earlier.name][later.name]:
+            yield Formula(later.name, (earlier.name,), "copy")
+            continue
+        forward, backward = (
+            repeats[made.name] and (repeats[source.name] or not both_numbers) and _follows(made, source)
+            for made, source in ((later, earlier), (earlier, later))
+        )
         if forward or backward:
             made, source = (later, earlier) if forward else (earlier, later)
-            yield Formula(made.name, (source.name,), "copy" if forward and backward else "bands")
+            # A fraction that each label has, such as a country's area, says more than the label.
+            copy = forward and backward and not both_numbers and not (np.fmod(later.values, 1) > 0).any()
+            yield Formula(made.name, (source.name,), "copy" if copy else "bands")
 
 
 def _follows(made: Variable, source: Variable) -> bool:
     """Whether `source` fixes `made`, on enough rows for that to be no accident."""
-    if not made.few_values:
-        return False
     y, x = shared(made.values, source.values)
     if len(x) < 20 or len(y) - np.unique(y, return_counts=True)[1].max() < 5:
         return False
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
     changes, steps = np.diff(y) != 0, np.diff(x)
-    if source.few_values:
-        return not (changes & (steps == 0)).any() and np.mean(steps == 0) > 0.5
-    if len(made.labels) > MOST_VALUES_AS_GROUPS:
+    if not (changes & (steps == 0)).any() and np.mean(steps == 0) > 0.5:
+        return True
+    if source.few_values or not made.few_values or len(made.labels) > MOST_VALUES_AS_GROUPS:
         return False
     # A band at one end is enough, as "child" is of age. Groups that merely lie far apart are a finding.
     first, last = np.flatnonzero(changes)[[0, -1]]
@@ -148,7 +155,7 @@ def _fewest_parts(covariance: Floats, start: list[int], rows: int) -> tuple[Floa
         gains = np.where(np.diag(left) > 1e-9, left[made] ** 2 / np.maximum(np.diag(left), 1e-9), 0)
         gains[used] = 0
         best = next((at for at in start if gains[at]), int(gains.argmax()))
-        if gains[best] < 0.02 * left[made, made] and best not in start[1:]:
+        if gains[best] <= (0 if best in start else 0.02 * left[made, made]):
             break
         left -= np.outer(left[best], left[best] / left[best, best])
         used.append(best)
@@ -165,6 +172,8 @@ def _fewest_parts(covariance: Floats, start: list[int], rows: int) -> tuple[Floa
 def _as_ratio(product: Formula) -> Formula:
     """Price is price per metre × metres, but the price came first."""
     ratios = [name for name in product.parts if has_words(name, *_RATIO_WORDS)]
+    if not ratios and not has_words(product.made, *_RATIO_WORDS, *_MEAN_WORDS):
+        ratios = [name for name in product.parts if has_words(name, *_MEAN_WORDS)]
     if len(ratios) != 1:
         return product
     return Formula(

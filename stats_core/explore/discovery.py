@@ -9,7 +9,7 @@ from typing import Any, Literal, overload
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import has_words
+from stats_core.columns import has_words, name_words
 from stats_core.correlation.arrays import Integers, pearson, shared, standardized
 from stats_core.correlation.inputs import Timeline
 from stats_core.correlation.patterns import within_groups
@@ -37,7 +37,7 @@ from stats_core.explore.variables import (
 )
 from stats_core.inference import benjamini_hochberg
 from stats_core.messages import InputError, Message, msg
-from stats_core.roles import Understanding, is_period, settle_missing
+from stats_core.roles import Guess, Understanding, is_period, settle_missing
 from stats_core.tables import Table
 
 MOST_FINDINGS = 6
@@ -45,6 +45,7 @@ MOST_COLUMNS = 100
 SCREEN_ROWS = 10_000
 FALSE_DISCOVERY_RATE = 0.05
 _MOST_TRIED = 60
+_COORDINATES = frozenset(name_words("lat latitude lon lng long longitude"))
 _UNIT_WORDS = ("currency", "unit", "units", "uom", "indicator", "measure", "metric", "variable", "parameter")
 
 
@@ -130,7 +131,9 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     usable, unusable = variables(table := found.table)
     focus: Any = found.settle(roles.FOCUS, settled(None), list(usable))
     time: Any = found.settle(roles.ORDER, lambda: settled(layout.likeliest_time(table, [focus])))
-    guess = layout.unit_guess(table)
+    guess = layout.unit_guess(table, time=time)
+    if guess.value is None and (described := layout.described_unit(table, [time, focus])):
+        guess = Guess(described, "open")
     unit: Any = found.settle(roles.UNIT, settled(guess.value))
     found.person = found["unit"] if guess.settled or unit != guess.value else None
     names = sorted(usable, key=lambda name: name != focus)
@@ -153,6 +156,9 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     common = _common_labels(found.table, [name for name, why in unusable.items() if why == too_many])
     usable |= common
     unusable = {name: why for name, why in unusable.items() if name not in common} | _in_mixed_units(usable)
+    unusable |= {
+        name: msg("a coordinate") for name in numbers if name != focus and _is_coordinate(usable[name])
+    }
     found.partial = set(common)
     found.usable = {name: each for name, each in usable.items() if name not in unusable}
     guesses.leave_out_each(found, {name: why for name, why in unusable.items() if name not in (time, unit)})
@@ -168,6 +174,12 @@ def _common_labels(table: Table, names: Sequence[str]) -> dict[str, Variable]:
             with suppress(InputError):
                 found[name] = variable(table, name, most_labels=MOST_LABELS_TO_GROUP).as_labels().largest()
     return found
+
+
+def _is_coordinate(variable: Variable) -> bool:
+    named = not _COORDINATES.isdisjoint(name_words(variable.name))
+    degrees = named and np.nanmax(np.abs(variable.values)) <= 360 and np.nanmax(variable.values % 1) > 0
+    return bool(degrees) or has_words(variable.name, "coordinate", "coord", "easting", "northing")
 
 
 def _in_mixed_units(usable: Mapping[str, Variable]) -> dict[str, Message]:
@@ -282,6 +294,8 @@ class _Search:
                 role: None if name in (x, y) else name
                 for role, name in (("unit", unit), ("time", self.found["time"]))
             }
+            if x == unit and self.found.clock and self.found.clock.is_report:  # each period pairs the series
+                ties = {"unit": self.found["time"]}
             groups = compare_groups(table.in_memory, **arguments, **ties)
             sizes = groups.groups["n"].to_dict()
             if any(

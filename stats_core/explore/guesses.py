@@ -4,32 +4,14 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import numpy as np
 
-from stats_core.columns import find_column, name_words
 from stats_core.correlation.arrays import Integers
+from stats_core.correlation.target import named_target
 from stats_core.explore.codes import likely_codes
 from stats_core.explore.roles import COUNTED
 from stats_core.explore.variables import Variable
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.roles import Guess, Understanding, positive_class
 from stats_core.tables import Table
-
-# These only choose what is shown first. No result depends on them.
-_OUTCOME_NAMES = (
-    *("target", "outcome", "survived", "churn", "churned", "converted", "attrition", "default", "admitted"),
-    *(
-        "revenue",
-        "sales",
-        "price",
-        "charges",
-        "salary",
-        "wage",
-        "tip",
-        "quality",
-        "satisfaction",
-        "recommend",
-    ),
-    *("score", "rating", "profit", "amount", "doanh thu", "tiền boa", "giá"),
-)
 
 
 def settled(value: object) -> Guess[object]:
@@ -38,8 +20,7 @@ def settled(value: object) -> Guess[object]:
 
 
 def named_outcome(usable: Mapping[str, Variable]) -> str | None:
-    names = [name for name, each in usable.items() if each.type != "category" and len(name_words(name)) <= 4]
-    return find_column(names, *_OUTCOME_NAMES)
+    return named_target([name for name, each in usable.items() if each.type != "category"])
 
 
 def first_outcome(table: Table, usable: Mapping[str, Variable], besides: Collection[object] = ()) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, columns_of, has_words, kind, name_words
+from stats_core.columns import Kind, as_floats, columns_of, find_column, has_words, kind, name_words
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
 from stats_core.explore.roles import ORDER
-from stats_core.explore.variables import MOST_LABELS, Variable, id_columns, is_bare_id
+from stats_core.explore.variables import MOST_GROUPS, MOST_LABELS, Variable, id_columns, is_bare_id
 from stats_core.messages import InputError, msg
 from stats_core.roles import Guess, Understanding, is_period, names_user, time_column
 from stats_core.tables import Table
@@ -37,15 +37,23 @@ def likeliest_time(table: Table, besides: Collection[object] = ()) -> str | None
     """Dates, or else whole numbers that count periods. A panel needs only a few different times."""
     frame, named = table.whole.frame, [str(name) for name in besides]
     head, spaced = frame.iloc[:_HEAD_ROWS], frame.iloc[:: len(frame) // 5000 + 1]
-    dates = [time_column(table, fewest=fewest, besides=named).value for fewest in (2, FEWEST_TIMES)]
+    dates = [time_column(table, besides=named).value]
+    if dates[0] and spaced[dates[0]].nunique() < FEWEST_TIMES:
+        dates.append(time_column(table, fewest=FEWEST_TIMES, besides=named).value)
     # pandas leaves dates as text unless it is told otherwise.
     dates += [
         name for name in columns_of(head, Kind.TEXT) if len(head) and _ISO_DATE.match(str(head[name].iloc[0]))
     ]
     claims = {name: (True, True) for name in dates if name}
+    if dates[0] and _distinct_times(spaced, dates[0]) >= FEWEST_TIMES:
+        return dates[0]
     claims |= {
         name: _counts_periods(head[name]) for name in columns_of(head, Kind.NUMBER) if name not in claims
     }
+    if find_column(head.columns, "month", exact=True):  # its days start again with each month
+        claims = {
+            name: claim for name, claim in claims.items() if name in dates or not has_words(name, "day")
+        }
     for name, (by_name, in_order) in sorted(claims.items(), key=lambda each: not each[1][0]):
         if name not in besides and (by_name or in_order):
             times = _distinct_times(spaced, name)
@@ -114,14 +122,14 @@ def settle_order(found: Understanding, besides: Collection[object]) -> Timeline 
 
 
 def unit_guess(
-    table: Table, besides: Collection[object] = (), by: Variable | None = None
+    table: Table, besides: Collection[object] = (), by: Variable | None = None, time: str | None = None
 ) -> Guess[str | None]:
     """The column of people who have several rows. An ID of something else that repeats is asked about."""
     frame = table.whole.frame
     repeating = [name for name in id_columns(table) if name not in besides and _repeats(frame[name])]
     if people := list(filter(names_user, repeating)) or list(filter(is_bare_id, repeating)):
         return Guess(people[0], "evidence" if len(people) == 1 else "open", (*people[1:], None))
-    panel = panel_of(table, likeliest_time(table))
+    panel = panel_of(table, time or likeliest_time(table))
     if panel and panel.size >= FEWEST_UNITS and panel.series not in besides:
         return Guess(panel.series, "evidence" if panel.exact else "open", (None,), _WHY_UNIT)
     if by is not None:
@@ -132,6 +140,19 @@ def unit_guess(
     if not repeating:
         return Guess(None, "evidence")
     return Guess(repeating[0], "open", (*repeating[1:], None), _WHY_UNIT)
+
+
+def described_unit(table: Table, besides: Collection[object]) -> str | None:
+    """Many labels that each repeat with several details of their own, as a teacher's age and sex do."""
+    head = table.whole.frame.iloc[:2000, :_FRONT_COLUMNS]
+    codes = {name: pd.factorize(head[name])[0] + 1 for name in head.columns}
+    varying = [each for each in codes.values() if len(each) and np.bincount(each).max() < 0.95 * len(each)]
+    details = {}
+    for name in _labelling(head):
+        _, first, places = np.unique(codes[name], return_index=True, return_inverse=True)
+        if name not in besides and MOST_GROUPS < len(first) <= len(head) / 2 and codes[name].all():
+            details[name] = sum(np.array_equal(each[first][places], each) for each in varying) - 1
+    return max((name for name in details if details[name] >= 3), key=details.__getitem__, default=None)
 
 
 def unit_codes(frame: pd.DataFrame, unit: str | None) -> Integers | None:

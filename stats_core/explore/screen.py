@@ -67,7 +67,7 @@ def screen(
         series = units[order] if time and units.max() + 1 < FEWEST_UNITS else series
     tied = _Dependence(sample, None if times is None else times[rows], units, order, series)
     links = [
-        link if unit in link[:2] else link._replace(p_value=tied.p_value(link))
+        link._replace(p_value=tied.between_units(link, unit) if unit in link[:2] else tied.p_value(link))
         for link in found.ranking.links()
     ]
     # The test for a curve takes the rows as independent.
@@ -111,6 +111,8 @@ class _Dependence:
                 # One figure a period says no more than there are periods.
                 steps = self.period_means[[a, b]].dropna().diff().iloc[1:]
                 return max(p, _step_test(steps[a].to_numpy(), steps[b].to_numpy(), sign))
+            if self.shares_periods and self._is_mostly_time(a, b):
+                return 1.0
             if self.units is not None and self.units.max() + 1 >= FEWEST_UNITS:
                 p = _product_test(sign * self.swings[a] * self.swings[b], self.units)
                 if self.shares_periods:
@@ -121,6 +123,26 @@ class _Dependence:
             return max(p, self._by_design_effect(link))
         by_steps = _step_test(self.steps[a], self.steps[b], np.sign(link.r))
         return max(p, by_steps)
+
+    def between_units(self, link: Link, unit: str | None) -> float:
+        """Series differ in level if they stay apart through the four quarters of their history."""
+        name = link.b if link.a == unit else link.a
+        if self.times is None or not self.shares_periods or name not in self.swings:
+            return link.p_value
+        quarters = np.searchsorted(np.nanquantile(self.times, [0.25, 0.5, 0.75]), self.times)
+        means = pd.Series(self.swings[name]).groupby([self.units, quarters]).mean().dropna()
+        levels = means.groupby(level=0)
+        unexplained = (means - levels.transform("mean")).var() / (means.var() or np.inf)
+        spare = len(means) - levels.ngroups
+        return (
+            float(special.betainc(spare / 2, (levels.ngroups - 1) / 2, unexplained))
+            if spare > 2 and means.var()
+            else 1.0
+        )
+
+    def _is_mostly_time(self, a: str, b: str) -> bool:
+        overall = pearson(*shared(self.sample[a].ranks, self.sample[b].ranks))
+        return not abs(pearson(*shared(self.swings[a], self.swings[b]))) > abs(overall) / 2.5
 
     @cached_property
     def shares_periods(self) -> bool:

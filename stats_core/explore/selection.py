@@ -14,10 +14,9 @@ from stats_core.explore.candidates import Candidate
 from stats_core.explore.construction import Formula
 from stats_core.explore.screen import Screen
 
-_SAME_THING, _SAME_LABELS, _OBVIOUS, _ALIKE, _STRONG = 0.97, 0.9, 0.9, 0.85, 0.7
+_SAME_THING, _SAME_LABELS, _OBVIOUS, _ALIKE = 0.97, 0.9, 0.9, 0.85
 _WEIGHTS = {"reversal": 1.6, "zeros": 1.2, "latest": 1.5}
 _MOST_OF_A_KIND = {"zeros": 1, "blanks": 1, "reversal": 1, "trend": 2, "latest": 2}
-_COORDINATES = frozenset(name_words("lat latitude lon lng long longitude"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +33,8 @@ class Selection:
         if self._sources[a] & self._sources[b] or any({a, b} <= bound for bound in self._bound):
             return True
         variables, strength = self.screened.variables, self.screened.strength(a, b)
-        others = [name for name in (a, b) if not set(name_words(name)) & _COORDINATES]
-        if len(others) < 2 and all(variables[name].type == "category" for name in others):
-            return not others or strength > _STRONG  # that a state has its own latitude is no news
+        if variables[a].is_number != variables[b].is_number:
+            return False  # groups that lie far apart are a finding
         if not (variables[a].is_number or variables[b].is_number):
             return strength > _SAME_LABELS
         # "Budget" and "budget 2013" are one thing, measured twice.
@@ -81,10 +79,10 @@ class Selection:
         r = self.screened.by_rank
         if candidate.kind not in ("groups", "relation") or self.focus or a not in r or b not in r:
             return False
-        direct, to_a, to_b = r[a][b], r[a].drop([a, b]), r[b].drop([a, b])
+        to_a, to_b, direct = r[a].to_numpy(), r[b].to_numpy(), r[a][b]
         partial = (direct - to_a * to_b) / np.sqrt(((1 - to_a**2) * (1 - to_b**2)).clip(1e-12))
-        closer = np.minimum(to_a.abs(), to_b.abs()) > abs(direct)
-        thirds = partial.index[closer & (partial.abs() < abs(direct) / 3)]
+        closer = np.minimum(np.abs(to_a), np.abs(to_b)) > abs(direct) + 1e-9
+        thirds = r.columns[closer & (np.abs(partial) < abs(direct) / 3)]
         return any(not (self.by_construction(a, c) or self.by_construction(b, c)) for c in thirds)
 
     def next(self, real: Sequence[Candidate], shown: Sequence[Candidate]) -> Candidate:
@@ -115,16 +113,18 @@ class Selection:
         """Size, more for the outcome, and less for the obvious and for columns already shown."""
         kind, columns, size = candidate.kind, candidate.columns, candidate.size
         weight = size * _WEIGHTS.get(kind, 1) * (2.5 if self.outcome in columns[:2] else 1)
+        if kind == "blanks" and size > _OBVIOUS:  # most likely a field that does not apply there
+            weight *= 0.4
         if kind in ("groups", "relation"):
             types = {self.screened.variables[name].type for name in columns}
-            if types == {"category"} or (size > _OBVIOUS and types == {"number"}):
+            if types == {"category"} or size > _OBVIOUS + 0.05 * (types != {"number"}):
                 weight *= 0.5
             if size > 0.5 and _akin(*columns):
                 weight *= 0.5
             if "scale" in types:  # that happy people tick every box is the least news in a survey
                 weight *= 1.7 if {"category", "yes_no"} & types else 0.5
         for name in columns[kind in ("trend", "latest") :]:
-            weight *= (0.93 if name == self.outcome else 0.8) ** uses[name]
+            weight *= (0.93 if name == self.outcome else 0.7) ** uses[name]
         return weight
 
     def _repeats(self, one: Candidate, other: Candidate) -> bool:

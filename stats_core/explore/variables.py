@@ -134,12 +134,13 @@ def range_cuts(numbers: Floats, ranges: int = 5) -> Floats:
 
 
 def range_names(ends: Floats) -> list[Hashable]:
+    dash = "…" if ends.min() < 0 else "–"  # a dash beside minus signs cannot be read
     short = ",.1f" if np.median(np.abs(ends)) >= 5 else ".3g"
     for spec in ("d" if (ends % 1 == 0).all() else short, ".8g", ".17g"):
         texts = [
             [str(int(end)) if spec == "d" else format_number(end, spec) for end in pair] for pair in ends
         ]
-        names: list[Hashable] = [low if low == high else f"{low} – {high}" for low, high in texts]
+        names: list[Hashable] = [low if low == high else f"{low} {dash} {high}" for low, high in texts]
         if len(set(names)) == len(names):
             break
     return names

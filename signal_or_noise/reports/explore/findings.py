@@ -140,6 +140,7 @@ def _method(result: Findings) -> list[Message]:
 def _worked_out(result: Findings) -> Message | None:
     made = quoted(dict.fromkeys(each.made for each in result.by_construction))
     text = msg(
-        "These are worked out from other columns, so those links are not reported: {columns}.", columns=made
+        "These are fixed by other columns, or nearly, so those links are not reported: {columns}.",
+        columns=made,
     )
     return text if made else None

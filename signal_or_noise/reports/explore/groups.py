@@ -137,7 +137,9 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
     values |= {"low": one(low), "high": one(high), "n": len(labels)}
     if result.omitted:
         return msg(
-            "{subject} differs by “{by}”: among the {n} largest groups, from {low} to {high}.", **values
+            "{subject} differs by “{by}”: in {n} of its {all} groups, from {low} to {high}.",
+            all=len(labels) + result.omitted,
+            **values,
         )
     return msg("{subject} differs by “{by}”, from {low} to {high}.", **values)
 

@@ -69,6 +69,7 @@ def test_flaws(noise):
 def test_a_few_people_with_many_rows_make_no_finding(noise):
     repeated = pd.concat([noise.head(25).assign(user_id=range(25))] * 20, ignore_index=True)
     assert found(repeated) == []
+    assert found(repeated.rename(columns={"user_id": "K7"})) == []
     assert found(repeated.drop(columns="user_id"))
 
 
@@ -199,6 +200,12 @@ def test_a_link_through_a_third_column_is_no_finding(noise):
     noise["b"] += noise["a"]
     noise["c"] += noise["a"]
     assert {"b", "c"} not in [columns for _, columns in found(noise)]
+
+
+def test_wandering_series_differ_in_level():
+    frame = panel(12, years=200).rename(columns={"at": "store"}).drop(columns="b")
+    frame["a"] += np.random.default_rng(0).normal(0, 0.3, (12, 200)).cumsum(axis=1).ravel()
+    assert ("groups", {"a", "store"}) in found(frame)
 
 
 def test_a_short_panel_with_its_years_falling():

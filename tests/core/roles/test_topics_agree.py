@@ -40,7 +40,7 @@ def test_baseline(labels, first):
     assert (order.values[0] if order.known else None) == first
 
 
-@pytest.mark.parametrize(("name", "truth"), [("target", "target"), ("zorp", None)])
+@pytest.mark.parametrize(("name", "truth"), [("target", "target"), ("y_true", "y_true"), ("zorp", None)])
 def test_truth(name, truth):
     frame = pd.DataFrame({name: NOISE, "xgb": NOISE + NOISE[::-1] / 9, "svm": NOISE - NOISE[::-1] / 5})
     assert settled(models.understand(frame), "truth") == truth

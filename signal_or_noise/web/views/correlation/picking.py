@@ -34,7 +34,7 @@ def follow_click() -> None:
 def pick_target(table: Ready, data: Dataset, unchosen: Message) -> str | None:
     """One target for the whole page, so that what was examined is never then dropped."""
     options: dict[str | None, object] = {None: unchosen, **{name: name for name in table.columns.usable}}
-    named = None if data.is_example else correlation.named_target(table.columns)
+    named = None if data.is_example else correlation.named_target(table.columns.usable)
     hint = msg("The column that you want to explain or predict. It is never dropped.")
     return controls.choice("target", msg("Target"), options, named, help=hint, about=data)
 

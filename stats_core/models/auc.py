@@ -1,7 +1,7 @@
 """Scores for two classes: AUC by DeLong's method, and the metrics of probabilities."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ SMALLEST_PROBABILITY = 1e-15
 class _Placed(NamedTuple):
     """For each example, twice the number of the other class below it. A tie counts as half."""
 
-    by_class: list[Codes]  # the positives, then the negatives
+    by_class: Sequence[Codes]  # the positives, then the negatives
     curve: pd.DataFrame
 
 

@@ -12,15 +12,20 @@ from numpy.typing import NDArray
 from stats_core.columns import Kind, as_floats, kind, require_columns
 from stats_core.inference import Rng
 from stats_core.messages import InputError, Message, msg
-from stats_core.models import features as choosing
 from stats_core.models.crossval import split_seed
+from stats_core.models.features import (
+    MOST_CLASSES,
+    gives_away,
+    guess_target,
+    is_classification,
+    usable_features,
+)
+from stats_core.models.learners import BASELINE, LEARNERS, fit_and_score, preprocessed
 from stats_core.models.results import Decision, Leaderboard, Outcome, with_others
 from stats_core.models.scores import compare_scores, left_out_note
 from stats_core.roles import Role, Understanding
 from stats_core.tables import Table
 
-BASELINE = "baseline"
-LEARNERS = ("linear", "tree", "forest", "boosting", "neighbours")
 DEFAULT_LEARNERS = ("linear", "forest", "boosting")
 SPLITS = ("shuffled", "grouped", "time")
 FEWEST_ROWS = 20
@@ -81,7 +86,7 @@ class Trained:
 def understand_training(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     """Which column `train_and_compare` should predict."""
     found = Understanding([TARGET], data, given)
-    found.settle(TARGET, lambda: choosing.guess_target(found.table.whole.frame))
+    found.settle(TARGET, lambda: guess_target(found.table.whole.frame))
     return found
 
 
@@ -115,11 +120,9 @@ def train_and_compare(
     if len(columns) > limits.columns:
         raise InputError(msg("Training takes at most {most} columns.", most=limits.columns))
     frame, classify, known = _rows(frame, target, split, by, folds, limits.rows, seed, notes)
-    features, categories, left_out = choosing.usable_features(frame, columns)
+    features, categories, left_out = usable_features(frame, columns)
     y = pd.factorize(frame[target], sort=True)[0] if classify else as_floats(frame[target])
-    leaks = tuple(
-        name for name, x in features.items() if choosing.gives_away(x, y, classes=classify, seed=seed)
-    )
+    leaks = tuple(name for name, x in features.items() if gives_away(x, y, classes=classify, seed=seed))
     if not keep_leaks and len(leaks) < len(features):
         left_out |= dict.fromkeys(leaks, msg("leaks the target"))
     used = [name for name in features if name not in left_out]
@@ -129,9 +132,8 @@ def train_and_compare(
     width = sum(categories.get(name, 1) for name in used)
     kept = _sample(len(y), max(limits.cells // width, 200), split, seed)
     if len(kept) < known:
-        notes.append(
-            msg("To keep it quick, training uses {n} of the {total} rows.", n=len(kept), total=known)
-        )
+        text = msg("To keep it quick, training uses {n} of the {total} rows.", n=len(kept), total=known)
+        notes.append(text)
     X, y = np.column_stack([features[name][kept] for name in used]), y[kept]
     groups = pd.factorize(frame[by])[0][kept] if by else None
     repeats = max(limits.fits // folds, 1) if split == "shuffled" and len(y) * width <= 40_000 else 1
@@ -139,13 +141,13 @@ def train_and_compare(
     chosen = [BASELINE, *(name for name in LEARNERS if name in learners)]
     scores: dict[str, dict[str, list[float]]] = {}
     for done, (train, test) in enumerate(splits):
-        seen, unseen = runner(_preprocessed, [name in categories for name in used], X[train], X[test])
+        seen, unseen = runner(preprocessed, [name in categories for name in used], X[train], X[test])
         for at, name in enumerate(chosen):
             if progress:
                 progress((done + at / len(chosen)) / len(splits))
             # With one class in its training rows, any model can only do as the baseline does.
             learner = name if np.ptp(y[train]) else BASELINE
-            measured = runner(_fit_and_score, learner, classes, seed, (seen, y[train]), (unseen, y[test]))
+            measured = runner(fit_and_score, learner, classes, seed, (seen, y[train]), (unseen, y[test]))
             for measure, value in measured.items():
                 scores.setdefault(measure, {}).setdefault(name, []).append(value)
     ratio = float(np.mean([len(test) / len(train) for train, test in splits]))
@@ -203,16 +205,15 @@ def _rows(
     if split == "time" and by:
         rows = rows[np.argsort(as_floats(frame[by])[rows], kind="stable")]
     frame = frame.iloc[rows[_sample(len(rows), most, split, seed)]]
-    classify, rare = choosing.is_classification(frame[target]), 0
+    classify, rare = is_classification(frame[target]), 0
     if classify:
         counts = frame[target].value_counts()
-        if len(counts) > choosing.MOST_CLASSES:
-            raise InputError(msg("At most {most} classes can be predicted.", most=choosing.MOST_CLASSES))
+        if len(counts) > MOST_CLASSES:
+            raise InputError(msg("At most {most} classes can be predicted.", most=MOST_CLASSES))
         if few := list(counts.index[counts < folds]):
             frame, rare = frame[~frame[target].isin(few)], int(counts.loc[few].sum())
-            notes.append(
-                msg("Classes with fewer rows than folds were left out: {names}.", names=list(map(str, few)))
-            )
+            labels = list(map(str, few))
+            notes.append(msg("Classes with fewer rows than folds were left out: {names}.", names=labels))
     if len(frame) < (fewest := max(FEWEST_ROWS, 2 * folds + 2)) or frame[target].nunique() < 2:
         text = msg(
             "Training needs at least {n} rows, and “{column}” must vary among them.", n=fewest, column=target
@@ -253,73 +254,3 @@ def _splits(
     return [
         (np.flatnonzero(units <= past[-1]), np.flatnonzero(np.isin(units, next_))) for past, next_ in periods
     ]
-
-
-def _preprocessed(is_category: list[bool], train: NDArray[Any], test: NDArray[Any]) -> tuple[Any, Any]:
-    """Imputing, scaling and one-hot encoding, all fitted on a fold's training rows only."""
-    from sklearn.compose import make_column_transformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    encoder = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=choosing.MOST_CATEGORIES, sparse_output=False
-    )
-    numbers = [not each for each in is_category]
-    steps = make_column_transformer(
-        (make_pipeline(imputer, StandardScaler()), numbers), (encoder, is_category)
-    )
-    return steps.fit_transform(train), steps.transform(test)
-
-
-def _learner(name: str, classes: int | None, rows: int, seed: int) -> Any:
-    from sklearn import dummy, ensemble, linear_model, neighbors, tree
-
-    forest = {
-        "n_estimators": 50,
-        "max_features": "sqrt" if classes else 1 / 3,
-        "max_samples": min(rows, 4000),
-    }
-    # Boosting grows a tree for each class in each round, so many classes get fewer and bolder rounds.
-    rounds = min(60, max(180 // (classes or 1), 10))
-    boosting = {
-        "max_iter": rounds,
-        "learning_rate": min(6 / rounds, 0.3),
-        "max_leaf_nodes": 15,
-        "max_bins": 63,
-        "early_stopping": False,
-        "min_samples_leaf": min(20, rows // 10 + 1),
-    }
-    nearest = {"n_neighbors": min(5, rows)}
-    kinds: dict[str, tuple[Any, Any, dict[str, Any]]] = {
-        BASELINE: (dummy.DummyClassifier, dummy.DummyRegressor, {}),
-        "linear": (linear_model.LogisticRegression, linear_model.Ridge, {"max_iter": 300}),
-        "tree": (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor, {"max_depth": 6}),
-        "forest": (ensemble.RandomForestClassifier, ensemble.RandomForestRegressor, forest),
-        "boosting": (
-            ensemble.HistGradientBoostingClassifier,
-            ensemble.HistGradientBoostingRegressor,
-            boosting,
-        ),
-        "neighbours": (neighbors.KNeighborsClassifier, neighbors.KNeighborsRegressor, nearest),
-    }
-    classifier, regressor, options = kinds[name]
-    model = (classifier if classes else regressor)(**options)
-    return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
-
-
-def _fit_and_score(learner: str, classes: int | None, seed: int, train: Any, test: Any) -> dict[str, float]:
-    from sklearn.metrics import roc_auc_score
-
-    model, (X, y) = _learner(learner, classes, len(train[1]), seed).fit(*train), test
-    if not classes:
-        misses = model.predict(X) - y
-        return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.abs(misses).mean())}
-    chances = model.predict_proba(X)
-    right, sizes = model.classes_[chances.argmax(axis=1)] == y, np.bincount(y)
-    recalls = np.bincount(y, right)[sizes > 0] / sizes[sizes > 0]
-    found = {"accuracy": float(right.mean()), "balanced_accuracy": float(recalls.mean())}
-    if classes == 2:
-        found["auc"] = float(roc_auc_score(y, chances[:, -1])) if len(recalls) == 2 else np.nan
-    return found

@@ -62,7 +62,7 @@ def running(batch_size: int, momentum: float, seed: int) -> Report:
 
 def forgotten(size: int, seed: int) -> Report:
     result = batchnorm.forgotten_eval(rng=seed)
-    low, high = result.summary.loc[size].tolist()
+    low, high = result.summary.loc[size].to_numpy()
     answer = msg(
         "Forget eval(), and one input gives anything from {low:.2f} to {high:.2f} in batches of {size}.",
         low=low,
@@ -89,7 +89,7 @@ def forgotten(size: int, seed: int) -> Report:
 
 def tiny(size: int, seed: int) -> Report:
     result = batchnorm.tiny_batches(rng=seed)
-    low, high = result.summary.loc[size].tolist()
+    low, high = result.summary.loc[size].to_numpy()
     here = msg(
         "In a batch of {size}, train mode gives {low:.2f} to {high:.2f}.", size=size, low=low, high=high
     )

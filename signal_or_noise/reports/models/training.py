@@ -12,7 +12,7 @@ from signal_or_noise.reports.snippets import snippet
 from stats_core import models
 from stats_core.messages import msg, plural, quoted, sentences
 from stats_core.models import Trained
-from stats_core.models.training import BASELINE
+from stats_core.models.learners import BASELINE
 
 EXAMPLES = [
     Example("wine", msg("scikit-learn: wines"), models.wine_example),

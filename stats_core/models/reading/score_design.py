@@ -44,11 +44,12 @@ def design_of_rows(profile: Profile, columns: Sequence[str], model: Sequence[str
         return Guess(named, "evidence")
     if rows > MOST_DATASETS and metric_word(columns[0]):
         return Guess(Design.PAIRED, "evidence")
-    ragged = profile.frame.value_counts(list(model)).nunique() > 1 if model else values.count().nunique() > 1
+    counts = profile.frame.value_counts(list(model)) if model else values.count()
+    ragged = counts.nunique() > 1
     if only_repeats(profile) and not ragged:
         return Guess(Design.FOLDS, "evidence")
     likeliest = Design.INDEPENDENT if ragged else Design.FOLDS if rows in (3, 5, 10) else Design.PAIRED
-    if model and profile.is_grid(model) and rows <= 30:
+    if model and (counts.median() < 2 or (profile.is_grid(model) and rows <= 30)):
         likeliest = Design.SINGLE
     others = [Design.SINGLE] if model else [Design.LABELS if marks else Design.ERRORS]
     return Guess(likeliest, "open", (*_SCORED, *others))

@@ -203,3 +203,8 @@ def test_each_model_may_save_the_truth_with_other_last_digits():
         for name, saved, noise in (("cnn", truth.astype("float32").astype(float), 2), ("forest", truth, 0.5))
     ]
     assert models.analyze(pd.concat(parts, ignore_index=True)).ranking == ("forest", "cnn")
+
+
+def test_a_leaderboard_in_which_a_few_models_come_twice_is_likeliest_of_single_scores():
+    frame = pd.DataFrame({"model": [*"aabcd"], "pixels": [224, 384, 224, 224, 224], "accuracy": LOW})
+    assert len(board(frame).ranking) == 5

@@ -1,10 +1,7 @@
-from signal_or_noise.reports.latency import reported, source, wording
-from signal_or_noise.reports.latency.compare import compare
-from signal_or_noise.reports.latency.describe import describe
-from signal_or_noise.reports.latency.groups import groups
-from signal_or_noise.reports.latency.outliers import with_outliers
-from signal_or_noise.reports.latency.target import target
-from signal_or_noise.reports.latency.timeline import timeline
+from typing import Any
+
+from signal_or_noise.reports.latency import source, wording
+from signal_or_noise.reports.latency.views import report
 from signal_or_noise.web import controls, preparing, roles
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.page import Page
@@ -23,15 +20,29 @@ VIEWS = {
 }
 
 
-def log_control() -> bool:
-    return controls.toggle("log", msg("Log scale"))
+def view_controls(view: str, requests: source.Log) -> dict[str, Any]:
+    if view == "groups":
+        names = {p: wording.percentile_name(p) for p in PERCENTILES}
+        return {"percentile": controls.choice("rank", msg("Rank by"), names, 95)}
+    if view == "target":
+        share = controls.number("share", msg("Share of requests (%)"), 99.0, 2.0, 99.9999, step=0.5)
+        title = msg("Within (ms)") if requests.found["unit"] else msg("Within (in the file’s own unit)")
+        return {"share": share, "limit": controls.number("limit", title, 300.0, 0.0, 1e15, step=10.0)}
+    if view == "compare":
+        hint = msg("A change smaller than this does not matter to you.")
+        return {"margin": controls.number("margin", msg("Margin (%)"), 5.0, 0.0, 100.0, step=1.0, help=hint)}
+    if view == "describe" and requests.files[0].key == source.LESSON.dataset.key:
+        return {
+            "outliers": controls.number("outliers", msg("Add outliers"), 0, 0, MOST_OUTLIERS, slider=True)
+        }
+    return {}
 
 
-def options_controls(page: Page, requests: source.Log, *, over_time: bool = False) -> source.Options:
+def options_controls(page: Page, requests: source.Log) -> source.Options:
     """The warm-up stays with its files, and its box is in sight whenever the page suggests one."""
     about, warmup, skip = None if requests.used[0].is_example else requests.used, 0.0, 0
     slow_start = compute(source.starts_slowly, requests)
-    with page.controls if over_time or slow_start else page.more:
+    with page.controls if requests.found.view == "time" or slow_start else page.more:
         if all((run.sampled or run).clock is not None for run in requests.whole):
             warmup = controls.number(
                 "warmup", msg("Leave out the first seconds"), 0.0, 0.0, 1e7, step=5.0, about=about
@@ -44,69 +55,6 @@ def options_controls(page: Page, requests: source.Log, *, over_time: bool = Fals
         return source.Options(controls.choice("rule", msg("Percentile rule"), wording.RULES), warmup, skip)
 
 
-def show_distribution(page: Page, requests: source.Log) -> None:
-    is_lesson = requests.files[0].key == source.LESSON.dataset.key
-    with page.controls:
-        outliers = (
-            controls.number("outliers", msg("Add outliers"), 0, 0, MOST_OUTLIERS, slider=True)
-            if is_lesson
-            else 0
-        )
-        log = log_control()
-    options = options_controls(page, requests)
-    if is_lesson:
-        page.show(compute(with_outliers, requests, options, outliers, log=log))
-    else:
-        page.show(compute(describe, requests, options, log=log))
-
-
-def show_time(page: Page, requests: source.Log) -> None:
-    with page.controls:
-        log = log_control()
-    options = options_controls(page, requests, over_time=True)
-    page.show(compute(timeline, requests, options, log=log))
-
-
-def show_groups(page: Page, requests: source.Log) -> None:
-    with page.controls:
-        percentile = controls.choice(
-            "rank", msg("Rank by"), {p: wording.percentile_name(p) for p in PERCENTILES}, 95
-        )
-    options = options_controls(page, requests)
-    page.show(compute(groups, requests, options, percentile))
-
-
-def show_target(page: Page, requests: source.Log) -> None:
-    with page.controls:
-        share = controls.number(
-            "share", msg("Share of requests (%)"), source.DEFAULT_PERCENT, 2.0, 99.9999, step=0.5
-        )
-        title = msg("Within (ms)") if requests.found["unit"] else msg("Within (in the file’s own unit)")
-        limit = controls.number("limit", title, 300.0, 0.0, 1e15, step=10.0)
-    options = options_controls(page, requests)
-    with page.more:
-        log = log_control()
-    page.show(compute(target, requests, options, limit, share, log=log))
-
-
-def show_comparison(page: Page, requests: source.Log) -> None:
-    with page.controls:
-        hint = msg("A change smaller than this does not matter to you.")
-        margin = controls.number(
-            "margin", msg("Margin (%)"), source.DEFAULT_MARGIN, 0.0, 100.0, step=1.0, help=hint
-        )
-    options = options_controls(page, requests)
-    with page.more:
-        log = log_control()
-    page.show(compute(compare, requests, options, margin, log=log))
-
-
-def show_summaries(page: Page, summaries: source.Log) -> None:
-    with page.controls:
-        log = log_control()
-    page.show(compute(reported.reported, summaries, log=log))
-
-
 page = Page(wording.TITLE)
 with page.top:
     view = controls.view(VIEWS)
@@ -115,11 +63,11 @@ beside_chart = {"groups": ["group"], "compare": ["before", "after"]}.get(view, [
 places = dict.fromkeys(beside_chart, page.controls)
 found = roles.read(page, latency.understand, files if len(files) > 1 else files[0], places=places, view=view)
 assert isinstance(found, latency.LatencyUnderstanding)
-shows = {
-    "describe": show_distribution,
-    "time": show_time,
-    "groups": show_groups,
-    "target": show_target,
-    "compare": show_comparison,
-}
-(shows[view] if found.sides else show_summaries)(page, compute(source.log_of, found, files))
+requests = compute(source.log_of, found, files)
+with page.controls:
+    settings = view_controls(view, requests) if found.sides else {}
+if view != "groups" or not found.sides:
+    with page.more if view in ("target", "compare") else page.controls:
+        settings["log"] = controls.toggle("log", msg("Log scale"))
+options = options_controls(page, requests) if found.sides else source.Options()
+page.show(compute(report, requests, options, **settings))

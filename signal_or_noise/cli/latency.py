@@ -13,7 +13,6 @@ from stats_core.latency.roles import ROLES
 from stats_core.messages import InputError, msg
 
 if TYPE_CHECKING:
-    from signal_or_noise.reports.blocks import Report
     from signal_or_noise.reports.latency.source import Log
 
 LIMIT = re.compile(r"(\d+\.?\d*|\.\d+) ?(ns|us|ms|s)?")
@@ -46,7 +45,9 @@ LIMIT = re.compile(r"(\d+\.?\d*|\.\d+) ?(ns|us|ms|s)?")
 @reporting
 def command(file: str, second: str | None, fail: bool, fail_unclear: bool, **options: Any) -> Outcome:
     """Describe the response times in FILE, check a target, or compare FILE with AFTER."""
+    from signal_or_noise.reports.latency import views
     from signal_or_noise.reports.latency.compare import uncompared_failures
+    from signal_or_noise.reports.latency.source import Options
 
     source = _read(file, second, options)
     view, gate = source.found.view, fail or fail_unclear
@@ -54,7 +55,8 @@ def command(file: str, second: str | None, fail: bool, fail_unclear: bool, **opt
         raise InputError(msg("There is nothing to fail on. Give a second file, --by or --limit."))
     if gate and view == "compare" and (problem := uncompared_failures(source, 1)):
         raise InputError(msg("{problem} To judge the times alone, add --outcome ''.", problem=problem))
-    report = _report(source, options)
+    shared = Options(options["rule"], options["warmup"], options["skip"])
+    report = views.report(source, shared, **_settings(view, options))
     verdict = getattr(report.result, "verdict", None)
     broken = verdict in ("slower", "failing", "missed")
     return Outcome(report, (gate and broken) or (fail_unclear and verdict == "unclear"))
@@ -89,19 +91,9 @@ def _read(file: str, second: str | None, options: dict[str, Any]) -> "Log":
     return Log.of(*map(load, paths), view=view, **roles)
 
 
-def _report(source: "Log", options: dict[str, Any]) -> "Report":
-    from signal_or_noise.reports.latency import compare, describe, groups, reported, target, timeline
-    from signal_or_noise.reports.latency.source import Options
-
-    view, shared = source.found.view, Options(options["rule"], options["warmup"], options["skip"])
-    if not source.found.sides:
-        return reported.reported(source)
-    if view == "compare":
-        return compare.compare(source, shared, options["margin"])
-    if view == "target":
-        if not (limit := LIMIT.fullmatch(options["limit"].strip())):
-            raise InputError(msg("The limit must be a duration, such as 300ms or 1.5s."))
-        return target.target(source, shared, float(limit[1]), options["share"], unit=limit[2])
-    if view == "groups":
-        return groups.groups(source, shared)
-    return (timeline.timeline if view == "time" else describe.describe)(source, shared)
+def _settings(view: str, options: dict[str, Any]) -> dict[str, Any]:
+    if view != "target":
+        return {"margin": options["margin"]} if view == "compare" else {}
+    if not (limit := LIMIT.fullmatch(options["limit"].strip())):
+        raise InputError(msg("The limit must be a duration, such as 300ms or 1.5s."))
+    return {"limit": float(limit[1]), "share": options["share"], "unit": limit[2]}

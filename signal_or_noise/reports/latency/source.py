@@ -19,9 +19,6 @@ LOAD_TEST = Example("loadtest", msg("Simulated: a load test"), latency.load_test
 COLD_START = Example("coldstart", msg("Simulated: a cold start"), latency.cold_start_example)
 RELEASE = Example("release", msg("Simulated: two versions"), latency.release_example)
 
-DEFAULT_PERCENT = 99.0
-DEFAULT_MARGIN = 5.0
-
 
 @dataclass(frozen=True)
 class Options:

@@ -11,11 +11,11 @@ from stats_core.columns import Kind, columns_of, has_words, kind, name_words
 from stats_core.messages import msg
 from stats_core.prepare import roles, signs
 from stats_core.prepare.applying import apply
-from stats_core.prepare.combining import Stack
+from stats_core.prepare.combining import Join, Stack
 from stats_core.prepare.events import EventMetrics, Metric
 from stats_core.prepare.roles import Preparation
 from stats_core.prepare.shapes import Fit
-from stats_core.prepare.step import unused_name
+from stats_core.prepare.step import Step, unused_name
 from stats_core.roles import (
     Guess,
     Role,
@@ -28,6 +28,7 @@ from stats_core.roles import (
     weigh,
 )
 from stats_core.roles.groups import names_experiments
+from stats_core.tables import Table
 
 MOST_KINDS = 20
 _PROBE_ROWS = 20_000
@@ -86,12 +87,20 @@ def from_log(found: Preparation) -> EventMetrics:
     )
 
 
-def from_table(found: Preparation, names: Sequence[str], user: str, other_user: str) -> EventMetrics:
+def from_table(
+    found: Preparation, names: Sequence[str], user: str, other_user: str, through: tuple[str, ...] = ()
+) -> EventMetrics:
     """The table so far holds the assignments, and the tables with these `names` the events."""
-    name, people = names[0], found.table.whole.frame
-    frame = apply(
-        {each: found.tables[each].whole for each in names}, [Stack(tuple(names[1:]))] if names[1:] else []
-    ).frame
+    name, people, tables = (
+        names[0],
+        found.table.whole.frame,
+        {each: found.tables[each].whole for each in names},
+    )
+    steps: list[Step] = [Stack(tuple(names[1:]))] if names[1:] else []
+    if through:
+        tables[through[0]] = Table(found.tables[through[0]].whole.frame[[through[1], other_user]])
+        steps.append(Join(through[0], through[1]))
+    frame = apply(tables, steps).frame
     groups = _groups(found, people, user) if group_columns(people) or not people[user].is_unique else ()
     labels = [each for each in signs.label_columns(frame, 200) if each != other_user and each not in people]
     named = [each for each in labels if _names_events(each)]
@@ -116,6 +125,7 @@ def from_table(found: Preparation, names: Sequence[str], user: str, other_user: 
         groups=groups,
         kind=column,
         distinct=_repeats_rows(frame, other_user),
+        through=through,
     )
     if time is None:
         return _untimed(found, step)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, Message, msg, sentences
-from stats_core.prepare.combining import KEY, Stack, first_rows, keyed, no_match
+from stats_core.prepare.combining import KEY, Join, Stack, first_rows, keyed, no_match
 from stats_core.prepare.defining import as_time, equals
 from stats_core.prepare.step import (
     HIDDEN,
@@ -56,6 +56,8 @@ class EventMetrics(Step):
     Events count from `assigned_at` on, by their `time`, and for `within` days if given. Users who were
     assigned too late to be followed for that long are left out. `whole_days` is for events that have a
     date but no time of day. With `distinct`, rows of events that are equal in every column count once.
+
+    Events that name only a session, say, find their user `through` a table and the column that it shares.
     """
 
     user: str
@@ -72,11 +74,12 @@ class EventMetrics(Step):
     within: float | None = None
     whole_days: bool = False
     distinct: bool = False
+    through: tuple[str, ...] = ()
     _unique: ClassVar[bool] = False
 
     @property
     def others(self) -> tuple[str, ...]:
-        return (self.table, *self.more_tables) if self.table else ()
+        return (self.table, *self.more_tables, *self.through[:1]) if self.table else ()
 
     @property
     def _timed(self) -> bool:
@@ -188,6 +191,10 @@ class EventMetrics(Step):
                 raise InputError(msg("Choose the column to add up for “{name}”.", name=metric.name))
         events = others[self.table] if self.table else table
         events = Stack(self.more_tables).build(events, others) if self.more_tables else events
+        if self.through:
+            name, shared = self.through
+            owners = others[name].select(shared, self.other_user or self.user)
+            events = Join(name, shared).build(events, {name: owners})
         require_columns(table.columns, *self.groups, *self.keep)
         require_columns(events.columns, self.kind, *(metric.column for metric in self.metrics))
         return keyed(table, self.user, events, self.other_user or self.user)

@@ -7,10 +7,12 @@ from functools import cached_property, partial
 
 import pandas as pd
 
-from stats_core.columns import Kind, columns_of, has_words, is_row_number, kind, may_identify
+from stats_core.columns import Kind, columns_of, has_words, may_identify
 from stats_core.messages import InputError, msg
 from stats_core.prepare import event_roles, roles, signs
 from stats_core.prepare.combining import Join, Stack, spelling
+from stats_core.prepare.events import EventMetrics
+from stats_core.prepare.matching import id_pairs, is_unique, key_columns, overlap, share_among, user_keys
 from stats_core.prepare.roles import Preparation, Topic
 from stats_core.prepare.step import unused_name
 from stats_core.roles import Guess, as_text, group_columns, id_columns, names_user, probe_of, weigh
@@ -18,8 +20,6 @@ from stats_core.roles.groups import are_groups, is_variant
 from stats_core.tables import Table
 
 MOST_SHEETS = 12
-_SHARED = 0.1
-_PROBE_ROWS = 100_000
 _HAPPENINGS = ("event", "transaction", "payment", "activity", "session", "visit", "view", "lead")
 
 
@@ -133,13 +133,13 @@ class Relations:
     def guess(self, *, of_sheets: bool = False) -> Guess[str]:
         main = self.main.value
         alike = self.alike(main)
-        linked = [name for name in self.tables if name not in (main, *alike) and self._pair(main, name)]
-        if linked:
+        others = {name: each for name, each in self.tables.items() if name not in (main, *alike)}
+        if linked := _linked(self.frame(main), others):
             return link(self.frame(main), linked[0], self.frame(linked[0]), self.topic)
         if not alike:
             why = msg("They have different columns, and no ID in common was found.")
             return Guess("none", "evidence" if of_sheets else "open", ("stack", "join", "events"), why)
-        if any(_overlap(self.frame(main), self.frame(name)) for name in alike):
+        if any(overlap(self.frame(main), self.frame(name)) for name in alike):
             return Guess("stack", "open", ("none",), msg("Some rows are in both, and would count twice."))
         sure = not of_sheets or _reads_as_groups({name: self.tables[name] for name in (main, *alike)})
         return Guess("stack", "evidence" if sure else "open", ("none",))
@@ -154,36 +154,26 @@ class Relations:
 
     def _repeats(self, main: str, other: str) -> bool:
         pair = self._pair(main, other)
-        return pair is not None and not _is_unique(self.frame(other)[pair[1]])
+        return pair is not None and not is_unique(self.frame(other)[pair[1]])
 
     def _lists_everyone(self, main: str, kinds: Sequence[str]) -> bool:
         """Whether a table has the users of all others that have any. A table of regions has none."""
         pairs = {other: pair for other in kinds if other != main and (pair := self._pair(main, other))}
-        if any(_people(_keys(self.frame(name))) for name in kinds):
-            pairs = {other: pair for other, pair in pairs.items() if _people(pair)}
+        if any(user_keys(key_columns(self.frame(name))) for name in kinds):
+            pairs = {other: pair for other, pair in pairs.items() if user_keys(pair)}
         columns = [(self.frame(main)[on], self.frame(other)[theirs]) for other, (on, theirs) in pairs.items()]
         return bool(columns) and all(
-            (_share(theirs, own), _is_unique(own)) >= (_share(own, theirs), _is_unique(theirs))
+            (share_among(theirs, own), is_unique(own)) >= (share_among(own, theirs), is_unique(theirs))
             for own, theirs in columns
         )
 
 
-def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], bool]:
-    """The columns of two tables that share IDs, and whether their names agree. Those hide the rest."""
-    own, theirs = _keys(main), _keys(other)
-    agreed = [(a, b) for a in _people(own) for b in _people(theirs)]
-    same = [(a, b) for a in own for b in theirs if spelling(a) == spelling(b)]
-    # Numbers under different names are shared by chance: user 7 has nothing to do with order 7.
-    texts = [(a, b) for a in own for b in theirs if Kind.TEXT in (kind(main[a]), kind(other[b]))]
-    for pairs in (agreed, same, texts):
-        if shared := [(a, b) for a, b in pairs if _are_shared(main[a], other[b])]:
-            return dict.fromkeys(shared, pairs is not texts)
-    return {}
-
-
-def _people(keys: Sequence[str]) -> list[str]:
-    """A bare "id" is the user's only in a table that has no other."""
-    return [name for name in keys if names_user(name)] or [name for name in keys if name.lower() == "id"]
+def _linked(main: pd.DataFrame, others: Mapping[str, Table]) -> list[str]:
+    """The tables that share an ID with the main one. Outcomes, such as orders, come first."""
+    frames = {name: table.whole.frame for name, table in others.items() if id_pairs(main, table.whole.frame)}
+    return sorted(
+        frames, key=lambda name: not signs.is_outcome(event_roles.event_noun(name, frames[name], ""))
+    )
 
 
 def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Guess[str]:
@@ -191,10 +181,10 @@ def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Gu
     on, other_on = min(id_pairs(main, other), key=lambda pair: spelling(pair[0]) != spelling(pair[1]))
     if topic != "ab":
         return Guess("join", "evidence", ("events", "none"))
-    if not _is_unique(other[other_on]):
+    if not is_unique(other[other_on]):
         return Guess("events", "evidence", ("join", "none"))
-    is_lookup = not (_people([on]) or _is_unique(main[on]))  # each user's store or region
-    if is_lookup or _share(main[on], other[other_on]) >= 0.99:
+    is_lookup = not (user_keys([on]) or is_unique(main[on]))  # each user's store or region
+    if is_lookup or share_among(main[on], other[other_on]) >= 0.99:
         return Guess("join", "evidence", ("events", "none"))
     noun = event_roles.event_noun(name, other, other_on)
     has_noes = any(signs.is_yes_no(other[each]) for each in signs.measures(other))
@@ -206,23 +196,46 @@ def link(main: pd.DataFrame, name: str, other: pd.DataFrame, topic: Topic) -> Gu
 def _add_tables(found: Preparation, names: Sequence[str], how: str) -> None:
     """The answers are about the first table that shares an ID. Any further one must settle itself."""
     frame = found.catch_up().whole.frame
-    linked = [name for name in names if id_pairs(frame, found.tables[name].whole.frame)] or names[:1]
-    found.leave_out([name for name in names if name not in linked], msg("no ID in common"))
+    linked = _linked(frame, {name: found.tables[name] for name in names}) or names[:1]
     first, *further = Relations({name: found.tables[name] for name in linked}, found.topic).kinds
     _add_table(found, first, how)
     for parts in further:
         if found.questions:
             return
-        table = found.catch_up()
-        shared = {key: found.given[key] for key in ("within", "assigned_at") if key in found.given}
-        alone = Preparation({"": table, **found.tables}, found.topic, found.named, shared)
-        guess = link(table.whole.frame, parts[0], found.tables[parts[0]].whole.frame, found.topic)
+        alone = _unasked(found)
+        guess = link(alone.table.whole.frame, parts[0], found.tables[parts[0]].whole.frame, found.topic)
         if guess.settled:
             _add_table(alone, parts, guess.value)
         if alone.questions or not alone.steps:
             raise _unclear(parts[0])
-        found.steps += alone.steps
-        found.left_out += alone.left_out
+        found.take(alone)
+    rest = [name for name in names if name not in linked and not _add_through(found, name)]
+    found.leave_out(rest, msg("no ID in common"))
+
+
+def _unasked(found: Preparation) -> Preparation:
+    """The table so far, with only the answers that hold for all events."""
+    shared = {key: found.given[key] for key in ("within", "assigned_at") if key in found.given}
+    return Preparation({"": found.catch_up(), **found.tables}, found.topic, found.named, shared)
+
+
+def _add_through(found: Preparation, name: str) -> bool:
+    """Count events that name no user, but only a session of a table that was counted already."""
+    events = found.tables[name].whole.frame
+    for step in [] if found.questions else list(found.steps):
+        if isinstance(step, EventMetrics) and step.table and not (step.more_tables or step.through):
+            sessions, alone = found.tables[step.table].whole.frame, _unasked(found)
+            user = step.other_user or step.user
+            ids = [a for a, b in id_pairs(events, sessions) if a == b and sessions[b].is_unique]
+            if ids and user not in events and not user_keys(ids) and ids[0] in id_columns(events):
+                alone.steps.append(
+                    event_roles.from_table(alone, [name], step.user, user, (step.table, ids[0]))
+                )
+                if alone.questions:
+                    raise _unclear(name)
+                found.take(alone)
+                return True
+    return False
 
 
 def _unclear(name: str) -> InputError:
@@ -241,11 +254,11 @@ def _add_table(found: Preparation, parts: Sequence[str], how: str) -> None:
     pairs = id_pairs(main, other)
     agreed = [pair for pair in pairs if pairs[pair]]
     agreed = [(a, b) for a, b in agreed if spelling(a) == spelling(b)] or agreed
-    plausible = [*(a for a, _ in pairs), *_keys(main), *main.columns]
+    plausible = [*(a for a, _ in pairs), *key_columns(main), *main.columns]
     on = found.settle(roles.ID, weigh([a for a, _ in agreed], plausible))
     same = [b for b in other.columns if spelling(b) == spelling(on)]
     supported = [b for a, b in agreed if a == on] or same or [b for a, b in pairs if a == on]
-    guess = weigh(supported, [*_keys(other), *other.columns])
+    guess = weigh(supported, [*key_columns(other), *other.columns])
     other_on = found.settle(roles.OTHER_ID, guess, list(other.columns), sample=partial(signs.cells, other))
     if how == "events":
         found.steps.append(event_roles.from_table(found, parts, on, other_on))
@@ -293,42 +306,3 @@ def _sheets(table: Table) -> dict[str, Table]:
             with suppress(InputError):  # a sheet of charts or notes
                 sheets[name] = table.read_sheet(sheet=name)
     return sheets
-
-
-def _keys(frame: pd.DataFrame) -> list[str]:
-    """The columns that rows might be matched on: IDs, and failing those, text and dates."""
-    return id_columns(frame) or columns_of(frame, Kind.TEXT, Kind.TIME)[:10]
-
-
-def _is_unique(column: pd.Series) -> bool:
-    """The first rows tell well enough for a guess. The steps themselves look at every row."""
-    return column.head(_PROBE_ROWS).dropna().is_unique
-
-
-def _are_shared(own: pd.Series, theirs: pd.Series) -> bool:
-    if not (id_columns(own.to_frame()) or _is_unique(own) or _is_unique(theirs)):
-        return False
-    stride = len(own) // _PROBE_ROWS | 1
-    if _share(theirs, own.iloc[::stride]) * stride >= 3 * _SHARED:
-        return True  # a part of a long column shows it already
-    return _share(theirs, own) >= _SHARED or _share(own, theirs) >= _SHARED
-
-
-def _share(some: pd.Series, among: pd.Series) -> float:
-    """About what share of one column's values the other holds."""
-    values = probe_of(some.to_frame()).iloc[:, 0].dropna()
-    if kind(some) is not kind(among):
-        values, among = (
-            each.astype("str").str.removesuffix(".0").str.lstrip("0") for each in (values, among)
-        )
-    return float(values.isin(among[among.isin(values)]).mean()) if len(values) else 0.0
-
-
-def _overlap(first: pd.DataFrame, second: pd.DataFrame) -> bool:
-    """Whether one is a later export of the other. Rows of a few plain values are equal by chance."""
-    shared = [name for name in first.columns if name in second and kind(first[name]) is kind(second[name])]
-    marks = [name for name in id_columns(first) if not is_row_number(first[name])]
-    if not set(shared) & {*marks, *columns_of(first, Kind.TIME)}:
-        return first.equals(second)
-    hashes = (pd.util.hash_pandas_object(each[shared], index=False) for each in (probe_of(first), second))
-    return bool(next(hashes).isin(next(hashes)).mean() > 0.2)

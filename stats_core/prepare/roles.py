@@ -153,6 +153,11 @@ class Preparation(Understanding):
         self._done = len(self.steps)
         return self.table
 
+    def take(self, further: "Preparation") -> None:
+        """Go on with the steps that were proposed for the table so far."""
+        self.steps += further.steps
+        self.left_out += further.left_out
+
     @property
     def prepared(self) -> Table:
         self.require()

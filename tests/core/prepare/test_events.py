@@ -53,6 +53,27 @@ def test_a_log_gives_what_its_two_files_give():
     assert "purchase amount before" in frame
 
 
+def test_events_find_their_user_through_a_table_of_sessions():
+    people, orders, _ = simulate(0)
+    orders = orders.assign(session_id=orders.index + 5000)
+    tables = {
+        "people": people,
+        "orders": orders.drop(columns="user_id"),
+        "sessions": orders[["session_id", "user_id"]],
+    }
+    assert_frame_equal(prepare.table_for("ab", tables).frame[COLUMNS], with_pandas(people, orders))
+
+
+def test_of_two_tables_of_events_the_orders_are_asked_about():
+    people, orders, _ = simulate(0)
+    tables = {"people": people, "visits": orders[["user_id"]], "orders": orders.assign(status="paid")}
+    tables["orders"].loc[::9, "status"] = "failed"
+    assert [each.option for each in prepare.understand(tables, topic="ab").questions] == ["event_column"]
+    assert {"has paid order", "has visit"} <= set(
+        prepare.table_for("ab", tables, event_column="status").frame
+    )
+
+
 def test_the_expression_alone_gives_the_same_numbers():
     people, orders, _ = simulate(2)
     people = pd.concat([people, people.head(30).assign(variant="other"), people.tail(20)], ignore_index=True)

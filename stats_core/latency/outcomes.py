@@ -82,7 +82,7 @@ def _named(frame: pd.DataFrame, counted: bool) -> tuple[str, ...]:
     }
     if flag := next((bare[each] for each in _FLAGS if each in bare), None):
         return (flag,)
-    statuses = [name for name in frame.columns if _names_status(name) and _is_status(frame[name])]
+    statuses = [name for name in frame.columns if names_status(name) and _is_status(frame[name])]
     errors = [
         name
         for name in frame.columns
@@ -151,7 +151,9 @@ def failures(column: pd.Series, *, names_errors: bool = False) -> Flags:
 
 
 class _Cells:
-    """Each cell as a word, and as the number that it is or starts with ("503 Unavailable", "2xx")."""
+    """Each cell as a word, without any explanation after it ("Failed: no route"), and as the number that it
+    is or starts with ("503 Unavailable", "2xx").
+    """
 
     def __init__(self, column: pd.Series) -> None:
         self.blank: Flags = column.isna().to_numpy()
@@ -161,7 +163,7 @@ class _Cells:
             return
         self._codes, distinct = pd.factorize(column)
         words = pd.Series(distinct).astype(str).str.strip().str.lower()
-        self._words = words = words.str.replace(r"^(http |status_code_)", "", regex=True)
+        self._words = words = words.str.replace(r"^(http |status_code_)|( [-–(]|: ).*", "", regex=True)
         leading = words.str.replace("xx", "00").str.extract(r"^(-?\d+)(?:\.0)?(?: |$)", expand=False)
         numbers = pd.to_numeric(leading).astype(float).fillna(words.map(_TRUTH).astype(float))
         self.numbers = np.append(numbers, np.nan)[self._codes]
@@ -180,7 +182,7 @@ class _Cells:
         return (low <= self.numbers) & (self.numbers <= high)
 
 
-def _names_status(name: str) -> bool:
+def names_status(name: str) -> bool:
     definite = has_words(name, *(each for each in _STATUSES if each not in _AMBIGUOUS))
     return definite or says_only(name, _AMBIGUOUS, _QUALIFIERS)
 

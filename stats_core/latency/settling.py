@@ -117,6 +117,10 @@ class LayoutResolver:
                 self._pooled(others), others, counted=bool(count), unnamed=not (named or start)
             ),
         )
+        if not outcome and "outcome" not in self.found.given:
+            self.found.leave_out(
+                list(filter(outcomes.names_status, others)), msg("its values are no known statuses")
+            )
         sides = (
             self.found.given.get("by"),
             guessing.version_column(others) if self.view == "compare" else None,

@@ -231,6 +231,8 @@ def test_no_duration_is_not_invented(text):
         ("status_code", [200, 0, None, 204], 2),
         ("status", ["OK", "ok", "DEADLINE_EXCEEDED", "error"], 2),
         ("status", ["200 OK", "2xx", "503 Unavailable", "200 OK"], 1),
+        ("status", ["Failed - no such host"] * 4, 4),
+        ("status", ["OK (cached)", "Error: reset", "ok", "Success - retried"], 1),
         ("grpc_status", [0, 0, 14, 0], 1),
         ("success", [1, 1, 0, 1], 1),
         ("success", [True, True, True, True], 0),

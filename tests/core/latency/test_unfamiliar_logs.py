@@ -199,3 +199,8 @@ def test_the_time_of_a_request_is_its_start_at_the_finest_resolution():
     assert read({"out_time": sent + TIMES, "in_time": sent, "latency_ms": TIMES}).layout.time == "in_time"
     moments = pd.date_range("2025-01-13 23:59", periods=100, freq="s")
     assert read({"day": moments.date, "at": moments, "latency_ms": TIMES}).layout.time == "at"
+
+
+def test_a_status_column_that_cannot_be_read_is_named():
+    found = latency.understand(table({"latency_ms": TIMES, "status": "ENOTFOUND"}))
+    assert "Not used: status" in str(found.left_out[0])

@@ -39,7 +39,7 @@ _EVENTS = frozenset(
 _ASSIGNED = name_words("assigned assign assignment exposed exposure bucketed allocated randomized randomised")
 _ENTERED = (*_ASSIGNED, "experiment viewed", "experiment started", "feature flag called")
 _WHEN = frozenset({*signs.WHEN, *name_words("created event occurred")})
-_FILE_WORDS = frozenset(name_words("ab test data export table log sheet final raw all user users"))
+_FILE_WORDS = frozenset(name_words("ab test data export table log sheet final raw all user users dim fact"))
 
 
 def log_fit(frame: pd.DataFrame) -> Fit | None:
@@ -103,7 +103,9 @@ def from_table(
     frame = apply(tables, steps).frame
     groups = _groups(found, people, user) if group_columns(people) or not people[user].is_unique else ()
     labels = [each for each in signs.label_columns(frame, 200) if each != other_user and each not in people]
-    named = [each for each in labels if _names_events(each)]
+    # Numbers under "total_events" count events, and those under "event_type" name them.
+    naming = [each for each in labels if kind(frame[each]) is Kind.TEXT or has_words(each, "type")]
+    named = list(filter(_names_events, naming))
     statuses = [each for each in labels if has_words(each, "status", "trạng thái")]
     why = msg("Without it every row counts, even one that failed or was cancelled.")
     asked = Guess(statuses[0], "open", (*statuses[1:], None), why) if statuses and not named else None

@@ -127,6 +127,7 @@ class Relations:
             ]
             return Guess((repeating or kinds)[0], "evidence")
         grouped = [name for name in kinds if group_columns(self.frame(name)) or self._split_by_group(name)]
+        grouped = list(filter(self._assigns_all, grouped)) or grouped
         everyone = [name for name in grouped or kinds if self._lists_everyone(name, kinds)]
         return weigh(everyone[:1] if grouped and everyone else grouped or everyone, kinds)
 
@@ -143,6 +144,11 @@ class Relations:
             return Guess("stack", "open", ("none",), msg("Some rows are in both, and would count twice."))
         sure = not of_sheets or _reads_as_groups({name: self.tables[name] for name in (main, *alike)})
         return Guess("stack", "evidence" if sure else "open", ("none",))
+
+    def _assigns_all(self, name: str) -> bool:
+        """A table of all users may carry the variant too, and leave it blank for those outside the test."""
+        rows = probe_of(self.frame(name))
+        return bool(rows[group_columns(rows)[:1]].notna().all(axis=None))
 
     def _split_by_group(self, name: str) -> bool:
         return bool(self.alike(name)) and _reads_as_groups(

@@ -97,6 +97,18 @@ def test_the_table_with_every_user_is_the_main_one_beside_a_table_of_stores():
     assert (len(frame), frame["has order"].sum(), frame["city"].count()) == (100, 40, 80)
 
 
+def test_a_table_of_all_users_that_repeats_the_variant_is_not_the_assignments():
+    people, _, users = simulate(0, users=300)
+    everyone = users.assign(variant=users.variant.mask(users.index >= 200), age=30, plan="free")
+    assert len(prepare.table_for("ab", {"everyone": everyone, "assigned": people.head(200)}).frame) == 200
+
+
+def test_a_count_of_events_in_a_session_is_no_kind_of_event():
+    people, orders, _ = simulate(0, users=300)
+    sessions = orders[["user_id"]].assign(total_events=orders.index % 5 + 1)
+    assert "session total_events" in prepare.table_for("ab", {"people": people, "sessions": sessions}).frame
+
+
 def test_columns_that_a_step_carries_along_keep_their_spelling():
     steps = [prepare.Define("large", "price", "above", 1500), prepare.Drop(("note",))]
     cells = prepare.apply(table('price,note / "$1,200",a / "$2,400",b / n/a,c'), steps).cells()

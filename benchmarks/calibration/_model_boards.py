@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import signal, special
 
 from stats_core import models
+from stats_core.models.analysis import compare_table
 
 
 def scores(a, b, design, **options):
@@ -42,6 +43,18 @@ def many_classes(classes, n, rng, gap, metric="f1"):
 def auc(n, share, grades, rng, gap):
     y, score = separated(n, share, (1.2 + gap, 1.2), rng)
     return models.compare_auc(y, {name: each.round() if grades else each for name, each in score.items()})
+
+
+def patients(design, rng, gap):
+    """Ten scans of each of 40 patients. Each model finds some patients harder than others."""
+    patient = np.repeat(np.arange(40), 10)
+    y, noise = patient < 16, 0.7 * rng.normal(size=(2, 40))[:, patient] + 0.7 * rng.normal(size=(2, 400))
+    scores = noise + np.outer((1.2 + gap, 1.2), y - 0.5)
+    a, b = scores > 0 if design == "labels" else scores
+    frame = pd.DataFrame({"y": y, "a": a, "b": b, "patient": patient})
+    return compare_table(
+        frame, models.Layout(models.Design(design), ("a", "b"), truth="y", cluster="patient")
+    )
 
 
 def errors(n, metric, rng, gap):

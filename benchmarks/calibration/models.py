@@ -223,6 +223,10 @@ STUDIES = [
         "30 clusters of 10": (([10] * 30,), 0.5, "half a deviation", 1500, 200),
         "20 clusters of 1 to 60": ((UNEVEN,), 1, "one deviation"),
     }),
+    *alarms("Paired t-test by cluster", "clusters ignored", boards.patients, {
+        "accuracy, 40 patients with 10 scans": (("labels",), 1, "14 points"),
+        "AUC, 40 patients with 10 scans": (("scores",), 1, "0.14 of AUC"),
+    }),
     *alarms(CORRECTED, "plain paired t", boards.cross_validated, {
         "5-fold, nearest centre": ((5, 1, False), FOLD_GAP, "18 points", 500),
         "10-fold, nearest neighbour": ((10, 1, True), FOLD_GAP, "21 points"),

@@ -1,5 +1,6 @@
 """From a table and its layout to a leaderboard."""
 
+import math
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
@@ -12,16 +13,25 @@ from scipy import special
 from stats_core.inference import Floats, tail
 from stats_core.messages import InputError, Message, msg, plural
 from stats_core.models import means
-from stats_core.models.auc import compare_classifiers
+from stats_core.models.auc import compare_classifiers, pseudo_values
 from stats_core.models.encoding import encode, is_probability, label_text, respelled
 from stats_core.models.errors import compare_errors, is_series
 from stats_core.models.inputs import METRICS, Layout
-from stats_core.models.labels import compare_predictions, positive_at
+from stats_core.models.labels import compare_predictions, marks, positive_at
 from stats_core.models.pairing import side_by_side
 from stats_core.models.reading import names
 from stats_core.models.reading.exports import setting_names
-from stats_core.models.results import MOST_MODELS, Design, Leaderboard, Method, WithinDatasets, check_models
+from stats_core.models.results import (
+    MOST_MODELS,
+    Design,
+    Leaderboard,
+    Method,
+    WithinDatasets,
+    check_models,
+    clipped,
+)
 from stats_core.models.scores import compare_scores, complete_rows, finite, left_out_note, time_blocks
+from stats_core.results import Estimate
 
 
 def compare_table(frame: pd.DataFrame, layout: Layout, confidence: float = 0.95) -> Leaderboard:
@@ -134,29 +144,45 @@ def _against_truth(
         notes += left_out
         wide, truth, about = wide[complete], truth[complete], about[complete]
     columns = {str(name): wide[name] for name in wide.columns}
+    clusters: Any = about[layout.cluster] if layout.cluster else None
     if layout.design == Design.ERRORS:
-        clusters: Any = about[layout.cluster] if layout.cluster else None
         if clusters is None and is_series(truth, wide):
             clusters = time_blocks(np.arange(len(truth)))
             notes.append(msg("Neighbouring rows have similar errors, so they are compared as a time series."))
         return compare_errors(truth, columns, metric=metric, clusters=clusters, confidence=confidence)
     if layout.design == Design.LABELS:
-        if blanks := int(wide.isna().sum().sum()):
+        if n := int(wide.isna().sum().sum()):
             text = plural(
-                "{n} blank prediction counts as wrong.", "{n} blank predictions count as wrong.", n=blanks
+                "{n} blank prediction counts as wrong.", "{n} blank predictions count as wrong.", n=n
             )
             notes.append(text)
-        return compare_predictions(
+        board = compare_predictions(
             truth, columns, metric=metric, positive=layout.positive, confidence=confidence
         )
+        return board if clusters is None else _in_clusters(board, marks(truth, wide), clusters)
     (codes,), classes = encode([truth])
     if (n := len(classes)) != 2:
-        raise InputError(
-            msg("Probabilities need two classes, but “{column}” has {n}.", column=truth.name, n=n)
-        )
+        text = msg("Probabilities need two classes, but “{column}” has {n}.", column=truth.name, n=n)
+        raise InputError(text)
     positive = positive_at(truth, classes, layout.positive)
     board = compare_classifiers(codes == positive, columns, metric=metric, confidence=confidence)
-    return replace(board, positive=classes[positive])
+    board = replace(board, positive=classes[positive])
+    return (
+        board if clusters is None else _in_clusters(board, pseudo_values(codes == positive, wide), clusters)
+    )
+
+
+def _in_clusters(board: Leaderboard, values: pd.DataFrame, clusters: pd.Series) -> Leaderboard:
+    """Test a metric again as the mean of each example's `values`. A model's own interval only widens."""
+    found = compare_scores(values, design="paired", clusters=clusters, confidence=board.confidence)
+    scores = dict(board.scores)
+    for name, own in board.scores.items():
+        if math.isfinite((wider := found.scores[name]).low):
+            scores[name] = clipped(
+                Estimate(own.value, min(own.low, wider.low), max(own.high, wider.high)), 0, 1
+            )
+    kept = ("design", "metric", "span", "positive", "majority", "curves", "confusion", "disagreements")
+    return replace(found, scores=scores, values=None, **{name: getattr(board, name) for name in kept})
 
 
 def _within_datasets(frame: pd.DataFrame, layout: Layout, folds: int, board: Leaderboard) -> WithinDatasets:

@@ -84,6 +84,16 @@ def compare_classifiers(
     return replace(with_others(boards, metric), curves=boards["auc"].curves)
 
 
+def pseudo_values(positive: NDArray[np.bool_], scores: pd.DataFrame) -> pd.DataFrame:
+    """A number for each example whose mean is the AUC, and whose variance over n is DeLong's."""
+    others_below = scores.rank() - scores.groupby(positive).rank()
+    own = np.where(positive, positive.sum(), (~positive).sum())[:, None]
+    in_order = others_below / (len(positive) - own)
+    in_order[~positive] = 1 - in_order[~positive]
+    area = in_order[positive].mean()
+    return (in_order - area) * len(positive) / own + area
+
+
 def _checked(
     y_true: ArrayLike, scores: Mapping[str, ArrayLike]
 ) -> tuple[NDArray[np.bool_], dict[str, Floats]]:

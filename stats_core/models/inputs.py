@@ -116,7 +116,7 @@ CLUSTER = Role(
     name="cluster",
     label=msg("Cluster"),
     help=msg("A column whose equal values mark related rows, such as questions about one passage."),
-    question=msg("Does a column mark related rows, such as questions about one passage?"),
+    question=msg("Does a column mark related rows, such as one patient’s scans or one passage’s questions?"),
     says=msg("Rows are clustered by “{value}”."),
     optional=True,
 )

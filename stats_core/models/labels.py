@@ -28,6 +28,12 @@ def positive_at(truth: ArrayLike, classes: Sequence[str], chosen: object = None)
     return classes.index(label)
 
 
+def marks(truth: pd.Series, predictions: pd.DataFrame) -> pd.DataFrame:
+    """1 for each right prediction, and 0 for each wrong one."""
+    (actual, *guesses), _ = encode([truth, *(column for _, column in predictions.items())])
+    return pd.DataFrame(np.transpose(guesses) == actual[:, None], columns=predictions.columns, dtype=float)
+
+
 def compare_predictions(
     y_true: ArrayLike,
     predictions: Mapping[str, ArrayLike],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from stats_core.models.encoding import is_label, label_text
 from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, METRICS, MODEL, PREDICTION_METRIC
 from stats_core.models.reading import names, predictors
 from stats_core.models.reading.predictors import Candidates
-from stats_core.models.reading.profile import Profile, guess_model, pairing_keys
+from stats_core.models.reading.profile import Profile, cluster_column, guess_model, pairing_keys
 from stats_core.models.reading.score_design import questions_in
-from stats_core.models.reading.settling import other_columns, settle_columns
+from stats_core.models.reading.settling import NO_CLUSTERS, other_columns, settle_columns
 from stats_core.models.results import MOST_MODELS, Design
-from stats_core.roles import POSITIVE, Guess, Understanding, time_column
+from stats_core.roles import POSITIVE, Guess, Understanding, UnfitAnswer, time_column, truth_rank
 
 
 def settle_predictions(found: Understanding, profile: Profile, truth: str, wanted: Design | None) -> None:
@@ -40,9 +41,14 @@ def settle_predictions(found: Understanding, profile: Profile, truth: str, wante
         found.settle(KEYS, lambda: Guess(_example_keys(profile, model, taken), "evidence"), among)
     metrics = _possible_metrics(profile, design, columns)
     metric = found.settle(PREDICTION_METRIC, Guess(metrics[0], "evidence"), metrics)
-    if design == Design.ERRORS:
-        found.settle(CLUSTER, lambda: _time_or_cluster(found, profile, columns), among)
-    else:
+    related = partial(_related_rows, found, profile, design, among)
+    if design == Design.ERRORS or metric == metrics[0]:
+        found.settle(CLUSTER, related, among)
+    elif found.given.get("cluster"):
+        raise UnfitAnswer(NO_CLUSTERS, "cluster")
+    elif unused := related().value:
+        found.leave_out([unused], msg("only accuracy and AUC can allow for related rows"))
+    if design != Design.ERRORS:
         graded = not all(is_label(profile.frame[name]) for name in columns)
         matters = design == Design.SCORES or graded or metric in ("f1", "precision", "recall")
         _settle_positive(found, profile, matters=matters)
@@ -108,10 +114,13 @@ def _possible_metrics(profile: Profile, design: Design, columns: Sequence[str]) 
     return ("auc", "accuracy") if (lows < 0).all() and (highs > 0).all() else ("auc",)
 
 
-def _time_or_cluster(found: Understanding, profile: Profile, columns: Sequence[str]) -> Guess[str | None]:
-    """Forecast errors linger, so a column of times makes clusters."""
-    time = time_column(found.table, besides=[found["truth"], *numeric_columns(profile.frame)])
-    if time.value in columns_of(profile.sample, Kind.TIME) and profile.varies(time.value):
-        return time
-    named = [name for name in profile.named(names.CLUSTER) if name not in (found["truth"], *columns)]
-    return Guess(next(iter(named), None), "evidence")
+def _related_rows(found: Understanding, profile: Profile, design: Design, among: Sequence[str]) -> Guess[Any]:
+    """Forecast errors linger, so times make clusters. So may an ID that comes again, as a patient's does."""
+    if design == Design.ERRORS:
+        time = time_column(found.table, besides=[found["truth"], *numeric_columns(profile.frame)])
+        if time.value in columns_of(profile.sample, Kind.TIME) and profile.varies(time.value):
+            return time
+    ids = [name for name in profile.ids if not (truth_rank(name) or names.says_prediction(name))]
+    possible = {*ids, *profile.named(names.CLUSTER)}.intersection(among)
+    keys = found.get("keys", ())
+    return cluster_column(profile, keys, set(profile.labels) - possible)

@@ -222,15 +222,15 @@ def hidden_factor(profile: Profile, place: Sequence[str], besides: Collection[st
 
 
 def cluster_column(profile: Profile, keys: Sequence[str], besides: Collection[str]) -> Guess[str | None]:
-    """Many small groups of questions may be related, as those about one passage are."""
+    """Rows that come in many groups may be related, as questions about one passage are."""
     if named := [name for name in profile.named(names.CLUSTER) if name not in besides]:
         return Guess(named[0], "evidence")
     units = len(profile.frame) - profile.repeats(keys) if keys else len(profile.frame)
     groups = [
         name
         for name in profile.labels
-        if name not in (*keys, *besides) and max(20, units / 20) <= profile.distinct(name) <= units / 2
-        if profile.is_counter(name) or name in profile.ids
+        if name not in (*keys, *besides) and 20 <= profile.distinct(name) <= units / 2
+        if name in profile.ids or (profile.is_counter(name) and profile.distinct(name) >= units / 20)
         if not keys or profile.repeats([*keys, name]) == profile.repeats(keys)
     ]
     return Guess(groups[0], "open", tuple(groups)) if groups else Guess(None, "evidence")

@@ -14,7 +14,14 @@ from stats_core.models.reading import names, score_columns
 from stats_core.models.reading.predictors import Candidates
 from stats_core.models.reading.profile import Profile, cluster_column, guess_model
 from stats_core.models.reading.score_design import design_of_columns, design_of_rows, guess_keys, only_repeats
-from stats_core.models.reading.settling import NO_MODELS, layout_of, other_columns, rows_of, settle_columns
+from stats_core.models.reading.settling import (
+    NO_CLUSTERS,
+    NO_MODELS,
+    layout_of,
+    other_columns,
+    rows_of,
+    settle_columns,
+)
 from stats_core.models.results import Design
 from stats_core.models.scores import usual_folds
 from stats_core.roles import GOAL, Guess, Role, Understanding, UnfitAnswer, as_text, total_rows
@@ -41,7 +48,7 @@ def settle_scores(found: Understanding, profile: Profile, wanted: Design | None)
     if design == Design.PAIRED and not in_rows:
         found.settle(CLUSTER, lambda: cluster_column(profile, keys, (*model, *columns)), among)
     elif found.given.get("cluster"):
-        raise UnfitAnswer(msg("Clusters apply only to shared questions and to numeric targets."), "cluster")
+        raise UnfitAnswer(NO_CLUSTERS, "cluster")
     name = score_columns.metric_name(profile, columns, found.get("subset"))
     found.settle(GOAL, lambda: score_columns.guess_goal(profile, columns, name))
     if design == Design.FOLDS or (design == Design.DATASETS and profile.named(names.FOLD)):

@@ -221,3 +221,17 @@ def test_the_same_list_in_every_row_is_a_setting(tmp_path):
     frame = FOLDS.assign(quantiles="[0.1, 0.5, 0.9]", mase=[*LOW, *HIGH])
     frame.to_csv(path := tmp_path / "forecasts.csv", index=False)
     assert command("models", path).output.startswith("“a” is better than “b”")
+
+
+def test_a_patient_who_comes_again_is_asked_about_and_counts_once():
+    once = pd.DataFrame({"patient_id": range(300), "label": TRUTH, "xgb": SHARP, "svm": BLUNT})
+    for design in ("scores", "labels"):
+        copies = pd.concat([once] * 4, ignore_index=True)
+        assert (asked(once, design=design), asked(copies, design=design)) == ([], ["cluster"])
+        want = models.analyze(once, design=design).pair("xgb", "svm")  # DeLong's and McNemar's
+        found = models.analyze(copies, design=design, cluster="patient_id").pair("xgb", "svm")
+        assert found.difference.value == approx(want.difference.value)
+        assert found.standard_error == approx(want.standard_error, rel=0.02)
+    assert "Not used: patient_id" in str(models.analyze(copies, metric="brier").notes[0])
+    with pytest.raises(InputError, match="Clusters apply only"):
+        models.analyze(copies, metric="brier", cluster="patient_id")

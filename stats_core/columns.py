@@ -80,6 +80,10 @@ def may_identify(name: object) -> bool:
     return bool(_UNNAMED.fullmatch(str(name or ""))) or has_words(name, *_ID_WORDS, *_COUNTER_WORDS, "mã")
 
 
+def not_numbers(name: object) -> InputError:
+    return InputError(msg("The column “{column}” holds text, not numbers.", column=str(name)))
+
+
 def as_floats(column: pd.Series) -> NDArray[np.float64]:
     """A column as floats, with NaN for blanks: yes is 1, and a time is seconds since 1970.
 
@@ -90,7 +94,7 @@ def as_floats(column: pd.Series) -> NDArray[np.float64]:
     if column.dtype == object:  # pandas reads True and False with blanks among them as objects
         column = column.convert_dtypes()
     if kind(column) is Kind.TEXT:
-        raise InputError(msg("The column “{column}” holds text, not numbers.", column=str(column.name)))
+        raise not_numbers(column.name)
     if kind(column) is Kind.TIME:
         moments = column.to_numpy(f"datetime64[{column.dt.unit}]")
         seconds = moments.view(np.int64) / (np.timedelta64(1, "s") / np.timedelta64(1, column.dt.unit))
@@ -177,7 +181,7 @@ def is_identifier(column: pd.Series) -> bool:
     An ID may repeat (one user, many rows). A measurement that is merely unique or sorted is no ID.
     """
     words = name_words(column.name) or ("",)
-    named = words[-1] in _ID_WORDS or (words[0] == "id" and len(words) == 2)
+    named = words[-1] in _ID_WORDS or words[0] == "id"
     # "Invoice no" with a new value in nearly every row is an ID; a "room number" that repeats is not.
     numbered = len(words) > 1 and (words[-1] in {"no", "nr", "number", "key", "code"} or words[0] == "mã")
     if (named or numbered) and kind(column) in (Kind.NUMBER, Kind.TEXT):

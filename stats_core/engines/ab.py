@@ -13,7 +13,7 @@ import ibis
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.experiment import Experiment, broken_down, gather
+from stats_core.ab.experiment import Experiment, broken_down, gather, nobody_left
 from stats_core.ab.layout import ExperimentLayout, experiment_names
 from stats_core.ab.metrics import MetricKind, UserMetric
 from stats_core.ab.units import Tidying, arms_of, days_of, levels_of
@@ -135,7 +135,7 @@ def from_cells(table: Table, control: object, rng: Rng = None) -> Experiment:
     )
     totals, cells = cells[cells["part"] == _TOTALS].iloc[0], cells[cells["part"] != _TOTALS]
     if not len(cells):
-        raise InputError(msg("No user is left who belongs to exactly one group."))
+        raise nobody_left()
     labels, arms = arms_of(_labels(cells["group"]), layout)
     sizes = cells["users"].to_numpy(np.int64)
 

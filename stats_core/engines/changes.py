@@ -22,6 +22,7 @@ from stats_core.roles.missing import missing_codes, numbers_among
 from stats_core.tables import Table
 from stats_core.tables.codes import MissingCode, blanked_notes, without_codes
 from stats_core.tables.filters import BOUNDS, Filter, span
+from stats_core.tables.table import handed_on
 from stats_core.tables.values import YES
 
 _TYPES = {Kind.NUMBER: "float64", Kind.YES_NO: "boolean", Kind.TIME: "timestamp", Kind.TEXT: unknown}
@@ -88,14 +89,7 @@ def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     remote = Remote(session, relation, session.rows(relation), unique)
     if not remote.rows:
         raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
-    told: dict[str, Any] = {
-        field: tuple({str(said): said for each in sources for said in getattr(each, field)}.values())
-        for field in ("notes", "filters", "steps")
-    }
-    told |= {field: (*told[field], line) for field in ("notes", "steps")}
-    # A code that the user has called real must not be asked about again.
-    codes = () if all(each.codes == () for each in sources) else None
-    return Table(remote.sample(), **told, codes=codes, remote=remote)
+    return Table(remote.sample(), **handed_on(sources, line), remote=remote)
 
 
 def as_query(table: Table, *names: str) -> Relation:

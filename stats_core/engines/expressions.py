@@ -9,10 +9,10 @@ import ibis
 import numpy as np
 import pandas as pd
 
+from stats_core.columns import not_numbers
 from stats_core.correlation.arrays import Integers
 from stats_core.engines.engine import Value
 from stats_core.inference import Floats
-from stats_core.messages import InputError, msg
 from stats_core.prepare.step import as_float
 
 BINS_PER_DOUBLING = 16
@@ -29,7 +29,7 @@ def number(column: Value) -> Value:
     """A column as floats, with a blank for what is not finite."""
     kind = column.type()
     if not (kind.is_numeric() or kind.is_boolean()):
-        raise InputError(msg("The column “{column}” holds text, not numbers.", column=column.get_name()))
+        raise not_numbers(column.get_name())
     values = as_float(column)
     # DuckDB settles the bound from a Parquet file's ranges, which leave NaN out, so NaN has its own test.
     return (

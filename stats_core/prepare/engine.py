@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from stats_core.engines.files import OFFLINE
 from stats_core.messages import InputError, msg, sentences
 from stats_core.prepare.step import ITEM, KEEP, PART, ROW, Relation, Step, visible
-from stats_core.tables import Table
+from stats_core.tables.table import Table, handed_on
 
 _SETTINGS: dict[str, Any] = OFFLINE | {"enable_external_access": False, "temp_directory": ""}
 # A text value, or a name.
@@ -81,25 +81,17 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     }
     units = {name: unit for name, unit in table.units.items() if name in carried}
     units |= {name: unit for name in origins if (unit := _unit(origins[name]))}
-    line = sentences(step.describe(), *account)
-    told = {
-        field: tuple({str(said): said for each in sources for said in getattr(each, field)}.values())
-        for field in ("notes", "doubts", "filters", "steps")
-    }
+    told = handed_on(sources, sentences(step.describe(), *account))
     # The note that only one sheet was read is no longer true.
-    stale = set(table.reading.sheets) & set(others)
+    if set(table.reading.sheets) & set(others):
+        told["notes"] = tuple(note for note in told["notes"] if "sheet" not in note.values)
     prepared = pd.DataFrame(columns, copy=False)
     return Table(
         prepared,
         units=units,
         reading=table.reading,
         read_cells=partial(_as_spelled, prepared, table, carried, rows) if table.read_cells else None,
-        notes=(*(note for note in told["notes"] if not (stale and "sheet" in note.values)), line),
-        # A code that the user has called real must not be asked about again.
-        codes=() if all(each.codes == () for each in sources) else None,
-        doubts=told["doubts"],
-        filters=told["filters"],
-        steps=(*told["steps"], line),
+        **told,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from itertools import count
 from typing import Any, Protocol, TypeAlias
 
+from stats_core.columns import not_numbers
 from stats_core.messages import InputError, Message, msg
 
 # Ibis takes a while to load, so its types go by these names and it is imported where it is used.
@@ -116,7 +117,7 @@ def require_new(names: Iterable[str], taken: Collection[str]) -> None:
 def require_numbers(table: Relation, *names: str) -> None:
     for name in names:
         if not (table[name].type().is_numeric() or table[name].type().is_boolean()):
-            raise InputError(msg("The column “{column}” holds text, not numbers.", column=name))
+            raise not_numbers(name)
 
 
 def as_float(column: Value) -> Value:

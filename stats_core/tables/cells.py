@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from stats_core.messages import Message, msg
+from stats_core import messages
+from stats_core.messages import Message
 
 Cells: TypeAlias = Any  # an Arrow array of text, whole or in chunks; Arrow has no type annotations
 Mask: TypeAlias = NDArray[np.bool_]
@@ -192,7 +193,7 @@ def _tidy_chunk(cells: Cells) -> tuple[Cells, bool]:
 
 
 def quoted(text: str) -> Message:
-    return msg("“{text}”", text=excerpt([text]))
+    return messages.quoted(excerpt([text]))
 
 
 def excerpt(cells: Iterable[str | None]) -> str:

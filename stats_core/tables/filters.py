@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from stats_core.columns import Kind, kind, require_columns
-from stats_core.messages import InputError, Message, Number, msg, plural
+from stats_core.columns import Kind, kind, not_numbers, require_columns
+from stats_core.messages import InputError, Message, Number, msg, plural, quoted
 from stats_core.tables.times import time_span
 from stats_core.tables.values import NO, YES
 
@@ -123,7 +123,7 @@ def _among(
 def span(column: pd.Series, value: Any, day_first: bool | None) -> tuple[Any, Any]:
     """The first and the last value that a bound stands for. They differ for a day, a month or a year."""
     if kind(column) is Kind.TEXT:
-        raise InputError(msg("The column “{column}” holds text, not numbers.", column=str(column.name)))
+        raise not_numbers(column.name)
     text = str(value).strip().lower()
     try:
         if kind(column) is Kind.TIME:
@@ -145,5 +145,5 @@ def _shown(value: object) -> object:
     if isinstance(value, pd.Timestamp) and value.time() == time.max:
         return value.date()
     if isinstance(value, str):
-        return msg("“{text}”", text=value)
+        return quoted(value)
     return Number(value, ".12g") if isinstance(value, int | float) and not isinstance(value, bool) else value

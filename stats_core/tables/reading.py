@@ -1,10 +1,10 @@
-"""From a file to a `Table`: find the format, cut it into cells, then decide layout and types."""
+"""From a file to a `Table`: cut it into cells, then decide layout and types."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,15 @@ import pyarrow as pa
 from stats_core.columns import require_columns
 from stats_core.messages import InputError, msg, plural
 from stats_core.tables import values
-from stats_core.tables.cells import TEXT, Account, Cells, Sheet, chunks, tidy, whole
+from stats_core.tables.cells import TEXT, Account, Cells, chunks, tidy, whole
 from stats_core.tables.codes import MissingCode, blanked_notes, find_codes
-from stats_core.tables.delimited import SEPARATORS, read_delimited
+from stats_core.tables.delimited import SEPARATORS
+from stats_core.tables.formats import File
 from stats_core.tables.layout import Region, find_table
 from stats_core.tables.limits import Limits
-from stats_core.tables.markup import is_html, read_html
-from stats_core.tables.records import is_json, is_xml, read_json, read_xml
-from stats_core.tables.source import DOCUMENT, EMPTY, as_utf8, choose, load, open_archive
 from stats_core.tables.table import Table
 from stats_core.tables.typed import Typed, gather
 from stats_core.tables.wide import plain_numbers
-from stats_core.tables.workbooks import is_document, is_workbook, read_workbook
 from stats_core.threads import on_threads
 
 _MANY_CELLS = 5_000_000
@@ -58,20 +55,16 @@ def read_table(
     `placeholders` settles single columns: it lists those of a column's codes that are blank, and no others.
     """
     separator = separator and SEPARATORS.get(separator, separator.replace("\\t", "\t"))
-    if separator and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
-        raise InputError(msg("The separator must be one plain character, not “{text}”.", text=separator))
-    if decimal not in (None, ".", ","):
-        raise InputError(msg("The decimal mark must be a point or a comma, not “{text}”.", text=decimal))
-    account = Account()
-    cells = _cut(
-        load(source, limits), sheet, _Spelling(encoding, separator, quotes, decimal), limits, account
-    )
+    file, account = File(source, sheet, encoding, separator, quotes, decimal, limits), Account()
+    cells = file.cut(account)
     read_sheet = None
     if len(cells.reading.sheets) > 1:
-        alike: dict[str, Any] = {"decimal": decimal, "day_first": day_first, "header_row": header_row}
-        alike |= {"encoding": encoding, "separator": separator, "keep_placeholders": keep_placeholders}
-        alike |= {"quotes": quotes, "limits": limits}
-        read_sheet = None if sheet else partial(read_table, source, missing=missing, **alike)
+        alike: dict[str, Any] = {
+            "day_first": day_first,
+            "header_row": header_row,
+            "keep_placeholders": keep_placeholders,
+        }
+        read_sheet = None if sheet else partial(read_table, **vars(file), missing=missing, **alike)
         account.note(
             plural(
                 "“{sheet}” was read. The file has {n} other sheet.",
@@ -110,22 +103,14 @@ def read_table(
         reading=replace(reading, day_first=next(orders, day_first)),
         codes=doubtful,
         blanked=blanked,
-        read_cells=partial(
-            _own_cells, source, sheet, _Spelling(encoding, separator, quotes, None), header_row, limits
-        ),
+        read_cells=partial(_own_cells, replace(file, decimal=None), header_row),
         read_sheet=read_sheet,
         totals=_total_rows(layout, conventions) if layout.totals else None,
     )
 
 
-def _own_cells(
-    source: str | PathLike[str] | bytes,
-    sheet: str | None,
-    spelling: "_Spelling",
-    header_row: int | None,
-    limits: Limits,
-) -> pd.DataFrame:
-    cells = _cut(load(source, limits), sheet, spelling, limits, Account())
+def _own_cells(file: File, header_row: int | None) -> pd.DataFrame:
+    cells = file.cut(Account())
     layout = find_table(replace(cells, columns=_tidied(cells.columns, Account())), header_row, Account())
     places = layout.places or range(len(layout.names))
     own = pa.table([cells.columns[at] for at in places], layout.names).filter(layout.kept)
@@ -171,64 +156,6 @@ def _blank_codes(
     for note in blanked_notes(certain):
         account.note(note)
     return certain, tuple(each for each in codes if not each.certain and each.column not in settled)
-
-
-class _Spelling(NamedTuple):
-    encoding: str | None
-    separator: str | None
-    quotes: bool
-    decimal: str | None
-
-
-def _cut(content: bytes, sheet: str | None, spelling: _Spelling, limits: Limits, account: Account) -> Sheet:
-    archive = open_archive(content, limits) if content.startswith(b"PK\x03\x04") else None
-    if archive and is_document(archive):
-        raise InputError(DOCUMENT)
-    if archive and not is_workbook(archive):
-        members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-        members.sort(key=lambda name: -archive.getinfo(name).file_size)
-        member = choose(members, sheet)
-        inner = archive.read(member)
-        if inner.startswith(b"PK\x03\x04") and not member.lower().endswith((".xlsx", ".ods")):
-            raise InputError(msg("The archive holds another archive. Unpack it first."))
-        cells = _cut(inner, None, spelling, limits, account)
-        cells.reading = replace(cells.reading, sheets=tuple(members), sheet=member)
-        return cells
-    if archive or content.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(content, archive, sheet, spelling.decimal, limits)
-    if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PARE":
-        from stats_core.tables.parquet import read_parquet
-
-        return read_parquet(content, limits)
-    return _cut_text(content, sheet, spelling, limits, account)
-
-
-def _cut_text(
-    content: bytes, sheet: str | None, spelling: _Spelling, limits: Limits, account: Account
-) -> Sheet:
-    encoding, separator, quotes, decimal = spelling
-    if content.startswith(b"version https://git-lfs"):
-        raise InputError(msg("The file is a Git LFS pointer, not the data. Run “git lfs pull” to get it."))
-    text, found = as_utf8(content, encoding)
-    if not text or text.isspace():
-        raise InputError(EMPTY)
-    if not encoding and not found.startswith("utf"):
-        said = msg(
-            "The text was read as {encoding}. If letters look wrong, change the encoding.", encoding=found
-        )
-        account.note(said, doubt=True)
-    elif found != "utf-8":
-        account.note(msg("The text was read in the encoding {encoding}.", encoding=found))
-    if separator is None and is_json(text):
-        cells = read_json(text, sheet, decimal, limits, account)
-    elif separator is None and is_html(text):
-        cells = read_html(text, sheet, limits)
-    elif separator is None and is_xml(text):
-        cells = read_xml(text, limits)
-    else:
-        cells = read_delimited(text, separator, quotes, limits, account)
-    cells.reading = replace(cells.reading, encoding=found)
-    return cells
 
 
 def _type_columns(

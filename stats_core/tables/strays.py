@@ -102,7 +102,7 @@ def totals(grid: Grid, keep: Mask) -> list[int]:
     # In a table too long to have been laid out by hand, only rows with gaps are searched.
     searched = keep if count <= _LONGEST_SUM else keep & (grid.filled < grid.usual_fill)
     chosen, labelled = pa.array(searched), np.zeros(np.count_nonzero(searched), bool)
-    for position in {0, *[at for at in range(len(grid.judged)) if at not in grid.typed][:1]}:
+    for position in {0, *[at for at in range(len(grid.judged)) if at not in grid.typed][:2]}:
         labelled |= matches(whole(grid.judged[position].filter(chosen)), TOTAL)
     suspects = sorted({*np.flatnonzero(searched)[labelled][-_MOST_SUSPECTS:].tolist(), *bottom})
     is_category = labelled.sum() > max(2, count / 10)

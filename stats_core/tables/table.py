@@ -1,6 +1,6 @@
 """A table and the account of how it was read."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -125,6 +125,17 @@ class Table:
         sheets = self.read_sheet and partial(_filtered_sheet, self.read_sheet, column, conditions)
         kept = replace(self, frame=frame, read_cells=cells, read_sheet=sheets, remote=remote)
         return replace(kept, notes=notes, filters=filters, filtered_from=whole, made_by=Made.of(self, wanted))
+
+
+def handed_on(sources: Sequence[Table], line: Message) -> dict[str, Any]:
+    """The fields that a table takes from those that a step made it from. `line` says what the step did."""
+    told: dict[str, Any] = {
+        name: tuple({str(said): said for each in sources for said in getattr(each, name)}.values())
+        for name in ("notes", "doubts", "filters", "steps")
+    }
+    # A code that the user has called real must not be asked about again.
+    told["codes"] = () if all(each.codes == () for each in sources) else None
+    return told | {name: (*told[name], line) for name in ("notes", "steps")}
 
 
 def _kept_cells(read: Callable[[], pd.DataFrame], keep: pd.Series) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """A file at a glance: its size, its columns, its first rows and the notes on how it was read."""
 
 import math
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,12 @@ import pandas as pd
 
 from signal_or_noise.datasets import Dataset, Source, call
 from signal_or_noise.reports.bars import Bars
-from signal_or_noise.reports.blocks import Block, Column, Download, Grid, KeyFigure, Note, Report, Verdict
+from signal_or_noise.reports.blocks import Block, Column, Download, Grid, Note, Report, Verdict
 from signal_or_noise.reports.data.wording import TYPES, brief, how_read
 from signal_or_noise.reports.snippets import snippet
 from stats_core import tables
 from stats_core.columns import Kind, is_postcode
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, Number, msg, plural, quoted
 from stats_core.tables import ColumnSummary, Overview
 
 _SPARK_BARS = 18
@@ -24,7 +23,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 10, 60
 
 def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
     summary = tables.overview(data.frame)
-    table, kinds = data.table, Counter(each.kind for each in summary.columns)
+    table = data.table
     doubts = [*table.doubts, *_placeholders(data)]
     size = msg(
         "The table has {rows} and {columns}.",
@@ -32,16 +31,15 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
         columns=plural("{n} column", "{n} columns", n=len(summary.columns)),
     )
     check = plural("There is {n} thing to check.", "There are {n} things to check.", n=len(doubts))
-    shown = [*table.filters, *doubts[:_MOST_DOUBTS]]
-    elsewhere = (*table.filters, *table.steps, *doubts)
-    rest = [*doubts[_MOST_DOUBTS:], *(note for note in table.notes if note not in elsewhere)]
+    # The page asks about doubtful codes itself, so they need no caution above its question.
+    shown = [*table.filters, *table.doubts[:_MOST_DOUBTS]]
+    plain = [note for note in table.notes if note not in doubts]
+    rest = [note for note in [*doubts, *plain] if note not in (*shown, *table.steps)]
     lead, last = (_columns(data, summary), _preview(data))[:: -1 if rows_first else 1]
     blocks: list[Block] = [*(Note(line, "caution") for line in shown), lead]
     if rest:
-        steps = pd.DataFrame({"note": rest})
-        blocks.append(
-            Grid(msg("How the file was read"), steps, {"note": Column(msg("Left out, converted or assumed"))})
-        )
+        heading = msg("Left out, converted or assumed")
+        blocks.append(Grid.of(msg("How the file was read"), [heading], [[note] for note in rest]))
     blocks += [
         last,
         Download(
@@ -53,10 +51,6 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
     return Report(
         title=msg("Data"),
         verdict=Verdict(size, "caution", check) if doubts else Verdict(size),
-        figures=[
-            *(KeyFigure(title, kinds[kind]) for kind, title in _KIND_COUNTS.items() if kinds[kind]),
-            KeyFigure(msg("Blank cells"), share(summary.missing_share)),
-        ],
         blocks=blocks,
         method=[
             msg(
@@ -69,14 +63,6 @@ def overview_report(data: Dataset, *, rows_first: bool = False) -> Report:
         result=summary,
         snippet=snippet(table=data.code, result=call("tables.overview", Source("table.frame"))),
     )
-
-
-_KIND_COUNTS = {
-    Kind.NUMBER: msg("Number columns"),
-    Kind.TEXT: msg("Text columns"),
-    Kind.YES_NO: msg("Yes/no columns"),
-    Kind.TIME: msg("Date columns"),
-}
 
 
 def share(part: float) -> Number:
@@ -95,25 +81,18 @@ def is_plain(column: ColumnSummary) -> bool:
 
 def _columns(data: Dataset, summary: Overview) -> Grid:
     rows = [
-        {
-            "name": each.name,
-            "type": _type(each, data.table.units.get(each.name)),
-            "blank": share(each.missing / max(summary.rows, 1)),
-            "distinct": each.distinct,
-            "range": _range(each),
-            "shape": _spark(each),
-        }
+        (
+            each.name,
+            _type(each, data.table.units.get(each.name)),
+            share(each.missing / max(summary.rows, 1)),
+            each.distinct,
+            _range(each),
+            _spark(each),
+        )
         for each in summary.columns
     ]
-    headings = {
-        "name": Column(msg("Column")),
-        "type": Column(msg("Type")),
-        "blank": Column(msg("Blank")),
-        "distinct": Column(msg("Distinct")),
-        "range": Column(msg("Values")),
-        "shape": Column(msg("Distribution")),
-    }
-    return Grid(msg("Columns"), pd.DataFrame(rows), headings, sortable=len(rows) > 15)
+    headings = [msg("Column"), msg("Type"), msg("Blank"), msg("Distinct"), msg("Values"), msg("Distribution")]
+    return Grid.of(msg("Columns"), headings, rows, sortable=len(rows) > 15)
 
 
 def _type(column: ColumnSummary, unit: str | None) -> Message:
@@ -168,7 +147,7 @@ def _in_full(cell: Any) -> object:
 def _placeholders(data: Dataset) -> list[Message]:
     columns: dict[float, list[Message]] = {}
     for found in data.table.codes or ():
-        columns.setdefault(found.code, []).append(msg("“{text}”", text=found.column))
+        columns.setdefault(found.code, []).append(quoted(found.column))
     return [
         msg(
             "{code} lies far from the other values in {columns}. It may stand for “not measured”.",

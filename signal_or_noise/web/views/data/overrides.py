@@ -67,7 +67,12 @@ def offer_codes(file: DataFile, data: Dataset) -> None:
     words = {"codes": [Number(value, ".15g") for value in values], "column": codes[0].column}
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="content"):
-            draw.note(msg("In “{column}”, does {codes} mean “not measured”?", **words))
+            draw.note(
+                msg(
+                    "In “{column}”, {codes} lies far from the other values. Does it mean “not measured”?",
+                    **words,
+                )
+            )
         st.button(label(msg("Yes, count it as blank")), on_click=file.settle_codes, args=(codes, values))
         st.button(label(msg("No, it is real")), on_click=file.settle_codes, args=(codes, ()))
 

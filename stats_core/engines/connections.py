@@ -3,9 +3,9 @@
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from operator import methodcaller
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ class Connection:
     def tables(self) -> list[str]:
         if self.folder:
             return list(files.tables_in(self.folder.expanduser()))
-        return sorted(self.engine.call(postgres.tables if self._is_postgres else methodcaller("list_tables")))
+        return sorted(self.engine.call(_tables))
 
     def relation(self, table: str, owner: object) -> Relation:
         """Only a table that the connection lists can be opened, so a name is never a path or SQL."""
@@ -66,14 +66,7 @@ class Connection:
             raise EngineError(msg("“{name}” has no table “{table}”.", name=self.name, table=table))
         if self.folder:
             return files.read(files.tables_in(self.folder.expanduser())[table], owner)
-        if self._is_postgres:
-            return self.engine.call(lambda backend: postgres.relation(backend, table))
-        return self.engine.call(lambda backend: backend.table(table).unbind())
-
-    @property
-    def _is_postgres(self) -> bool:
-        """SQLAlchemy's addresses also name a driver, as in postgresql+psycopg2://."""
-        return bool(re.match(r"postgres(ql)?(\+\w+)?://", self.source))
+        return self.engine.call(lambda backend: _relation(backend, table))
 
     @property
     def _secrets(self) -> list[str]:
@@ -85,7 +78,7 @@ class Connection:
     def _connect(self) -> Backend:
         import ibis
 
-        if self._is_postgres:
+        if re.match(r"postgres(ql)?(\+\w+)?://", self.source):  # SQLAlchemy's addresses also name a driver
             return postgres.connect(self.source)
         address = urlsplit(self.source)
         if address.scheme == "duckdb":
@@ -93,6 +86,16 @@ class Connection:
         if address.scheme == "pyspark":  # which would otherwise expand ${…} in a filter's value
             return ibis.connect(self.source, **{"spark.sql.variable.substitute": "false"})
         return ibis.connect(self.source)
+
+
+def _tables(backend: Backend) -> Iterable[str]:
+    if backend.name == "duckdb":  # Ibis 12 lists them with a call that DuckDB 2 lacks
+        return [name for (name,) in backend.con.execute("SHOW TABLES").fetchall()]
+    return postgres.tables(backend) if backend.name == "postgres" else list(backend.list_tables())
+
+
+def _relation(backend: Backend, table: str) -> Relation:
+    return postgres.relation(backend, table) if backend.name == "postgres" else backend.table(table).unbind()
 
 
 def add_connection(name: str, source: str | PathLike[str], **options: Any) -> None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
 from stats_core.messages import InputError, Message, msg
+from stats_core.tables.source import DAMAGED
 
 T = TypeVar("T")
 # Ibis takes a while to load, so its types go by these names and it is imported where it is used.
@@ -46,6 +47,7 @@ _CAUSES = {
         "“{name}” cannot be reached. Check that it is running, and its address."
     ),
     r"closed the conn|connection is (closed|lost)|terminating conn|Py4JNetwork|stopped SparkContext": _LOST,
+    r"No magic bytes|too small to be a Parquet": DAMAGED,
     r"Invalid unicode|not utf-8": msg("“{name}” reads large CSV files only in UTF-8. Save them in that."),
     r"Error when sniffing|CSV Error": msg(
         "“{name}” found a row with too many or too few cells, or a quotation that never closes."

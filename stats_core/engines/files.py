@@ -93,6 +93,7 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
     packed = [each.name.lower().endswith(_PARQUET) for each in files]
     if len(set(packed)) != 1:
         raise InputError(msg("“{path}” must hold either Parquet files or CSV files.", path=path.name))
+    files = [each for each in files if each.stat().st_size] or files  # an empty part has no header either
     names = [glob.escape(str(each.resolve())) for each in files]
     view = f"{path.name.split('.')[0]}_{uuid.uuid4().hex[:8]}"
     options: dict[str, Any] = {"table_name": view, "union_by_name": True}
@@ -100,7 +101,7 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
         return embedded().call(lambda backend: backend.read_parquet(names, **options))
     from stats_core.engines import text
 
-    options |= text.dialect(files[0], separator)
+    options |= text.dialect(files, separator)
     parsed = embedded().call(lambda backend: text.typed(backend.read_csv(names, **options), decimal))
     return embedded().keep(parsed, owner, in_order=True)
 

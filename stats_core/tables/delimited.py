@@ -22,7 +22,7 @@ from stats_core.tables.times import looks_like_time
 from stats_core.threads import on_threads
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "none": ""}
-_NO_SEPARATOR = "\x1f"
+NO_SEPARATOR = "\x1f"
 _HEAD_LINES, _HEAD_BYTES = 100, 2 * MB
 _LONGEST_ROW = 16 * MB
 # Each piece costs some time for each column, so a wide table is cut in larger ones.
@@ -49,7 +49,7 @@ def read_delimited(
     escaped = (line for line in lines if "\\" in line and '\\""' not in line[:-3])
     if quotes and any(re.search(r'[^\\]\\"[^"]*\\"', line) for line in escaped):
         text = text.replace(b'\\"', b'""')
-    mark = separator or _NO_SEPARATOR
+    mark = separator or NO_SEPARATOR
     quoted = quotes and b'"' in text
     head = _widths(text, mark, quoted)
     width = max(Counter(head).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]))[0]

@@ -7,6 +7,7 @@ import time
 import traceback
 from concurrent.futures import CancelledError
 
+import duckdb
 import ibis
 import numpy as np
 import pandas as pd
@@ -218,12 +219,26 @@ def test_a_folder_of_csv_files_is_one_table(tmp_path):
     for name, rows in people.groupby("variant"):
         rows.to_csv(folder / f"{name}.csv", index=False, na_rep="NA")
     (folder / "_SUCCESS").touch()
+    (folder / "a.csv").touch()
+    people.head(0).to_csv(folder / "b.csv", index=False)
     ours = ab.analyze(engines.open_table(folder), **ROLES, others=["revenue", "sessions"])
     frames.same_analysis(
         ours, ab.analyze(people.replace(-999, np.nan), **ROLES, others=["revenue", "sessions"])
     )
     said = CliRunner().invoke(main, ["explore", "drivers", str(folder), "--target", "minutes"]).output
     assert "random sample of" in " ".join(said.split())
+    people.head().to_csv(folder / "b.csv", index=False, sep=";")
+    with pytest.raises(InputError, match="differ in their separator"):
+        engines.open_table(folder)
+
+
+def test_a_duckdb_database_is_opened_and_a_damaged_file_is_named_so(tmp_path):
+    with duckdb.connect(tmp_path / "shop.duckdb") as database:
+        database.execute("CREATE TABLE sales AS FROM range(4000); CREATE VIEW recent AS FROM sales")
+    engines.add_connection("shop", f"duckdb://{tmp_path / 'shop.duckdb'}")
+    assert engines.open_table("shop:recent").where("range", below=10).rows == 10
+    (tmp_path / "cut.parquet").write_bytes(b"PAR1" + bytes(100))
+    assert "damaged" in refusal(tmp_path / "cut.parquet")
 
 
 def test_only_folders_and_files_past_the_limit_go_to_duckdb(tmp_path):

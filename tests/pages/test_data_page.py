@@ -101,6 +101,7 @@ def test_pasted_cells():
     assert "2 rows and 2 columns" in visit.run().verdict
     assert HOSTILE_NAMES[1] in visit.text
     next(button for button in visit.app.button if "Remove" in button.label).click()
+    visit.run().app.button("delete-file").click()
     assert "600 rows" in visit.run().verdict
 
 

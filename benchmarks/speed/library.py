@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from benchmarks.publish import Cells, show
+from benchmarks.publish import Cells, show, span
 from benchmarks.speed.race import Race, duration, megabytes, peak_bytes, seconds
 
 TOPICS = (
@@ -20,7 +20,7 @@ TOPICS = (
 )
 FULL_HEADER = ("Work", "Size", "Ours", "Peak memory", "Growth", "Peer's time")
 HEADER = ("Work", "Size", "Ours", "Lead", "Peer")
-MOST_GROWTH = 12
+AIM, MOST_GROWTH = 2, 12
 # Less memory than this is mostly the allocator's rounding, so its growth says nothing.
 LEAST_BYTES = 10e6
 
@@ -34,6 +34,10 @@ class Cost(NamedTuple):
     memory: int
     growth: dict[str, float]
     peer_seconds: float | None
+
+    @property
+    def lead(self) -> float:
+        return self.peer_seconds / self.seconds
 
 
 def run(race: Race) -> Iterator[Cost]:
@@ -62,20 +66,32 @@ def run(race: Race) -> Iterator[Cost]:
 
 
 def summary(costs: list[Cost]) -> Iterator[Cells]:
-    """Each race against a peer, and each step that grew too fast. Failing both, the slowest work."""
-    rows = [(cost, _lead(cost), cost.race.peer) for cost in costs if cost.peer_seconds]
-    rows += [
-        (cost, f"**{what} grew {factor:.1f}×**", "")
-        for cost in costs
-        for what, factor in cost.growth.items()
-        if factor > MOST_GROWTH
-    ]
-    for cost, *against in rows or [(each, "", "") for each in sorted(costs, key=lambda c: c.seconds)[-1:]]:
-        yield cost.race.name, f"{cost.size:,}", duration(cost.seconds), *against
+    """Races with a target or short of the aim, the others as a range, and steps that grew too fast."""
+    raced = [cost for cost in costs if cost.peer_seconds]
+    ahead = [cost for cost in raced if not cost.race.target and cost.lead >= AIM]
+    if len(ahead) < 2:
+        ahead = []
+    for cost in raced:
+        if cost not in ahead:
+            yield _row(cost, _against_target(cost), cost.race.peer)
+    if ahead:
+        leads = span((cost.lead for cost in ahead), ",.1f")
+        peers = "; ".join(dict.fromkeys(cost.race.peer.partition(",")[0] for cost in ahead))
+        yield f"{len(ahead)} other races", "", "", f"{leads}×", peers
+    for cost in costs:
+        for what, factor in cost.growth.items():
+            if factor > MOST_GROWTH:
+                yield _row(cost, f"**{what} grew {factor:.1f}×**")
+    if costs and not raced:
+        yield _row(max(costs, key=lambda cost: cost.seconds), "No peer; the slowest")
 
 
-def _lead(cost: Cost) -> str:
-    lead, target = cost.peer_seconds / cost.seconds, cost.race.target
+def _row(cost: Cost, lead: str, peer: str = "") -> Cells:
+    return cost.race.name, f"{cost.size:,}", duration(cost.seconds), lead, peer.removesuffix(", no intervals")
+
+
+def _against_target(cost: Cost) -> str:
+    lead, target = cost.lead, cost.race.target
     if not target:
         return f"{lead:,.2f}×"
     return f"{lead:,.2f}× " + (f"**(missed {target:.3g}×)**" if lead < target else f"({target:.3g}×)")

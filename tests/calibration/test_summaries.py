@@ -19,6 +19,14 @@ def test_a_method_shows_its_worst_rate_and_a_miss_stands_alone():
     ]
 
 
+def test_only_races_that_are_well_ahead_share_a_row():
+    costs = [library.Cost(Race("Sum", None, 10, "pandas"), 10, 1.0, 0, {}, peer) for peer in (3.0, 1.9, 8.0)]
+    assert list(library.summary(costs)) == [
+        ("Sum", "10", "1.00 s", "1.90×", "pandas"),
+        ("2 other races", "", "", "3.0–8.0×", "pandas"),
+    ]
+
+
 def test_a_missed_target_and_fast_growth_are_marked():
     race = Race("Sum", None, 10, "pandas", target=2)
     costs = [

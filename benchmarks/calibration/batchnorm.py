@@ -12,9 +12,7 @@ POOL = 40
 
 @cache
 def pool(setup):
-    return np.array(
-        [[train(setup, side, (300,), 0.1, 60, seed) for side in (False, True)] for seed in range(POOL)]
-    )
+    return np.stack([train(setup, side, (300,), 0.1, 60, range(POOL)) for side in (False, True)], axis=1)
 
 
 def covers(setup):

@@ -1,5 +1,6 @@
 """PyTorch layers built without touching torch's global random numbers, which all visitors share."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,38 @@ def network(
             for inputs, outputs, spread in zip(widths[:-1], widths[1:], spreads, strict=True)
         )
     )
+
+
+class SideBySide(nn.Module):
+    """One classifier for each generator. They share no weight, and one matrix product runs a layer of all.
+
+    It maps (networks, rows, features) to (networks, classes, rows).
+    """
+
+    def __init__(
+        self,
+        widths: list[int],
+        spreads: list[float],
+        activation: str,
+        normalized: bool,
+        draws: list[np.random.Generator],
+    ) -> None:
+        super().__init__()
+        self.layers, count = [], len(draws)
+        for inputs, outputs, spread in zip(widths[:-1], widths[1:], spreads, strict=True):
+            weight = tensor([each.normal(0, spread, (outputs, inputs)) for each in draws]).float()
+            self.layers.append((nn.Parameter(torch.zeros(count, outputs, 1)), nn.Parameter(weight)))
+        self.registered = nn.ParameterList(each for layer in self.layers for each in layer)
+        self.norms = nn.ModuleList(nn.BatchNorm1d(count * width) for width in widths[1:-1] if normalized)
+        self.activation = ACTIVATIONS[activation]()
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        values = torch.baddbmm(*self.layers[0], rows.mT)
+        for norm, layer in zip_longest(self.norms, self.layers[1:]):
+            if norm:
+                values = norm(values.view(1, -1, values.shape[-1])).view_as(values)
+            values = torch.baddbmm(*layer, self.activation(values))
+        return values
 
 
 def batch_norm(features: int, **options: Any) -> nn.BatchNorm1d:

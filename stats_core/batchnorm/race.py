@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -55,12 +55,12 @@ def training_race(
     seeds: int = 3,
     rng: Rng = None,
     progress: Callable[[float], object] | None = None,
-    runner: Callable[..., list[float]] = operator.call,
+    runner: Callable[..., Floats] = operator.call,
 ) -> Race:
     """Train both set-ups with and without BatchNorm.
 
     Within a seed, the two networks start from the same weights and see the same batches.
-    Each run is made by `runner(function, *arguments)`, which may hand it to another process.
+    Each side's seeds are trained by `runner(function, *arguments)`, which may use another process.
     """
     if batch_size < 2:
         raise InputError(BATCH_OF_ONE)
@@ -77,13 +77,13 @@ def training_race(
         raise InputError(msg("The learning rate must be above 0 and at most 10."))
     checks = tuple(np.unique(np.linspace(0, steps, CHECKS + 1).round().astype(int)).tolist())
     curves = np.empty((len(SETUPS), seeds, 2, len(checks)))
-    starts = generator(rng).integers(2**32, size=seeds)
-    for done, (setup, seed, normalized) in enumerate(np.ndindex(curves.shape[:3]), 1):
-        curves[setup, seed, normalized] = runner(
-            train, list(SETUPS)[setup], bool(normalized), checks, learning_rate, batch_size, int(starts[seed])
+    starts = generator(rng).integers(2**32, size=seeds).tolist()
+    for done, (setup, normalized) in enumerate(np.ndindex(len(SETUPS), 2), 1):
+        curves[setup, :, normalized] = runner(
+            train, list(SETUPS)[setup], bool(normalized), checks, learning_rate, batch_size, starts
         )
         if progress:
-            progress(done / math.prod(curves.shape[:3]))
+            progress(done / (2 * len(SETUPS)))
     heats = {setup: compare_seeds(runs) for setup, runs in zip(SETUPS, curves, strict=True)}
     return Race(heats, _test_images(), checks)
 
@@ -101,30 +101,30 @@ def compare_seeds(curves: Floats) -> SetupResult:
 
 
 def train(
-    setup: str, normalized: bool, checks: tuple[int, ...], learning_rate: float, batch_size: int, seed: int
-) -> list[float]:
-    """One run of plain stochastic gradient descent. Gives the test accuracy, in eval mode, at each check."""
+    setup: str, normalized: bool, checks: Sequence[int], learning_rate: float, rows: int, seeds: Sequence[int]
+) -> Floats:
+    """Plain stochastic gradient descent. Gives the test accuracy, in eval mode, by seed and check."""
     import torch
 
-    from stats_core.batchnorm.layers import Dense, network
+    from stats_core.batchnorm.layers import SideBySide
 
     images, labels = _digits()
-    draws = generator(seed)
-    model = network(WIDTHS, SETUPS[setup], setup, normalized, draws).append(Dense(WIDTHS[-1], 10, 0.1, draws))
-    weights = list(model.parameters())
-    batches = torch.from_numpy(draws.integers(TRAINING_IMAGES, size=(checks[-1], batch_size)))
+    draws = [generator(seed) for seed in seeds]
+    networks = SideBySide([*WIDTHS, 10], [*SETUPS[setup], 0.1], setup, normalized, draws)
+    weights = list(networks.parameters())
+    picks = np.stack([each.integers(TRAINING_IMAGES, size=(checks[-1], rows)) for each in draws], axis=1)
     accuracy = []
     for start, stop in zip((0, *checks), checks, strict=False):
-        model.train()
-        for rows in batches[start:stop]:
-            loss = torch.nn.functional.cross_entropy(model(images[rows]), labels[rows])
+        networks.train()
+        for batch in torch.from_numpy(picks[start:stop]):
+            loss = torch.nn.functional.cross_entropy(networks(images[batch]), labels[batch]) * len(seeds)
             # By hand, because `torch.optim` takes seconds to load.
             for weight, slope in zip(weights, torch.autograd.grad(loss, weights), strict=True):
                 weight.data.sub_(slope, alpha=learning_rate)
         with torch.no_grad():
-            guesses = model.eval()(images[TRAINING_IMAGES:]).argmax(dim=1)
-        accuracy.append(float((guesses == labels[TRAINING_IMAGES:]).double().mean()))
-    return accuracy
+            guesses = networks.eval()(images[TRAINING_IMAGES:].expand(len(seeds), -1, -1)).argmax(dim=1)
+        accuracy.append((guesses == labels[TRAINING_IMAGES:]).double().mean(dim=1).numpy())
+    return np.column_stack(accuracy)
 
 
 def _test_images() -> int:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from stats_core import InputError, batchnorm
-from stats_core.batchnorm import modes, race
+from stats_core.batchnorm import layers, modes, race
 
 
 def test_one_two_three_four():
@@ -137,7 +137,23 @@ def test_the_race_is_fair_to_both_sides():
     assert min(sigmoid.normalized, relu.plain, relu.normalized) > 0.93
     assert sigmoid.gain.low > 0
     assert abs(relu.gain.value) < 0.03
-    assert done == [step / 8 for step in range(1, 9)]
+    assert done == [0.25, 0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize("normalized", [False, True])
+def test_networks_side_by_side_learn_as_each_does_alone_with_torchs_own_optimizer(normalized):
+    images, labels = race._digits()
+    together = race.train("relu", normalized, (20,), 0.1, 16, [4, 5])
+    for seed, (accuracy,) in zip((4, 5), together, strict=True):
+        draws = np.random.default_rng(seed)
+        model = layers.network(race.WIDTHS, race.SETUPS["relu"], "relu", normalized, draws)
+        optimizer = torch.optim.SGD(model.append(layers.Dense(100, 10, 0.1, draws)).parameters(), 0.1)
+        for rows in draws.integers(1300, size=(20, 16)):
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(model(images[rows]), labels[rows]).backward()
+            optimizer.step()
+        alone = (model.eval()(images[1300:]).argmax(dim=1) == labels[1300:]).double().mean()
+        assert accuracy == pytest.approx(float(alone), abs=0.005)
 
 
 def test_the_gain_is_scipys_paired_interval():

@@ -86,7 +86,7 @@ def _load_libraries() -> None:
             if with_torch:
                 import_module("torch")
         gc.freeze()  # modules never die, so later collections need not walk them
-        gc.set_threshold(20_000)  # about one collection for each rerun, instead of dozens
+        gc.set_threshold(5000, 10, 50)  # short pauses, not dozens in each rerun, and a full one seldom
 
 
 def note_visit(person: access.Person) -> None:

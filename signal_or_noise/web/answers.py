@@ -28,8 +28,23 @@ def remember(topic: str, data: Sequence[Dataset], answers: Answers) -> None:
     record["answers"] |= answers
     workspace().put("answers", _place(topic, data), record)
     if columns := _columns(topic, data):
-        names = [str(each.name) for each in data]
-        workspace().put("answers by columns", columns, {"answers": record["answers"], "from": names})
+        workspace().put("answers by columns", columns, {"answers": record["answers"], "from": _names(data)})
+
+
+def set_labels(topic: str, data: Sequence[Dataset], labels: Mapping[str, str]) -> bool:
+    """Note which labels each role was chosen among. Tells whether that ruled out an inherited answer.
+
+    “Red” as the control beside “blue” says nothing about “red” beside “control”.
+    """
+    record, latest = _record(topic, data), workspace().get("answers by columns", _columns(topic, data), {})
+    if latest.get("from") == _names(data) and latest.get("labels") != labels:
+        workspace().put("answers by columns", _columns(topic, data), latest | {"labels": labels})
+    if not (earlier := record.pop("labels", None)):
+        return False
+    outdated = {role for role, among in labels.items() if earlier.get(role, among) != among}
+    record["answers"] = {role: value for role, value in record["answers"].items() if role not in outdated}
+    workspace().put("answers", _place(topic, data), record if record["answers"] else {"answers": {}})
+    return bool(outdated)
 
 
 def forget(topic: str, data: Sequence[Dataset]) -> None:
@@ -49,13 +64,17 @@ def _record(topic: str, data: Sequence[Dataset]) -> dict[str, Any]:
 
 def _inherited(topic: str, data: Sequence[Dataset]) -> dict[str, Any]:
     earlier = workspace().get("answers by columns", _columns(topic, data), {})
-    absent = set(earlier.get("from", ())) - {str(each.name) for each in data}
+    absent = set(earlier.get("from", ())) - set(_names(data))
     answers = {
         role: value
         for role, value in earlier.get("answers", {}).items()
         if absent.isdisjoint(value if isinstance(value, list) else [value])
     }
-    return {"answers": answers, "from": earlier["from"]} if answers else {"answers": {}}
+    return earlier | {"answers": answers} if answers else {"answers": {}}
+
+
+def _names(data: Sequence[Dataset]) -> list[str]:
+    return [str(each.name) for each in data]
 
 
 def _place(topic: str, data: Sequence[Dataset]) -> str:

@@ -40,14 +40,15 @@ def read(
     one table or, for a sequence, the tables by name; and the `settings`, which have no control here.
     """
     interview = _Interview(understand, data, settings)
-    said = interview.said
     try:
-        found = interview.understood(said)
+        found = interview.understood(interview.said)
+        if interview.said and answers.set_labels(interview.topic, interview.datasets, _labels(found)):
+            found = interview.understood(interview.said)
     except InputError:
-        if said:  # the answers may be the cause, and their controls cannot be drawn
+        if interview.said:  # the answers may be the cause, and their controls cannot be drawn
             page.controls.button(label(msg("Undo my choice")), on_click=interview.undo)
         raise
-    st.session_state[interview.key("worked")] = said
+    st.session_state[interview.key("worked")] = interview.said
     fold = page.reading()
     for answer in found.answers.values():
         if answer.role.name not in settings:
@@ -150,6 +151,15 @@ def _understood(
                 raise
             if isinstance(listed := given.pop(unfit.name), list) and unfit.value in listed:
                 given[unfit.name] = [each for each in listed if each != unfit.value]
+
+
+def _labels(found: Understanding) -> dict[str, str]:
+    """A digest of the candidates, for each role that names a value in the data."""
+    return {
+        name: hashlib.sha1(repr(sorted(map(as_text, answer.among))).encode()).hexdigest()
+        for name, answer in found.answers.items()
+        if not (answer.role.choices or answer.role.names_column)
+    }
 
 
 def _control(interview: _Interview, found: Understanding, answer: Answer) -> None:

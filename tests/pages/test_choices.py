@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 from signal_or_noise.web.navigation import DESTINATIONS
 from signal_or_noise.workspace.access import Person
 from stats_core.batchnorm import race
-from tests.support import Visit
+from tests.support import Visit, harmful_test
 
 TRAINING = {
     "train": ("models", {"learners": "tree", "folds": 3}),
@@ -106,6 +106,17 @@ def test_two_changes_at_once_are_taken_though_the_first_cannot_work():
     for name, value in (("by", "latency_ms"), ("run", "status"), ("unit", "s"), ("group", "status")):
         visit.controls()[name].set_value(value)
     assert "Undo my choice" in [button.label for button in visit.run().app.button]
+
+
+def test_an_answer_about_a_label_passes_only_to_a_file_with_the_same_labels():
+    def renamed(name, control, treatment):
+        return name, harmful_test()[1].replace(b"control", control).replace(b"treatment", treatment)
+
+    visit = Visit("ab", view="file").upload(renamed("1.csv", b"red", b"blue")).confirm(control="red")
+    assert visit.add(renamed("2.csv", b"red", b"blue")).verdict.startswith("Harmful")
+    assert "used again" in visit.text
+    assert visit.add(renamed("3.csv", b"control", b"red")).verdict.startswith("Harmful")
+    assert "control" in visit.add(renamed("4.csv", b"green", b"red")).questions
 
 
 def guardrails():

@@ -52,14 +52,21 @@ def save_form(report: Report) -> None:
 
 
 def _plan_answered() -> str | None:
-    plans = {each.key: each.title for each in findings.listed(workspace().store) if each.is_plan}
+    plans = {each.key: each for each in findings.listed(workspace().store) if each.is_plan}
     if not plans:
         return None
-    shown = {"": say(msg("None"))} | plans
+    shown = {"": say(msg("None"))} | {key: each.title for key, each in plans.items()}
     awaiting = workspace().get("current", "plan")
-    at = list(shown).index(awaiting) if awaiting in plans else 0
+    at = list(shown).index(awaiting) if awaiting in plans and _is_applied(plans[awaiting]) else 0
     title = label(msg("The saved plan that this is the result of"))
-    return st.selectbox(title, list(shown), at, shown.__getitem__, key=f"save_plan_{awaiting}") or None
+    return st.selectbox(title, list(shown), at, shown.__getitem__, key=f"save_plan_{awaiting}_{at}") or None
+
+
+def _is_applied(plan: findings.Finding) -> bool:
+    """Whether the settings that the page shares with a saved plan are all as they were then."""
+    link = links.current()
+    shared = {name: link.settings.get(link.place(name), text) for name, text in plan.link.items()}
+    return shared | {"view": ""} == plan.link | {"view": ""}
 
 
 def _save(report: Report, title: str, note: str, plan: str | None) -> None:
@@ -81,8 +88,8 @@ def _save(report: Report, title: str, note: str, plan: str | None) -> None:
     except InputError as error:
         draw.note(msg("This finding was not saved. {reason}", reason=error.message), "bad")
         return
-    if saved.is_plan:
-        space.put("current", "plan", saved.key)
+    if saved.is_plan or plan:
+        space.put("current", "plan", saved.key if saved.is_plan else "")
     st.session_state["saved_as"] = title
     st.rerun()  # which closes the form
 

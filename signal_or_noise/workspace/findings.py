@@ -135,6 +135,16 @@ def delete(store: Store, key: str) -> None:
     store.delete(_SECTION, key)
 
 
+def replaces_later_work(workspace: Workspace, finding: Finding) -> bool:
+    """Whether `restore` would take away steps, a filter or overrides that a file has been given since."""
+    then, now = finding.state.get("readings", {}), workspace.items("readings")
+    return any(
+        now[key].get(part) and now[key][part] != then.get(key, {}).get(part)
+        for key in finding.files.keys() & now.keys()
+        for part in ("options", "steps", "filter")
+    )
+
+
 def restore(workspace: Workspace, finding: Finding, other_pages: Collection[str]) -> dict[str, str] | None:
     """Put back what had been said about its data, unless a file is absent. Gives each file's key of today.
 

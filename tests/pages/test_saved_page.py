@@ -84,6 +84,22 @@ def test_reopening_waits_for_a_removed_file_and_then_gives_the_same_answer():
     assert visit.add(harmful_test()).verdict == verdict
 
 
+def test_reopening_asks_before_it_takes_away_a_later_filter():
+    visit = harmful()
+    verdict = visit.verdict
+    save(visit).go("data").set(filter=["country"], values=["VN"])
+    assert "Reopening undoes that" in visit.go("saved").click("Reopen").text
+    assert "“country” is “VN”" in visit.go("data").text
+    assert visit.go("saved").click("Reopen").click("Reopen anyway").verdict == verdict
+
+
+def test_a_result_goes_only_to_the_plan_that_it_was_read_against():
+    visit = save(Visit("ab", view="plan", rate=5), "Checkout")
+    for rate, is_its_result in ((30, False), (5, True), (5, False)):
+        save(visit.go("ab", view="counts", planned="yes", rate=rate))
+        assert bool(saved(visit)[0].plan) == is_its_result
+
+
 def test_deleting_all_work_ends_the_class_and_forgets_its_answers(home):
     the_class().open()
     the_class().record(STEPS["mean"], "an", "same")

@@ -53,9 +53,16 @@ def show(finding: Finding) -> None:
 def ways_back(finding: Finding) -> None:
     """Buttons that lead to the live page."""
     hint = label(msg("Opens its page with the settings, answers and filters of that time."))
-    if st.button(
-        label(msg("Reopen")), f"reopen-{finding.key}", help=hint, type="tertiary", icon=":material/tune:"
-    ):
+    key = f"reopen-{finding.key}"
+    asked = st.button(label(msg("Reopen")), key, help=hint, type="tertiary", icon=":material/tune:")
+    if asked and findings.replaces_later_work(workspace(), finding):
+        changed = msg(
+            "You have since changed how its file is read, prepared or filtered. Reopening undoes that."
+        )
+        with st.container(width="content"):
+            draw.note(changed, "caution")
+        st.button(label(msg("Reopen anyway")), f"anyway-{key}")
+    elif asked or st.session_state.get(f"anyway-{key}"):
         reopen(finding)
     for view, title in _RESULT_FROM.items() if finding.is_plan else ():
         if st.button(label(title), f"result-{view}-{finding.key}", type="tertiary", icon=":material/add:"):

@@ -1,12 +1,13 @@
 """The charts of the Explore page."""
 
 from datetime import date
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, PALETTE, RED, Style, faded
+from signal_or_noise.figures.traces import HOVER, band, dots, line
 from stats_core import explore
 from stats_core.messages import msg
 
@@ -62,62 +63,33 @@ def series_chart(
     x = [_tick(start) for start in periods.index]
     figure = style.figure(found.time, axis, yaxis=style.axis(axis, tickformat=".0%" if percent else ""))
     if not found.too_short and not course:
-        figure.add(
-            "scatter",
-            x=x,
-            y=periods["low"],
-            mode="lines",
-            line={"width": 0},
-            showlegend=False,
-            hoverinfo="skip",
-        )
-        band = {"fill": "tonexty", "fillcolor": faded(GREY, 0.22), "line": {"width": 0}, "hoverinfo": "skip"}
-        figure.add(
-            "scatter", x=x, y=periods["high"], mode="lines", name=style.say(msg("Expected range")), **band
-        )
-    mode = "lines+markers" if len(x) <= 60 else "lines"
-    line = style.line(BLUE, 2 if len(x) <= 200 else 1)
-    figure.add(
-        "scatter",
-        x=x,
-        y=periods["value"],
-        mode=mode,
-        name=style.say(msg("Actual")),
-        line=line,
-        hoverinfo="x+y",
-    )
+        known = periods.dropna(subset="low")
+        days: Any = [_tick(start) for start in known.index]
+        figure.data.append(band(style, days, known["low"], known["high"], GREY, msg("Expected range")))
+    actual = line(style, x, periods["value"], BLUE, msg("Actual"), width=2 if len(x) <= 200 else 1)
+    figure.data.append(actual | HOVER | {"mode": "lines+markers" if len(x) <= 60 else "lines"})
     if course and not found.too_short:
-        trend = {"name": style.say(msg("Trend")), "line": style.line(ORANGE, 2.5), "hoverinfo": "skip"}
-        figure.add("scatter", x=x, y=periods["level"], mode="lines", **trend)
+        figure.data.append(line(style, x, periods["level"], ORANGE, msg("Trend"), width=2.5))
     if course and found.since is not None:
-        at = _tick(found.since)
-        figure.add_shape("line", x0=at, x1=at, yref="paper", y0=0, y1=1, line=style.line(GREY, 1.5, "dot"))
+        figure.add_rule(style.line(GREY, 1.5, "dot"), x=_tick(found.since))
     marks = []
     if found.latest.unusual and not course:
         marks.append((msg("Unusual"), found.latest.period, found.latest.actual, RED, "diamond"))
     if found.unfinished and not course:
         marks.append((msg("Not finished"), *found.unfinished, GREY, "circle-open"))
     for name, start, value, colour, symbol in marks:
-        marker = {"color": colour, "symbol": symbol, "size": style.size(12)}
-        figure.add(
-            "scatter", x=[_tick(start)], y=[value], mode="markers", name=style.say(name), marker=marker
-        )
+        figure.data.append(dots(style, [_tick(start)], [value], colour, name, 12, symbol=symbol) | HOVER)
     return figure
 
 
 def profile_chart(profile: pd.DataFrame, x: object, y: object, style: Style) -> Figure:
     """The mean of one number along another."""
     figure = style.figure(x, y, showlegend=False)
-    marker = {"color": BLUE, "size": style.size(8)}
-    points = {name: np.asarray(profile[name]) for name in "xy"}
-    figure.add(
-        "scatter",
-        **points,
-        mode="lines+markers",
-        line=style.line(faded(BLUE, 0.5), 2),
-        marker=marker,
-        hoverinfo="x+y",
-    )
+    points = profile["x"].to_numpy(), profile["y"].to_numpy()
+    figure.data += [
+        line(style, *points, faded(BLUE, 0.5), width=2),
+        dots(style, *points, BLUE, size=8) | HOVER,
+    ]
     return figure
 
 

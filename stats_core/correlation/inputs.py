@@ -23,6 +23,7 @@ MOST_COLUMNS = 2500
 MOST_LEVELS = 60
 _PROBE_ROWS = 5000
 FEWEST_TIMES = 10
+TOO_MANY_LABELS = msg("too many different values to be categories")
 
 
 class Timeline(NamedTuple):
@@ -157,10 +158,7 @@ class Columns:
         require_columns(self.frame, *names)
         for name in names:
             if name not in self.numbers and name not in self.categories:
-                reason = self.excluded(with_categories=True)[name]
-                raise InputError(
-                    msg("The column “{column}” cannot be used: {reason}.", column=name, reason=reason)
-                )
+                raise cannot_use(name, self.excluded(with_categories=True)[name])
 
 
 def sort_columns(
@@ -195,15 +193,18 @@ def sort_columns(
 
 def categorize(column: pd.Series) -> Category | Message:
     """A column's groups, or why it has none to speak of."""
-    too_many = msg("too many different values to be categories")
     if len(column) > _PROBE_ROWS and column.iloc[:_PROBE_ROWS].nunique() > MOST_LEVELS:
-        return too_many
+        return TOO_MANY_LABELS
     codes, labels = pd.factorize(column)
     if len(labels) < 2:
         return _flat(blank=not len(labels))
     if len(labels) > min(MOST_LEVELS, 0.8 * np.count_nonzero(codes >= 0)):
-        return too_many
+        return TOO_MANY_LABELS
     return Category(codes.astype(np.int8), labels.tolist())
+
+
+def cannot_use(column: str, reason: Message) -> InputError:
+    return InputError(msg("The column “{column}” cannot be used: {reason}.", column=column, reason=reason))
 
 
 def too_few_columns(columns: Columns, *, with_categories: bool) -> InputError:

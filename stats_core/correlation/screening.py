@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stats_core.correlation import patterns
-from stats_core.correlation.arrays import Integers, blocks, sample_rows, scaling, standardized, varies
+from stats_core.correlation.arrays import Integers, extremes, sample_rows, standardized, varies
 from stats_core.correlation.inputs import Columns
 from stats_core.correlation.matrix import BY_RANK, Correlations
 from stats_core.correlation.patterns import Finding, Pattern
@@ -90,7 +90,7 @@ def _resting_on_few(columns: Columns, strongest: list[Link]) -> Iterator[Finding
     strongest = [pair for pair in strongest if abs(pair.r) >= patterns.WEAKEST_ON_FEW]
     if not strongest:
         return
-    sizes = _peaks(list(columns.numbers.values()))
+    sizes = np.array([np.abs(extremes(standardized(values))).max() for values in columns.numbers.values()])
     peaks = dict(zip(columns.numbers, sizes, strict=True))
     # The sum of products that two columns would get if their most extreme values shared a row.
     reach = np.outer(sizes, sizes)[np.triu_indices(len(sizes), 1)]
@@ -101,17 +101,6 @@ def _resting_on_few(columns: Columns, strongest: list[Link]) -> Iterator[Finding
         rivals = np.count_nonzero(reach > 0.5 * abs(pair.r) * rows)
         if pair.real or (abs(pair.r) >= 0.5 and rivals <= max(rows / 50, 1)):
             yield patterns.few_rows(columns, pair.a, pair.b)
-
-
-def _peaks(columns: list[Floats]) -> Floats:
-    """How many standard deviations from its mean each column's farthest value lies."""
-    highest, total, count = np.zeros((3, len(columns)))
-    for block in blocks(columns, np.array([scaling(values) for values in columns])):
-        count += len(block) - np.isnan(block).sum(axis=0)
-        squares = np.fmax(block * block, 0)
-        highest, total = np.maximum(highest, squares.max(axis=0)), total + squares.sum(axis=0)
-    peaks: Floats = np.sqrt(highest * count / total)
-    return peaks
 
 
 def _curves(

@@ -1,6 +1,6 @@
 """Everything that the search for findings tries, each with its p-value and its size from 0 to 1."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,14 +15,13 @@ from stats_core.explore.over_time import Trend, judge_days
 from stats_core.explore.periods import MOST_PERIODS, Calendar, Clock, summarize_days, usual_period
 from stats_core.explore.screen import Screen
 from stats_core.explore.trend_reading import usual_how
-from stats_core.explore.variables import Variable
+from stats_core.explore.variables import MOST_GROUPS, Variable
 from stats_core.inference import Floats
 
 FindingKind: TypeAlias = Literal["groups", "relation", "reversal", "trend", "latest", "zeros", "blanks"]
 
 MOST_SERIES = 12
 SMALLEST = 0.1
-_MOST_GROUPS = 20
 _FEWEST_ROWS = 10
 _MOST_FLAGGED = 12
 
@@ -80,12 +79,12 @@ def _rarity(variable: Variable) -> float:
     return float(np.sqrt(2 * np.pi * rate * (1 - rate)) * np.exp(special.ndtri(rate) ** 2 / 2))
 
 
-def flaws(found: Screen) -> Iterator[Candidate]:
+def flaws(found: Screen, besides: Collection[str]) -> Iterator[Candidate]:
     """Blanks that gather in one group, and a group in which a number is always zero."""
     variables = list(found.variables.values())
-    groupings = {each.name: _category(each) for each in variables if 2 <= len(each.labels) <= _MOST_GROUPS}
+    groupings = {each.name: _category(each) for each in variables if 2 <= len(each.labels) <= MOST_GROUPS}
     flags: list[tuple[FindingKind, Variable]] = [
-        ("blanks", each.blanks()) for each in variables if not each.no_answers
+        ("blanks", each.blanks()) for each in variables if not each.no_answers and each.name not in besides
     ]
     flags += [("zeros", each.zeros()) for each in variables if each.is_number and not each.few_values]
     flags = [

@@ -26,14 +26,14 @@ _MEAN_WORDS = ("average", "avg", "mean")
 
 
 class Formula(NamedTuple):
-    """`made` follows from `parts`, or nearly: as a copy, in bands or by look-up, or as a sum or product.
+    """`made` follows from `parts`, or nearly: as a copy, in bands, by look-up, or as a sum or product.
 
     As `shares`, they all add up to a constant together, like percentages or ranks.
     """
 
     made: str
     parts: tuple[str, ...]
-    how: Literal["copy", "bands", "sum", "product", "shares"]
+    how: Literal["copy", "bands", "lookup", "sum", "product", "shares"]
 
 
 def formulas(variables: Sequence[Variable], keep: str | None = None) -> list[Formula]:
@@ -82,7 +82,8 @@ def _restated(variables: Sequence[Variable]) -> Iterator[Formula]:
             made, source = (later, earlier) if forward else (earlier, later)
             # A fraction that each label has, such as a country's area, says more than the label.
             copy = forward and backward and not both_numbers and not (np.fmod(later.values, 1) > 0).any()
-            yield Formula(made.name, (source.name,), "copy" if copy else "bands")
+            banded = made.few_values and (source.few_values or _in_bands(made, source))
+            yield Formula(made.name, (source.name,), "copy" if copy else "bands" if banded else "lookup")
 
 
 def _follows(made: Variable, source: Variable) -> bool:
@@ -95,12 +96,18 @@ def _follows(made: Variable, source: Variable) -> bool:
     changes, steps = np.diff(y) != 0, np.diff(x)
     if not (changes & (steps == 0)).any() and np.mean(steps == 0) > 0.5:
         return True
-    if source.few_values or not made.few_values or len(made.labels) > MOST_VALUES_AS_GROUPS:
-        return False
-    # A band at one end is enough, as "child" is of age. Groups that merely lie far apart are a finding.
-    first, last = np.flatnonzero(changes)[[0, -1]]
+    return made.few_values and not source.few_values and _in_bands(made, source)
+
+
+def _in_bands(made: Variable, source: Variable) -> bool:
+    """A band at one end is enough, as "child" is of age. Groups that merely lie far apart are a finding."""
+    y, x = shared(made.values, source.values)
+    y, x = y[np.argsort(x, kind="stable")], np.sort(x)
+    first, last = np.flatnonzero(np.diff(y))[[0, -1]]
     ends = ((first, y[0], first + 1), (last, y[-1], len(y) - last - 1))
-    return any(size == np.sum(y == label) >= 10 and 0 < steps[at] < 0.2 * x.std() for at, label, size in ends)
+    return len(made.labels) <= MOST_VALUES_AS_GROUPS and any(
+        size == np.sum(y == label) >= 10 and 0 < x[at + 1] - x[at] < 0.2 * x.std() for at, label, size in ends
+    )
 
 
 def _combinations(numbers: Mapping[str, Floats], how: Literal["sum", "product"]) -> Iterator[Formula]:

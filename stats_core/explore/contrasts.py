@@ -7,8 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
-from stats_core.ab.comparison import Sample
-from stats_core.ab.means import Moments, mean_contrast
+from stats_core.ab.means import mean_contrast
 from stats_core.ab.rates import compare_rates
 from stats_core.explore.summaries import Shared, Summary
 from stats_core.inference import Rng, critical_value, t_test, tail, welch, wilson
@@ -26,7 +25,7 @@ def suits_median(groups: Sequence[Summary]) -> bool:
     rows = sum(each.n for each in groups)
     if len(groups) < 2 or rows < 0.95 * everyone or any(each.counts.max() > 0.2 * each.n for each in groups):
         return False
-    skew = sum(each.power_sum(3) / each.variance**1.5 for each in groups) / rows
+    skew = sum(each.moments.cubes / each.variance**1.5 for each in groups) / rows
     pull = sum(each.n * abs(each.mean - each.median) for each in groups)
     return abs(skew) > _LONG_TAIL and pull > 0.5 * sum(each.n * abs(each.median) for each in groups)
 
@@ -58,9 +57,7 @@ def gap(
     if _is_yes_no(a) and _is_yes_no(b):
         found = compare_rates(*((round(g.mean * g.n), g.n) for g in (b, a)), confidence=confidence)
     else:
-        found = mean_contrast(b.values, a.values, _moments(b), _moments(a), rng).at(
-            critical_value(confidence)
-        )
+        found = mean_contrast(b.values, a.values, b.moments, a.moments, rng).at(critical_value(confidence))
     if found.p_value is None and min(a.n, b.n) >= 2 and a.mean != b.mean:
         # Each group has a single value. The evidence is that of one rate at 100% and one at 0%.
         p = compare_rates((0, b.n), (a.n, a.n)).p_value
@@ -87,12 +84,6 @@ def any_difference(groups: Sequence[Summary], pairs: Sequence[Comparison]) -> fl
 
 def _is_yes_no(group: Summary) -> bool:
     return len(group.values) <= 2 and set(group.values.tolist()) <= {0, 1}
-
-
-def _moments(group: Summary) -> Moments:
-    return Moments(
-        Sample(group.n, group.mean, group.variance), group.power_sum(3), group.power_sum(4), group.counts
-    )
 
 
 def _unbounded(value: float) -> Estimate:

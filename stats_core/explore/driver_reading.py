@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.correlation.arrays import sample_rows
-from stats_core.correlation.inputs import Timeline
+from stats_core.correlation.inputs import TOO_MANY_LABELS, Timeline
 from stats_core.explore import guesses, layout, roles
 from stats_core.explore.codes import likely_codes
 from stats_core.explore.construction import formulas
@@ -56,7 +56,7 @@ def drivers(
     of people with several rows, `time` the one that orders the rows, `categories` the drivers whose
     numbers are labels, and `missing` the codes for a blank.
     """
-    found = understand_drivers(frame, target=target, **guesses.present(using=using), **given)
+    found = understand_drivers(frame, target=target, **given, **({} if using is None else {"using": using}))
     return drivers_result(found, confidence, rng)
 
 
@@ -80,20 +80,20 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     found = DriversReading(roles.DRIVERS_ROLES, data, given)
     table, names = found.table, found.table.frame.columns.tolist()
     usable, unusable = ({}, {}) if given.keys() >= {"target", "using"} else variables(table)
-    name: Any = found.settle(roles.TARGET, lambda: settled(guesses.first_outcome(table, usable)))
+    name = found.settle(roles.TARGET, lambda: settled(guesses.first_outcome(table, usable)))
     others = [each for each in names if each != name]
     found.timeline, time = layout.settle_order(found, [name]), found["time"]
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
     reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
     unchosen = [] if "using" in given else [each.name for each in candidates if each.name != time]
-    labels: Any = found.settle(roles.CATEGORIES, lambda: settled(likely_codes(usable, unchosen)), others)
+    labels = found.settle(roles.CATEGORIES, lambda: settled(likely_codes(usable, unchosen)), others)
 
     def as_read(columns: list[Variable], leaking: Collection[str]) -> list[Variable]:
         return [
             each.as_labels() if each.name in labels else each for each in columns if each.name not in leaking
         ]
 
-    def guess() -> object:
+    def guess() -> tuple[str, ...]:
         target = variable(table, name)
         leaking, inputs = leaks(target, candidates, names)
         rest = as_read(candidates, [*leaking, *inputs])
@@ -102,7 +102,7 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
         guesses.leave_out_each(found, reasons | dropped)
         return (*chosen, *leaking)
 
-    using: Any = found.settle(roles.USING, lambda: settled(guess()), others)
+    using = found.settle(roles.USING, lambda: settled(guess()), others)
     found.settle(roles.UNIT, lambda: layout.unit_guess(table, [name, *using]), others)
     settle_missing(found, [name, *using])
     found.target = variable(found.table, name)
@@ -123,7 +123,9 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
     dropped = _costly(target, candidates)
     candidates = [each for each in candidates if each.name not in dropped]
     by_name = {each.name: each for each in candidates}
-    dropped |= {each.made: msg("repeats other drivers") for each in formulas(candidates)}
+    dropped |= {
+        each.made: msg("repeats other drivers") for each in formulas(candidates) if each.how != "lookup"
+    }
     # By rank, so that a few mistyped values cannot hide that two columns are the same.
     rows = sample_rows(len(target.values), _SCREEN_ROWS)
     sample = [each.take(rows) for each in (target, *candidates) if each.name not in dropped]
@@ -161,7 +163,7 @@ def _costly(target: Variable, candidates: Sequence[Variable]) -> dict[str, Messa
     dropped, kept = {}, target.present
     for each in sorted(candidates, key=lambda each: -int(each.present.sum())):
         if len(each.labels) > _MOST_LABELS:
-            dropped[each.name] = msg("too many different values to be categories")
+            dropped[each.name] = TOO_MANY_LABELS
         elif (kept & each.present).sum() < (1 - _MOST_BLANK) * target.present.sum():
             dropped[each.name] = msg("too many blanks")
         else:

@@ -1,6 +1,7 @@
 """The guesses that the four views share, and their account of what is left out."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from stats_core.messages import InputError, Message, msg, plural
 from stats_core.roles import Guess, Understanding, positive_class
 from stats_core.tables import Table
 
+T = TypeVar("T")
 
-def settled(value: object) -> Guess[object]:
+
+def settled(value: T) -> Guess[T]:
     """A starting point for a choice that is the user's own question, and so is never asked about."""
     return Guess(value, "evidence")
 
@@ -100,8 +103,3 @@ def complete(found: Understanding, used: Sequence[Variable], counts: Integers | 
 def leave_out_each(found: Understanding, reasons: Mapping[str, Message]) -> None:
     for reason in dict.fromkeys(reasons.values()):
         found.leave_out([name for name in reasons if reasons[name] == reason], reason)
-
-
-def present(**given: object) -> dict[str, object]:
-    """The keywords that a caller gave. `None` asks for the guess, and "" for none."""
-    return {name: value for name, value in given.items() if value is not None}

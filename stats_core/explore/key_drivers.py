@@ -60,15 +60,15 @@ def _leak(formula: Formula, target: Variable, order: Sequence[str]) -> tuple[str
     name = target.name
     if how == "copy" and name in parts:
         return made, msg("the target under another name")
-    if name in parts:
-        return made, msg("calculated from the target")
+    if name in parts and how != "lookup":
+        return made, msg("calculated from it")
     if made == name and how == "bands" and len(parts) == 1:
         return parts[0], msg("it fixes the target exactly")
     if made == name and how == "product":
         # A factor that stands after the product was most likely worked out from it.
         derived = [each for each in parts if order.index(each) > order.index(name)]
         if len(derived) == 1:
-            return derived[0], msg("calculated from the target")
+            return derived[0], msg("calculated from it")
     return None
 
 
@@ -102,23 +102,12 @@ def fit_drivers(
             )
         )
     model = Regression(columns, y, units=units, timeline=timeline)
-    rows: list[dict[str, object]] = []
-    unit, random = np.eye(columns.shape[1]), generator(rng)
-    for driver, places, block in kept:
-        at = range(len(rows), len(rows) + len(places))
-        for column, place in zip(at, places, strict=True):
-            gap = model.compare(unit[column], confidence)
-            effect = dict(zip(("effect", "low", "high"), vars(gap.difference).values(), strict=True))
-            about = _about(driver, place, block[:, 0], y)
-            rows.append(
-                {
-                    "column": driver.name,
-                    "level": about.pop("level"),
-                    **effect,
-                    "p_value": gap.p_value,
-                    **about,
-                }
-            )
+    rows, random = [], generator(rng)
+    each_term = [(driver, place, block[:, 0]) for driver, places, block in kept for place in places]
+    for change, (driver, place, x) in zip(np.eye(len(each_term)), each_term, strict=True):
+        gap, about = model.compare(change, confidence), _about(driver, place, x, y)
+        effect = dict(zip(("effect", "low", "high"), vars(gap.difference).values(), strict=True))
+        rows.append({"column": driver.name, "level": None, **effect, "p_value": gap.p_value} | about)
     shares = model.shares([len(places) for _, places, _ in kept], random)
     ranked = pd.Series(shares, [driver.name for driver, _, _ in kept]).sort_values(
         ascending=False, kind="stable"
@@ -131,17 +120,8 @@ def fit_drivers(
     misses = model.held_out(random) if cross_validate else np.array([np.nan])
     explained = 1 - float(misses @ misses / len(misses) / (model.y @ model.y / len(y)))
     error = float(np.median(np.abs(misses)))
-    return KeyDrivers(
-        target,
-        effects.reset_index(drop=True),
-        ranked,
-        explained,
-        error,
-        len(y),
-        confidence,
-        counted,
-        excluded=excluded,
-    )
+    effects = effects.reset_index(drop=True)
+    return KeyDrivers(target, effects, ranked, explained, error, len(y), confidence, counted, {}, excluded)
 
 
 def _round_step(values: Floats) -> float:
@@ -161,23 +141,12 @@ def _about(driver: Variable, place: int, x: Floats, y: Floats) -> dict[str, obje
     if driver.is_number:
         centred = x - x.mean()
         squares = float(centred @ centred)
-        alone = float(centred @ (y - y.mean())) / squares
-        return {
-            "level": None,
-            "reference": None,
-            "alone": alone,
-            "step": _round_step(x),
-            "spread": (squares / len(x)) ** 0.5,
-        }
-    reference, is_number = _reference(driver), repr(driver.labels) == "(0, 1)"
+        alone, spread = float(centred @ (y - y.mean())) / squares, (squares / len(x)) ** 0.5
+        return {"reference": None, "alone": alone, "step": _round_step(x), "spread": spread}
+    reference = _reference(driver)
+    level = None if repr(driver.labels) == "(0, 1)" else driver.labels[place]
     alone = float(y[driver.codes == place].mean() - y[driver.codes == reference].mean())
-    return {
-        "level": None if is_number else driver.labels[place],
-        "reference": driver.labels[reference],
-        "alone": alone,
-        "step": 1.0,
-        "spread": 1.0,
-    }
+    return {"level": level, "reference": driver.labels[reference], "alone": alone, "step": 1.0, "spread": 1.0}
 
 
 def _distinct(

@@ -94,19 +94,19 @@ def _day_of_month(frame: pd.DataFrame) -> Floats | float:
 def summarize_days(
     days: Floats, values: Floats, segments: Integers | None = None, counts: Integers | None = None
 ) -> pd.DataFrame:
-    """For each `day` (and `segment`): `n`, `mean`, `variance`, and the `first` and `last` time in it."""
-    rows = pd.DataFrame({"day": np.floor(days), "time": days, "value": values})
-    rows["segment"] = 0 if segments is None else segments
-    rows = (rows if counts is None else rows.assign(n=counts)).dropna()
+    """For each `day` (and `segment`): `n`, `mean`, `squares` about it, and its `first` and `last` time.
+
+    Each row stands for one, or for so many `counts`.
+    """
+    rows = pd.DataFrame({"day": np.floor(days), "time": days, "value": values}, copy=False)
+    rows = rows.assign(
+        segment=0 if segments is None else segments, n=1 if counts is None else counts
+    ).dropna()
     grouped = rows.groupby(["day", "segment"])
-    value, time = grouped["value"], grouped["time"]
-    parts = {"n": value.size(), "mean": value.mean(), "variance": value.var().fillna(0)}
-    if counts is not None:  # each row stands for so many
-        keys, n = [rows["day"], rows["segment"]], rows["n"]
-        means = (rows["value"] * n).groupby(keys).transform("sum") / grouped["n"].transform("sum")
-        squares, sizes = ((rows["value"] - means) ** 2 * n).groupby(keys).sum(), grouped["n"].sum()
-        parts = {"n": sizes, "mean": means.groupby(keys).first(), "variance": squares / (sizes - 1).clip(1)}
-    return pd.DataFrame(parts | {"first": time.min(), "last": time.max()}).reset_index()
+    cells, n, x = grouped.ngroup().to_numpy(), rows["n"].to_numpy(), rows["value"].to_numpy()
+    daily = grouped.agg(n=("n", "sum"), first=("time", "min"), last=("time", "max"))
+    means = np.bincount(cells, n * x) / daily["n"].to_numpy()
+    return daily.assign(mean=means, squares=np.bincount(cells, n * (x - means[cells]) ** 2)).reset_index()
 
 
 def resolution(days: Floats, *, dated: bool = True) -> Every:
@@ -190,7 +190,7 @@ def summarize_periods(daily: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
     found = grouped[["n", "total"]].sum()
     between = daily["n"] * (daily["mean"] - (found["total"] / found["n"]).reindex(periods).to_numpy()) ** 2
     return found.assign(
-        squares=((daily["n"] - 1) * daily["variance"] + between).groupby(periods).sum(),
+        squares=(daily["squares"] + between).groupby(periods).sum(),
         days=grouped["day"].nunique(),
         first=grouped["first"].min(),
         last=grouped["last"].max(),

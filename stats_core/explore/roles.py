@@ -69,14 +69,10 @@ BEFORE = Role(
     says=msg("Earlier measurement: “{value}”."),
     optional=True,
 )
-TIME = Role(
-    name="time",
-    label=msg("Date column"),
-    help=msg("The column that says when each row happened."),
-    question=msg("Which column says when each row happened?"),
-    says=msg("Time: “{value}”."),
+ORDER = replace(
+    correlation.TIME, label=msg("Date column"), help=msg("The column that says when each row happened.")
 )
-ORDER = replace(TIME, optional=True)
+TIME = replace(ORDER, optional=False)
 VALUE = Role(
     name="value",
     label=msg("Value"),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stats_core.ab.counted import some
-from stats_core.ab.means import moments
+from stats_core.ab.means import Moments, moments
 from stats_core.correlation.arrays import Integers
 from stats_core.inference import Floats
 
@@ -23,6 +23,7 @@ class Summary:
     variance: float
     values: Floats
     counts: Integers
+    moments: Moments
 
     @classmethod
     def of(cls, numbers: Floats, rows: Integers | None = None) -> "Summary":
@@ -30,17 +31,14 @@ class Summary:
         values, counts = np.unique(numbers, return_counts=True)
         if rows is not None:
             counts = np.bincount(np.searchsorted(values, numbers), rows).astype(np.int64)
-        sample = moments(values, counts).sample
-        return cls(sample.users, sample.mean, sample.variance, values, counts)
+        found = moments(values, counts)
+        return cls(found.sample.users, found.sample.mean, found.sample.variance, values, counts, found)
 
     @classmethod
     def pooled(cls, parts: Sequence["Summary"]) -> "Summary":
-        n = sum(part.n for part in parts)
-        mean = sum(part.n * part.mean for part in parts) / n
-        squares = sum((part.n - 1) * part.variance + part.n * (part.mean - mean) ** 2 for part in parts)
-        values, places = np.unique(np.concatenate([part.values for part in parts]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([part.counts for part in parts])).astype(np.int64)
-        return cls(n, mean, squares / max(n - 1, 1) if len(values) > 1 else 0.0, values, counts)
+        return cls.of(
+            np.concatenate([each.values for each in parts]), np.concatenate([each.counts for each in parts])
+        )
 
     def ranked(self, rank: float) -> float:
         """The value at a rank from 1 to n, between two values where the rank is a fraction."""
@@ -51,9 +49,6 @@ class Summary:
     @property
     def median(self) -> float:
         return self.ranked((self.n + 1) / 2)
-
-    def power_sum(self, power: int) -> float:
-        return float(self.counts @ (self.values - self.mean) ** power)
 
 
 class Shared(NamedTuple):

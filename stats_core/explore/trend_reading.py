@@ -67,7 +67,7 @@ def trend(
     `segment` a column of groups by which to split the change. The period that holds `today` is unfinished.
     `counted` lists the answers that a rate counts, and `missing` the codes that mean a blank.
     """
-    given |= guesses.present(every=every, how=how if value is not None else "count")
+    given |= {"how": "count" if value is None else how} | ({} if every is None else {"every": every})
     found = understand_trend(frame, time=time, value=value, segment=segment, **given)
     return trend_result(found, since, confidence, today)
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from stats_core.columns import Kind, as_floats, is_identifier, is_postcode, is_unnamed, kind, name_words
 from stats_core.correlation.arrays import Integers, extremes
+from stats_core.correlation.inputs import TOO_MANY_LABELS, cannot_use
 from stats_core.correlation.ranks import Ranked
 from stats_core.explore.scales import scale_of
 from stats_core.inference import Floats
@@ -150,7 +151,7 @@ def variable(table: Table, name: str, *, most_labels: int = MOST_LABELS) -> Vari
     """A column that the user chose. One that cannot be used is refused with the reason."""
     found = _read(table, name, most_labels)
     if isinstance(found, Message):
-        raise InputError(msg("The column “{column}” cannot be used: {reason}.", column=name, reason=found))
+        raise cannot_use(name, found)
     return found
 
 
@@ -220,7 +221,6 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
     column, whole = table.frame[name].infer_objects(), table.whole.frame[name].infer_objects()
     if kind(whole) is Kind.TIME:
         return msg("dates or times")
-    too_many = msg("too many different values to be categories")
     probed = whole.iloc[:_PROBE_ROWS].nunique()
     found: Variable
     if kind(whole) is Kind.NUMBER and not is_code(whole) and (probed > 2 or not _is_flag(whole)):
@@ -228,12 +228,12 @@ def _read(table: Table, name: str, most_labels: int) -> Variable | Message:
         endless = np.isinf(values)
         found = Variable(name, "number", np.where(endless, np.nan, values) if endless.any() else values)
     elif probed > most_labels:
-        return too_many
+        return TOO_MANY_LABELS
     else:
         codes, seen = pd.factorize(column)
         labels = seen.tolist() if table.filtered_from is None else whole.dropna().unique().tolist()
         if len(labels) > min(most_labels, max(0.8 * whole.count(), 2)):
-            return too_many
+            return TOO_MANY_LABELS
         found = _labelled(whole, labels)
         places = [found.labels.index(each) if each in found.labels else np.nan for each in seen.tolist()]
         found = replace(found, values=np.array([*places, np.nan])[codes])

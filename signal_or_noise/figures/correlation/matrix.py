@@ -8,6 +8,7 @@ import numpy as np
 
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, RED, VIOLET, Style, faded
+from signal_or_noise.figures.traces import dots
 from stats_core.correlation import Correlations, Drivers, Link, PureNoise, Redundancy
 from stats_core.messages import Number, msg
 
@@ -98,14 +99,7 @@ def heatmap(
             hoverongaps=False,
             hovertemplate="%{y} × %{x}: %{z:.3f}<extra></extra>",
         )
-    figure.add(
-        "scatter",
-        x=labels,
-        y=labels,
-        mode="markers",
-        marker={"color": GREY, "size": min(3, 100 / size)},
-        hoverinfo="skip",
-    )
+    figure.data.append(dots(style, labels, labels, GREY, size=min(3, 100 / size)))
     clickable = np.flatnonzero(shown)[:_MOST_CLICKABLE]
     for real in (False, True):
         if len(rows := clickable[strong[clickable] == real]):
@@ -162,26 +156,18 @@ def drivers_chart(found: Drivers, style: Style) -> Figure:
     ):
         if links:
             r, low, high = np.array([(link.r, link.low, link.high) for link in links]).T
-            figure.add(
-                "scatter",
-                x=r,
-                y=[names.index(link.a) + offset for link in links],
-                name=style.say(name),
-                mode="markers",
-                marker={
-                    "color": colour,
-                    "size": style.size(9),
-                    "symbol": [symbol if link.real else f"{symbol}-open" for link in links],
-                },
-                error_x={
-                    "array": high - r,
-                    "arrayminus": r - low,
-                    "width": 0,
-                    "color": colour,
-                    "thickness": style.size(2),
-                },
-                hovertext=[_with_range(link, style) for link in links],
-                hoverinfo="text",
+            rows = [names.index(link.a) + offset for link in links]
+            symbols = [symbol if link.real else f"{symbol}-open" for link in links]
+            bars = {
+                "array": high - r,
+                "arrayminus": r - low,
+                "width": 0,
+                "color": colour,
+                "thickness": style.size(2),
+            }
+            hover = {"hovertext": [_with_range(link, style) for link in links], "hoverinfo": "text"}
+            figure.data.append(
+                dots(style, r, rows, colour, name, 9, symbol=symbols) | hover | {"error_x": bars}
             )
     return figure
 
@@ -230,17 +216,9 @@ def vif_chart(found: Redundancy, style: Style) -> Figure:
         )
     after = np.array([found.vif_after.get(name, np.nan) for name in names])
     if len(eased := np.flatnonzero(after < vif / 1.5)):
-        figure.add(
-            "scatter",
-            x=after[eased],
-            y=eased,
-            mode="markers",
-            name=style.say(msg("After dropping")),
-            marker={"color": ORANGE, "size": style.size(9), "symbol": "diamond"},
-            hovertemplate="%{x:,.1f}<extra></extra>",
-        )
-    limit, line = found.threshold, style.line(GREY, 1.5, "dash")
-    figure.add_shape("line", x0=limit, x1=limit, yref="paper", y0=0, y1=1, line=line)
+        points = dots(style, after[eased], eased, ORANGE, msg("After dropping"), 9, symbol="diamond")
+        figure.data.append(points | {"hoverinfo": "x", "hovertemplate": "%{x:,.1f}<extra></extra>"})
+    figure.add_rule(style.line(GREY, 1.5, "dash"), x=found.threshold)
     return figure
 
 

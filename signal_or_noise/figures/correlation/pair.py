@@ -49,7 +49,7 @@ def pair_chart(pair: Pair, style: Style) -> Figure:
     ):
         colour = PALETTE[at % len(PALETTE)]
         if pair.density is None:
-            figure.data.append(_points(cloud, colour, style, _SYMBOLS[at % 3], name=name))
+            figure.data.append(_points(cloud, colour, style, _SYMBOLS[at % 3], name=name, showlegend=True))
         figure.data.append(_line(cloud, ORANGE if pair.by is None else colour, style))
     return figure
 
@@ -90,10 +90,12 @@ def panels(
 
 
 def _points(cloud: Cloud, colour: str, style: Style, symbol: str = "circle", **options: Any) -> Trace:
-    crowded = len(cloud.x) > 500
-    marker = {"color": colour, "size": style.size(4 if crowded else 6), "opacity": 0.45 if crowded else 0.7}
-    look = {"mode": "markers", "marker": marker | {"symbol": symbol}, **traces.HOVER}
-    return {"type": "scatter", "x": cloud.x, "y": cloud.y, **look, **options}
+    size, opacity = (4, 0.45) if len(cloud.x) > 500 else (6, 0.7)
+    return (
+        traces.dots(style, cloud.x, cloud.y, colour, None, size, opacity=opacity, symbol=symbol)
+        | traces.HOVER
+        | options
+    )
 
 
 def _line(cloud: Cloud, colour: str, style: Style, **options: Any) -> Trace:

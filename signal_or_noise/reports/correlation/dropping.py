@@ -19,7 +19,7 @@ from signal_or_noise.reports.blocks import (
     Verdict,
 )
 from signal_or_noise.reports.correlation import wording
-from signal_or_noise.reports.correlation.source import Ready, quoted
+from signal_or_noise.reports.correlation.source import Ready
 from stats_core import correlation
 from stats_core.messages import Message, Number, msg, plural
 
@@ -96,7 +96,7 @@ def _verdict(found: correlation.Redundancy) -> Verdict:
         "Drop {n} column that repeats the others: {columns}.",
         "Drop {n} columns that repeat the others: {columns}.",
         n=len(found.drop),
-        columns=quoted(found.drop),
+        columns=wording.in_quotes(found.drop),
     )
     hint = msg("If you plan to predict one of these, choose it as the target and it will stay.")
     exact = [wording.equation_text(each.equation) for each in found.reasons.values() if each.equation]
@@ -122,17 +122,6 @@ def _chart(found: correlation.Redundancy) -> Chart:
 
 def _all_columns(found: correlation.Redundancy) -> Folded:
     vif = found.vif.sort_values(ascending=False, kind="stable")
-    frame = pd.DataFrame(
-        {
-            "column": vif.index,
-            "vif": list(map(_vif, vif)),
-            "after": found.vif_after.reindex(vif.index).to_numpy(),
-        }
-    )
-    columns = {
-        "column": Column(msg("Column")),
-        "vif": Column(msg("VIF")),
-        "after": Column(msg("After dropping"), ",.1f"),
-    }
-    title = msg("The VIF of every column")
-    return Folded(title, [Grid(title, frame, columns)])
+    title, after = msg("The VIF of every column"), Column(msg("After dropping"), ",.1f")
+    rows = zip(vif.index, map(_vif, vif), found.vif_after.reindex(vif.index), strict=True)
+    return Folded(title, [Grid.of(title, [msg("Column"), msg("VIF"), after], rows)])

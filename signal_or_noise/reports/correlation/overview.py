@@ -5,7 +5,7 @@ from functools import partial
 from signal_or_noise.figures.correlation.matrix import MOST_COLUMNS, heatmap
 from signal_or_noise.reports.blocks import Block, Chart, Download, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
-from signal_or_noise.reports.correlation.source import Ready, quoted
+from signal_or_noise.reports.correlation.source import Ready
 from stats_core import correlation
 from stats_core.correlation.matrix import in_engine
 from stats_core.correlation.ranks import Progress, unwatched
@@ -33,7 +33,7 @@ def overview(data: Ready, method: str = "mixed", *, progress: Progress = unwatch
         wording.ranked_grid(
             msg("The pairs, strongest first"),
             found.ranking.links(slice(LISTED_PAIRS)),
-            {"a": msg("Column"), "b": msg("With")},
+            [msg("Column"), msg("With")],
             caption=msg(
                 "“From” and “To” give the 95% confidence interval: where the true r is likely to be."
             ),
@@ -80,18 +80,19 @@ def _beyond_copies(found: correlation.Correlations) -> Message | None:
     if abs(ranking.top.r) < _COPY or not news.any():
         return None
     [best] = ranking.links([int(news.argmax())])
-    values = {"a": best.a, "b": best.b, "estimate": wording.estimate(best)}
-    return msg("Apart from such copies, “{a}” and “{b}” are the strongest: {estimate}.", **values)
+    return msg(
+        "Apart from such copies, “{a}” and “{b}” are the strongest: {estimate}.", **wording.about_pair(best)
+    )
 
 
 def _also(best: correlation.Link) -> Message:
     """A category's strength is no r, so the strongest pair of numbers is named as well."""
-    values = {"a": best.a, "b": best.b, "estimate": wording.estimate(best)}
+    values = wording.about_pair(best)
     return msg("The strongest pair of numeric columns is “{a}” and “{b}”: {estimate}.", **values)
 
 
 def _top_pair(top: correlation.Link) -> Message:
-    values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
+    values = wording.about_pair(top)
     if abs(top.r) < 0.15:
         return msg("The strongest pair, “{a}” and “{b}”, is related only very weakly: {estimate}.", **values)
     if not top.signed:
@@ -103,7 +104,7 @@ def _top_pair(top: correlation.Link) -> Message:
 
 def _no_pair(found: correlation.Correlations, data: Ready) -> Verdict:
     top, pairs = found.ranking.top, len(found.ranking)
-    values = {"a": top.a, "b": top.b, "estimate": wording.estimate(top)}
+    values = wording.about_pair(top)
     detail = plural(
         "“{a}” and “{b}” have {estimate}, which could be chance.",
         "The strongest, “{a}” and “{b}”, has {estimate}. Among {n} pairs, that could be chance.",
@@ -112,7 +113,7 @@ def _no_pair(found: correlation.Correlations, data: Ready) -> Verdict:
     )
     if found.ranking.estimates.n.max() >= FEW_ROWS:
         filled = data.columns.frame[found.ranking.names].count()
-        if short := quoted(filled.index[filled < FEW_ROWS]):
+        if short := wording.in_quotes(filled.index[filled < FEW_ROWS]):
             detail = sentences(
                 detail, msg("Too few rows are filled in to tell for {columns}.", columns=short)
             )
@@ -130,7 +131,9 @@ def _advice(redundant: correlation.Redundancy) -> list[Note]:
         return [
             Note(msg("You can drop “{column}”. {reason}", column=name, reason=wording.reason_text(reason)))
         ]
-    text = msg("You can drop {columns}, which repeat other columns.", columns=quoted(redundant.drop))
+    text = msg(
+        "You can drop {columns}, which repeat other columns.", columns=wording.in_quotes(redundant.drop)
+    )
     return [Note(text)] if redundant.drop else []
 
 

@@ -1,6 +1,6 @@
 """A table with its columns understood, which the views of the page share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.snippets import snippet
 from stats_core import correlation
 from stats_core.correlation.ranks import Progress, unwatched
-from stats_core.messages import Message, msg
+from stats_core.messages import msg
 
 LESSON = Example("lesson", msg("Simulated: four features"), correlation.lesson_example)
 EXAMPLES = [LESSON, Example("shop", msg("Simulated: a shop"), correlation.shop_example)]
@@ -49,7 +49,3 @@ def ready(data: Dataset, given: Mapping[str, Any] | None = None) -> Ready:
     return Ready(
         data.name, data.table, data.code, key, data.is_example, data.whole_key, data.origin, found=found
     )
-
-
-def quoted(names: Iterable[str]) -> list[Message]:
-    return [msg("“{name}”", name=name) for name in names]

@@ -5,7 +5,7 @@ from functools import partial
 from signal_or_noise.figures.correlation.matrix import drivers_chart
 from signal_or_noise.reports.blocks import Block, Chart, Folded, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.correlation import wording
-from signal_or_noise.reports.correlation.source import LESSON, Ready, quoted
+from signal_or_noise.reports.correlation.source import LESSON, Ready
 from stats_core import correlation
 from stats_core.messages import Message, msg
 
@@ -24,7 +24,7 @@ def likeliest_target(data: Ready) -> str:
 def target_report(data: Ready, target: str, *, hold_categories: bool = True) -> Report:
     found = correlation.drivers(data.columns, target, hold_categories=hold_categories)
     alone, held = list(found.alone_links.values()), list(found.held_links.values())
-    grid = partial(wording.ranked_grid, names={"a": msg("Column")}, sortable=True)
+    grid = partial(wording.ranked_grid, names=[msg("Column")], sortable=True)
     caption = msg("Bars are 95% confidence intervals, and a hollow mark could be noise.")
     blocks: list[Block] = [
         *_cautions(found),
@@ -103,7 +103,7 @@ def _cautions(found: correlation.Drivers) -> list[Note]:
         text = msg(
             "Possible leak: the target is almost the same as {columns}. Check that this is known before the "
             "outcome.",
-            columns=quoted(copies),
+            columns=wording.in_quotes(copies),
         )
         return [Note(text, "caution")]
     return []
@@ -121,14 +121,16 @@ def _explanations(found: correlation.Drivers) -> list[Note]:
                 label=found.positive,
             )
         )
-    if gone := quoted(after.a for _, after in both if not after.real):
+    if gone := wording.in_quotes(after.a for _, after in both if not after.real):
         notes.append(
             msg(
                 "Related alone, but not clearly once the other columns are held fixed: {columns}.",
                 columns=gone,
             )
         )
-    if flipped := quoted(after.a for before, after in both if after.real and before.r * after.r < 0):
+    if flipped := wording.in_quotes(
+        after.a for before, after in both if after.real and before.r * after.r < 0
+    ):
         notes.append(msg("The sign flips once the other columns are held fixed: {columns}.", columns=flipped))
     if not held and found.equation is None:
         notes.append(

@@ -1,15 +1,13 @@
 """The phrases that several correlation reports share."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from signal_or_noise.reports.blocks import Block, Column, Folded, Grid, Note
-from signal_or_noise.reports.correlation.source import Ready, quoted
-from signal_or_noise.reports.numbers import Rounded, p_value
+from signal_or_noise.reports.correlation.source import Ready
+from signal_or_noise.reports.numbers import Rounded, p_heading, p_value
 from stats_core.correlation import Equation, Finding, Link, Pattern, Reason, Why
-from stats_core.messages import Message, Number, msg, plural
+from stats_core.messages import Message, Number, msg, plural, quoted
 
 MEASURES = {
     "mixed": msg("Pearson, and categories too"),
@@ -47,6 +45,10 @@ SCREENING = msg(
 )
 
 
+def in_quotes(names: Iterable[str]) -> list[Message]:
+    return list(map(quoted, names))
+
+
 def used_measure(method: str, signed: object) -> str:
     """With no category in it, the mixed measure is Pearson's."""
     return "mixed" if not signed else "pearson" if method == "mixed" else method
@@ -63,17 +65,18 @@ def digits(row: Link) -> Rounded:
     return Rounded(*(Number(end, ".5f" if close else ".3f") for end in ends))
 
 
-def interval(row: Link) -> Message:
-    _, low, high = digits(row)
-    return msg("{low} to {high}", low=low, high=high)
-
-
 def estimate(row: Link) -> Message:
     """Such as "r = 0.871 (0.843 to 0.895), n = 342"."""
-    values = {"r": digits(row).value, "interval": interval(row), "n": row.n}
+    r, low, high = digits(row)
+    values = {"r": r, "interval": msg("{low} to {high}", low=low, high=high), "n": row.n}
     if row.signed:
         return msg("r = {r} ({interval}), n = {n}", **values)
     return msg("strength {r} out of 1 ({interval}), n = {n}", **values)
+
+
+def about_pair(link: Link) -> dict[str, object]:
+    """The values of a sentence about one pair."""
+    return {"a": link.a, "b": link.b, "estimate": estimate(link)}
 
 
 def after_noise(claim: Message) -> Message:
@@ -81,20 +84,14 @@ def after_noise(claim: Message) -> Message:
     return msg("{claim} The larger values below could be noise.", claim=claim)
 
 
-def ranked_grid(
-    title: Message, links: Collection[Link], names: Mapping[str, Message], **options: Any
-) -> Grid:
+def ranked_grid(title: Message, links: Collection[Link], names: Sequence[Message], **options: Any) -> Grid:
     """A row for each link. `names` titles its `a`, or its `a` and `b`."""
-    frame = pd.DataFrame(
-        {field: [getattr(link, field) for link in links] for field in (*names, *FIGURES)}
-        | {"p": [p_value(link.p_adjusted) for link in links], "reading": list(map(_reading, links))}
-    )
-    columns = {field: Column(heading) for field, heading in names.items()} | FIGURES
-    columns |= {
-        "p": Column(msg("Adjusted p-value") if len(links) > 1 else msg("p-value")),
-        "reading": Column(msg("Strength")),
-    }
-    return Grid(title, frame, columns, **options)
+    headings: list[Column | Message] = [*names, *FIGURES.values(), p_heading(len(links) > 1), msg("Strength")]
+    rows = [
+        (*link[: len(names)], link.r, link.low, link.high, link.n, p_value(link.p_adjusted), _reading(link))
+        for link in links
+    ]
+    return Grid.of(title, headings, rows, **options)
 
 
 def _reading(link: Link) -> Message:
@@ -171,7 +168,7 @@ def equation_text(equation: Equation) -> Message:
 
 
 def reason_text(reason: Reason) -> Message:
-    by = quoted(reason.by)
+    by = in_quotes(reason.by)
     if reason.equation is not None:
         return msg("It adds nothing: {equation}.", equation=equation_text(reason.equation))
     if reason.why is Why.NEAR_COPY:
@@ -184,8 +181,7 @@ def reason_text(reason: Reason) -> Message:
 
 
 def reasons_grid(title: Message, reasons: Mapping[str, Message]) -> Grid:
-    frame = pd.DataFrame({"column": list(reasons), "why": list(reasons.values())})
-    return Grid(title, frame, {"column": Column(msg("Column")), "why": Column(msg("Why"))})
+    return Grid.of(title, [msg("Column"), msg("Why")], reasons.items())
 
 
 def left_out(excluded: Mapping[str, Message], data: Ready) -> list[Block]:

@@ -5,20 +5,18 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREY, Style
 from signal_or_noise.reports.blocks import Block, Chart, Column, Grid, KeyFigure, Note, Report, Verdict
 from signal_or_noise.reports.explore import wording
-from signal_or_noise.reports.explore.wording import Amounts, label, quoted
-from signal_or_noise.reports.numbers import p_value
+from signal_or_noise.reports.explore.wording import Amounts, label, quoted_labels
+from signal_or_noise.reports.numbers import p_heading, p_value
 from stats_core import Estimate
 from stats_core.explore import KeyDrivers
 from stats_core.explore.driver_reading import drivers_result
-from stats_core.messages import Message, Number, msg, sentences
+from stats_core.messages import Message, Number, labelled, msg, quoted, sentences
 from stats_core.roles import Understanding
 
 Effect = dict[Hashable, Any]
@@ -85,7 +83,7 @@ def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Messag
     values = {
         "subject": wording.subject(result.target, "rate", result.counted)
         if result.counted
-        else msg("“{name}”", name=result.target),
+        else quoted(result.target),
         "gap": amounts_of(data, result).gap(size.scaled(math.copysign(1, size.value))),
         "column": effect["column"],
     }
@@ -120,7 +118,7 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
         text = msg(
             "“{target}” is calculated from {columns}, so their effects only restate that formula.",
             target=result.target,
-            columns=quoted(result.made_from),
+            columns=quoted_labels(result.made_from),
         )
         return Verdict(text, "caution")
     if not clear:
@@ -141,7 +139,7 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
             column=first,
         )
         lead, held = None, sentences(held, overlap)
-    also = msg("Also clear: {columns}.", columns=quoted(others)) if others else None
+    also = msg("Also clear: {columns}.", columns=quoted_labels(others)) if others else None
     return Verdict(sentences(lead, effect_sentence(data, result, best)), detail=sentences(held, also))
 
 
@@ -152,28 +150,18 @@ def _cautions(result: KeyDrivers, effects: list[Effect]) -> list[Note]:
         text = msg("Left out because they contain the target: {columns}.", columns=leaks)
         notes.append(Note(text, "caution"))
     if result.excluded:
+        columns = quoted_labels(result.excluded)
         notes.append(
             Note(
-                msg(
-                    "Left out as constant, or as exact repeats of other drivers: {columns}.",
-                    columns=quoted(result.excluded),
-                )
+                msg("Left out as constant, or as exact repeats of other drivers: {columns}.", columns=columns)
             )
         )
     numbers = [each for each in effects if each["reference"] is None and _is_clear(result, each)]
-    if flipped := [
-        each["column"]
-        for each in numbers
-        if each["effect"] * each["alone"] < 0 and abs(each["alone"]) > abs(each["effect"]) / 2
-    ]:
-        notes.append(
-            Note(
-                msg(
-                    "These have the opposite effect when the other drivers are ignored: {columns}.",
-                    columns=quoted(flipped),
-                )
-            )
+    if columns := quoted_labels(each["column"] for each in numbers if each["alone"] / each["effect"] < -0.5):
+        text = msg(
+            "These have the opposite effect when the other drivers are ignored: {columns}.", columns=columns
         )
+        notes.append(Note(text))
     return notes
 
 
@@ -196,7 +184,7 @@ def _chart(result: KeyDrivers, style: Style) -> Figure:
     for effect in (effects[at] for at in shown):
         step = max(float(f"{effect['spread']:.1g}"), effect["step"])
         size = per_step(effect | {"step": step}).scaled(100 if result.counted else 1)
-        short = msg("{label}: {value}", label=effect["column"], value=_level(effect))
+        short = labelled(effect["column"], _level(effect))
         name = _name(effect, step) if effect["reference"] is None else short
         rows.append(Row(name, size, BLUE if _is_clear(result, effect) else GREY))
     axis = (
@@ -209,20 +197,23 @@ def _chart(result: KeyDrivers, style: Style) -> Figure:
 
 def _grid(result: KeyDrivers, amounts: Amounts) -> Grid:
     rows = [
-        {
-            "driver": _name(effect, effect["step"]),
-            "effect": amounts.gap(per_step(effect), signed=True),
-            "alone": amounts.gap(per_step(effect | {"effect": effect["alone"]}), signed=True, interval=False),
-            "p": p_value(effect["p_adjusted"]),
-            "importance": result.importance[effect["column"]],
-        }
+        (
+            _name(effect, effect["step"]),
+            amounts.gap(per_step(effect), signed=True),
+            amounts.gap(per_step(effect | {"effect": effect["alone"]}), signed=True, interval=False),
+            p_value(effect["p_adjusted"]),
+            result.importance[effect["column"]],
+        )
         for effect in result.effects.to_dict("records")
     ]
-    columns = {
-        "driver": Column(msg("Driver")),
-        "effect": Column(msg("Effect, others held fixed")),
-        "alone": Column(msg("With nothing held fixed")),
-        "p": Column(msg("Adjusted p-value") if len(rows) > 1 else msg("p-value")),
-        "importance": Column(msg("Importance"), ".1%"),
-    }
-    return Grid(msg("All the effects"), pd.DataFrame(rows), columns)
+    effects = [msg("Effect, others held fixed"), msg("With nothing held fixed")]
+    headings: list[Message | Column] = [
+        msg("Driver"),
+        *effects,
+        p_heading(len(rows) > 1),
+        Column(msg("Importance"), ".1%"),
+    ]
+    caption = msg(
+        "Drivers that overlap share their importance, even where one has no clear effect of its own."
+    )
+    return Grid.of(msg("All the effects"), headings, rows, caption if len(result.importance) > 1 else None)

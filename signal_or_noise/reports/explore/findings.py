@@ -11,7 +11,7 @@ from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import ORANGE, Style
 from signal_or_noise.reports.blocks import Chart, Report, Verdict
 from signal_or_noise.reports.explore import drivers, groups, over_time, wording
-from signal_or_noise.reports.explore.wording import label, quoted
+from signal_or_noise.reports.explore.wording import label, quoted_labels
 from stats_core import Estimate
 from stats_core.explore import Finding, Findings, GroupComparison, KeyDrivers, Trend
 from stats_core.explore.discovery import findings_result
@@ -25,17 +25,18 @@ _FEWEST_ROWS = 20
 def findings_report(data: Dataset, found: Understanding) -> Report:
     """It has one chart for each finding, in their order, titled with the finding's sentence."""
     result = findings_result(found)
+    charts = [replace(_chart(data, finding), is_finding=True) for finding in result]
     return Report(
         title=msg("Findings"),
-        verdict=_verdict(result),
-        blocks=[replace(_chart(data, finding), is_finding=True) for finding in result],
+        verdict=_verdict(result, charts),
+        blocks=[*charts],
         method=_method(result),
         result=result,
         **wording.about(data, found, "findings"),
     )
 
 
-def _verdict(result: Findings) -> Verdict:
+def _verdict(result: Findings, charts: list[Chart]) -> Verdict:
     if not result.tests:
         return Verdict(
             msg(
@@ -44,13 +45,12 @@ def _verdict(result: Findings) -> Verdict:
         )
     tried = plural("{n} possible pattern was checked.", "{n} possible patterns were checked.", n=result.tests)
     if result:
-        text = plural(
+        count = plural(
             "{n} thing stands out from noise.",
-            "Here are the {n} most important things that stand out from noise.",
+            "{n} things stand out from noise, the most important first.",
             n=len(result),
         )
-        kept = msg("Only those too strong to be luck are shown, the largest first.")
-        return Verdict(text, detail=sentences(tried, kept))
+        return Verdict(charts[0].title, detail=sentences(count, tried))
     if result.passed:
         slight = msg(
             "Some are too strong to be luck, but small. Try Compare groups on one that matters to you."
@@ -138,7 +138,7 @@ def _method(result: Findings) -> list[Message]:
 
 
 def _worked_out(result: Findings) -> Message | None:
-    made = quoted(dict.fromkeys(each.made for each in result.by_construction))
+    made = quoted_labels(dict.fromkeys(each.made for each in result.by_construction))
     text = msg(
         "These are fixed by other columns, or nearly, so those links are not reported: {columns}.",
         columns=made,

@@ -12,10 +12,10 @@ from signal_or_noise.figures.explore import answer_shares
 from signal_or_noise.figures.figure import Figure
 from signal_or_noise.figures.forest import Row, forest
 from signal_or_noise.figures.style import BLUE, GREY, ORANGE, Style
-from signal_or_noise.reports.blocks import Block, Chart, Column, Folded, Grid, Note, Report, Verdict
+from signal_or_noise.reports.blocks import Block, Chart, Folded, Grid, Note, Report, Verdict
 from signal_or_noise.reports.explore import wording
-from signal_or_noise.reports.explore.wording import Amounts, label, quoted
-from signal_or_noise.reports.numbers import p_value, rounded
+from signal_or_noise.reports.explore.wording import Amounts, label, quoted_labels
+from signal_or_noise.reports.numbers import p_heading, p_value, rounded
 from stats_core.explore import GroupComparison
 from stats_core.explore.group_reading import groups_result
 from stats_core.explore.groups import is_clear
@@ -70,14 +70,15 @@ def zeros_sentence(result: GroupComparison, empty: pd.DataFrame) -> Message:
         "“{outcome}” is 0 in all {n} rows where “{by}” is {groups}.",
         outcome=result.outcome,
         by=result.by,
-        groups=quoted(empty.index.tolist()),
+        groups=quoted_labels(empty.index.tolist()),
         n=int(empty["n"].sum()),
     )
 
 
 def amounts_of(data: Dataset, result: GroupComparison) -> Amounts:
     by_size = result.groups.sort_values("n").index.tolist()
-    spec = rounded(result.level(by_size[-1])).value.spec
+    # The smaller of the groups set the digits, as the largest alone would show more than most can bear.
+    spec = rounded(result.level(by_size[(len(by_size) - 1) // 2])).value.spec
     return replace(Amounts.of(data, result.outcome, is_rate=result.measure == "rate"), spec=spec)
 
 
@@ -105,7 +106,7 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
     values: dict[str, object] = {"subject": _subject(result), "by": result.by}
     if result.held:
         values["subject"] = msg(
-            "{subject}, with {held} held fixed,", subject=_subject(result), held=quoted(result.held)
+            "{subject}, with {held} held fixed,", subject=_subject(result), held=quoted_labels(result.held)
         )
     labels = result.groups.index.tolist()
     if result.p_value is None:
@@ -162,12 +163,8 @@ def gap_sentence(result: GroupComparison, amounts: Amounts) -> Message | None:
     size = amounts.gap(gap.scaled(math.copysign(1, gap.value)))
     if result.standout or len(result.pairs) == 1:
         return msg("The gap is {gap}.", gap=size)
-    return msg(
-        "The largest clear difference: “{high}” is above “{low}” by {gap}.",
-        high=label(high),
-        low=label(low),
-        gap=size,
-    )
+    values = {"high": label(high), "low": label(low), "gap": size}
+    return msg("The largest clear difference: “{high}” is above “{low}” by {gap}.", **values)
 
 
 def _detail(result: GroupComparison, amounts: Amounts) -> Message | None:
@@ -231,53 +228,38 @@ def _with_held(result: GroupComparison, plain: GroupComparison, amounts: Amounts
 
 
 def _groups_grid(result: GroupComparison, amounts: Amounts) -> Grid:
-    rows = [
-        {
-            "group": label(each),
-            "n": n,
-            "value": amounts.level(result.level(each)),
-            "range": amounts.range(result.level(each)),
-            "plain": result.unadjusted and amounts.level(result.unadjusted.level(each)),
-        }
-        for each, n in zip(result.groups.index.tolist(), result.groups["n"].tolist(), strict=True)
-    ]
-    names = {"mean": msg("Mean"), "median": msg("Median"), "rate": msg("Rate")}
-    columns = {
-        "group": Column(result.by or msg("Column")),
-        "n": Column(msg("Sample size")),
-        "value": Column(names[result.measure]),
-        "range": Column(msg("95% confidence interval")),
-    }
-    if result.unadjusted:
-        columns["plain"] = Column(msg("With nothing held fixed"))
-    return Grid(msg("The groups"), pd.DataFrame(rows), columns)
+    plain, rows = result.unadjusted, []
+    for each, n in zip(result.groups.index.tolist(), result.groups["n"].tolist(), strict=True):
+        level = result.level(each)
+        rows.append(
+            (
+                label(each),
+                n,
+                amounts.level(level),
+                amounts.range(level),
+                plain and amounts.level(plain.level(each)),
+            )
+        )
+    measure = {"mean": msg("Mean"), "median": msg("Median"), "rate": msg("Rate")}[result.measure]
+    headings = [result.by or msg("Column"), msg("Sample size"), measure, msg("95% confidence interval")]
+    return Grid.of(msg("The groups"), [*headings, msg("With nothing held fixed") if plain else None], rows)
 
 
 def _pairs_grid(result: GroupComparison, amounts: Amounts) -> Grid:
-    clear = result.differing
-    rest = [(a, b) for a, b in result.pairs if (a, b) not in clear and (b, a) not in clear]
-    rows = [
-        {
-            "pair": msg("{a} minus {b}", a=label(a), b=label(b)),
-            "gap": amounts.gap(result.pair(a, b).difference, signed=True),
-            "p": p_value(result.pair(a, b).p_adjusted),
-            "clear": (a, b) in clear,
-        }
-        for a, b in [*clear, *rest]
-    ]
+    clear, rows = result.differing, []
+    for a, b in [*clear, *((a, b) for a, b in result.pairs if (a, b) not in clear and (b, a) not in clear)]:
+        gap, name = result.pair(a, b), msg("{a} minus {b}", a=label(a), b=label(b))
+        rows.append(
+            (name, amounts.gap(gap.difference, signed=True), p_value(gap.p_adjusted), (a, b) in clear)
+        )
     several = len(rows) > 1
-    columns = {
-        "pair": Column(msg("Groups")),
-        "gap": Column(msg("Gap")),
-        "p": Column(msg("Adjusted p-value") if several else msg("p-value")),
-        "clear": Column(msg("Clearly different")),
-    }
+    headings = [msg("Groups"), msg("Gap"), p_heading(several), msg("Clearly different")]
     caption = plural(
         "The p-values and the last column allow for {n} comparison. Each interval is for its own pair.",
         "The p-values and the last column allow for {n} comparisons. Each interval is for its own pair.",
         n=len(rows),
     )
-    return Grid(msg("The gaps between groups"), pd.DataFrame(rows), columns, caption if several else None)
+    return Grid.of(msg("The gaps between groups"), headings, rows, caption if several else None)
 
 
 def _method(result: GroupComparison) -> list[Message]:

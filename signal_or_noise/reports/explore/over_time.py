@@ -4,8 +4,6 @@ import math
 from datetime import date
 from functools import partial
 
-import pandas as pd
-
 from signal_or_noise.datasets import Dataset
 from signal_or_noise.figures.explore import series_chart
 from signal_or_noise.reports.blocks import (
@@ -27,7 +25,7 @@ from stats_core.explore.groups import is_clear
 from stats_core.explore.over_time import FEWEST_BEFORE, FEWEST_PERIODS
 from stats_core.explore.roles import EVERY
 from stats_core.explore.trend_reading import TrendReading, trend_result
-from stats_core.messages import Message, Number, msg, plural, sentences
+from stats_core.messages import Message, Number, msg, plural, quoted, sentences
 from stats_core.roles import Understanding
 
 _MOST_DATES = 2000
@@ -73,7 +71,7 @@ def subject(result: Trend) -> Message:
     if result.how == "count" or result.value is None:
         return msg("The number of rows")
     if not result.counted and result.periods["n"].max() == 1:
-        return msg("“{name}”", name=result.value)
+        return quoted(result.value)
     return wording.subject(result.value, result.how, result.counted)
 
 
@@ -210,14 +208,9 @@ def _figures(result: Trend, amounts: Amounts) -> list[KeyFigure]:
         verdict = msg("unusual") if latest.unusual else msg("not unusual")
         figures.append(KeyFigure(msg("Latest against expected"), surprise, verdict))
     if result.change is None:
+        verdict = msg("more than chance") if clear else msg("could be chance")
         size = amounts.gap(slope, signed=True, interval=False)
-        figures.append(
-            KeyFigure(
-                msg("Trend per {every}", every=every),
-                size,
-                msg("more than chance") if clear else msg("could be chance"),
-            )
-        )
+        figures.append(KeyFigure(msg("Trend per {every}", every=every), size, verdict))
     return figures
 
 
@@ -233,12 +226,8 @@ def _notes(result: Trend, amounts: Amounts) -> list[Note]:
         )
         notes.append(text)
     if result.partial_start is not None:
-        notes.append(
-            msg(
-                "The data covers only part of {period}, which is left out.",
-                period=period_name(result.partial_start, result.every),
-            )
-        )
+        period = period_name(result.partial_start, result.every)
+        notes.append(msg("The data covers only part of {period}, which is left out.", period=period))
     if result.gaps:
         notes.append(
             plural(
@@ -260,20 +249,16 @@ def _segments(result: Trend, amounts: Amounts) -> list[Block]:
     if result.segments is None:
         return []
     rows = [
-        {
-            "segment": label(name),
-            "part": amounts.gap(Estimate(row["value"], row["low"], row["high"]), signed=True),
-            "size": row["size"],
-        }
+        (label(name), amounts.gap(Estimate(row["value"], row["low"], row["high"]), signed=True), row["size"])
         for name, row in result.segments.to_dict("index").items()
     ]
-    columns = {
-        "segment": Column(result.segment or ""),
-        "part": Column(msg("Part of the change") if result.change else msg("Part of the gap from expected")),
-        "size": Column(msg("Usual share"), ".0%"),
-    }
+    part = msg("Part of the change") if result.change else msg("Part of the gap from expected")
     caption = msg("Each segment is judged against its own history, so the parts add up only roughly.")
-    return [Grid(msg("By segment"), pd.DataFrame(rows), columns, caption)]
+    return [
+        Grid.of(
+            msg("By segment"), [result.segment or "", part, Column(msg("Usual share"), ".0%")], rows, caption
+        )
+    ]
 
 
 def _periods_grid(result: Trend, amounts: Amounts) -> Grid:

@@ -9,7 +9,7 @@ from signal_or_noise.datasets import Dataset, Example, Source, call
 from signal_or_noise.reports.numbers import rounded
 from signal_or_noise.reports.snippets import snippet
 from stats_core import Estimate, explore
-from stats_core.messages import Message, Number, msg
+from stats_core.messages import Message, Number, msg, quoted
 from stats_core.roles import Understanding, as_text
 
 TAXIS = Example("taxis", msg("Simulated: taxi rides"), explore.taxi_example)
@@ -94,8 +94,8 @@ def label(value: Hashable) -> object:
     return msg("blank") if value is None else value if isinstance(value, bool) else as_text(value)
 
 
-def quoted(values: Iterable[Hashable]) -> list[Message]:
-    return [msg("“{name}”", name=label(value)) for value in values]
+def quoted_labels(values: Iterable[Hashable]) -> list[Message]:
+    return [quoted(label(value)) for value in values]
 
 
 def subject(column: str, measure: str, counted: Sequence[Hashable] = ()) -> Message:
@@ -105,8 +105,8 @@ def subject(column: str, measure: str, counted: Sequence[Hashable] = ()) -> Mess
     if len(counted) == 1 and as_text(counted[0]).lower() in _YES and len(column.split()) <= 2:
         return msg("The rate of “{column}”", column=column)
     if counted:
-        answers: object = quoted(counted)[0]
-        for other in quoted(counted)[1:]:
+        answers: object = quoted_labels(counted)[0]
+        for other in quoted_labels(counted)[1:]:
             answers = msg("{first} or {second}", first=answers, second=other)
         if measure == "sum":
             return msg("The number of {answers} in “{column}”", answers=answers, column=column)

@@ -285,3 +285,9 @@ def test_on_skewed_data_a_bound_is_computed_and_agrees_with_its_test(confidence)
 def test_one_row_with_its_own_label_and_its_own_value_proves_nothing():
     frame = pd.DataFrame({"g": [*"aaaaab", *[None] * 20], "x": [0] * 5 + [7] + list(range(20))})
     assert correlate(frame, method="mixed").pairs["p_value"][0] >= 1 / 6
+
+
+def test_two_walks_whose_steps_agree_stand_out_and_others_do_not():
+    walks = np.random.default_rng(4).normal(size=(3, 3000)).cumsum(axis=1)
+    frame = pd.DataFrame({"a": walks[0], "b": walks[0] + walks[1], "c": walks[2], "day": range(3000)})
+    assert correlate(frame).real[["a", "b"]].to_numpy().tolist() == [["a", "b"]]

@@ -76,3 +76,11 @@ def test_a_strong_driver_is_no_leak(homes):
 def test_exact_repeats_are_left_out(homes):
     found = explore.drivers(homes.assign(feet=homes["area"] * 10.76), target="price", using=["area", "feet"])
     assert list(found.excluded) == ["feet"]
+
+
+def test_default_drivers_keep_a_person_s_details_and_drop_the_target_s_parts():
+    random = np.random.default_rng(0)
+    people = pd.DataFrame({"height": random.normal(170, 9, 60), "sex": random.choice(["f", "m"], 60)})
+    frame = people.loc[people.index.repeat(5)].assign(a=random.random(300), b=random.random(300))
+    frame["both"] = frame["a"] + frame["b"]
+    assert explore.understand_drivers(frame, target="both")["using"] == ("height", "sex")

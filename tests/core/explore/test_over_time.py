@@ -146,3 +146,10 @@ def test_a_walk_seen_through_uneven_numbers_of_rows_is_no_trend_but_a_rise_is():
 
     assert sum(trends(random.normal(size=36).cumsum()) for _ in range(20)) <= 4
     assert sum(trends(np.arange(36) / 2) for _ in range(5)) >= 4
+
+
+def test_a_report_s_partly_covered_weeks_are_gaps():
+    hours = pd.date_range("2024-01-01", "2024-12-19 23:00", freq="h")
+    frame = pd.DataFrame({"at": hours[hours.day < 20], "count": 1})
+    weeks = explore.trend(frame, time="at", value="count", how="sum", every="week").periods
+    assert weeks["value"].min() >= 6 * 24

@@ -43,7 +43,7 @@ def saved(frame, folder):
         ("trend", SIGNUPS, {}, "“Paid ads” in “channel” accounts for"),
         ("trend", TAXIS, {"value": "payment", "every": "week"}, "The share of “cash”"),
         ("trend", TAXIS, {"every": "month"}, "the history is too short"),
-        ("drivers", HOMES, {}, "price per m²” (calculated from the target)"),
+        ("drivers", HOMES, {}, "price per m²” (calculated from it)"),
         ("drivers", SURVEY, {}, "percentage points"),
     ],
 )

@@ -150,6 +150,6 @@ def test_a_walk_seen_through_uneven_numbers_of_rows_is_no_trend_but_a_rise_is():
 
 def test_a_report_s_partly_covered_weeks_are_gaps():
     hours = pd.date_range("2024-01-01", "2024-12-19 23:00", freq="h")
-    frame = pd.DataFrame({"at": hours[hours.day < 20], "count": 1})
+    frame = pd.DataFrame({"at": hours[hours.day < 20]}).assign(count=lambda rows: 1 + rows.index % 2)
     weeks = explore.trend(frame, time="at", value="count", how="sum", every="week").periods
-    assert weeks["value"].min() >= 6 * 24
+    assert weeks["value"].min() >= 6 * 36

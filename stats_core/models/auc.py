@@ -14,7 +14,7 @@ from stats_core.messages import InputError, msg
 from stats_core.models.accuracy import compare_right
 from stats_core.models.encoding import Codes
 from stats_core.models.errors import compare_losses, numeric_columns
-from stats_core.models.means import tested, without_spread
+from stats_core.models.means import Sample, tested, without_spread
 from stats_core.models.results import Design, Leaderboard, Method, ModelComparison, clipped, rank, with_others
 from stats_core.results import Estimate
 from stats_core.threads import on_threads
@@ -114,7 +114,8 @@ def _place(positive: NDArray[np.bool_], scores: Floats) -> _Placed:
     below = np.stack([zeros.searchsorted(ones, "left"), zeros.searchsorted(ones, "right")])
     places = [np.empty(len(each), np.int32) for each in classes]
     places[0][np.argsort(classes[0])] = below.sum(axis=0)
-    places[1][np.argsort(classes[1])] = np.bincount(below.ravel(), minlength=len(zeros) + 1)[:-1].cumsum()
+    passed = np.bincount(below.ravel(), minlength=len(zeros) + 1)[:-1]
+    places[1][np.argsort(classes[1])] = passed.cumsum(out=passed)
     # Even steps along each axis, so that a rare class keeps its corners.
     steps = (each[np.linspace(0, len(each) - 1, CURVE_POINTS).astype(int)] for each in ordered)
     thresholds = np.append(np.union1d(*steps), np.inf)[::-1]
@@ -127,7 +128,7 @@ def _variances(a: _Placed, b: _Placed | None = None) -> list[float]:
     parts = []
     for own, other in ((0, 1), (1, 0)):
         places = a.by_class[own] if b is None else a.by_class[own] - b.by_class[own]
-        parts.append(float(places.var()) / max(len(places) - 1, 1) / (2 * len(a.by_class[other])) ** 2)
+        parts.append((Sample(places).plain_error()[0] / (2 * len(a.by_class[other]))) ** 2)
     return parts
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -62,7 +61,6 @@ def compare_predictions(
     if 1 < size <= (FEW_CLASSES if metric == "accuracy" else MOST_CLASSES):
         boards |= compare_tables(truth, merged, sizes, found, confidence, rng)
 
-    @cache
     def confusion(name: str) -> pd.DataFrame:
         (actual, guessed), counts = joint_table([truth, merged[name]], size)
         cells = np.zeros((size, size + 1), int)
@@ -70,7 +68,6 @@ def compare_predictions(
         table = pd.DataFrame(cells, classes[:size], [*classes[:size], ""])
         return table if table.iloc[:, -1].any() else table.iloc[:, :-1]
 
-    @cache
     def disagreements(a: str, b: str) -> pd.DataFrame:
         rows = np.flatnonzero(predicted[a] != predicted[b])[:ROWS_SHOWN]
         names = np.array([*classes, None])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import norm
 
 from stats_core.inference import Floats, critical_value, t_test, welch
@@ -42,7 +43,7 @@ def variance_factor(scores: Any, folds: float, method: Method) -> Any:
 class Sample:
     """A column of scores and its moments. Nothing is squared outside `norm`, so any unit stays in range."""
 
-    def __init__(self, values: Floats, dependence: Dependence = INDEPENDENT) -> None:
+    def __init__(self, values: NDArray[Any], dependence: Dependence = INDEPENDENT) -> None:
         self.values, self.dependence, self.n = values, dependence, len(values)
         low, high = float(values.min()), float(values.max())
         self.mean, self.range, self.size = float(values.mean()), high - low, max(high, -low)

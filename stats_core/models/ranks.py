@@ -94,13 +94,10 @@ class _SignedRanks:
 
 def _midranks(sizes: Floats) -> Floats:
     """Ranks in which sizes that differ only by floating-point noise tie."""
-    order = np.argsort(sizes)
-    ordered = sizes[order]
-    group = np.concatenate([[0], np.cumsum(np.diff(ordered) > 1e-9 * ordered[1:])])
-    counts = np.bincount(group)
-    ranks = np.empty(len(sizes))
-    ranks[order] = (np.cumsum(counts) - (counts - 1) / 2)[group]
-    return ranks
+    ordered = np.sort(sizes)
+    return (
+        ordered.searchsorted(sizes * (1 - 1e-9)) + ordered.searchsorted(sizes * (1 + 1e-9), "right") + 1
+    ) / 2
 
 
 @lru_cache(maxsize=256)

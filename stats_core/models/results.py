@@ -170,9 +170,8 @@ class Leaderboard:
         """The comparison a − b."""
         for name in (a, b):
             if name not in self.scores:
-                raise InputError(
-                    msg("There is no model “{name}”. Choose from {names}.", name=name, names=self.ranking)
-                )
+                text = msg("There is no model “{name}”. Choose from {names}.", name=name, names=self.ranking)
+                raise InputError(text)
         if a == b:
             raise InputError(msg("Choose two different models to compare."))
         return self._pair(a, b)
@@ -330,11 +329,10 @@ def rank(
 def with_others(boards: Mapping[str, Leaderboard], metric: str) -> Leaderboard:
     """The leaderboard of one metric, carrying those of the rest."""
     if metric not in boards:
-        raise InputError(
-            msg(
-                "The metric “{metric}” does not suit this data. Choose from {names}.",
-                metric=metric,
-                names=list(boards),
-            )
+        text = msg(
+            "The metric “{metric}” does not suit this data. Choose from {names}.",
+            metric=metric,
+            names=[*boards],
         )
+        raise InputError(text)
     return replace(boards[metric], others={name: each for name, each in boards.items() if name != metric})

@@ -1,9 +1,7 @@
 """One score for each model on each row: a question, a fold, a data set or a run."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from itertools import chain
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,10 +14,12 @@ from stats_core.models import means, ranks
 from stats_core.models.accuracy import compare_right
 from stats_core.models.encoding import Codes
 from stats_core.models.labels import ROWS_SHOWN
+from stats_core.models.ranks import MOST_DATASETS
 from stats_core.models.reading.names import ROW_ROLES, is_rate, says
 from stats_core.models.results import Design, Leaderboard, Method, check_models, clipped, rank
 
 DESIGNS = (Design.PAIRED, Design.FOLDS, Design.DATASETS, Design.INDEPENDENT, Design.SINGLE)
+NOTHING_SHARED = msg("No row has a value for every model, so there is nothing to compare.")
 FEWEST_BLOCKS = 6
 LARGEST = 1e300  # beyond it, a difference or its interval would overflow
 
@@ -63,12 +63,16 @@ def compare_scores(
     for name, values in columns.items():
         if not values.size:
             raise InputError(msg("“{name}” has no scores.", name=name))
-    if design == Design.PAIRED and clusters is None and all(map(_right_or_wrong, columns.values())):
+    if (
+        design == Design.PAIRED
+        and clusters is None
+        and all(((x == 0) | (x == 1)).all() for x in columns.values())
+    ):
         right = {name: values == 1 for name, values in columns.items()}
         board = compare_right(
             right, design=design, confidence=confidence, metric=metric, higher_is_better=higher_is_better
         )
-        return replace(board, notes=notes, disagreements=_disagreements(frame))
+        return replace(board, notes=notes, disagreements=partial(_disagreements, frame))
     if design == Design.SINGLE:
         columns = {name: values.mean(keepdims=True) for name, values in columns.items()}
     n = min(map(len, columns.values()))
@@ -80,14 +84,13 @@ def compare_scores(
         rows = means.Dependence(Method.CORRECTED_T if published or n <= folds else Method.CAUTIOUS_T, folds)
     elif design == Design.PAIRED and clusters is not None:
         rows, groups = clustered(clusters, n)
-    elif design == Design.DATASETS and n > ranks.MOST_DATASETS:
-        raise InputError(
-            msg(
-                "At most {most} data sets can be ranked, not {n}. Are the rows questions?",
-                most=ranks.MOST_DATASETS,
-                n=n,
-            )
+    elif design == Design.DATASETS and n > MOST_DATASETS:
+        text = msg(
+            "At most {most} data sets can be ranked, not {n}. Are the rows questions?",
+            most=MOST_DATASETS,
+            n=n,
         )
+        raise InputError(text)
     samples = {name: means.Sample(values, rows) for name, values in columns.items()}
     tests = {Design.PAIRED: means.paired_t, Design.FOLDS: means.paired_t, Design.DATASETS: ranks.wilcoxon}
     span = _span(columns, metric, higher_is_better)
@@ -138,11 +141,9 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
 
 def complete_rows(*frames: pd.DataFrame) -> tuple[NDArray[np.bool_], tuple[Message, ...]]:
     """Which rows have every value, and a note if some do not."""
-    complete = np.ones(len(frames[0]), bool)
-    for _, column in chain.from_iterable(frame.items() for frame in frames):
-        complete &= pd.notna(column.array)
+    complete = np.all([frame.notna().to_numpy().all(axis=1) for frame in frames], axis=0)
     if not complete.any():
-        raise InputError(msg("No row has a value for every model, so there is nothing to compare."))
+        raise InputError(NOTHING_SHARED)
     return complete, left_out_note(len(complete) - int(np.count_nonzero(complete)))
 
 
@@ -171,10 +172,6 @@ def clustered(clusters: ArrayLike, n: int) -> tuple[means.Dependence, int]:
     return means.Dependence(Method.CLUSTERED_T, clusters=codes), len(labels)
 
 
-def _right_or_wrong(values: Floats) -> bool:
-    return all(((part == 0) | (part == 1)).all() for part in (values[:100], values))
-
-
 def _span(columns: dict[str, Floats], metric: str, higher_is_better: bool) -> float | None:
     low, high = min(each.min() for each in columns.values()), max(each.max() for each in columns.values())
     if low < 0 or high > 100:
@@ -184,10 +181,6 @@ def _span(columns: dict[str, Floats], metric: str, higher_is_better: bool) -> fl
     return 1 if higher_is_better and 0.1 < high <= 1 else None
 
 
-def _disagreements(frame: pd.DataFrame) -> Callable[[str, str], pd.DataFrame]:
-    @cache
-    def rows(a: str, b: str) -> pd.DataFrame:
-        differing = np.flatnonzero(frame[a] != frame[b])[:ROWS_SHOWN]
-        return frame.iloc[differing][[a, b]].set_axis(["a", "b"], axis=1).astype(int)
-
-    return rows
+def _disagreements(frame: pd.DataFrame, a: str, b: str) -> pd.DataFrame:
+    differing = frame.loc[frame[a] != frame[b], [a, b]].head(ROWS_SHOWN)
+    return differing.set_axis(["a", "b"], axis=1).astype(int)

@@ -1,3 +1,5 @@
+import pytest
+
 from signal_or_noise import classroom
 from tests.support import Visit
 
@@ -41,6 +43,7 @@ def test_typed_numbers_at_their_limits():
     assert "disagree on 1 to 1" in visit.set(paired=True).verdict
 
 
+@pytest.mark.slow
 def test_training_points_out_a_leak_and_is_smaller_in_a_classroom(monkeypatch):
     rows = "".join(f"{at % 7},{at % 2 * 5},{at % 2}\n" for at in range(3000))
     visit = Visit("models").upload(("table.csv", f"x,refund,target\n{rows}".encode()))

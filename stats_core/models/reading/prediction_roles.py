@@ -122,5 +122,4 @@ def _related_rows(found: Understanding, profile: Profile, design: Design, among:
             return time
     ids = [name for name in profile.ids if not (truth_rank(name) or names.says_prediction(name))]
     possible = {*ids, *profile.named(names.CLUSTER)}.intersection(among)
-    keys = found.get("keys", ())
-    return cluster_column(profile, keys, set(profile.labels) - possible)
+    return cluster_column(profile, found.get("keys", ()), set(profile.labels) - possible)

@@ -1,9 +1,9 @@
 """Telling from their values which column holds the truth, and which columns predict it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from stats_core.models.encoding import encode, is_label, is_probability, label_t
 from stats_core.models.reading import names
 from stats_core.models.reading.profile import Profile
 from stats_core.models.results import MOST_MODELS, Design
-from stats_core.roles import Guess, as_text, positive_class, truth_column, truth_rank
+from stats_core.roles import Guess, as_text, positive_class, truth_column, truth_rank, weigh
 from stats_core.roles.direction import metric_word
 
 FEATURE = msg("not a prediction")
@@ -60,29 +60,32 @@ def guess_truth(profile: Profile, *, needed: bool) -> Guess[str | None]:
         return Guess(None, "evidence")
     named = truth_column(profile.table.whole.frame, usable)
     if truth_rank(named.value) and (needed or predicted or _is_predicted(profile, named.value)):
-        fitting = [
-            n for n in usable if truth_rank(n) and any(_predicts(sample[n], sample[p]) for p in predicted)
-        ]
-        return Guess(fitting[0], "evidence") if len(fitting) == 1 else named
+        tracked = _tracked(sample, filter(truth_rank, usable), predicted)
+        return Guess(tracked[0], "evidence") if len(tracked) == 1 else named
+    return _unnamed_truth(profile, usable, predicted, needed=needed or bool(predicted))
+
+
+def _unnamed_truth(profile: Profile, usable: list[str], predicted: list[str], *, needed: bool) -> Guess[Any]:
+    """The column that the models' columns track. It is settled only if nothing else could be meant."""
+    sample = profile.sample
     others = [name for name in usable if not names.suggests_model(name) and not metric_word(name)]
     models = predicted or [name for name in usable if name not in others]
-    backed = [n for n in others[:MOST_MODELS] if any(_predicts(sample[n], sample[p]) for p in models[:5])]
+    backed = _tracked(sample, others[:MOST_MODELS], models[:5])
     if len(backed) == 1 and (predicted or backed == [name for name in usable if profile.seen[name] == 2]):
         return Guess(backed[0], "evidence")
     # Scores on the same questions or data sets resemble each other too, as a truth and its predictions do.
     scored_on = (*names.QUESTION, *names.DATASET, *names.FOLD * (len(sample) <= 100), *names.RUN)
     odd_one = backed == others == usable[:1] and set(profile.named(scored_on)) <= set(profile.named(["id"]))
     likely = [*(backed if predicted or odd_one else []), *_like_truth(profile, usable)]
+    if not (likely or needed):
+        return Guess(None, "evidence")
     if predicted:
-        distance = {
-            name: (is_label(sample[name]), _relative_error(sample[name], sample[predicted[0]]))
-            for name in others
-        }
-        others.sort(key=distance.__getitem__)
-    if likely or predicted or needed:
-        first, *rest = dict.fromkeys([*likely, *others, *usable])
-        return Guess(first, "open", tuple(rest))
-    return Guess(None, "evidence")
+        others.sort(key=lambda n: (is_label(sample[n]), _relative_error(sample[n], sample[predicted[0]])))
+    return weigh((), [*likely, *others, *usable])
+
+
+def _tracked(sample: pd.DataFrame, truths: Iterable[str], predictions: Sequence[str]) -> list[str]:
+    return [name for name in truths if any(_predicts(sample[name], sample[each]) for each in predictions)]
 
 
 def _is_predicted(profile: Profile, truth: str) -> bool:
@@ -102,9 +105,7 @@ def _like_truth(profile: Profile, usable: Sequence[str]) -> list[str]:
     """The first of several columns with the same text labels, or a yes/no column that numbers predict."""
     sample = profile.sample
     texts = list(filter(profile.is_text, usable))[:MOST_MODELS]
-    shared = [
-        a for at, a in enumerate(texts) if any(shares_labels(sample[a], sample[b]) for b in texts[at + 1 :])
-    ]
+    shared = (a for a, b in combinations(texts, 2) if shares_labels(sample[a], sample[b]))
     graded = [name for name in profile.numbers if profile.seen[name] > 2][:5]
     binary = [
         name
@@ -112,7 +113,7 @@ def _like_truth(profile: Profile, usable: Sequence[str]) -> list[str]:
         if profile.seen[name] == 2 and not names.says(name, names.MODEL, names.VARIANT)
         if len(sample) >= 30 and any(abs(skill(sample[name], sample[each])) > 0.3 for each in graded)
     ]
-    return [*shared[:1], *binary]
+    return [*islice(shared, 1), *binary]
 
 
 def _predicts(truth: pd.Series, column: pd.Series) -> bool:
@@ -185,9 +186,12 @@ def read_predictions(
     numbers = [name for name in columns if name in profile.numbers and name not in labels]
     design = wanted or _design(sample, actual, labels, numbers)
     if design == Design.ERRORS:
-        _sort_regressors(found, sample, actual, [name for name in columns if name in profile.numbers])
+        _sort_regressors(found, actual, sample[[name for name in columns if name in profile.numbers]])
     else:
-        _sort_classifiers(found, sample, actual, labels, numbers, design)
+        found.left_out |= _not_predictions(sample, actual, labels, numbers, design)
+        _sort_classifiers(
+            found, actual, sample[[n for n in columns if n in labels + numbers]], labels, design
+        )
     unread = [n for n in columns if names.says_prediction(n) or names.names_family(n)]
     unread = [name for name in unread if name not in (*labels, *numbers)]
     found.left_out |= dict.fromkeys(unread, msg("its labels differ from the true ones"))
@@ -211,29 +215,23 @@ def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers:
 
 
 def _sort_classifiers(
-    found: Candidates,
-    sample: pd.DataFrame,
-    actual: pd.Series,
-    labels: list[str],
-    numbers: list[str],
-    design: Design,
+    found: Candidates, actual: pd.Series, sample: pd.DataFrame, labels: list[str], design: Design
 ) -> None:
-    found.left_out |= _not_scores(sample, actual, labels, numbers, design)
-    graded = [name for name in numbers if name not in found.left_out]
-    columns = [
-        name for name in sample.columns if name in graded or (name in labels and design == Design.LABELS)
-    ]
-    if design == Design.SCORES:
-        found.left_out |= dict.fromkeys(labels, msg("labels, not probabilities"))
+    """A column is `plain` if named like a model's, and `shaped` if it holds labels or probabilities."""
+    columns = [name for name in sample.columns if name not in found.left_out]
     skills = {name: abs(skill(actual, sample[name])) for name in columns}
-    plain = [n for n in columns if names.suggests_model(n) or has_words(n, "score", str(actual.name))]
-    plain = [n for n in plain if n in labels or design == Design.SCORES or skills[n] > _chance(actual)]
-    plain = [n for n in plain if names.suggests_model(n) or n in labels or is_probability(sample[n])]
+    plain = [
+        name
+        for name in columns
+        if names.suggests_model(name)
+        or (has_words(name, "score", str(actual.name)) and (name in labels or is_probability(sample[name])))
+        if name in labels or design == Design.SCORES or skills[name] > _chance(actual)
+    ]
     least = max(_chance(actual), max(skills.values(), default=0) / 3)
     shaped = [n for n in columns if (n in labels and not _is_flag(n)) or is_probability(sample[n])]
     # Among evident features, a column that only looks like a prediction may be one more of them.
     featured = any(n not in plain and (n not in shaped or skills[n] < least) for n in columns)
-    featured |= any(n not in graded and not is_probability(sample[n]) for n in numbers) and not plain
+    featured |= not plain and any(n not in columns + labels and not is_probability(sample[n]) for n in sample)
     predicted = any(map(names.says_prediction, plain))
     for name in columns:
         many_classes = name in labels and kind(sample[name]) is Kind.TEXT and actual.nunique() > 2
@@ -248,25 +246,24 @@ def _sort_classifiers(
             (found.likely if skills[name] >= least and not _is_flag(name) else found.doubtful).append(name)
 
 
-def _not_scores(
+def _not_predictions(
     sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers: list[str], design: Design
 ) -> dict[str, Message]:
-    """The columns of numbers that are no further model's scores for one of two classes, with the reason."""
+    """The columns that are no further model's predictions of a class, with the reason."""
     positive = label_text(positive_class(actual).value) if actual.nunique() == 2 else ""
-    kept, reasons = _without_complements(sample, numbers, positive), {}
+    kept, by_labels = _without_complements(sample, numbers, positive), design == Design.LABELS
+    reasons = {}
     for name in numbers:
         column = sample[name]
-        if design == Design.LABELS and not (positive and is_probability(column)):
+        if by_labels and not (positive and is_probability(column)):
             reasons[name] = msg("numbers, not labels")
         elif name not in kept:
             reasons[name] = msg("the other class’s probability")
         elif len(column) >= 30 and column.nunique() <= 10 and _determines(actual, column):
             reasons[name] = COPY_OF_TRUTH
-        elif design == Design.LABELS and (
-            column.min() >= 0.5 or any(_cuts(sample[n], column) for n in labels)
-        ):
+        elif by_labels and (column.min() >= 0.5 or any(_cuts(sample[n], column) for n in labels)):
             reasons[name] = msg("the probability behind a column of labels")
-    return reasons
+    return reasons | dict.fromkeys(() if by_labels else labels, msg("labels, not probabilities"))
 
 
 def _without_complements(sample: pd.DataFrame, columns: list[str], positive: str = "") -> list[str]:
@@ -297,7 +294,9 @@ def _is_flag(name: str) -> bool:
     return names.mentions(name, ("is", "has", "was", "flag", "có", "là"))
 
 
-def _sort_regressors(found: Candidates, sample: pd.DataFrame, actual: pd.Series, columns: list[str]) -> None:
+def _sort_regressors(found: Candidates, actual: pd.Series, sample: pd.DataFrame) -> None:
+    """Columns near the truth are predictions, unless evident features stand beside them."""
+    columns = list(sample.columns)
     errors = {name: _relative_error(actual, sample[name]) for name in columns}
     for name in columns:
         above = float((sample[name] > actual).mean()) if errors[name] < np.inf else 0.5
@@ -331,9 +330,7 @@ def guess_positive(profile: Profile, truth: str, columns: Sequence[str]) -> Gues
     plain = all(is_probability(sample[name]) or names.suggests_model(name) for name in scored)
     against = (plain or not named.settled) and np.median(skills) < -max(_chance(sample[truth]), 0.2)
     likelier, rival = (other, named.value) if against else (named.value, other)
-    if all(
-        has_words(name, label_text(likelier)) and not has_words(name, label_text(rival)) for name in scored
-    ):
+    if all(has_words(n, label_text(likelier)) and not has_words(n, label_text(rival)) for n in scored):
         return Guess(likelier, "evidence", (rival,))
     why = msg("The scores are higher for “{label}”.", label=as_text(likelier))
     return named if named.settled and not against else Guess(likelier, "open", (rival,), why)

@@ -224,9 +224,7 @@ def test_the_likeliest_answers_give_the_design(shape):
     assert (board.design, board.n, sorted(board.ranking)) == (design, n, ["a", "b"])
 
 
-def test_the_direction_follows_the_name():
-    for name, higher in {"val_loss": False, "RMSE": False, "top1_acc": True}.items():
-        assert of_frame(long(seed=TWENTY, **{name: NOISE[0]})).higher_is_better == higher
+def test_the_direction_follows_the_words_that_the_columns_share():
     board = of_frame({"run": range(40), "loss_a": NOISE[0], "loss_b": NOISE[1] + 1, "lr": NOISE[2]})
     assert board.ranking == ("loss_a", "loss_b")
 

@@ -67,10 +67,10 @@ class SideBySide(nn.Module):
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         values = torch.baddbmm(*self.layers[0], rows.mT)
-        for norm, layer in zip_longest(self.norms, self.layers[1:]):
+        for norm, (bias, weight) in zip_longest(self.norms, self.layers[1:]):
             if norm:
                 values = norm(values.view(1, -1, values.shape[-1])).view_as(values)
-            values = torch.baddbmm(*layer, self.activation(values))
+            values = torch.baddbmm(bias, weight, self.activation(values))
         return values
 
 

@@ -1,7 +1,7 @@
 """Sentences that carry their values beside them, so that each output can translate and escape them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from numbers import Integral, Real
@@ -67,6 +67,11 @@ class InputError(ValueError):
     def __init__(self, message: Message) -> None:
         super().__init__(message)
         self.message = message
+
+
+def require_one_of(value: object, known: Collection[object]) -> None:
+    if value not in known:
+        raise InputError(msg("“{value}” is not one of {known}.", value=str(value), known=list(known)))
 
 
 def format_number(value: float, spec: str = "") -> str:

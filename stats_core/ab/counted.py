@@ -36,29 +36,28 @@ class Ranked:
     """The `values` in rising order. Ranks count users, from 0."""
 
     def __init__(self, values: Floats, counts: Counts) -> None:
-        self.size = size(values, counts)
         if counts is None:
-            self.values, self._starts = np.sort(values), None
+            self.values, sizes = np.unique(values, return_counts=True)
         else:
             order = np.argsort(values)
-            self.values, self._starts = values[order], np.append(0, np.cumsum(counts[order]))
+            self.values, sizes = values[order], counts[order]
+        self._starts = np.append(0, np.cumsum(sizes))
+        self.size = int(self._starts[-1])
 
     def at(self, ranks: Any) -> Any:
         return self.values[self._places(ranks)]
 
     def ranks_of(self, value: float) -> NDArray[np.int64]:
         """Where a value's users begin and end."""
-        ends = np.array([np.searchsorted(self.values, value), np.searchsorted(self.values, value, "right")])
-        return ends if self._starts is None else self._starts[ends]
+        return self._starts[
+            [np.searchsorted(self.values, value), np.searchsorted(self.values, value, "right")]
+        ]
 
     def sums(self, terms: Floats, edges: NDArray[np.int64]) -> Floats:
         """The sum of each value's term over the users between two `edges`, which run from 0 to `size`."""
-        if self._starts is None:
-            return np.add.reduceat(terms, edges[:-1])
         cuts = np.union1d(self._starts, edges)
-        return np.add.reduceat(
-            terms[self._places(cuts[:-1])] * np.diff(cuts), np.searchsorted(cuts, edges[:-1])
-        )
+        pieces = terms[self._places(cuts[:-1])] * np.diff(cuts)
+        return np.add.reduceat(pieces, np.searchsorted(cuts, edges[:-1]))
 
     def _places(self, ranks: Any) -> Any:
-        return ranks if self._starts is None else np.searchsorted(self._starts, ranks, "right") - 1
+        return np.searchsorted(self._starts, ranks, "right") - 1

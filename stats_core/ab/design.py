@@ -7,7 +7,7 @@ from datetime import date
 
 from stats_core.ab.formulas import check_levels
 from stats_core.ab.sequential import SPENDING
-from stats_core.messages import InputError, msg
+from stats_core.messages import InputError, msg, require_one_of
 
 MOST_VARIANTS = 8
 MOST_PLANNED_LOOKS = 20
@@ -19,8 +19,8 @@ SOLVE = ("users", "lift", "power")
 class Design:
     """With a `baseline` the design plans a size; without one, a readout takes the test as finished.
 
-    `baseline` is today's rate or, with a `spread` (standard deviation), today's average. `lift` is the
-    smallest change worth finding, in the good direction: a share of the baseline when `relative`, else
+    `baseline` is the conversion rate or, with a `spread` (standard deviation), the average. `lift` is the
+    minimum detectable effect, in the good direction: a share of the baseline when `relative`, else
     absolute. With `no_worse` it is the largest loss that would be acceptable. `split` weighs the groups,
     control first. `looks` includes the last. `solve` for "lift" or "power" takes `users` in all, or else
     those of `weeks`. `start` is an ISO date. `value` is what one conversion, or one unit of an average, is
@@ -58,8 +58,7 @@ class Design:
                 msg("A plan can have 1 to {most} checks, the final one included.", most=MOST_PLANNED_LOOKS)
             )
         for value, allowed in ((self.sides, (1, 2)), (self.spending, SPENDING), (self.solve, SOLVE)):
-            if value not in allowed:
-                raise InputError(msg("“{value}” is none of {names}.", value=str(value), names=allowed))
+            require_one_of(value, allowed)
         if self.lift is not None and not 0 < self.lift < math.inf:
             raise InputError(msg("The effect must be above zero. To find a drop, say that lower is better."))
         if self.spread is not None and not 0 < self.spread < math.inf:

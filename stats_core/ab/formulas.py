@@ -141,4 +141,4 @@ def check_rates(rate: float, lift: float) -> None:
 
 
 def too_small() -> InputError:
-    return InputError(msg("A lift this small would need more than a million million users."))
+    return InputError(msg("A lift this small would need more than a trillion users."))

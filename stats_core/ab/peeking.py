@@ -19,7 +19,7 @@ _KEPT_PATHS = 40
 
 @dataclass(frozen=True)
 class Peeking:
-    """The share of tests with a false alarm under three habits, and by day under the two that look daily.
+    """The share of tests with a false positive when checked daily, once, or daily against a boundary.
 
     `expected` is what theory gives for daily peeking; `paths` holds the daily z of the first few tests.
     """
@@ -58,7 +58,7 @@ def simulate_peeking(
     users = DAILY_USERS * np.arange(1, days + 1)
     z = score(a, users, b, users)
     peeked, bounded = (
-        np.maximum.accumulate(abs(z) > bar, axis=1).sum(axis=0) for bar in (critical, boundary)
+        np.maximum.accumulate(abs(z) > limit, axis=1).sum(axis=0) for limit in (critical, boundary)
     )
     return Peeking(
         days=days,

@@ -84,8 +84,8 @@ def plan(design: Design) -> Plan:
         if pace and (users := int(week * 7 * pace)) >= sizing.fewest:
             by_week.append(Week(week, users, sizing.lift_for(users), sizing.power(lift, users)))
     times = sequential.even_looks(design.looks)
-    bars = sequential.bounds(times, sizing.tail, design.spending)
-    chances = sequential.crossings(times, bars, sizing.drift(lift, total))
+    boundary = sequential.bounds(times, sizing.tail, design.spending)
+    chances = sequential.crossings(times, boundary, sizing.drift(lift, total))
     looks = tuple(
         Look(
             round(time * total),
@@ -94,7 +94,7 @@ def plan(design: Design) -> Plan:
             2 * float(special.ndtr(-z)),
             float(chance),
         )
-        for time, z, chance in zip(times, bars, chances, strict=True)
+        for time, z, chance in zip(times, boundary, chances, strict=True)
     )
     return Plan(
         design=design,
@@ -143,7 +143,7 @@ class Sizing:
         self.fewest = math.ceil(2 / min(self.shares))
         self.tail = tail_for(design.alpha, self.shares, design.sides)
         self.z = -float(special.ndtri(self.tail))
-        self.needed = sequential.drift_for(design.power, design.looks, self.tail, design.spending)
+        self.drift_needed = sequential.drift_for(design.power, design.looks, self.tail, design.spending)
         self.direction = design.direction
         self.adjusted = False
         self.lift, self.groups = self._solved()
@@ -169,13 +169,13 @@ class Sizing:
         return lift, tuple(int(users * share + 1e-9) for share in self.shares)
 
     def groups_for(self, lift: float) -> tuple[int, ...]:
-        if self.drift(lift, 2 * MOST_USERS) < self.needed:
+        if self.drift(lift, 2 * MOST_USERS) < self.drift_needed:
             raise too_small()
         ends = math.sqrt(self.fewest), math.sqrt(2 * MOST_USERS)
-        total = solve(lambda root: self.drift(lift, root**2) - self.needed, *ends) ** 2
+        total = solve(lambda root: self.drift(lift, root**2) - self.drift_needed, *ends) ** 2
         while True:
             groups = tuple(math.ceil(total * share - 1e-9) for share in self.shares)
-            if not (short := self._short(lift, sum(groups))):
+            if not (short := self._shortfall(lift, sum(groups))):
                 return groups
             total, self.adjusted = max(total * (1 + 2 * short), total + 1), True
 
@@ -184,10 +184,10 @@ class Sizing:
             most = 1 - self.baseline if self.direction > 0 else self.baseline
         else:
             most = 1000 * self.design.spread
-        if self.drift(most, users) < self.needed:
+        if self.drift(most, users) < self.drift_needed:
             return None
-        lift = solve(lambda lift: self.drift(lift, users) - self.needed, 0, most)
-        while lift <= most and (short := self._short(lift, users)):
+        lift = solve(lambda lift: self.drift(lift, users) - self.drift_needed, 0, most)
+        while lift <= most and (short := self._shortfall(lift, users)):
             lift *= 1 + short
         return lift if lift <= most else None
 
@@ -231,7 +231,7 @@ class Sizing:
         loss = promised - exact_power(rate_a, rate_b, a, b, self.z)
         return loss if loss > _ALLOWED_SHORTFALL / 2 else 0.0
 
-    def _short(self, lift: float, users: float) -> float:
+    def _shortfall(self, lift: float, users: float) -> float:
         """By how much the power falls short, where that is enough to matter."""
         short = self.design.power - self.power(lift, users)
         return short if short > _ALLOWED_SHORTFALL else 0.0
@@ -244,12 +244,12 @@ class Sizing:
             pooled = (a * rate + b * moved) / (a + b)
             return (rate, moved), (pooled, pooled)
 
-        def null(log_pull: float) -> tuple[float, float]:  # Farrington and Manning 1990
-            pull = self.direction * math.exp(log_pull)
-            return constrained_rate(rate * a, a, pull), constrained_rate(rate * b, b, -pull)
+        def null(log_multiplier: float) -> tuple[float, float]:  # Farrington and Manning 1990
+            multiplier = self.direction * math.exp(log_multiplier)
+            return constrained_rate(rate * a, a, multiplier), constrained_rate(rate * b, b, -multiplier)
 
-        def gap(log_pull: float) -> float:
-            rate_a, rate_b = null(log_pull)
+        def gap(log_multiplier: float) -> float:
+            rate_a, rate_b = null(log_multiplier)
             return abs(rate_b - rate_a) / max(lift, 1e-300) - 1
 
         return (rate, rate), null(solve(gap, -40, 20))

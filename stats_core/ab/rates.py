@@ -115,11 +115,15 @@ def hypergeometric(totals: Floats, drawn: float, users: float, events: float) ->
     return chances
 
 
-def constrained_rate(events: float, users: float, pull: float) -> float:
-    """The likeliest rate under a constraint whose Lagrange multiplier is `pull`. A positive one lowers it."""
-    if pull < 0:
-        return 1 - constrained_rate(users - events, users, -pull)
-    return 2 * events / (pull + users + math.sqrt((pull - users) ** 2 + 4 * pull * (users - events)))
+def constrained_rate(events: float, users: float, multiplier: float) -> float:
+    """The likeliest rate under a constraint with this Lagrange `multiplier`. A positive one lowers it."""
+    if multiplier < 0:
+        return 1 - constrained_rate(users - events, users, -multiplier)
+    return (
+        2
+        * events
+        / (multiplier + users + math.sqrt((multiplier - users) ** 2 + 4 * multiplier * (users - events)))
+    )
 
 
 def _fisher_above(a: Counts, b: Counts) -> float:
@@ -145,8 +149,8 @@ def _score_lowest(a: Counts, b: Counts, z: float) -> tuple[float, float]:
         ]
         return math.log((sum(squares) ** 0.5 + 0.01) / (z + 0.01))
 
-    def under_difference(log_pull: float) -> tuple[float, float]:
-        return constrained_rate(*a, -math.exp(log_pull)), constrained_rate(*b, math.exp(log_pull))
+    def under_difference(log_multiplier: float) -> tuple[float, float]:
+        return constrained_rate(*a, -math.exp(log_multiplier)), constrained_rate(*b, math.exp(log_multiplier))
 
     def under_ratio(log_ratio: float) -> tuple[float, float]:
         ratio, events = math.exp(log_ratio), a[0] + b[0]

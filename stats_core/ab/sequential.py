@@ -11,14 +11,14 @@ from scipy import special
 
 from stats_core.ab.roots import solve
 from stats_core.inference import Floats
-from stats_core.messages import InputError, msg
+from stats_core.messages import InputError, msg, require_one_of
 
 SPENDING = ("obrien_fleming", "pocock")
 MOST_LOOKS = 60
 # A test counts as finished, and a look as a planned one, this close to its share of the planned users.
 END_SLACK = 0.01
 LOOK_SLACK = 0.04
-# A stricter bar would spend nothing that matters (one false alarm in a billion) and blur every interval.
+# A higher critical z would spend nothing that matters (one false alarm in a billion) and blur every interval.
 HIGHEST_Z = 6.0
 _NODES = 128
 
@@ -99,8 +99,7 @@ def critical_z(progress: float, looks: int, tail: float, spending: str) -> float
 
 
 def _spent(time: float, tail: float, spending: str) -> float:
-    if spending not in SPENDING:
-        raise InputError(msg("The spending rule must be one of {names}.", names=SPENDING))
+    require_one_of(spending, SPENDING)
     if spending == "pocock":
         return tail * math.log1p((math.e - 1) * time)
     return 2 * float(special.ndtr(special.ndtri(tail / 2) / math.sqrt(time)))

@@ -51,20 +51,18 @@ class SummedMetric:
 
     def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
         measured = from_samples(self.name, [self._sample(rows) for rows in groups], self.rng)
-        added = [self._rounding_variance(rows) for rows in groups]
-        if all(
-            more <= _MOST_ROUNDING * each.variance for more, each in zip(added, measured.samples, strict=True)
-        ):
+        plain = measured.samples
+        widened = [
+            Sample(each.users, each.mean, each.variance + self._rounding_variance(rows))
+            for each, rows in zip(plain, groups, strict=True)
+        ]
+        if all(a.variance <= (1 + _MOST_ROUNDING) * b.variance for a, b in zip(widened, plain, strict=True)):
             return measured
-        control, *variants = samples = tuple(
-            Sample(each.users, each.mean, each.variance + more)
-            for more, each in zip(added, measured.samples, strict=True)
-        )
         tests = (
-            known and MeanContrast(control, each)
-            for known, each in zip(measured.contrasts, variants, strict=True)
+            MeanContrast(widened[0], each) if widened[0].users and each.users else None
+            for each in widened[1:]
         )
-        return replace(measured, samples=samples, contrasts=tuple(each or None for each in tests))
+        return replace(measured, samples=tuple(widened), contrasts=tuple(tests))
 
     def _sample(self, rows: Rows) -> Sample:
         users, total, squares = (float(column[rows].sum()) for column in self.columns)

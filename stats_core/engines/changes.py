@@ -88,7 +88,7 @@ def prepared(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
     unique = step.user if isinstance(step, EventMetrics) and fitted is not step else None
     remote = Remote(session, relation, session.rows(relation), unique)
     if not remote.rows:
-        raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
+        raise step.left_no_row()
     return Table(remote.sample(), **handed_on(sources, line), remote=remote)
 
 

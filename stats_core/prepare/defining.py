@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from stats_core.columns import require_columns
-from stats_core.messages import InputError, Message, Number, msg
+from stats_core.messages import InputError, Message, Number, msg, require_one_of
 from stats_core.prepare.step import (
     Engine,
     Others,
@@ -54,9 +54,9 @@ class Define(Step):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for code, known in ((self.rule, _SAYS), (self.value, DATE_PARTS))[: 1 + (self.rule == "date_part")]:
-            if code not in known:
-                raise InputError(msg("“{value}” is not one of {known}.", value=str(code), known=list(known)))
+        require_one_of(self.rule, _SAYS)
+        if self.rule == "date_part":
+            require_one_of(self.value, DATE_PARTS)
 
     def describe(self) -> Message:
         value: Any = DATE_PARTS[self.value] if self.rule == "date_part" else self.value

@@ -70,7 +70,7 @@ def run(step: Step, table: Table, others: Mapping[str, Table]) -> Table:
         account = step.account(session, start, further, session.add(made))
     made = _in_order(made)
     if not len(made):
-        raise InputError(msg("No row is left after this step: {step}", step=step.describe()))
+        raise step.left_no_row()
     if len(made) * len(names) > MOST_NEW_CELLS + 4 * sum(each.frame.size for each in sources):
         raise InputError(msg("This step would make the table too large: {step}", step=step.describe()))
     rows = made[ROW].to_numpy() if carried else np.arange(0)

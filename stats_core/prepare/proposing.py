@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, get_args
 
 from stats_core.engines.summary_rows import settings_of
-from stats_core.messages import InputError, msg
+from stats_core.messages import require_one_of
 from stats_core.prepare import event_roles, files, roles, signs
 from stats_core.prepare.applying import Data, named
 from stats_core.prepare.events import EventMetrics
@@ -28,8 +28,7 @@ def understand(data: Data, *, topic: Topic, columns: Collection[str] = (), **giv
 
     `columns` are those that the user named for the analysis. A table that has them is not reshaped unasked.
     """
-    if topic not in get_args(Topic):
-        raise InputError(msg("“{value}” is not one of {known}.", value=str(topic), known=get_args(Topic)))
+    require_one_of(topic, get_args(Topic))
     found = Preparation(named(data), topic, columns, given)
     if settings_of(found.table.whole.frame):
         return found
@@ -68,14 +67,9 @@ def _likeliest(found: Preparation, possible: dict[str, Shape]) -> Guess[str]:
     named = [name for name in found.named if name in frame]
     for code, shape in possible.items():
         # Whoever names a column that would be reshaped away has said how the table is laid out.
-        gone = (
-            signs.measures(frame)
-            if code == "events"
-            else ()
-            if code in ("lists", "spreads")
-            else shape.columns
-        )
-        if shape.fit is Fit.CERTAIN and set(named).isdisjoint(gone):
+        gone = signs.measures(frame) if code == "events" else shape.columns
+        stays = code in ("lists", "spreads") or set(named).isdisjoint(gone)
+        if shape.fit is Fit.CERTAIN and stays:
             return Guess(code, "evidence")
     likely = [code for code, shape in possible.items() if shape.fit is Fit.LIKELY]
     if named or not likely:

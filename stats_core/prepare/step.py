@@ -64,6 +64,9 @@ class Step(Record):
     def describe(self) -> Message:
         raise NotImplementedError
 
+    def left_no_row(self) -> InputError:
+        return InputError(msg("No row is left after this step: {step}", step=self.describe()))
+
     def apply(self, table: Relation, others: Others | None = None) -> Relation:
         """An Ibis table in, an Ibis table out, on any back end."""
         built = self.build(table, others or {})

@@ -60,9 +60,9 @@ _NEGATIONS = frozenset(name_words("no not non never without free lost avoided pr
 _QUALIFIERS = frozenset(
     name_words(
         "rate ratio pct percent percentage share count num number n of total sum mean avg average median is "
-        "if has did was made value amount score usd eur gbp vnd ms s us ns seconds sec day days week month d "
-        "test val valid validation eval dev train training best final norm macro micro weighted at top k "
-        "metric metrics epoch step none flag user users cnt scores cv roc pr testing learn"
+        "if has had did was made value amount score usd eur gbp vnd ms s us ns seconds sec day days week "
+        "month d test val valid validation eval dev train training best final norm macro micro weighted at "
+        "top k metric metrics epoch step none flag user users cnt scores cv roc pr testing learn"
     )
 )
 _PHRASES = {

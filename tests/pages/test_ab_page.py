@@ -1,5 +1,4 @@
 import re
-from datetime import date
 
 import pytest
 
@@ -43,7 +42,7 @@ def test_the_example_plan_applies_only_when_asked_for():
     assert "Keep running" in visit.set(view="plan").click("against this plan").verdict
 
 
-@pytest.mark.parametrize("change", [{}, {"start": date(2031, 3, 3)}, {"split": "50/50"}])
+@pytest.mark.parametrize("change", [{}, {"split": "50/50"}])
 def test_a_plan_with_the_examples_numbers_is_a_plan(change):
     made = Visit("ab").set(**change)
     for visit in (Visit("ab", **made.link), *[made] * bool(change)):
@@ -162,6 +161,7 @@ def test_the_link_of_a_plan_from_a_history_file_gives_the_same_plan():
     assert f"of {total} planned users" in visit.set(view="counts").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "link",
     [

@@ -15,6 +15,7 @@ from stats_core.ab.guesses.metrics import depends_on, is_trait
 from stats_core.ab.layout import MOST_LEVELS
 from stats_core.ab.summaries import SEGMENTS
 from stats_core.columns import Kind, as_floats, has_words, kind, name_words
+from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 from stats_core.roles import Guess, as_text, direction, weigh
 from stats_core.roles.baseline import CONTROL_WORDS
@@ -113,35 +114,27 @@ def guess_skipped(sizes: pd.Series) -> Guess[Any]:
 
 def guess_split(users: Sequence[float]) -> Guess[str] | None:
     """Groups of very different sizes may have been planned so. The roundest split that fits is offered."""
-    if (
-        not min(users) > 0
-        or max(users) < _UNEVEN_FROM * min(users)
-        or split_test(users).p_value >= INVALID_BELOW
-    ):
+    far_apart = 0 < _UNEVEN_FROM * min(users) <= max(users)
+    if not far_apart or split_test(users).p_value >= INVALID_BELOW:
         return None
-    shares = np.array(users) / sum(users)
-    for weights in (
-        *((100 * shares / step).round() * step for step in (10, 5)),
-        (shares / shares.min()).round(),
-    ):
-        if (
-            weights.all()
-            and (weights.max() <= 5 or weights.sum() > 80)
-            and split_test(users, weights).p_value >= INVALID_BELOW
-        ):
-            break
-    else:
-        digits = max(-math.floor(math.log10(100 * shares.min())), 0)
-        weights = (100 * shares).round(digits)
+    weights = _roundest_split(np.array(users, float))
+    answers = [EVEN, "/".join(f"{each:g}" for each in weights)]
     why = msg(
         "The groups have {users} users. If they were meant to be even, some went missing.",
         users=[int(each) for each in users],
     )
-    uneven = "/".join(f"{each:g}" for each in weights)
-    likeliest, rival = (
-        (uneven, EVEN) if weights.max() >= _LIKELY_PLANNED_FROM * weights.min() else (EVEN, uneven)
+    return weigh(
+        [], answers[::-1] if weights.max() >= _LIKELY_PLANNED_FROM * weights.min() else answers, why=why
     )
-    return Guess(likeliest, "open", (rival,), why)
+
+
+def _roundest_split(users: Floats) -> Floats:
+    """In tens of percent, in fives, or as a ratio such as 2/1/1, if chance could give these users from it."""
+    percents, ratio = 100 * users / users.sum(), (users / users.min()).round()
+    for weights in (percents.round(-1), (percents / 5).round() * 5, *[ratio] * bool(ratio.max() <= 5)):
+        if weights.all() and split_test(users, weights).p_value >= INVALID_BELOW:
+            return weights
+    return percents.round(max(-math.floor(math.log10(percents.min())), 0))
 
 
 def guess_traffic(totals: Sequence[float]) -> Guess[str] | None:

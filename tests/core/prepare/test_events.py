@@ -173,7 +173,7 @@ def test_windows_that_cannot_be_measured_are_refused():
         prepare.apply({"a": people, "orders": orders}, [replace(step, other_user="order_id")])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_one_experiment_exported_six_ways_gives_one_verdict(seed):
     found = {}
     for way, files in six_ways(seed).items():

@@ -21,11 +21,7 @@ BYTE_MIDDLE, BYTE_REACH = 124, 118
 
 
 def degrees(
-    curve: DegreeCurve,
-    scene: Scene | None,
-    names: tuple[object, object],
-    slider: Slider,
-    style: Style,
+    curve: DegreeCurve, scene: Scene | None, names: tuple[object, object], slider: Slider, style: Style
 ) -> Figure:
     """The fit of each degree, and its place on the curves of training and cross-validation error."""
     grid = _grid(161, curve.basis.low, curve.basis.high)
@@ -35,7 +31,7 @@ def degrees(
     traces = [
         _points(style, points["x"], points["y"], len(points)),
         *([_truth(style, scene)] if scene else []),
-        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fitted curve"), width=3.5),
+        _fit(style, grid, fits, reach),
     ]
     across = style.axis(names[0], range=span(grid, pad=0.02))
     errors = {msg("Training"): (curve.train_mse, BLUE), msg("Cross-validation"): (curve.cv_mse, ORANGE)}
@@ -127,7 +123,7 @@ def folds(curve: DegreeCurve, scene: Scene, degree: int, slider: Slider, style: 
         dots(style, points["x"], points["y"], GREY, msg("Training")),
         line(style, Moving([np.repeat(x, 3) for x in xs]), Moving(misses), ORANGE, width=1.5),
         dots(style, Moving(xs), Moving(ys), ORANGE, msg("Held out"), size=10, symbol="diamond"),
-        line(style, grid, Moving(_near(fits, reach)), PINK, msg("Fitted curve"), width=3.5),
+        _fit(style, grid, fits, reach),
     ]
     across = style.axis(msg("Fold"), range=[0.5, len(errors) + 0.5], dtick=1)
     scores = [
@@ -147,14 +143,7 @@ def sweep(result: Sweep, scene: Scene, slider: Slider, style: Style) -> Figure:
     traces = [
         _points(style, x, y, slider.value if growing else len(result.x)),
         _truth(style, scene),
-        line(
-            style,
-            result.grid,
-            Moving(_near(result.fits, _reach(scene))),
-            PINK,
-            msg("Fitted curve"),
-            width=3.5,
-        ),
+        _fit(style, result.grid, result.fits, _reach(scene)),
     ]
     across = log_axis(style, msg("Data points") if growing else msg("Degree"), values[0], values[-1])
     new = result.errors["new"]
@@ -165,13 +154,12 @@ def sweep(result: Sweep, scene: Scene, slider: Slider, style: Style) -> Figure:
 
 def training_log(result: LogDiagnosis, across: object, up: object, style: Style) -> Figure:
     curves = result.shown
-    traces = []
-    for side, name, colour in (
-        ("training", msg("Training"), BLUE),
-        ("validation", msg("Validation"), ORANGE),
-    ):
-        if len(drawn := curves.dropna(subset=side)):
-            traces.append(line(style, drawn["epoch"], drawn[side], colour, name) | HOVER)
+    sides = {"training": (BLUE, msg("Training")), "validation": (ORANGE, msg("Validation"))}
+    traces = [
+        line(style, drawn["epoch"], drawn[side], *look) | HOVER
+        for side, look in sides.items()
+        if len(drawn := curves.dropna(subset=side))
+    ]
     best = dots(
         style, [result.best_epoch], [result.best_value], GREEN, msg("Best"), size=13, symbol="diamond"
     )
@@ -202,6 +190,10 @@ def _near(values: Floats, reach: list[float]) -> Floats:
 
 def _points(style: Style, x: ArrayLike | Moving, y: ArrayLike | Moving, count: int) -> Trace:
     return dots(style, x, y, faded(GREY, 0.9), msg("Data"), size=7 if count <= 60 else 4.5)
+
+
+def _fit(style: Style, x: Floats, fits: Floats, reach: list[float]) -> Trace:
+    return line(style, x, Moving(_near(fits, reach)), PINK, msg("Fitted curve"), width=3.5)
 
 
 def _truth(style: Style, scene: Scene) -> Trace:

@@ -58,13 +58,10 @@ def deep_network(
     if not 1 <= depth <= DEEPEST:
         raise InputError(msg("The depth must lie between 1 and {most}.", most=DEEPEST))
     if not SMALLEST_SCALE <= scale <= LARGEST_SCALE:
-        raise InputError(
-            msg(
-                "The weight scale must lie between {least} and {most}.",
-                least=SMALLEST_SCALE,
-                most=LARGEST_SCALE,
-            )
+        text = msg(
+            "The weight scale must lie between {least} and {most}.", least=SMALLEST_SCALE, most=LARGEST_SCALE
         )
+        raise InputError(text)
     seed = int(generator(rng).integers(2**32))
     edges = np.linspace(*RANGES[activation], BINS + 1)
     plain, normalized = (_flow(depth, activation, scale, each, edges, seed) for each in (False, True))
@@ -97,11 +94,8 @@ def _flow(depth: int, activation: str, scale: float, normalized: bool, edges: Fl
         pd.RangeIndex(1, depth + 1, name="layer"),
     )
     bins = np.minimum(position * BINS, BINS - 1).astype(int).reshape(depth, -1)
-    return Flow(
-        _signal(layers, activation),
-        layers,
-        np.array([np.bincount(row, minlength=BINS) for row in bins]) / (BATCH * WIDTH),
-    )
+    histograms = np.array([np.bincount(row, minlength=BINS) for row in bins]) / (BATCH * WIDTH)
+    return Flow(_signal(layers, activation), layers, histograms)
 
 
 def _signal(layers: pd.DataFrame, activation: str) -> Signal:

@@ -73,21 +73,11 @@ def running_statistics(
             layer(batch)
             seen.append(np.concatenate(running))
         history.append(seen)
-        steps = (
-            math.ceil(math.log(0.05) / math.log1p(-momentum)) if 0 < momentum < 1 else momentum or math.inf
-        )
-        summary[momentum] = {
-            "steps": steps,
-            "jitter": SPREAD * math.sqrt(momentum / (2 - momentum) / batch_size),
-        }
+        steps = math.log(0.05) / math.log1p(-momentum) if 0 < momentum < 1 else momentum or math.inf
+        summary[momentum] = np.ceil(steps), SPREAD * math.sqrt(momentum / (2 - momentum) / batch_size)
     means, variances = np.moveaxis(np.array(history), -1, 0)
-    return RunningStatistics(
-        pd.DataFrame.from_dict(summary, "index").rename_axis("momentum"),
-        means,
-        variances,
-        batches.mean(axis=(1, 2)),
-        batches.var(axis=(1, 2), ddof=1),
-    )
+    table = pd.DataFrame.from_dict(summary, "index", columns=["steps", "jitter"]).rename_axis("momentum")
+    return RunningStatistics(table, means, variances, batches.mean((1, 2)), batches.var((1, 2), ddof=1))
 
 
 def forgotten_eval(*, rng: Rng = None) -> Outputs:

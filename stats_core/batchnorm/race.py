@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import torch
 
 WIDTHS = [64, 100, 100, 100]
-TRAINING_IMAGES = 1300
+TRAINING_IMAGES, TEST_IMAGES = 1300, 497
 CHECKS = 20
 MOST_STEPS, MOST_SEEDS, LARGEST_BATCH = 600, 5, 128
 # The spread of each hidden layer's first weights: small and fixed, or He's.
@@ -43,7 +43,6 @@ class Race:
     """`heats` has "sigmoid" (small weights) and "relu" (He's), each tested at the steps in `checks`."""
 
     heats: dict[str, SetupResult]
-    test_images: int
     checks: tuple[int, ...] = field(repr=False)
 
 
@@ -85,7 +84,7 @@ def training_race(
         if progress:
             progress(done / (2 * len(SETUPS)))
     heats = {setup: compare_seeds(runs) for setup, runs in zip(SETUPS, curves, strict=True)}
-    return Race(heats, _test_images(), checks)
+    return Race(heats, checks)
 
 
 def compare_seeds(curves: Floats) -> SetupResult:
@@ -93,8 +92,8 @@ def compare_seeds(curves: Floats) -> SetupResult:
     plain, normalized = curves[..., -1].T
     gains = normalized - plain
     # A few seeds may agree by luck, so their variance is taken to be at least that of scoring the test set.
-    scoring = sum(side.mean() * (1 - side.mean()) for side in (plain, normalized)) / _test_images()
-    error = math.sqrt(max(gains.var(ddof=1), scoring, _test_images() ** -2) / len(gains))
+    scoring = sum(side.mean() * (1 - side.mean()) for side in (plain, normalized)) / TEST_IMAGES
+    error = math.sqrt(max(gains.var(ddof=1), scoring, TEST_IMAGES**-2) / len(gains))
     gain = t_test(float(gains.mean()), error, len(gains) - 1, 0.95)[0]
     gain = Estimate(gain.value, max(gain.low, -1), min(gain.high, 1))
     return SetupResult(float(plain.mean()), float(normalized.mean()), gain, curves)
@@ -125,10 +124,6 @@ def train(
             guesses = networks.eval()(images[TRAINING_IMAGES:].expand(len(seeds), -1, -1)).argmax(dim=1)
         accuracy.append((guesses == labels[TRAINING_IMAGES:]).double().mean(dim=1).numpy())
     return np.column_stack(accuracy)
-
-
-def _test_images() -> int:
-    return len(_digits()[1]) - TRAINING_IMAGES
 
 
 @cache

@@ -28,7 +28,8 @@ def compare_tables(
 ) -> dict[str, Leaderboard]:
     """A leaderboard for each of `COUNT_METRICS`. `sizes` counts the examples of each class."""
     seed, size = int(generator(rng).integers(2**63)), len(sizes)
-    added = _pseudo_observations(size, RESAMPLES if size <= FEW_CLASSES else RESAMPLES // 5, generator(seed + 1))
+    times = RESAMPLES if size <= FEW_CLASSES else RESAMPLES // 5
+    added = _pseudo_observations(size, times, generator(seed + 1))
 
     @cache
     def resampled(*names: str) -> dict[str, tuple[Floats, Floats]]:

@@ -54,7 +54,7 @@ def deep_network(depth: int, activation: str, scale: float, seed: int, layer: in
         plain=_size(plain["gradient"].iloc[0]),
         normalized=_size(normalized["gradient"].iloc[0]),
     )
-    numbers, table = msg("The numbers by layer"), plain.join(normalized, rsuffix="_bn").reset_index()
+    numbers, table = msg("The numbers by layer"), plain.join(normalized.add_suffix("_bn")).reset_index()
     return Report(
         title=msg("A deep network"),
         verdict=Verdict(here, detail=sentences(_answer(result.plain), steadied)),

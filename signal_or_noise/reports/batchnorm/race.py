@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from signal_or_noise.datasets import call
 from signal_or_noise.figures import batchnorm as figures
 from signal_or_noise.reports.blocks import Chart, Column, Grid, Note, Report, Verdict
@@ -15,73 +13,42 @@ from stats_core.batchnorm import SetupResult
 from stats_core.messages import Message, msg
 
 SMALL_GAIN = 0.03
+HEADINGS: list[Column | Message] = [
+    msg("Set-up"),
+    Column(msg("Without"), ".1%"),
+    Column(msg("With BatchNorm"), ".1%"),
+    msg("Gain in percentage points (95% confidence interval)"),
+    msg("Result"),
+]
 WHY = msg(
     "Why it helps is still debated. It was designed to reduce “internal covariate shift”, the drift in each "
     "layer’s inputs during training. Another explanation is that it makes the loss smoother."
 )
 
 
-def race(
-    steps: int,
-    learning_rate: float,
-    batch_size: int,
-    seeds: int,
-    seed: int,
-    **running: Any,
-) -> Report:
-    result = batchnorm.training_race(
-        steps=steps,
-        learning_rate=learning_rate,
-        batch_size=batch_size,
-        seeds=seeds,
-        rng=seed,
-        **running,
+def race(steps: int, learning_rate: float, batch_size: int, seeds: int, seed: int, **running: Any) -> Report:
+    options: dict[str, Any] = {"steps": steps, "learning_rate": learning_rate, "batch_size": batch_size}
+    result = batchnorm.training_race(**options, seeds=seeds, rng=seed, **running)
+    sigmoid, relu = (
+        {"plain": each.plain, "normalized": each.normalized, "finding": _finding(each)}
+        for each in (result.heats["sigmoid"], result.heats["relu"])
     )
-    sigmoid, relu = result.heats["sigmoid"], result.heats["relu"]
-    table = pd.DataFrame(
-        {
-            "setup": figures.SETUPS[setup],
-            "plain": outcome.plain,
-            "normalized": outcome.normalized,
-            "gain": with_interval(outcome.gain.scaled(100), signed=True),
-            "finding": _finding(outcome),
-        }
-        for setup, outcome in result.heats.items()
+    answer = msg(
+        "Sigmoid with small weights: {plain:.0%} accuracy without BatchNorm, {normalized:.0%} with it, "
+        "{finding}.",
+        **sigmoid,
     )
-    columns = {
-        "setup": Column(msg("Set-up")),
-        "plain": Column(msg("Without"), ".1%"),
-        "normalized": Column(msg("With BatchNorm"), ".1%"),
-        "gain": Column(msg("Gain in percentage points (95% confidence interval)")),
-        "finding": Column(msg("Result")),
-    }
+    other = msg("ReLU with He initialisation: {plain:.0%} without, {normalized:.0%} with, {finding}.", **relu)
+    rows = [_row(setup, outcome) for setup, outcome in result.heats.items()]
+    caption = msg(
+        "Trained live. Thin lines are single seeds, and thick ones their mean. Guessing scores 10%."
+    )
     return Report(
         title=msg("A training race"),
-        verdict=Verdict(
-            msg(
-                "Sigmoid with small weights: {plain:.0%} accuracy without "
-                "BatchNorm, {normalized:.0%} with it, {finding}.",
-                plain=sigmoid.plain,
-                normalized=sigmoid.normalized,
-                finding=_finding(sigmoid),
-            ),
-            detail=msg(
-                "ReLU with He initialisation: {plain:.0%} without, {normalized:.0%} with, {finding}.",
-                plain=relu.plain,
-                normalized=relu.normalized,
-                finding=_finding(relu),
-            ),
-        ),
+        verdict=Verdict(answer, detail=other),
         blocks=[
-            Chart(
-                msg("Learning to read handwritten digits"),
-                partial(figures.race, result),
-                msg(
-                    "Trained live. Thin lines are single seeds, and "
-                    "thick ones their mean. Guessing scores 10%."
-                ),
-            ),
-            Grid(msg("Test accuracy after {steps} steps", steps=steps), table, columns),
+            Chart(msg("Learning to read handwritten digits"), partial(figures.race, result), caption),
+            Grid.of(msg("Test accuracy after {steps} steps", steps=steps), HEADINGS, rows),
             Note(WHY),
         ],
         method=[
@@ -102,17 +69,13 @@ def race(
             (msg("Random seed"), seed),
         ],
         result=result,
-        snippet=snippet(
-            result=call(
-                "batchnorm.training_race",
-                steps=steps,
-                learning_rate=learning_rate,
-                batch_size=batch_size,
-                seeds=seeds,
-                rng=seed,
-            )
-        ),
+        snippet=snippet(result=call("batchnorm.training_race", **options, seeds=seeds, rng=seed)),
     )
+
+
+def _row(setup: str, outcome: SetupResult) -> list[object]:
+    gain = with_interval(outcome.gain.scaled(100), signed=True)
+    return [figures.SETUPS[setup], outcome.plain, outcome.normalized, gain, _finding(outcome)]
 
 
 def _finding(outcome: SetupResult) -> Message:

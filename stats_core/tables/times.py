@@ -39,19 +39,15 @@ _FORMS = [
         f"(?:ngày )?{_DAY} (?:tháng|thg) (?P<month>[0-9]{{1,2}})(?:,| năm)? {_YEAR}{_CLOCK}",
     )
 ]
-_COMPILED = [re.compile(form) for form in _FORMS]
 # Each is read as its first day. A part that is missing counts as the first of its kind.
 _PERIODS = [
-    (re.compile(form, re.IGNORECASE), length)
-    for form, length in (
-        (r"(?P<year>(?:1[89]|20)\d\d)(?:[-/]| ?m)(?P<month>0?[1-9]|1[0-2])", "M"),
-        (r"(?:tháng |t)?(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)", "M"),
-        (rf"{_MONTH}[-, /]*(?P<year>\d{{4}})", "M"),
-        (rf"(?P<year>\d{{4}})[- /]{_MONTH}", "M"),
-        (r"(?P<year>\d{4})[- /]?q(?P<quarter>[1-4])", "Q"),
-        (r"(?:q|quý )(?P<quarter>[1-4])[- /]+(?P<year>\d{4})", "Q"),
-        (r"(?P<year>\d{4})[- ]?w(?P<week>\d\d?)", "W"),
-    )
+    (r"(?P<year>(?:1[89]|20)\d\d)(?:[-/]| ?m)(?P<month>0?[1-9]|1[0-2])", "M"),
+    (r"(?:tháng |t)?(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)", "M"),
+    (rf"{_MONTH}[-, /]*(?P<year>\d{{4}})", "M"),
+    (rf"(?P<year>\d{{4}})[- /]{_MONTH}", "M"),
+    (r"(?P<year>\d{4})[- /]?q(?P<quarter>[1-4])", "Q"),
+    (r"(?:q|quý )(?P<quarter>[1-4])[- /]+(?P<year>\d{4})", "Q"),
+    (r"(?P<year>\d{4})[- ]?w(?P<week>\d\d?)", "W"),
 ]
 _VERSION = re.compile(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d")
 _MICROSECONDS = "datetime64[us]"
@@ -81,7 +77,7 @@ class Times:
 def period(cell: str) -> pd.Period | None:
     """The month, quarter or ISO week that a cell such as "2025-03", "Q1 2025" or "2025-W09" names."""
     for form, length in _PERIODS:
-        if found := form.fullmatch(cell):
+        if found := re.fullmatch(form, cell, re.IGNORECASE):
             part, year = found.groupdict(), int(found["year"])
             with suppress(ValueError):
                 if "week" in part:
@@ -105,14 +101,16 @@ def time_span(text: str, day_first: bool | None) -> tuple[pd.Timestamp, pd.Times
 
 
 def looks_like_time(cell: str) -> bool:
+    if not (6 <= len(cell) <= 60 and re.search(r"\d\d", cell)):  # which spares compiling the patterns
+        return False
     return period(cell) is not None or (
-        6 <= len(cell) <= 60 and any(form.match(cell) for form in _COMPILED) and not _VERSION.fullmatch(cell)
+        any(re.match(form, cell) for form in _FORMS) and not _VERSION.fullmatch(cell)
     )
 
 
 def proven_order(cells: Sequence[str]) -> bool | None:
     """Whether the day comes first, if a date such as 31/01/2025 shows it."""
-    dates = [found for cell in cells if len(cell) <= 60 and (found := _COMPILED[0].match(cell))]
+    dates = [found for cell in cells if len(cell) <= 60 and (found := re.match(_FORMS[0], cell))]
     days = sum(int(each["day"]) > 12 >= int(each["month"]) > 0 for each in dates)
     months = sum(int(each["month"]) > 12 >= int(each["day"]) > 0 for each in dates)
     return None if days == months else days > months

@@ -70,9 +70,10 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize(
-    "analysis", ["latency", "correlation", "models --design paired --goal higher", "ab read --metric revenue"]
+    "analysis",
+    ["latency", "correlation", "explore", "models --design paired --goal higher", "ab read --metric revenue"],
 )
-def test_no_analysis_loads_streamlit_or_torch(analysis, tmp_path):
+def test_no_analysis_loads_a_slow_library_that_it_does_not_need(analysis, tmp_path):
     path = tmp_path / "table.csv"
     rows = [f"{'AB'[n % 2]},{n * 7 % 11 + 1},{n * 5 % 13}" for n in range(60)]
     path.write_text("\n".join(["variant,latency_ms,revenue", *rows]))
@@ -80,4 +81,4 @@ def test_no_analysis_loads_streamlit_or_torch(analysis, tmp_path):
         path.write_text("\n".join(["A,B", *(row[2:] for row in rows)]))
     loaded = modules_loaded_by(*analysis.split(), path, "--html", tmp_path / "report.html")
     assert "pandas" in loaded
-    assert not loaded & {"streamlit", "torch"}
+    assert not loaded & {"streamlit", "torch", "sklearn", "ibis", "scipy.stats"}

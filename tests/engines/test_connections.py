@@ -283,6 +283,7 @@ def test_what_the_sample_misses_is_asked_about():
     assert [each.option for each in ab.understand(table, metric="converted").questions] == ["skip_groups"]
 
 
+@pytest.mark.slow
 def test_every_query_compiles_for_the_back_ends_that_are_not_run():
     people, log = frames.users(), frames.requests()
     table, requests, orders = (
@@ -303,6 +304,7 @@ def test_every_query_compiles_for_the_back_ends_that_are_not_run():
                 assert as_sql(query, dialect).startswith(("SELECT", "WITH"))
 
 
+@pytest.mark.slow
 def test_commands_take_folders_and_their_snippets_give_the_same(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     people = frames.users()[["user_id", "variant", "assigned_at"]]

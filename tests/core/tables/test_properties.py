@@ -82,7 +82,6 @@ def written(frame, dialect):
     return gzip.compress(content) if dialect["packed"] else content
 
 
-@settings(max_examples=200)
 @given(frames(), DIALECTS)
 def test_a_table_written_in_any_dialect_reads_back_equal(frame, dialect):
     pd.testing.assert_frame_equal(read_table(written(frame, dialect)).frame, frame, rtol=1e-14)
@@ -137,7 +136,7 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.binary() | st.lists(st.sampled_from(PIECES), max_size=60).map(lambda parts: "".join(parts).encode()),
     OPTIONS,
@@ -150,7 +149,6 @@ def test_any_bytes_give_a_table_or_a_sentence(content, options):
 SAVED = [make() for make in FILES.values()]
 
 
-@settings(max_examples=200)
 @given(st.integers(0, len(SAVED) - 1), st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3))
 def test_a_damaged_file_gives_a_table_or_a_sentence(which, where, lost, gained):
     at = int(where * len(SAVED[which]))

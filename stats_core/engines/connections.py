@@ -46,7 +46,7 @@ class Connection:
     @property
     def folder(self) -> Path | None:
         """The path, where the source is one."""
-        is_address = ":/" in self.source[2:] or re.search("=|:.*@", self.source.split("/")[0][2:])
+        is_address = ":/" in self.source[2:] or re.match(r"[^/\\]*(=|:[^/\\]*@)", self.source)
         return None if is_address else Path(self.source)
 
     @cached_property

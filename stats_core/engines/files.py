@@ -5,8 +5,10 @@ import os
 import tempfile
 import uuid
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from stats_core.tables.source import cannot_open
 # DuckDB downloads extensions unless told not to.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_FILES_COMPARED = 20
 _FEW_VALUES = 1000  # looking for repeats among more than these costs more time than it saves
 
 
@@ -97,13 +100,36 @@ def read(path: Path, owner: object, separator: str | None = None, decimal: str |
     names = [glob.escape(str(each.resolve())) for each in files]
     view = f"{path.name.split('.')[0]}_{uuid.uuid4().hex[:8]}"
     options: dict[str, Any] = {"table_name": view, "union_by_name": True}
+    largest = sorted(files, key=lambda each: -each.stat().st_size)[:_FILES_COMPARED]
     if packed[0]:
+        from pyarrow.parquet import read_schema
+
+        _require_alike(largest, lambda each: read_schema(each).names)
         return embedded().call(lambda backend: backend.read_parquet(names, **options))
     from stats_core.engines import text
 
-    options |= text.dialect(files, separator)
+    reading = text.first_lines(largest[0], separator).reading
+    _require_alike(largest, lambda each: text.first_lines(each, reading.separator, reading.header_row).frame)
+    options |= text.dialect(reading)
     parsed = embedded().call(lambda backend: text.typed(backend.read_csv(names, **options), decimal))
     return embedded().keep(parsed, owner, in_order=True)
+
+
+def _require_alike(files: Sequence[Path], columns_of: Callable[[Path], Iterable[Any]]) -> None:
+    """Parts of one table may have gained columns. Those with no rows, or damaged, are left to DuckDB."""
+    columns = {}
+    for path in files:
+        with suppress(ValueError, OSError):
+            columns[path] = set(columns_of(path))
+    for first, second in combinations(columns, 2):
+        if not (columns[first] <= columns[second] or columns[second] <= columns[first]):
+            said = msg(
+                "“{first}” and “{second}” have different columns, so they are not parts of one table. "
+                "Name the files one by one.",
+                first=first.name,
+                second=second.name,
+            )
+            raise InputError(said)
 
 
 def _is_data(path: Path) -> bool:

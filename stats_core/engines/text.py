@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,13 @@ from typing import Any
 import ibis
 
 from stats_core.engines.engine import Relation, Value
-from stats_core.messages import InputError, msg
-from stats_core.tables import Reading, read_table
+from stats_core.tables import Reading, Table, read_table
 from stats_core.tables.cells import MISSING
 from stats_core.tables.delimited import NO_SEPARATOR
 from stats_core.tables.numbers import proven_mark
 from stats_core.tables.source import cannot_open
 
-_FILES_COMPARED, _FIRST_LINES, _FIRST_ROWS = 20, 200, 2000
+_FIRST_LINES, _FIRST_ROWS = 200, 2000
 _DAY, _CLOCK = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?"
 # With a leading zero or more digits than a number keeps, it is a code.
 _DIGITS = "(0|[1-9][0-9]{0,17})"
@@ -25,23 +24,17 @@ _DIGITS = "(0|[1-9][0-9]{0,17})"
 Conversions = Mapping[str, Callable[[Value], Value]]
 
 
-def dialect(files: Sequence[Path], separator: str | None) -> dict[str, Any]:
-    """The options with which DuckDB cuts these files into cells of text. Some parts may have no rows."""
-    largest, *others = sorted(files, key=lambda path: -path.stat().st_size)[:_FILES_COMPARED]
-    reading = _reading(largest, separator)
-    for path in others:
-        try:
-            other = _reading(path, separator)
-        except InputError:
-            continue
-        if (other.separator, other.header_row) != (reading.separator, reading.header_row):
-            said = msg(
-                "“{first}” and “{second}” differ in their separator or their header’s row, so they cannot "
-                "be read as one table.",
-                first=largest.name,
-                second=path.name,
-            )
-            raise InputError(said)
+def first_lines(path: Path, separator: str | None, header_row: int | None = None) -> Table:
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            head = b"".join(islice(file, _FIRST_LINES))
+    except (OSError, EOFError, zlib.error) as error:
+        raise cannot_open(path.name) from error
+    return read_table(head, separator=separator, header_row=header_row, quotes=head.count(b'"') % 2 == 0)
+
+
+def dialect(reading: Reading) -> dict[str, Any]:
+    """The options with which DuckDB cuts such files into cells of text."""
     return {
         "delim": reading.separator or NO_SEPARATOR,
         "header": bool(reading.header_row),
@@ -64,15 +57,6 @@ def typed(table: Relation, decimal: str | None) -> Relation:
     fitting = _fitting(table, _fitting(head, [(name, form) for name in cells for form in conversions]))
     columns = {name: conversions[form](_known(table[name])) for name, form in reversed(fitting)}
     return table.mutate(**columns) if columns else table
-
-
-def _reading(path: Path, separator: str | None) -> Reading:
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            head = b"".join(islice(file, _FIRST_LINES))
-    except (OSError, EOFError, zlib.error) as error:
-        raise cannot_open(path.name) from error
-    return read_table(head, separator=separator, quotes=head.count(b'"') % 2 == 0).reading
 
 
 def _conversions(mark: str) -> Conversions:

@@ -57,6 +57,10 @@ def test_a_busy_port_gets_a_sentence(started):
         assert "Cannot listen" in command("--port", busy.getsockname()[1]).output
 
 
+def test_a_file_alone_is_told_which_command_to_use():
+    assert "such as: explore" in command(ROOT / "README.md").output
+
+
 def modules_loaded_by(*arguments):
     run = [sys.executable, "-X", "importtime", "-m", "signal_or_noise", *map(str, arguments)]
     finished = subprocess.run(run, cwd=ROOT, capture_output=True, encoding="utf-8", check=True)

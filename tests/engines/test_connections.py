@@ -62,6 +62,8 @@ def test_each_failure_to_open_is_one_sentence_without_the_password(warehouse):
     engines.add_connection("wrong", warehouse.address(password="not-s3cret"))
     engines.add_connection("down", warehouse.address(port=free_port()))
     engines.add_connection("typo", warehouse.address().replace("postgresql", "postgress"))
+    engines.add_connection("bare", "u:s3cret@")
+    assert "could not be opened" in refusal("bare:checkout")
     assert "refused the login" in refusal("wrong:checkout")
     assert "cannot be reached" in refusal("down:checkout")
     assert "could not be opened" in refusal("typo:checkout")
@@ -228,8 +230,16 @@ def test_a_folder_of_csv_files_is_one_table(tmp_path):
     said = CliRunner().invoke(main, ["explore", "drivers", str(folder), "--target", "minutes"]).output
     assert "random sample of" in " ".join(said.split())
     people.head().to_csv(folder / "b.csv", index=False, sep=";")
-    with pytest.raises(InputError, match="differ in their separator"):
-        engines.open_table(folder)
+    assert "different columns" in refusal(folder)
+
+
+def test_a_folder_of_different_tables_is_not_stacked(tmp_path):
+    people = frames.users(100)
+    write_parquet(people, tmp_path / "users.parquet")
+    write_parquet(people.assign(later=1), tmp_path / "more users.parquet")
+    assert engines.open_table(tmp_path).rows == 200
+    write_parquet(frames.orders(people), tmp_path / "orders.parquet")
+    assert "different columns" in refusal(tmp_path)
 
 
 def test_a_duckdb_database_is_opened_and_a_damaged_file_is_named_so(tmp_path):

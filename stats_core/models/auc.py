@@ -91,7 +91,7 @@ def pseudo_values(positive: NDArray[np.bool_], scores: pd.DataFrame) -> pd.DataF
     in_order = others_below / (len(positive) - own)
     in_order[~positive] = 1 - in_order[~positive]
     area = in_order[positive].mean()
-    return (in_order - area) * len(positive) / own + area
+    return pd.DataFrame((in_order - area) * len(positive) / own + area)
 
 
 def _checked(

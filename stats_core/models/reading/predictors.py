@@ -80,7 +80,8 @@ def _unnamed_truth(profile: Profile, usable: list[str], predicted: list[str], *,
     if not (likely or needed):
         return Guess(None, "evidence")
     if predicted:
-        others.sort(key=lambda n: (is_label(sample[n]), _relative_error(sample[n], sample[predicted[0]])))
+        distances = {name: _relative_error(sample[name], sample[predicted[0]]) for name in others}
+        others.sort(key=lambda name: (is_label(sample[name]), distances[name]))
     return weigh((), [*likely, *others, *usable])
 
 

@@ -196,7 +196,7 @@ class _Events:
 def _groups(found: Preparation, frame: pd.DataFrame, user: str) -> tuple[str, ...]:
     """The variant, and the experiment where a user can be in several."""
     probe, named = frame.head(_PROBE_ROWS), group_columns(frame)
-    labels = [name for name in signs.label_columns(frame) if name != user]
+    labels = [name for name in signs.label_columns(frame) if name != user and not _names_events(name)]
     experiments = [name for name in named[1:] if names_experiments(name)]
     steady = [
         name for name in labels if _is_steady(probe, [user, *experiments], name) and name not in experiments

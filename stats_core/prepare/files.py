@@ -12,7 +12,15 @@ from stats_core.messages import InputError, msg
 from stats_core.prepare import event_roles, roles, signs
 from stats_core.prepare.combining import Join, Stack, spelling
 from stats_core.prepare.events import EventMetrics
-from stats_core.prepare.matching import id_pairs, is_unique, key_columns, overlap, share_among, user_keys
+from stats_core.prepare.matching import (
+    id_pairs,
+    is_unique,
+    key_columns,
+    overlap,
+    session_key,
+    share_among,
+    user_keys,
+)
 from stats_core.prepare.roles import Preparation, Topic
 from stats_core.prepare.step import unused_name
 from stats_core.roles import Guess, as_text, group_columns, id_columns, names_user, probe_of, weigh
@@ -72,6 +80,20 @@ def may_go_together(own: Sequence[str], theirs: Sequence[str]) -> bool:
 
 def companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ...]]:
     """The tables that go with the first. It is settled only if neither side is of use without the other."""
+    first, frames = next(iter(tables)), {name: table.whole.frame for name, table in tables.items()}
+    # Events that name only a session go where their table of sessions goes.
+    ungrouped = [name for name in frames if topic == "ab" and not group_columns(frames[name])]
+    sessions = {a: b for a in ungrouped for b in frames if session_key(frames[a], frames[b])}
+    hub = sessions.get(first, first)
+    guess = _direct_companions({name: tables[name] for name in (hub, *tables) if name not in sessions}, topic)
+    if not guess.settled:
+        return guess if hub == first else Guess((hub,), "open")
+    names = [hub, *guess.value]
+    names += [name for name in sessions if sessions[name] in names]
+    return Guess(tuple(name for name in names if name != first), "evidence")
+
+
+def _direct_companions(tables: Mapping[str, Table], topic: Topic) -> Guess[tuple[str, ...]]:
     first, *others = tables
     related, needed = [], []
     for name in others:
@@ -227,18 +249,12 @@ def _unasked(found: Preparation) -> Preparation:
 
 def _add_through(found: Preparation, name: str) -> bool:
     """Count events that name no user, but only a session of a table that was counted already."""
-    events = found.tables[name].whole.frame
-    for step in [] if found.questions else list(found.steps):
-        if isinstance(step, EventMetrics) and step.table and not (step.more_tables or step.through):
-            sessions, alone = found.tables[step.table].whole.frame, _unasked(found)
-            user = step.other_user or step.user
-            ids = [a for a, b in id_pairs(events, sessions) if a == b and sessions[b].is_unique]
-            if ids and user not in events and not user_keys(ids) and ids[0] in id_columns(events):
-                alone.steps.append(
-                    event_roles.from_table(alone, [name], step.user, user, (step.table, ids[0]))
-                )
-                if alone.questions:
-                    raise _unclear(name)
+    counted = [each for each in found.steps if isinstance(each, EventMetrics) and not found.questions]
+    for step in (each for each in counted if len(each.others) == 1):
+        if key := session_key(*(found.tables[each].whole.frame for each in (name, *step.others))):
+            alone, user = _unasked(found), step.other_user or step.user
+            alone.steps.append(event_roles.from_table(alone, [name], step.user, user, (*step.others, key)))
+            if not alone.questions:
                 found.take(alone)
                 return True
     return False

@@ -25,6 +25,15 @@ def id_pairs(main: pd.DataFrame, other: pd.DataFrame) -> dict[tuple[str, str], b
     return {}
 
 
+def session_key(events: pd.DataFrame, sessions: pd.DataFrame) -> str | None:
+    """For events that name no user, the ID by which each finds its one row in a table that does."""
+    ids = id_columns(events)
+    if any(map(names_user, ids)) or not any(map(names_user, id_columns(sessions))):
+        return None
+    shared = [name for name in ids if name in sessions and not user_keys([name]) and sessions[name].is_unique]
+    return next((name for name in shared if _are_shared(sessions[name], events[name])), None)
+
+
 def user_keys(keys: Sequence[str]) -> list[str]:
     """A bare "id" is the user's only in a table that has no other."""
     return [name for name in keys if names_user(name)] or [name for name in keys if name.lower() == "id"]

@@ -9,6 +9,8 @@ from pandas.testing import assert_frame_equal
 
 from stats_core import InputError, OpenQuestions, ab, prepare, read_table
 from stats_core.prepare import EventMetrics, Metric
+from stats_core.prepare.files import companions
+from stats_core.roles import as_table
 from tests.core.prepare.exports import START, event_log, simulate, six_ways
 
 pytestmark = pytest.mark.filterwarnings("ignore:The .future.infer_string")
@@ -62,6 +64,9 @@ def test_events_find_their_user_through_a_table_of_sessions():
         "sessions": orders[["session_id", "user_id"]],
     }
     assert_frame_equal(prepare.table_for("ab", tables).frame[COLUMNS], with_pandas(people, orders))
+    for current in tables:
+        found = companions({name: as_table(tables[name]) for name in (current, *tables)}, "ab")
+        assert (found.settled, {current, *found.value}) == (True, set(tables))
 
 
 def test_of_two_tables_of_events_the_orders_are_asked_about():

@@ -41,7 +41,7 @@ def ask_planned() -> str:
     if not controls.is_set("planned") and set(link.awaited) & set(_SETTINGS):
         link.chosen[link.place("planned")] = "auto"
     _started_from()
-    link.arrived.pop(link.place("history"), None)  # a plan's link holds the numbers that it took from there
+    link.awaited = [name for name in link.awaited if name != "history"]  # the plan's numbers came with it
     options = {"no": msg("No plan"), "yes": msg("Apply the plan")}
     if controls.setting("planned", title, [*options, "auto"]) == "auto":
         options["auto"] = msg("As in the link")

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -31,7 +32,7 @@ class _Subcommands(click.Group):
             formatter.write_dl(list(SUBCOMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in SUBCOMMANDS and os.path.isfile(cmd_name):
+        if cmd_name not in SUBCOMMANDS and Path(cmd_name).is_file():
             raise click.UsageError(f"Put a command before the file, such as: explore {cmd_name}")
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in SUBCOMMANDS else None
 

@@ -94,7 +94,7 @@ def findings_result(found: Understanding) -> Findings:
     assert isinstance(found, FindingsReading)
     found.require()
     table, focus, clock, time, usable = found.table, found["focus"], found.clock, found["time"], found.usable
-    outcome = focus or guesses.named_outcome(usable) or guesses.last_event(table, usable)
+    outcome = focus or guesses.last_event(table, usable) or guesses.named_outcome(usable)
     made = formulas(list(usable.values()), outcome)
     for name, each in usable.items():
         if clock and name not in (focus, time) and is_clock(each, clock.days):
@@ -126,7 +126,13 @@ def findings_result(found: Understanding) -> Findings:
     tried = [each for each in tried if focus is None or focus in each.columns[:2]]
     real = _real(tried)
     search = _Search(found, selection, screened.variables)
-    best = tuple(search.best([each for each in real if each.size >= SMALLEST]))
+    large = [each for each in real if each.size >= SMALLEST]
+    news = [
+        each
+        for each in large
+        if each.kind not in ("groups", "relation") or not selection.is_one_thing(*each.columns)
+    ]
+    best = tuple(search.best(news)) or tuple(search.best([each for each in large if each not in news]))
     return Findings(best, len(tried), len(real), min(len(table.frame), SCREEN_ROWS), tuple(made))
 
 

@@ -35,7 +35,7 @@ def first_outcome(table: Table, usable: Mapping[str, Variable], besides: Collect
     codes = likely_codes(usable, rest)
     numbers = [name for name, each in rest.items() if each.is_number and name not in codes]
     flags = [name for name, each in rest.items() if is_event(table, each)]
-    return named_outcome(rest) or [*scales, *numbers[-1:], *flags, *rest][0]
+    return last_event(table, rest) or named_outcome(rest) or [*scales, *numbers[-1:], *flags, *rest][0]
 
 
 def last_event(table: Table, usable: Mapping[str, Variable]) -> str | None:

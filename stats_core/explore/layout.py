@@ -7,7 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stats_core.columns import Kind, as_floats, columns_of, find_column, has_words, kind, name_words
+from stats_core.columns import (
+    Kind,
+    as_floats,
+    columns_of,
+    find_column,
+    has_words,
+    is_unnamed,
+    kind,
+    name_words,
+)
 from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
@@ -126,7 +135,8 @@ def unit_guess(
 ) -> Guess[str | None]:
     """The column of people who have several rows. An ID of something else that repeats is asked about."""
     frame = table.whole.frame
-    repeating = [name for name in id_columns(table) if name not in besides and _repeats(frame[name])]
+    ids = [name for name in id_columns(table) if name not in besides and not is_unnamed(name)]
+    repeating = [name for name in ids if _repeats(frame[name])]
     if people := list(filter(names_user, repeating)) or list(filter(is_bare_id, repeating)):
         return Guess(people[0], "evidence" if len(people) == 1 else "open", (*people[1:], None))
     panel = panel_of(table, time or likeliest_time(table))

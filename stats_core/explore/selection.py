@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stats_core.columns import name_words
+from stats_core.columns import has_words, name_words
 from stats_core.correlation.arrays import shared
 from stats_core.explore.candidates import Candidate
 from stats_core.explore.construction import Formula
@@ -32,16 +32,25 @@ class Selection:
         """Whether two columns could hardly be unrelated."""
         if self._sources[a] & self._sources[b] or any({a, b} <= bound for bound in self._bound):
             return True
-        variables, strength = self.screened.variables, self.screened.strength(a, b)
-        if variables[a].is_number != variables[b].is_number:
-            return False  # groups that lie far apart are a finding
-        if not (variables[a].is_number or variables[b].is_number):
-            return strength > _SAME_LABELS
-        # "Budget" and "budget 2013" are one thing, measured twice.
-        shorter, longer = sorted((set(name_words(a)), set(name_words(b))), key=len)
-        return strength > (0.8 if shorter < longer else _SAME_THING) or (
-            strength > 0.4 and self._is_part(a, b)
+        return self.screened.strength(a, b) > 0.4 and self._is_part(a, b)
+
+    def is_one_thing(self, a: str, b: str) -> bool:
+        """Whether two columns seem to measure the same, which is news only if nothing else is."""
+        first, second, strength = (
+            self.screened.variables[a],
+            self.screened.variables[b],
+            self.screened.strength(a, b),
         )
+        if first.is_number and second.is_number:
+            # "Budget" and "budget 2013" are one thing, measured twice.
+            shorter, longer = sorted((set(name_words(a)), set(name_words(b))), key=len)
+            return strength > (0.8 if shorter < longer else _SAME_THING)
+        # Two flags that are never both set are labels of one category.
+        exclusive = first.type == second.type == "yes_no" and not np.nansum(
+            first.outcome() * second.outcome()
+        )
+        labels = not (first.is_number or second.is_number)
+        return (exclusive and self.outcome not in (a, b)) or (labels and strength > _SAME_LABELS)
 
     @cached_property
     def _sources(self) -> dict[str, set[str]]:
@@ -83,7 +92,10 @@ class Selection:
         partial = (direct - to_a * to_b) / np.sqrt(((1 - to_a**2) * (1 - to_b**2)).clip(1e-12))
         closer = np.minimum(np.abs(to_a), np.abs(to_b)) > abs(direct) + 1e-9
         thirds = r.columns[closer & (np.abs(partial) < abs(direct) / 3)]
-        return any(not (self.by_construction(a, c) or self.by_construction(b, c)) for c in thirds)
+        return any(
+            not any(self.by_construction(end, c) or self.is_one_thing(end, c) for end in (a, b))
+            for c in thirds
+        )
 
     def next(self, real: Sequence[Candidate], shown: Sequence[Candidate]) -> Candidate:
         """The weightiest. Of near-repeats that are as strong, the one with the earliest columns."""
@@ -119,6 +131,9 @@ class Selection:
             types = {self.screened.variables[name].type for name in columns}
             if types == {"category"} or size > _OBVIOUS + 0.05 * (types != {"number"}):
                 weight *= 0.5
+            labels = max(len(self.screened.variables[name].labels) for name in columns)
+            if labels > 6 and any(has_words(name, "year", "age") for name in columns):
+                weight *= 0.4  # it would be told as the share of one label in many
             if size > 0.5 and _akin(*columns):
                 weight *= 0.5
             if "scale" in types:  # that happy people tick every box is the least news in a survey

@@ -181,12 +181,13 @@ def id_columns(table: Table) -> dict[str, Message]:
 
 
 def _row_labels(frame: pd.DataFrame) -> list[str]:
-    """The first column, if it alone has no name and no value twice: R and pandas save a sample's so."""
+    """The first column, if it alone has no name, and counts up or has no value twice: saved row labels."""
     names = frame.columns[:2].tolist()
     if [is_unnamed(name) for name in names] != [True, False]:
         return []
     head = frame[names[0]].iloc[:_PROBE_ROWS]
-    return names[:1] if head.is_unique and _tells_apart(head) else []
+    counts_up = kind(head) is Kind.NUMBER and (head.diff() == 1).mean() > 0.9
+    return names[:1] if (head.is_unique or counts_up) and _tells_apart(head) else []
 
 
 def is_code(column: pd.Series) -> bool:

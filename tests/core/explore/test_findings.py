@@ -48,6 +48,11 @@ def test_a_near_repeat_gives_no_second_finding(noise):
     assert found(noise) == [("relation", {"a", "b"})]
 
 
+def test_a_near_repeat_is_the_finding_if_there_is_no_other(noise):
+    noise["again"] = noise["a"] + np.random.default_rng(0).normal(0, 0.05, 500)
+    assert found(noise) == [("relation", {"a", "again"})]
+
+
 def test_size_ranks_and_focus_narrows(noise):
     noise["b"] += 0.5 * noise["a"]
     noise["c"] += 1.5 * (noise["team"] == "red")

@@ -1,6 +1,7 @@
 """Small pieces of inference that several topics use. `scipy.special` loads far sooner than `scipy.stats`."""
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,6 +64,17 @@ def wilson(successes: float, trials: float, confidence: float = 0.95) -> Estimat
     centre = (successes + z * z / 2) / (trials + z * z)
     reach = z * math.sqrt(trials * rate * (1 - rate) + z * z / 4) / (trials + z * z)
     return Estimate(rate, min(rate, max(centre - reach, 0.0)), max(rate, min(centre + reach, 1.0)))
+
+
+def solve(rising: Callable[[float], float], low: float, high: float) -> float:
+    """Where a rising function crosses zero, or the nearer end if it does not."""
+    from scipy.optimize import brentq
+
+    if rising(low) >= 0:
+        return low
+    if rising(high) <= 0:
+        return high
+    return float(brentq(rising, low, high, xtol=1e-300, rtol=1e-13, maxiter=500))
 
 
 def holm(p_values: ArrayLike) -> Floats:

@@ -235,12 +235,7 @@ def _threshold(design: Design, planned: Sizing | None, experiment: Experiment) -
 
 
 def _users_wanted(
-    reason: Reason,
-    comparison: Lift | None,
-    users: int,
-    threshold: float | None,
-    design: Design,
-    z: float,
+    reason: Reason, comparison: Lift | None, users: int, threshold: float | None, design: Design, z: float
 ) -> int | None:
     """The users that would say anything at all or, from the interval's width, find the worthwhile lift."""
     if comparison is None or comparison.p_value is None:

@@ -36,6 +36,7 @@ class Ranked:
     """The `values` in rising order. Ranks count users, from 0."""
 
     def __init__(self, values: Floats, counts: Counts) -> None:
+        sizes: NDArray[np.integer[Any]]
         if counts is None:
             self.values, sizes = np.unique(values, return_counts=True)
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from stats_core.ab.comparison import Sample
-from stats_core.ab.roots import solve
+from stats_core.inference import solve
 
 _GRID = np.linspace(-12, 12, 961)
 _MASSES = special.softmax(-(_GRID**2) / 2)

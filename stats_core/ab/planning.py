@@ -12,7 +12,7 @@ from stats_core.ab.design import Design
 from stats_core.ab.formulas import check_rates, exact_power, too_small
 from stats_core.ab.multiplicity import tail_for
 from stats_core.ab.rates import MOST_USERS, constrained_rate, needs_exact
-from stats_core.ab.roots import solve
+from stats_core.inference import solve
 from stats_core.messages import InputError, msg
 
 LONGEST_WEEKS = 8
@@ -87,20 +87,14 @@ def plan(design: Design) -> Plan:
     boundary = sequential.bounds(times, sizing.tail, design.spending)
     chances = sequential.crossings(times, boundary, sizing.drift(lift, total))
     looks = tuple(
-        Look(
-            round(time * total),
-            days and math.ceil(time * days),
-            z,
-            2 * float(special.ndtr(-z)),
-            float(chance),
-        )
-        for time, z, chance in zip(times, boundary, chances, strict=True)
+        Look(round(time * total), days and math.ceil(time * days), z, 2 * float(special.ndtr(-z)), chance)
+        for time, z, chance in zip(times, boundary, chances.tolist(), strict=True)
     )
     return Plan(
         design=design,
         baseline=sizing.baseline,
         lift=lift,
-        target=sizing.baseline + sizing.direction * lift,
+        target=sizing.baseline + design.direction * lift,
         power=design.power if design.solve != "power" else sizing.power(lift, total),
         groups=groups,
         total=total,
@@ -144,7 +138,6 @@ class Sizing:
         self.tail = tail_for(design.alpha, self.shares, design.sides)
         self.z = -float(special.ndtri(self.tail))
         self.drift_needed = sequential.drift_for(design.power, design.looks, self.tail, design.spending)
-        self.direction = design.direction
         self.adjusted = False
         self.lift, self.groups = self._solved()
         self.total = sum(self.groups)
@@ -153,7 +146,9 @@ class Sizing:
         design = self.design
         lift = design.absolute_lift(self.baseline)
         if design.spread is None:
-            check_rates(self.baseline, self.direction * (lift if lift and design.solve != "lift" else 1e-300))
+            check_rates(
+                self.baseline, self.design.direction * (lift if lift and design.solve != "lift" else 1e-300)
+            )
         if design.solve != "users":
             users = design.users or int((design.weeks or 0) * 7 * (design.daily_users or 0) * design.traffic)
             if users < self.fewest:
@@ -181,7 +176,7 @@ class Sizing:
 
     def lift_for(self, users: int) -> float | None:
         if self.design.spread is None:
-            most = 1 - self.baseline if self.direction > 0 else self.baseline
+            most = 1 - self.baseline if self.design.direction > 0 else self.baseline
         else:
             most = 1000 * self.design.spread
         if self.drift(most, users) < self.drift_needed:
@@ -239,13 +234,13 @@ class Sizing:
     def _rates(self, lift: float) -> tuple[tuple[float, float], tuple[float, float]]:
         """The two rates as planned, and the likeliest two under the claim that the test must reject."""
         rate, (a, b) = self.baseline, self.pair
-        moved = min(max(rate + self.direction * lift, 0), 1)
+        moved = min(max(rate + self.design.direction * lift, 0), 1)
         if not self.design.no_worse:
             pooled = (a * rate + b * moved) / (a + b)
             return (rate, moved), (pooled, pooled)
 
         def null(log_multiplier: float) -> tuple[float, float]:  # Farrington and Manning 1990
-            multiplier = self.direction * math.exp(log_multiplier)
+            multiplier = self.design.direction * math.exp(log_multiplier)
             return constrained_rate(rate * a, a, multiplier), constrained_rate(rate * b, b, -multiplier)
 
         def gap(log_multiplier: float) -> float:

@@ -9,8 +9,7 @@ import numpy as np
 from scipy import special
 
 from stats_core.ab.comparison import Lift, Method, Sample
-from stats_core.ab.roots import solve
-from stats_core.inference import Floats, critical_value
+from stats_core.inference import Floats, critical_value, solve
 from stats_core.messages import InputError, msg
 from stats_core.results import Estimate
 

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy import special
 
 from stats_core.ab.layout import ExperimentLayout
-from stats_core.ab.summaries import RUNNING, SEGMENTS, Summary, is_average, period_column
+from stats_core.ab.summaries import RUNNING, SEGMENTS, Summary, is_average, period_column, without_totals
 from stats_core.ab.units import Rows, periods_of
 from stats_core.columns import Kind, as_floats, columns_of, has_words, kind, name_words
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
-from stats_core.roles import as_table, total_rows
+from stats_core.roles import as_table
 from stats_core.tables import Table
 
 # A running total dips a little, or seldom, when users are taken out. Daily numbers fall as much as they rise.
@@ -63,10 +63,10 @@ class Timeline(NamedTuple):
 
 def are_running_totals(frame: Table | pd.DataFrame, layout: ExperimentLayout) -> bool | None:
     """Whether the values show summary rows to be running totals. None where they could be read either way."""
-    frame = layout.rows((table := as_table(frame)).frame)
     if not layout.users:
         return False
-    table = replace(table, frame=frame[~total_rows(frame, within=[layout.arm])])
+    table = as_table(frame)
+    table = without_totals(replace(table, frame=layout.rows(table.frame)), layout.arm)
     summary = Summary(table, layout.users, layout.keys)
     return _decide(summary.frame, layout, *_timeline(summary, layout))
 

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from stats_core.ab.roots import solve
-from stats_core.inference import Floats
+from stats_core.inference import Floats, solve
 from stats_core.messages import InputError, msg, require_one_of
 
 SPENDING = ("obrien_fleming", "pocock")

@@ -1,12 +1,13 @@
 """What the columns of summary rows hold: users, counts, totals, rates, averages and their spreads."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.layout import ExperimentLayout
+from stats_core.ab.layout import ExperimentLayout, respelled, respellings
 from stats_core.columns import (
     SPREAD_WORDS,
     Kind,
@@ -18,7 +19,7 @@ from stats_core.columns import (
     numeric_columns,
 )
 from stats_core.inference import Floats
-from stats_core.roles import Guess, direction, is_period
+from stats_core.roles import Guess, direction, is_period, total_rows
 from stats_core.tables import Table
 
 _NEGATIONS = frozenset(name_words("not non no did didnt không chưa"))
@@ -125,6 +126,12 @@ class Summary:
             variance = variance * (users if has_words(sd, "se", "sem", "stderr", "error") else 1)
             return Sums(users, totals, (users - 1) * variance + totals**2 / np.maximum(users, 1))
         return Sums(users, totals, totals if held == "count" else None)
+
+
+def without_totals(table: Table, arm: str) -> Table:
+    """Summary rows with one spelling for each group, and without those that sum up a group's other rows."""
+    frame = respelled(table.frame, arm, respellings(pd.Index(table.frame[arm].unique())))
+    return replace(table, frame=frame[~total_rows(frame, within=[arm])])
 
 
 def _are_whole(values: Floats) -> bool:

@@ -6,22 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from stats_core.ab.comparison import Sample
-from stats_core.ab.daily import FEWEST_DAYS, DailyMetric
+from stats_core.ab.comparison import Method, Sample
 from stats_core.ab.design import Design, parse_split
-from stats_core.ab.layout import ExperimentLayout, respelled, respellings
-from stats_core.ab.means import MeanContrast, moments
-from stats_core.ab.metrics import Measured, Metric, from_samples
+from stats_core.ab.layout import ExperimentLayout
+from stats_core.ab.means import MeanContrast, Paired, moments
+from stats_core.ab.metrics import Measured, Metric, MetricKind, from_samples
 from stats_core.ab.rates import MOST_USERS, rate_sample
 from stats_core.ab.running import Timeline, running_timeline
-from stats_core.ab.summaries import Summary, Sums, is_average
+from stats_core.ab.summaries import Summary, Sums, is_average, without_totals
 from stats_core.ab.units import Rows, Units, to_units
 from stats_core.columns import as_floats
 from stats_core.inference import Floats, Rng
 from stats_core.messages import InputError, msg
-from stats_core.roles import total_rows
 from stats_core.tables import Table
 
+FEWEST_DAYS = 4
 # The share of a rate's variance that rounding may add before the test allows for it.
 _MOST_ROUNDING = 0.05
 
@@ -81,11 +80,42 @@ class SummedMetric:
         return float((steps[steps > 1] ** 2).sum() / 6 / max(users.sum(), 1))
 
 
+class DailyMetric:
+    """Totals do not show how users vary, so they are compared over the days that every group has."""
+
+    def __init__(self, name: str, users: Floats, totals: Floats, days: Rows) -> None:
+        moments(totals)  # refuses totals whose squares would overflow
+        self.name, self.users, self.totals, self.days = name, users, totals, days
+
+    def measure(self, groups: Sequence[Rows], *, thorough: bool = False) -> Measured:
+        size = int(self.days.max(initial=0)) + 2
+        users, totals = (
+            np.array([np.bincount(self.days[rows] + 1, column[rows], size)[1:] for rows in groups], float)
+            for column in (self.users, self.totals)
+        )
+        shared = (users > 0).all(axis=0)
+        users, totals, days = users[:, shared], totals[:, shared], int(shared.sum())
+        counts = np.maximum(users.sum(axis=1).round(), 1)
+        means = totals.sum(axis=1) / counts
+        # The delta method, with each day as a cluster.
+        residuals = (totals - means[:, None] * users) / counts[:, None]
+        covariances = residuals @ residuals.T * days / max(days - 1, 1)
+        samples = tuple(
+            Sample(int(n) * bool(days), float(mean), float(variance * n))
+            for n, mean, variance in zip(counts, means, np.diag(covariances), strict=True)
+        )
+        contrasts = tuple(
+            MeanContrast(samples[0], each, Method.DAY_BY_DAY, paired=Paired(float(covariance), days))
+            if days >= FEWEST_DAYS
+            else None
+            for each, covariance in zip(samples[1:], covariances[0, 1:], strict=True)
+        )
+        return Measured(self.name, MetricKind.AVERAGE, samples, contrasts)
+
+
 def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Units, Sequence[Metric]]:
     """The rows, weighted by the users that each adds, and their metrics."""
-    frame = respelled(table.frame, layout.arm, respellings(pd.Index(table.frame[layout.arm].unique())))
-    totals = total_rows(frame, within=[layout.arm])
-    table = replace(table, frame=frame[~totals])
+    rows, table = len(table.frame), without_totals(table, layout.arm)
     units, timeline = to_units(table.frame, layout, []), None
     if layout.users:
         summary = Summary(table, layout.users, layout.keys)
@@ -114,7 +144,10 @@ def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Un
         )
 
     metrics = [metric(name, own) for name, own in sums.items()]
-    weights, tidying = _new(counts, counts > 0, timeline), replace(units.tidying, totals=int(totals.sum()))
+    weights, tidying = (
+        _new(counts, counts > 0, timeline),
+        replace(units.tidying, totals=rows - len(table.frame)),
+    )
     return replace(units, weights=weights, tidying=tidying), metrics
 
 

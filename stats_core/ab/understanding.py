@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from stats_core.ab import roles
-from stats_core.ab.daily import FEWEST_DAYS
+from stats_core.ab.analysis import judge
 from stats_core.ab.design import EVEN
 from stats_core.ab.experiment import gather
 from stats_core.ab.grouping import settle_groups
@@ -17,9 +17,9 @@ from stats_core.ab.layout import ExperimentLayout, as_yes_no
 from stats_core.ab.metrics import MetricKind
 from stats_core.ab.running import are_running_totals
 from stats_core.ab.summaries import Companions, Summary, is_average
+from stats_core.ab.summed import FEWEST_DAYS
 from stats_core.columns import Kind, kind, numeric_columns
 from stats_core.engines.summary_rows import SETTINGS, settings_of
-from stats_core.inference import critical_value
 from stats_core.messages import InputError, Number, msg, sentences
 from stats_core.roles import (
     GOAL,
@@ -295,24 +295,13 @@ def _measure(found: Understanding) -> Measurement | None:
         )
     except InputError:
         return None
-    (control, *variants), metric = experiment.groups, experiment.metrics[0]
-    z = critical_value(1 - 0.05 / len(variants))
-    lifts = {label: each.at(z) for label, each in zip(variants, metric.contrasts, strict=True) if each}
-    lines = []
+    control, metric = experiment.groups[0], experiment.metrics[0]
+    lifts, in_points, lines = judge(experiment).comparisons, metric.kind is MetricKind.RATE, []
     for label, lift in lifts.items():
-        gap = lift.difference.scaled(100 if metric.kind is MetricKind.RATE else 1)
-        value, low, high = (
-            Number(each, "+,.0f" if abs(each) > 999 else "+.3g") for each in vars(gap).values()
-        )
-        lines.append(
-            msg(
-                "“{variant}” differs from “{control}” in “{metric}” by {change} ({low} to {high}).",
-                variant=as_text(label),
-                control=as_text(control),
-                metric=metric.name,
-                change=msg("{value} points", value=value) if metric.kind is MetricKind.RATE else value,
-                low=low,
-                high=high,
-            )
-        )
+        ends = vars(lift.difference.scaled(100 if in_points else 1)).values()
+        value, low, high = (Number(each, "+,.0f" if abs(each) > 999 else "+.3g") for each in ends)
+        names = {"variant": as_text(label), "control": as_text(control), "metric": metric.name}
+        change = msg("{value} points", value=value) if in_points else value
+        line = msg("“{variant}” differs from “{control}” in “{metric}” by {change} ({low} to {high}).")
+        lines.append(replace(line, values={**names, "change": change, "low": low, "high": high}))
     return Measurement({"comparisons": lifts}, sentences(*lines)) if lines else None

@@ -18,6 +18,7 @@ from stats_core.prepare.step import (
     Value,
     as_float,
     as_label,
+    count_rows,
     require_new,
     unused_name,
     visible,
@@ -126,31 +127,24 @@ class Join(Step):
 
     def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
         left, right = self._keyed(table, others)
-        matched, theirs = (
-            engine.count(a.semi_join(b, KEY), n=_rows)["n"] for a, b in ((left, right), (right, left))
-        )
-        rows, spare = engine.count(left, n=_rows)["n"], engine.count(right, n=_rows)["n"] - theirs
+        rows, matched = count_rows(engine, left), count_rows(engine, left.semi_join(right, KEY))
         if not matched:
             raise no_match(self.on, self.table)
         lines = [msg("{matched} of {rows} rows found a match.", matched=matched, rows=rows)]
-        if spare:
-            lines.append(
-                plural(
-                    "{n} row of “{table}” matched nothing and was left out.",
-                    "{n} rows of “{table}” matched nothing and were left out.",
-                    n=spare,
-                    table=self.table,
-                )
+        if spare := count_rows(engine, right) - count_rows(engine, right.semi_join(left, KEY)):
+            line = plural(
+                "{n} row of “{table}” matched nothing and was left out.",
+                "{n} rows of “{table}” matched nothing and were left out.",
+                n=spare,
+                table=self.table,
             )
-        if repeated := _repeated(engine, right):
+            lines.append(line)
+        if (repeated := _repeated(engine, right)) and self.repeats == "first":
+            lines.append(msg("IDs that repeat there: {n}. The first row of each was taken.", n=repeated))
+        elif repeated:
+            rows = count_rows(engine, built)
             lines.append(
-                msg("IDs that repeat there: {n}. The first row of each was taken.", n=repeated)
-                if self.repeats == "first"
-                else msg(
-                    "IDs that repeat there: {n}. The table now has {rows} rows.",
-                    n=repeated,
-                    rows=engine.count(built, n=_rows)["n"],
-                )
+                msg("IDs that repeat there: {n}. The table now has {rows} rows.", n=repeated, rows=rows)
             )
         return lines
 
@@ -235,10 +229,6 @@ def _cast(column: Value, to: Value) -> Value:
     return column.cast(to)
 
 
-def _rows(table: Relation) -> Value:
-    return table.count()
-
-
 def _repeated(engine: Engine, table: Relation) -> int:
-    sizes = table.filter(table[KEY].notnull()).group_by(KEY).aggregate(size=_rows)
-    return int(engine.count(sizes.filter(sizes["size"] > 1), n=_rows)["n"])
+    sizes = table.filter(table[KEY].notnull()).group_by(KEY).aggregate(size=lambda rows: rows.count())
+    return count_rows(engine, sizes.filter(sizes["size"] > 1))

@@ -18,6 +18,7 @@ from stats_core.prepare.step import (
     Step,
     Value,
     as_float,
+    count_rows,
     require_new,
     require_numbers,
     visible,
@@ -146,11 +147,8 @@ class EventMetrics(Step):
             built, rows=built.count(), known=built[_KNOWN].sum(), kept=built[KEEP].sum(), **sums
         )
         n = {name: int(found.get(name) or 0) for name in (*found, *_TALLIES)}
-        rows = different = engine.count(events, n=events.count())["n"]
-        if self.distinct:
-            different = engine.count(events.select(*visible(events)).distinct(), n=lambda each: each.count())[
-                "n"
-            ]
+        rows = count_rows(engine, events)
+        different = count_rows(engine, events.select(*visible(events)).distinct()) if self.distinct else rows
         if self.table and not n[_MATCHED]:
             raise no_match(self.user, self.table)
         if not n["kept"]:
@@ -159,7 +157,7 @@ class EventMetrics(Step):
                 if self.within
                 else msg("No row has both a user and a group.")
             )
-        repeats = engine.count(table, n=table.count())["n"] - n["rows"] if self.table else 0
+        repeats = count_rows(engine, table) - n["rows"] if self.table else 0
         unused = [
             (n[_EARLY], msg("{n} before assignment")),
             (n[_LATE], msg("{n} after the window")),

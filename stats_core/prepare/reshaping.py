@@ -18,6 +18,7 @@ from stats_core.prepare.step import (
     Step,
     Value,
     as_label,
+    count_rows,
     parse_number,
     require_new,
     unused_name,
@@ -147,7 +148,7 @@ class Transpose(Step):
         return self
 
     def account(self, engine: Engine, table: Relation, others: Others, built: Relation) -> list[Message]:
-        n = engine.count(table, n=table.count())["n"] - len(self.rows)
+        n = count_rows(engine, table) - len(self.rows)
         said = plural("{n} other row was left out.", "{n} other rows were left out.", n=n)
         return [said] if n > 0 else []
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,7 @@ _NO_SYSTEM = (
     *SPREAD_WORDS,
 )
 _LIST = re.compile(rf"\s*(array\()?[\[(][\[\s]*(np\.\w+\()?{NUMBER}.*[\])]\s*", re.DOTALL)
+Steps: TypeAlias = Callable[[Sequence[str]], list[Step]]
 
 
 class Fit(IntEnum):
@@ -70,21 +72,30 @@ class Shape:
     """`steps` takes the `columns`, for which the user may choose others from `among`."""
 
     fit: Fit
-    steps: Callable[[Sequence[str]], list[Step]]
+    steps: Steps
     columns: Sequence[str] = ()
     among: Sequence[str] = ()
 
 
 def shapes(frame: pd.DataFrame, topic: Topic) -> dict[str, Shape]:
     """The layouts that a table could have, by their codes in the role `reshape`."""
-    if topic == "latency":
+    if len(frame.columns) > MOST_PARTS:
+        return {}
+    if topic == "ab":
+        side_by_side = _repeated_headings(frame) or _headings_with_groups(frame)
+        found = {"side_by_side": side_by_side, **_group_layouts(frame), "filled": _filled(frame)}
+    elif topic == "latency":
         from stats_core.latency.reported import is_of_a_tool
 
         if is_of_a_tool(frame):
             return {}
-    if len(frame.columns) > MOST_PARTS:
-        return {}
-    found = {code: _FINDERS[code](frame, topic) for code in _BY_TOPIC[topic]}
+        found = {
+            "side_by_side": _repeated_headings(frame),
+            "lists": _lists(frame),
+            "unpivot": _systems(frame),
+        }
+    else:
+        found = {"lists": _lists(frame, numbered=True), "spreads": _spreads(frame)}
     return {code: shape for code, shape in found.items() if shape}
 
 
@@ -94,10 +105,6 @@ def _fit(*, certain: object, likely: object = False) -> Fit:
 
 def _fixed(fit: Fit, steps: list[Step]) -> Shape:
     return Shape(fit, lambda _: steps)
-
-
-def _side_by_side(frame: pd.DataFrame, topic: Topic) -> Shape | None:
-    return _repeated_headings(frame) or (_headings_with_groups(frame) if topic == "ab" else None)
 
 
 def _repeated_headings(frame: pd.DataFrame) -> Shape | None:
@@ -200,19 +207,29 @@ def _layout_of_groups(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, 
     return dict.fromkeys(["cross_table", "unpivot"], Fit.LIKELY) if counts else {"unpivot": Fit.CERTAIN}
 
 
-def _group_layout(
-    code: str, frame: pd.DataFrame, steps: Callable[[Sequence[str]], list[Step]]
-) -> Shape | None:
-    columns, fit = _columns_of_groups(frame)
-    among = numeric_columns(frame, yes_no=True)
-    if fit and len(columns) > 1:
-        return Shape(
-            min(fit, _layout_of_groups(frame, columns).get(code, Fit.POSSIBLE)), steps, columns, among
-        )
-    return Shape(Fit.POSSIBLE, steps, columns, among) if len(among) > 1 else None
+def _group_layouts(frame: pd.DataFrame) -> dict[str, Shape | None]:
+    """The ways to read a column for each group."""
+    (columns, fit), among = _columns_of_groups(frame), numeric_columns(frame, yes_no=True)
+    fits = _layout_of_groups(frame, columns) if fit and len(columns) > 1 else {}
+    metric, label = " ".join(_shared_words(columns)), next(iter(columns_of(frame, Kind.TEXT)), None)
+    short = len(frame) <= _FEW_ROWS
+    heads_rows = label if short and label and frame[label].is_unique else None
+    steps = {
+        "transpose": _transposing(frame, heads_rows) if heads_rows else None,
+        "cross_table": _unpivoting(frame, "group", "users") if short else None,
+        "unpivot": _unpivoting(frame, "group", metric if signs.is_outcome(metric) else "value"),
+    }
+    found: dict[str, Shape | None] = {
+        code: Shape(min(fit, fits.get(code, Fit.POSSIBLE)), each, columns, among)
+        if each and among[1:]
+        else None
+        for code, each in steps.items()
+    }
+    dashboard = heads_rows and _dashboard(frame, heads_rows)
+    return found | {"transpose": dashboard} if dashboard else found
 
 
-def _unpivoting(frame: pd.DataFrame, name: str, value: str) -> Callable[[Sequence[str]], list[Step]]:
+def _unpivoting(frame: pd.DataFrame, name: str, value: str) -> Steps:
     def steps(columns: Sequence[str]) -> list[Step]:
         rest = frame.drop(columns=list(columns))
         return _without_counters(
@@ -228,12 +245,8 @@ def _without_counters(rest: pd.DataFrame, step: Step) -> list[Step]:
     return [Drop(tuple(idle)), step] if idle else [step]
 
 
-def _unpivot(frame: pd.DataFrame, topic: Topic) -> Shape | None:
-    if topic == "ab":
-        metric = " ".join(_shared_words(_columns_of_groups(frame)[0]))
-        return _group_layout(
-            "unpivot", frame, _unpivoting(frame, "group", metric if signs.is_outcome(metric) else "value")
-        )
+def _systems(frame: pd.DataFrame) -> Shape | None:
+    """A column of timings for each system."""
     among, rows = numeric_columns(frame), probe_of(frame)
     columns = [name for name in signs.measures(frame) if name in among and not _counts_up(frame[name])]
     if len(columns) < 2:
@@ -255,28 +268,23 @@ def _shared_words(names: Sequence[str]) -> list[str]:
     return [word for word in words[0] if all(word in each for each in words)]
 
 
-def _cross_table(frame: pd.DataFrame, topic: Topic) -> Shape | None:
-    steps = _unpivoting(frame, "group", "users")
-    return _group_layout("cross_table", frame, steps) if len(frame) <= _FEW_ROWS else None
-
-
-def _transpose(frame: pd.DataFrame, topic: Topic) -> Shape | None:
-    label = next(iter(columns_of(frame, Kind.TEXT)), None)
-    if label is None or len(frame) > _FEW_ROWS or not frame[label].is_unique:
-        return None
-
+def _transposing(frame: pd.DataFrame, label: str) -> Steps:
     def steps(columns: Sequence[str]) -> list[Step]:
         rows = tuple(map(as_text, frame[label][_rows_of_numbers(frame, columns)].dropna()))
         return [Transpose(label, rows, tuple(columns), unused_name("group", rows))]
 
-    # A dashboard mixes counts, percentages and words in a column, which is then text.
+    return steps
+
+
+def _dashboard(frame: pd.DataFrame, label: str) -> Shape | None:
+    """A dashboard mixes counts, percentages and words in a group's column, which is then text."""
     among = [name for name in frame.columns if name != label]
     named = [name for name in among if is_control(name) != is_variant(name)]
-    if len(named) > 1 and are_groups(named) and set(named) & set(columns_of(frame, Kind.TEXT)):
-        labels = frame[label][_rows_of_numbers(frame, named)]
-        counted = any(has_words(each, *_PEOPLE) for each in labels)
-        return Shape(_fit(certain=counted, likely=len(labels)), steps, named, among)
-    return _group_layout("transpose", frame, steps)
+    if not (len(named) > 1 and are_groups(named) and set(named) & set(columns_of(frame, Kind.TEXT))):
+        return None
+    labels = frame[label][_rows_of_numbers(frame, named)]
+    counted = any(has_words(each, *_PEOPLE) for each in labels)
+    return Shape(_fit(certain=counted, likely=len(labels)), _transposing(frame, label), named, among)
 
 
 def _rows_of_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
@@ -291,7 +299,7 @@ def _rows_of_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     return filled & np.all(read, axis=0) & ~np.all(unclear, axis=0) if read else filled
 
 
-def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+def _lists(frame: pd.DataFrame, *, numbered: bool = False) -> Shape | None:
     cells = {name: _texts(frame, name) for name in columns_of(frame, Kind.TEXT)}
     lengths = {
         name: [len(re.findall(NUMBER, re.sub(r"np\.\w+", "", cell))) for cell in texts]
@@ -316,7 +324,7 @@ def _lists(frame: pd.DataFrame, topic: Topic) -> Shape | None:
         summaries = [name for name in frame.columns if frame[name].dtype.kind == "f" or name in lengths]
         idle = tuple(name for name in summaries if name not in chosen)
         folds = any(has_words(name, "fold", "folds", "cv") for name in chosen)
-        position = unused_name("fold" if folds else "repeat", frame.columns) if topic == "models" else None
+        position = unused_name("fold" if folds else "repeat", frame.columns) if numbered else None
         expand = ExpandLists(tuple(chosen), position)
         return [Drop(idle), expand] if idle else [expand]
 
@@ -332,14 +340,11 @@ def holds_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> bool:
     return 2 * len(worded) < len(cells)
 
 
-def _spreads(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+def _spreads(frame: pd.DataFrame) -> Shape | None:
     cells = {name: _texts(frame, name) for name in columns_of(frame, Kind.TEXT)}
     columns = [name for name, texts in cells.items() if 2 * sum(map(_has_spread, texts)) > len(texts)]
-    return (
-        Shape(Fit.CERTAIN, lambda chosen: [split_spread(frame, chosen)], columns, list(cells))
-        if columns
-        else None
-    )
+    shape = Shape(Fit.CERTAIN, lambda chosen: [split_spread(frame, chosen)], columns, list(cells))
+    return shape if columns else None
 
 
 def split_spread(frame: pd.DataFrame, columns: Sequence[str]) -> SplitSpread:
@@ -349,7 +354,7 @@ def split_spread(frame: pd.DataFrame, columns: Sequence[str]) -> SplitSpread:
     return SplitSpread(tuple(columns), "," if commas else ".")
 
 
-def _filled(frame: pd.DataFrame, topic: Topic) -> Shape | None:
+def _filled(frame: pd.DataFrame) -> Shape | None:
     """The time of a click, or the ID of an order, that is blank for those who had none."""
     ids = id_columns(frame)
     among = [name for name in [*columns_of(frame, Kind.TIME, Kind.TEXT), *ids] if frame[name].hasnans]
@@ -384,19 +389,3 @@ def _has_spread(cell: str) -> bool:
 
 def _counts_up(column: pd.Series) -> bool:
     return len(column) > 2 and bool((column.head(_FEW_ROWS).diff().dropna() == 1).all())
-
-
-_FINDERS = {
-    "side_by_side": _side_by_side,
-    "unpivot": _unpivot,
-    "cross_table": _cross_table,
-    "transpose": _transpose,
-    "lists": _lists,
-    "spreads": _spreads,
-    "filled": _filled,
-}
-_BY_TOPIC: dict[Topic, tuple[str, ...]] = {
-    "ab": ("side_by_side", "transpose", "cross_table", "unpivot", "filled"),
-    "latency": ("side_by_side", "lists", "unpivot"),
-    "models": ("lists", "spreads"),
-}

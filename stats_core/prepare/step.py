@@ -99,6 +99,10 @@ class Step(Record):
         return []
 
 
+def count_rows(engine: Engine, table: Relation) -> int:
+    return int(engine.count(table, n=table.count())["n"])
+
+
 def visible(table: Relation) -> list[str]:
     return [name for name in table.columns if not name.startswith(HIDDEN)]
 

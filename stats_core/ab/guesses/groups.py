@@ -131,7 +131,8 @@ def guess_split(users: Sequence[float]) -> Guess[str] | None:
 def _roundest_split(users: Floats) -> Floats:
     """In tens of percent, in fives, or as a ratio such as 2/1/1, if chance could give these users from it."""
     percents, ratio = 100 * users / users.sum(), (users / users.min()).round()
-    for weights in (percents.round(-1), (percents / 5).round() * 5, *[ratio] * bool(ratio.max() <= 5)):
+    rounded: list[Floats] = [np.round(percents / step) * step for step in (10, 5)]
+    for weights in [*rounded, ratio] if ratio.max() <= 5 else rounded:
         if weights.all() and split_test(users, weights).p_value >= INVALID_BELOW:
             return weights
     return percents.round(max(-math.floor(math.log10(percents.min())), 0))

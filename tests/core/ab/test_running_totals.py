@@ -48,6 +48,7 @@ def test_the_whole_readout_is_that_of_the_daily_rows():
         lambda rows: rows.assign(day="Day " + rows.day.astype(str)).sort_values("day"),
         lambda rows: rows.assign(weekday=[f"w{day % 7}" for day in rows.day]),
         lambda rows: rows.drop(index=[3, 30]),
+        lambda rows: rows.assign(variant=rows.variant.mask(rows.day % 4 == 0, rows.variant.str.lower())),
         lambda rows: rows.assign(conversions=rows.conversions.mask(rows.index == 5)),
         lambda rows: pd.concat([rows, pd.DataFrame({"variant": ["A", "B"], "day": 22})], ignore_index=True),
         lambda rows: (

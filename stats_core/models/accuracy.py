@@ -45,29 +45,19 @@ def check_lengths(truth: ArrayLike, columns: Mapping[str, ArrayLike]) -> None:
         raise InputError(msg("The true values must be one column with at least one example."))
     for name, column in columns.items():
         if np.shape(column) != shape:
-            raise InputError(
-                msg("“{name}” needs one value for each of the {n} examples.", name=name, n=shape[0])
-            )
+            text = msg("“{name}” needs one value for each of the {n} examples.", name=name, n=shape[0])
+            raise InputError(text)
 
 
 def mcnemar(only_a: int, only_b: int, n: int, *, confidence: float = 0.95) -> ModelComparison:
     """The exact test on the examples that only one model gets right, with Tango's interval."""
-    differing = only_a + only_b
-    p = (
-        1.0
-        if abs(only_a - only_b) <= 1
-        else 2 * special.betainc(max(only_a, only_b), min(only_a, only_b) + 1, 0.5)
-    )
+    more, fewer = max(only_a, only_b), min(only_a, only_b)
+    p = 2 * float(special.betainc(more, fewer + 1, 0.5)) if more - fewer > 1 else 1.0
     z = critical_value(confidence)
     gap = Estimate((only_a - only_b) / n, -_tango(only_b, only_a, n, z), _tango(only_a, only_b, n, z))
+    error, level = (gap.high - gap.low) / (2 * z), n - only_a - only_b
     return ModelComparison(
-        gap,
-        float(p),
-        Method.MCNEMAR,
-        standard_error=(gap.high - gap.low) / (2 * z),
-        above=only_a,
-        level=n - differing,
-        below=only_b,
+        gap, p, Method.MCNEMAR, standard_error=error, above=only_a, level=level, below=only_b
     )
 
 
@@ -96,7 +86,6 @@ def _paired(right_a: int, right_b: int, only_a: int, n: int, confidence: float) 
 
 def compare_right(
     right: Mapping[str, NDArray[np.bool_]],
-    *,
     design: Design,
     confidence: float,
     metric: str = "accuracy",
@@ -110,16 +99,7 @@ def compare_right(
         return _paired(counts[a], counts[b], int(np.count_nonzero(right[a] > right[b])), n, confidence)
 
     scores = {name: wilson(count, n, confidence) for name, count in counts.items()}
-    return rank(
-        scores,
-        test,
-        design=design,
-        metric=metric,
-        n=n,
-        confidence=confidence,
-        higher_is_better=higher_is_better,
-        span=1,
-    )
+    return rank(scores, test, design, metric, n, confidence, higher_is_better=higher_is_better)
 
 
 def compare_accuracies(
@@ -154,13 +134,9 @@ def compare_accuracies(
         return ModelComparison(rates.difference, rates.p_value, Method.TWO_RATES, standard_error=error)
 
     scores = {name: wilson(count, n, confidence) for name, count in right.items()}
-    board = rank(scores, test, design=Design.LABELS, metric="accuracy", n=n, confidence=confidence, span=1)
+    board = rank(scores, test, Design.LABELS, "accuracy", n, confidence)
     if max(abs(right["A"] / n - a), abs(right["B"] / n - b)) < 0.0005:
         return board
-    note = msg(
-        "The accuracies were rounded to whole examples: {a} and {b} right out of {n}.",
-        a=right["A"],
-        b=right["B"],
-        n=n,
-    )
+    a, b = right.values()
+    note = msg("The accuracies were rounded to whole examples: {a} and {b} right out of {n}.", a=a, b=b, n=n)
     return replace(board, notes=(note,))

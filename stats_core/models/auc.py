@@ -56,7 +56,7 @@ def _by_auc(positive: NDArray[np.bool_], columns: dict[str, Floats], confidence:
         return tested(gap, (math.sqrt(sum(parts)), df), unpaired, Method.DELONG, confidence, reach=1)
 
     estimates = {name: _interval(area, variances[name], m, n, confidence) for name, area in areas.items()}
-    board = rank(estimates, test, design=Design.SCORES, metric="auc", n=m + n, confidence=confidence, span=1)
+    board = rank(estimates, test, Design.SCORES, "auc", m + n, confidence)
     return replace(board, curves={name: each.curve for name, each in placed.items()})
 
 
@@ -80,7 +80,7 @@ def compare_classifiers(
     if probabilities or all(low < 0 < high for low, high in ranges):
         cut_off = 0.5 if probabilities else 0
         right = {name: (each > cut_off) == positive for name, each in columns.items()}
-        boards["accuracy"] = compare_right(right, design=Design.SCORES, confidence=confidence)
+        boards["accuracy"] = compare_right(right, Design.SCORES, confidence)
     return replace(with_others(boards, metric), curves=boards["auc"].curves)
 
 

@@ -52,28 +52,16 @@ def compare_tables(
 
     def test(at: int, a: str, b: str) -> ModelComparison:
         (values_a, draws_a), (values_b, draws_b) = (resampled(*sorted((a, b)))[name] for name in (a, b))
-        return tested(
-            float(values_a[at] - values_b[at]),
-            (float(np.std(draws_a[at] - draws_b[at])), math.inf),
-            (math.hypot(draws_a[at].std(), draws_b[at].std()), math.inf),
-            Method.BOOTSTRAP,
-            confidence,
-            reach=2 if COUNT_METRICS[at] == "mcc" else 1,
-        )
+        paired = float(np.std(draws_a[at] - draws_b[at])), math.inf
+        unpaired = math.hypot(draws_a[at].std(), draws_b[at].std()), math.inf
+        gap, reach = float(values_a[at] - values_b[at]), 2 if COUNT_METRICS[at] == "mcc" else 1
+        return tested(gap, paired, unpaired, Method.BOOTSTRAP, confidence, reach)
 
-    by_model = {name: scores(name) for name in predicted}
-    return {
-        metric: rank(
-            {name: each[at] for name, each in by_model.items()},
-            partial(test, at),
-            design=Design.LABELS,
-            metric=metric,
-            n=len(truth),
-            confidence=confidence,
-            span=1,
-        )
-        for at, metric in enumerate(COUNT_METRICS)
-    }
+    by_model, boards = {name: scores(name) for name in predicted}, {}
+    for at, metric in enumerate(COUNT_METRICS):
+        estimates = {name: each[at] for name, each in by_model.items()}
+        boards[metric] = rank(estimates, partial(test, at), Design.LABELS, metric, len(truth), confidence)
+    return boards
 
 
 def joint_table(columns: Sequence[Codes], size: int) -> tuple[tuple[Codes, ...], Codes]:

@@ -64,9 +64,8 @@ def lesson_kfold(k: int = 5, n_bootstrap: int = 1000, ci: float = 0.95) -> Cross
     """Logistic regression on scikit-learn's breast cancer data, through `kfold_cv` and `bootstrap_ci`."""
     scores, predicted, truth = _breast_cancer_folds(k)
     accuracy = Estimate(float(np.mean(predicted == truth)), *bootstrap_ci(truth, predicted, n_bootstrap, ci))
-    return CrossValidated(
-        tuple(scores.tolist()), float(scores.mean()), float(scores.std(ddof=1)), len(truth), accuracy
-    )
+    mean, std = float(scores.mean()), float(scores.std(ddof=1))
+    return CrossValidated(tuple(scores.tolist()), mean, std, len(truth), accuracy)
 
 
 @cache

@@ -33,9 +33,9 @@ def compare_errors(
     """
     truth, columns = numeric_columns(y_true, predictions)
     misses = {name: abs(each - truth) for name, each in columns.items()}
-    rows, groups = (means.INDEPENDENT, None) if clusters is None else clustered(clusters, len(truth))
+    rows = means.INDEPENDENT if clusters is None else clustered(clusters, len(truth))
     boards = {name: compare_losses(misses, Design.ERRORS, name, confidence, rows) for name in ("mae", "rmse")}
-    return replace(with_others(boards, metric), clusters=groups)
+    return replace(with_others(boards, metric), clusters=rows.cluster_count)
 
 
 def is_series(truth: pd.Series, predictions: pd.DataFrame) -> bool:
@@ -87,6 +87,4 @@ def compare_losses(
         return found.scaled(size / total * size) if root and total else found  # √x − √y = (x − y) / (√x + √y)
 
     n = len(next(iter(losses.values())))
-    return rank(
-        scores, test, design=design, metric=metric, n=n, confidence=confidence, higher_is_better=False
-    )
+    return rank(scores, test, design, metric, n, confidence, higher_is_better=False, span=None)

@@ -120,6 +120,7 @@ CLUSTER = Role(
     says=msg("Rows are clustered by “{value}”."),
     optional=True,
 )
+NO_CLUSTERS = msg("Clusters apply only to shared questions, numeric targets, accuracy and AUC.")
 ROLES = (
     *(DESIGN, COLUMNS, MODEL, KEYS, TRUTH, POSITIVE, METRIC, GOAL),
     *(FOLDS, PUBLISHED, CLUSTER, SUBSET_COLUMN, SUBSET, MISSING),

@@ -52,7 +52,7 @@ def compare_predictions(
     (truth, *columns), classes = encode([y_true, *predictions.values()])
     predicted = dict(zip(predictions, columns, strict=True))
     right = {name: each == truth for name, each in predicted.items()}
-    boards = {"accuracy": compare_right(right, design=Design.LABELS, confidence=confidence)}
+    boards = {"accuracy": compare_right(right, Design.LABELS, confidence)}
     sizes = np.bincount(truth)
     size = len(sizes)
     # Labels that are never the truth, and blanks, share one last class.

@@ -26,6 +26,7 @@ class Dependence:
     method: Method = Method.PAIRED_T
     folds: float = math.inf
     clusters: Codes | None = None
+    cluster_count: int | None = None
 
 
 INDEPENDENT = Dependence()

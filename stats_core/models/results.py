@@ -13,7 +13,7 @@ from scipy import special
 
 from stats_core.inference import Floats, critical_value, holm
 from stats_core.messages import InputError, Message, msg
-from stats_core.results import Comparison, Conclusion, Estimate, conclude
+from stats_core.results import Comparison, Estimate, conclude
 
 MOST_MODELS = 60
 MOST_DOTS = 300
@@ -185,15 +185,12 @@ class Leaderboard:
         if b is None:
             return Decision(Outcome.UNTESTED, a, None, None, None, margin, None, self)
         comparison = self.pair(a, b)
-        gap, needed = comparison.supported(self.confidence), None
-        found = conclude(gap, higher_is_better=self.higher_is_better, margin=margin)
-        if comparison.constant:
-            outcome = Outcome.CONSTANT_GAP
-        elif comparison.p_value is None:
-            outcome = Outcome.UNTESTED
+        gap = comparison.supported(self.confidence)
+        if comparison.constant or comparison.p_value is None:
+            outcome = Outcome.CONSTANT_GAP if comparison.constant else Outcome.UNTESTED
         else:
-            outcome = Outcome(found)
-            needed = self._needed(comparison, margin) if found == Conclusion.UNCLEAR else None
+            outcome = Outcome(conclude(gap, higher_is_better=self.higher_is_better, margin=margin))
+        needed = self._needed(comparison, margin) if outcome == Outcome.UNCLEAR else None
         return Decision(outcome, a, b, comparison, gap, margin, needed, self)
 
     def by(self, metric: str) -> "Leaderboard":
@@ -259,9 +256,8 @@ def check_models(names: Sequence[object]) -> None:
     if not len(names):
         raise InputError(msg("Choose at least one model."))
     if len(names) > MOST_MODELS:
-        raise InputError(
-            msg("At most {most} models can be compared, not {n}.", most=MOST_MODELS, n=len(names))
-        )
+        text = msg("At most {most} models can be compared, not {n}.", most=MOST_MODELS, n=len(names))
+        raise InputError(text)
     if len(set(names)) < len(names):
         raise InputError(msg("Each model needs a name of its own."))
 
@@ -269,19 +265,19 @@ def check_models(names: Sequence[object]) -> None:
 def rank(
     scores: Mapping[str, Estimate],
     test: Callable[[str, str], ModelComparison],
-    *,
     design: Design,
     metric: str,
     n: int,
     confidence: float,
+    *,
     higher_is_better: bool = True,
-    span: float | None = None,
+    span: float | None = 1,
     friedman: Friedman | None = None,
     p_value: Callable[[str, str], float | None] | None = None,
 ) -> Leaderboard:
     """Order the models and test each against the best, allowing for the number of comparisons.
 
-    `p_value` gives that of `test`, where it costs far less without the interval.
+    `span` is as in `Leaderboard`. `p_value` gives that of `test`, where it costs far less alone.
     """
     sign = -1 if higher_is_better else 1
     # Rounding keeps models that tie but for floating-point noise in the order they came in.

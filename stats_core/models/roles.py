@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -20,17 +20,9 @@ from stats_core.models.reading.score_design import questions_in
 from stats_core.models.reading.score_roles import settle_scores
 from stats_core.models.reading.settling import layout_of, rows_of
 from stats_core.models.results import MOST_MODELS, Design, Leaderboard
-from stats_core.roles import (
-    GOAL,
-    Guess,
-    Measurement,
-    Understanding,
-    UnfitAnswer,
-    as_table,
-    as_text,
-    settle_missing,
-    truth_rank,
-)
+from stats_core.roles import GOAL, Guess, Measurement, Understanding, UnfitAnswer, as_table, as_text
+from stats_core.roles.missing import settle_missing
+from stats_core.roles.truth import truth_rank
 from stats_core.tables import Table
 
 Data: TypeAlias = Table | pd.DataFrame | Mapping[str, Table]
@@ -50,6 +42,7 @@ def understand(data: Data, **given: Any) -> Understanding:
     if "only" in given:
         given["subset_column"], given["subset"] = given.pop("only") or (None, None)
     given = {name: value for name, value in given.items() if value is not None or name in _MAY_BE_NONE}
+    given |= {role: (given[role],) for role in ("columns", "model") if isinstance(given.get(role), str)}
     table = _plain_table(data, given)
     if table.frame.empty:
         raise InputError(msg("There are no rows with scores to compare."))
@@ -81,7 +74,7 @@ def analyze(
         confidence: That of the intervals.
         given: What is known of the layout, as for `understand`.
     """
-    stated = {each.name: getattr(layout, each.name) for each in fields(layout)} if layout else {}
+    stated = vars(layout) if layout else {}
     return leaderboard(*_settled(frame, stated | given), confidence)
 
 
@@ -126,8 +119,7 @@ def _plain_table(data: Data, given: Mapping[str, Any]) -> Table:
     """The table as its format means it, unless the caller names columns that only the file itself has."""
     tables: Mapping[str, Any] = data if isinstance(data, Mapping) else {"": data}
     table, raw = tidy(tables), as_table(next(iter(tables.values())))
-    named = [given.get(role) for role in ("columns", "model", "truth")]
-    wanted = {name for each in named if each for name in ([each] if isinstance(each, str) else each)}
+    wanted = {*given.get("columns", ()), *(given.get("model") or ()), given.get("truth")} - {None, ""}
     if len(tables) == 1 and wanted - set(table.frame.columns) and wanted <= set(raw.frame.columns):
         return replace(raw, notes=())
     return table
@@ -145,7 +137,7 @@ def _read(
     if wanted is None or wanted.has_truth:
         if wanted and as_text(given.get("truth", "open")) == "":
             raise UnfitAnswer(msg("Choose a column of true values that is not one of the models."), "truth")
-        marks = (chosen := given.get("columns")) and not wanted and _are_marks(chosen)
+        marks = (chosen := given.get("columns")) and not wanted and all(map(names.is_headline, chosen))
         guessed = partial(predictors.guess_truth, profile, needed=bool(wanted))
         truth = found.settle(TRUTH, Guess(None, "evidence") if marks else guessed)
     try:
@@ -159,10 +151,6 @@ def _read(
         if isinstance(error, UnfitAnswer) or not found.questions:
             raise
     return found, profile
-
-
-def _are_marks(columns: str | Sequence[str]) -> bool:
-    return all(map(names.is_headline, [columns] if isinstance(columns, str) else columns))
 
 
 def _settle_subset(found: Understanding, selector: Guess[tuple[str, list[Any]]] | None) -> None:

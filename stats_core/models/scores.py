@@ -14,7 +14,6 @@ from stats_core.models import means, ranks
 from stats_core.models.accuracy import compare_right
 from stats_core.models.encoding import Codes
 from stats_core.models.labels import ROWS_SHOWN
-from stats_core.models.ranks import MOST_DATASETS
 from stats_core.models.reading.names import ROW_ROLES, is_rate, says
 from stats_core.models.results import Design, Leaderboard, Method, check_models, clipped, rank
 
@@ -63,57 +62,47 @@ def compare_scores(
     for name, values in columns.items():
         if not values.size:
             raise InputError(msg("“{name}” has no scores.", name=name))
-    if (
-        design == Design.PAIRED
-        and clusters is None
-        and all(((x == 0) | (x == 1)).all() for x in columns.values())
-    ):
-        right = {name: values == 1 for name, values in columns.items()}
-        board = compare_right(
-            right, design=design, confidence=confidence, metric=metric, higher_is_better=higher_is_better
-        )
-        return replace(board, notes=notes, disagreements=partial(_disagreements, frame))
     if design == Design.SINGLE:
         columns = {name: values.mean(keepdims=True) for name, values in columns.items()}
     n = min(map(len, columns.values()))
-    rows, groups = means.INDEPENDENT, None
+    rows = _dependence(design, n, folds, published, clusters)
+    marked = all(((values == 0) | (values == 1)).all() for values in columns.values())
+    if marked and design == Design.PAIRED and rows is means.INDEPENDENT:
+        right = {name: values == 1 for name, values in columns.items()}
+        board = compare_right(right, design, confidence, metric, higher_is_better)
+        return replace(board, notes=notes, disagreements=partial(_disagreements, frame))
+    samples = {name: means.Sample(values, rows) for name, values in columns.items()}
+    span = _span(columns, metric, higher_is_better)
+    scores = {name: each.interval(confidence) for name, each in samples.items()}
+    scores |= {name: clipped(each, 0, span) for name, each in scores.items() if span and samples[name].varies}
+    ranked = partial(rank, higher_is_better=higher_is_better, span=span)
+    if design == Design.DATASETS and len(columns) > 1:
+        friedman = ranks.friedman(frame, higher_is_better=higher_is_better, confidence=confidence)
+        ranked = partial(
+            ranked, friedman=friedman, p_value=lambda a, b: ranks.wilcoxon_p_value(samples[a], samples[b])
+        )
+    test = (
+        ranks.wilcoxon if design == Design.DATASETS else means.paired_t if design.is_paired else means.welch_t
+    )
+    board = ranked(
+        scores, lambda a, b: test(samples[a], samples[b], confidence), design, metric, n, confidence
+    )
+    folds = rows.folds if design == Design.FOLDS else None
+    return replace(board, notes=notes, values=frame, folds=folds, clusters=rows.cluster_count)
+
+
+def _dependence(
+    design: Design, n: int, folds: float | None, published: bool, clusters: ArrayLike | None
+) -> means.Dependence:
     if design == Design.FOLDS:
         folds = usual_folds(n) if folds is None else folds
         if not folds > 1:
             raise InputError(msg("Cross-validation needs at least 2 folds."))
-        rows = means.Dependence(Method.CORRECTED_T if published or n <= folds else Method.CAUTIOUS_T, folds)
-    elif design == Design.PAIRED and clusters is not None:
-        rows, groups = clustered(clusters, n)
-    elif design == Design.DATASETS and n > MOST_DATASETS:
-        text = msg(
-            "At most {most} data sets can be ranked, not {n}. Are the rows questions?",
-            most=MOST_DATASETS,
-            n=n,
-        )
+        return means.Dependence(Method.CORRECTED_T if published or n <= folds else Method.CAUTIOUS_T, folds)
+    if design == Design.DATASETS and n > (most := ranks.MOST_DATASETS):
+        text = msg("At most {most} data sets can be ranked, not {n}. Are the rows questions?", most=most, n=n)
         raise InputError(text)
-    samples = {name: means.Sample(values, rows) for name, values in columns.items()}
-    tests = {Design.PAIRED: means.paired_t, Design.FOLDS: means.paired_t, Design.DATASETS: ranks.wilcoxon}
-    span = _span(columns, metric, higher_is_better)
-    scores = {name: each.interval(confidence) for name, each in samples.items()}
-    scores |= {name: clipped(each, 0, span) for name, each in scores.items() if span and samples[name].varies}
-    friedman = None
-    if design == Design.DATASETS and len(columns) > 1:
-        friedman = ranks.friedman(frame, higher_is_better=higher_is_better, confidence=confidence)
-    test = tests.get(design, means.welch_t)
-    board = rank(
-        scores,
-        lambda a, b: test(samples[a], samples[b], confidence),
-        design=design,
-        metric=metric,
-        n=n,
-        confidence=confidence,
-        higher_is_better=higher_is_better,
-        span=span,
-        friedman=friedman,
-        p_value=(lambda a, b: ranks.wilcoxon_p_value(samples[a], samples[b])) if friedman else None,
-    )
-    folds = folds if design == Design.FOLDS else None
-    return replace(board, notes=notes, values=frame, folds=folds, clusters=groups)
+    return clustered(clusters, n) if design == Design.PAIRED and clusters is not None else means.INDEPENDENT
 
 
 def _names_rows(column: pd.Series) -> bool:
@@ -162,14 +151,13 @@ def time_blocks(times: ArrayLike) -> Codes:
     return codes * min(max(len(moments) // 25, FEWEST_BLOCKS), 30) // len(moments)
 
 
-def clustered(clusters: ArrayLike, n: int) -> tuple[means.Dependence, int]:
+def clustered(clusters: ArrayLike, n: int) -> means.Dependence:
     given = pd.Series(clusters)
-    codes, labels = pd.factorize(
-        time_blocks(given) if kind(given) is Kind.TIME else given, use_na_sentinel=False
-    )
+    groups = time_blocks(given) if kind(given) is Kind.TIME else given
+    codes, labels = pd.factorize(groups, use_na_sentinel=False)
     if len(codes) != n or len(labels) < 2:
         raise InputError(msg("Every row needs a cluster, and there must be at least two clusters."))
-    return means.Dependence(Method.CLUSTERED_T, clusters=codes), len(labels)
+    return means.Dependence(Method.CLUSTERED_T, clusters=codes, cluster_count=len(labels))
 
 
 def _span(columns: dict[str, Floats], metric: str, higher_is_better: bool) -> float | None:

@@ -234,10 +234,8 @@ def _trend(errors: Floats, confidence: float) -> tuple[Estimate, Estimate, float
 
     def estimate(contrast: Floats, sure: float) -> Estimate:
         value = float(contrast @ (errors - errors[-1]))
-        lags = (
-            np.correlate(contrast, contrast, "full")
-            @ AUTOCORRELATIONS ** np.abs(np.arange(1 - n, n))[:, None]
-        )
+        distances = np.abs(np.arange(1 - n, n))[:, None]
+        lags = np.correlate(contrast, contrast, "full") @ AUTOCORRELATIONS**distances
         error = math.sqrt(weights @ (variances * lags))
         return t_test(value, error, len(settled) - 3, sure)[0] if error else Estimate(value, value, value)
 

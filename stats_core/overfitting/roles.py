@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from stats_core.columns import (
     is_row_number,
     name_words,
     numeric_columns,
+    says_only,
 )
 from stats_core.messages import InputError, msg
 from stats_core.overfitting.curves import LogColumns, read_curves, runs_of
@@ -102,11 +104,8 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understanding:
     validation = found.settle(VALIDATION, lambda: _validation(frame, scores, phase), scores)
     if not validation:
         raise InputError(msg("Choose the column with the validation score, such as “val_loss”."))
-    training = found.settle(
-        TRAINING,
-        lambda: Guess(validation, "evidence") if phase else _training(probe, scores, validation),
-        scores,
-    )
+    partner = Guess(validation, "evidence") if phase else partial(_training, probe, scores, validation)
+    training = found.settle(TRAINING, partner, scores)
     columns = LogColumns(validation, training, epoch, phase=phase)
     if (splitting := _run_column(frame, columns)).value or "run_column" in given:
         columns = replace(columns, run_column=found.settle(RUN_COLUMN, splitting))
@@ -162,7 +161,7 @@ def other_metrics(frame: pd.DataFrame, columns: LogColumns) -> dict[str, Directi
 
 
 def _epoch(probe: pd.DataFrame, numbers: list[str]) -> Guess[str | None]:
-    plain = [name for name in numbers if set(name_words(name)) <= {*_COUNTERS, *_COUNTER_FILLERS}]
+    plain = [name for name in numbers if says_only(name, _COUNTERS, _COUNTER_FILLERS)]
     ending = [name for name in numbers if name_words(name)[-1:] == ("epoch",) and not metric_word(name)]
     if named := find_column(plain, *_COUNTERS) or next(iter(ending), None):
         # Where an epoch is validated many times, the steps are the finer clock.

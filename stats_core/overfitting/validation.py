@@ -130,14 +130,11 @@ def _sorted_pairs(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, int]:
     finite = np.isfinite(xs) & np.isfinite(ys)
     pairs = xs[finite] + 1j * ys[finite]  # complex numbers sort by their real part first
     pairs.sort()
-    if len(pairs) < FEWEST_POINTS:
-        raise InputError(
-            msg(
-                "A curve needs at least {least} rows with both x and y. Rows found: {n}.",
-                least=FEWEST_POINTS,
-                n=len(pairs),
-            )
+    if (n := len(pairs)) < (least := FEWEST_POINTS):
+        text = msg(
+            "A curve needs at least {least} rows with both x and y. Rows found: {n}.", least=least, n=n
         )
+        raise InputError(text)
     xs, ys = pairs.real, pairs.imag
     if xs[0] == xs[-1]:
         raise InputError(msg("Every row has the same x, so there is no curve to fit."))

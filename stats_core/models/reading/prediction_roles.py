@@ -11,12 +11,12 @@ import pandas as pd
 from stats_core.columns import Kind, columns_of, numeric_columns
 from stats_core.messages import msg
 from stats_core.models.encoding import is_label, label_text
-from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, METRICS, MODEL, PREDICTION_METRIC
+from stats_core.models.inputs import CLUSTER, DESIGN, KEYS, METRICS, MODEL, NO_CLUSTERS, PREDICTION_METRIC
 from stats_core.models.reading import names, predictors
 from stats_core.models.reading.predictors import Candidates
 from stats_core.models.reading.profile import Profile, cluster_column, guess_model, pairing_keys
 from stats_core.models.reading.score_design import questions_in
-from stats_core.models.reading.settling import NO_CLUSTERS, other_columns, settle_columns
+from stats_core.models.reading.settling import other_columns, settle_columns
 from stats_core.models.results import MOST_MODELS, Design
 from stats_core.roles import POSITIVE, Guess, Understanding, UnfitAnswer, time_column, truth_rank
 
@@ -30,8 +30,7 @@ def settle_predictions(found: Understanding, profile: Profile, truth: str, wante
         if len(rivals := candidates.sure or candidates.possible) > 1:
             candidates = Candidates(rivals[:1], [], rivals[1:], candidates.left_out)
     if (chosen := found.given.get("columns")) and not wanted:
-        listed = [chosen] if isinstance(chosen, str) else chosen
-        rest_of_table = [name for name in profile.sample.columns if name not in listed]
+        rest_of_table = [name for name in profile.sample.columns if name not in chosen]
         design = predictors.read_predictions(profile, truth, rest_of_table, None)[0]
     found.settle(DESIGN, Guess(design, "evidence"))
     columns = settle_columns(found, candidates, other_columns(found, truth, *model))

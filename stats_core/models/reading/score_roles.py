@@ -9,19 +9,12 @@ from typing import Any
 from stats_core.columns import numeric_columns
 from stats_core.messages import InputError, msg
 from stats_core.models.analysis import compare_table
-from stats_core.models.inputs import CLUSTER, DESIGN, FOLDS, KEYS, METRIC, MODEL, PUBLISHED
+from stats_core.models.inputs import CLUSTER, DESIGN, FOLDS, KEYS, METRIC, MODEL, NO_CLUSTERS, PUBLISHED
 from stats_core.models.reading import names, score_columns
 from stats_core.models.reading.predictors import Candidates
 from stats_core.models.reading.profile import Profile, cluster_column, guess_model
 from stats_core.models.reading.score_design import design_of_columns, design_of_rows, guess_keys, only_repeats
-from stats_core.models.reading.settling import (
-    NO_CLUSTERS,
-    NO_MODELS,
-    layout_of,
-    other_columns,
-    rows_of,
-    settle_columns,
-)
+from stats_core.models.reading.settling import NO_MODELS, layout_of, other_columns, rows_of, settle_columns
 from stats_core.models.results import Design
 from stats_core.models.scores import usual_folds
 from stats_core.roles import GOAL, Guess, Role, Understanding, UnfitAnswer, as_text, total_rows

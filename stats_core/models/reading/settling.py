@@ -14,7 +14,6 @@ NO_MODELS = msg(
     "No column looks like a model’s scores or predictions. Choose the columns, "
     "or use “Train and compare” to fit models to this table."
 )
-NO_CLUSTERS = msg("Clusters apply only to shared questions, numeric targets, accuracy and AUC.")
 _AS_THEY_ARE = ("keys", "truth", "positive", "folds", "cluster", "published", "missing")
 
 

@@ -76,13 +76,13 @@ def test_a_harmful_result_stays_harmful_and_stays_private(browser, harmful_file,
 
 
 def test_typed_numbers_mean_what_their_writer_meant(tab):
-    boxes = tab.open("ab").page.get_by_test_id("stMain").get_by_role("spinbutton")
-    for at, typed, meant in (
-        (0, "4,5", "rate=4.5&"),
-        (2, "31,234", "daily=31234&"),
-        (2, "1.200", "daily=1200&"),
+    tab.open("ab")
+    for box, typed, meant in (
+        ("Baseline conversion rate", "4,5", "rate=4.5&"),
+        ("New users per day", "31,234", "daily=31234&"),
+        ("New users per day", "1.200", "daily=1200&"),
     ):
-        boxes.nth(at).select_text()
+        tab.page.get_by_role("spinbutton", name=box).select_text()
         tab.page.keyboard.type(f"{typed}\n")
         assert meant in tab.settle().page.url
 

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from stats_core.inference import Floats
 
 Integers: TypeAlias = NDArray[np.integer[Any]]
-Extremes: TypeAlias = tuple[float, float]
 
 FEWEST_ROWS = 3
 BLOCK_CELLS = 100_000  # a block and its powers stay in the processor's cache
 
 
-def extremes(values: Floats) -> Extremes:
+def extremes(values: Floats) -> tuple[float, float]:
     """The least and the greatest value. Of no values, the least is above the greatest."""
     return float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
 

@@ -116,11 +116,8 @@ class Columns:
         flags = {name for name in columns_of(self.frame, Kind.YES_NO) if name in self.categories}
         if not flags - self.numbers.keys():
             return self
-        both = {
-            name: as_floats(self.frame[name]) if name in flags else self.numbers.get(name)
-            for name in self.usable
-        }
-        return replace(self, numbers={name: values for name, values in both.items() if values is not None})
+        both = {**self.numbers, **{name: as_floats(self.frame[name]) for name in flags}}
+        return replace(self, numbers={name: both[name] for name in self.usable if name in both})
 
     def as_number(self, name: str) -> Floats | None:
         """A column of numbers, or a category of two labels as 0 and 1."""
@@ -187,7 +184,7 @@ def sort_columns(
         if apart(low, high):
             numbers[name] = values
         else:
-            unusable[name] = _flat(blank=low > high)
+            unusable[name] = msg("all blank") if low > high else msg("constant")
     return Columns(frame, numbers, tuple(labelled), unusable, tuple(placeholders), infinite, time)
 
 
@@ -197,7 +194,7 @@ def categorize(column: pd.Series) -> Category | Message:
         return TOO_MANY_LABELS
     codes, labels = pd.factorize(column)
     if len(labels) < 2:
-        return _flat(blank=not len(labels))
+        return msg("constant") if len(labels) else msg("all blank")
     if len(labels) > min(MOST_LEVELS, 0.8 * np.count_nonzero(codes >= 0)):
         return TOO_MANY_LABELS
     return Category(codes.astype(np.int8), labels.tolist())
@@ -217,7 +214,3 @@ def too_few_columns(columns: Columns, *, with_categories: bool) -> InputError:
     return InputError(
         msg("Correlation is undefined without two columns that vary. Left out: {columns}.", columns=reasons)
     )
-
-
-def _flat(*, blank: bool) -> Message:
-    return msg("all blank") if blank else msg("constant")

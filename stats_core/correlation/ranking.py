@@ -43,13 +43,7 @@ class Ranking:
 
     @classmethod
     def of(
-        cls,
-        names: list[str],
-        i: Integers,
-        j: Integers,
-        found: Floats,
-        signed: NDArray[np.bool_],
-        confidence: float,
+        cls, names: list[str], i: Integers, j: Integers, found: Floats, signed: np.ndarray, confidence: float
     ) -> "Ranking":
         """`found` has the rows of `Estimates`. Pairs without an r are dropped, the rest adjusted together."""
         kept = np.flatnonzero(~np.isnan(found[0]))

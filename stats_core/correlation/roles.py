@@ -1,6 +1,5 @@
 """How a table is understood for correlation, and the calls that start from there."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -103,14 +102,15 @@ def understand(data: Table | pd.DataFrame, **given: Any) -> Understood:
     return found
 
 
+def leave_out_each(found: Understanding, reasons: Mapping[str, Message], *besides: str | None) -> None:
+    """Name the unused columns, reason by reason."""
+    for reason in dict.fromkeys(reasons.values()):
+        found.leave_out([name for name in reasons if reasons[name] == reason and name not in besides], reason)
+
+
 def _account(found: Understood) -> None:
     columns = found.columns
-    by_reason: dict[Message, list[str]] = defaultdict(list)
-    for name, reason in columns.excluded(with_categories=True).items():
-        if name != columns.time:
-            by_reason[reason].append(name)
-    for reason, names in by_reason.items():
-        found.leave_out(names, reason)
+    leave_out_each(found, columns.excluded(with_categories=True), columns.time)
     if columns.infinite:
         found.left_out.append(
             plural(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from stats_core.correlation.arrays import sample_rows
 from stats_core.correlation.inputs import TOO_MANY_LABELS, Timeline
+from stats_core.correlation.roles import leave_out_each
 from stats_core.explore import guesses, layout, roles
 from stats_core.explore.codes import likely_codes
 from stats_core.explore.construction import formulas
@@ -84,7 +85,6 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
     others = [each for each in names if each != name]
     found.timeline, time = layout.settle_order(found, [name]), found["time"]
     candidates = [each for each in usable.values() if each.name != name][:MOST_CANDIDATES]
-    reasons = {each: reason for each, reason in unusable.items() if each not in (name, time)}
     unchosen = [] if "using" in given else [each.name for each in candidates if each.name != time]
     labels = found.settle(roles.CATEGORIES, lambda: settled(likely_codes(usable, unchosen)), others)
 
@@ -99,7 +99,7 @@ def understand_drivers(data: Table | pd.DataFrame, **given: Any) -> Understandin
         rest = as_read(candidates, [*leaking, *inputs])
         chosen, dropped = _usual_drivers(target, rest or as_read(candidates, leaking))
         dropped |= dict.fromkeys(inputs if rest else (), msg("the target is calculated from them"))
-        guesses.leave_out_each(found, reasons | dropped)
+        leave_out_each(found, unusable | dropped, name, time)
         return (*chosen, *leaking)
 
     using = found.settle(roles.USING, lambda: settled(guess()), others)
@@ -133,30 +133,17 @@ def _usual_drivers(target: Variable, candidates: list[Variable]) -> tuple[list[s
         [replace(each, values=each.ranks) if each.is_number else each for each in sample], _SCREEN_ROWS
     )
     rest = [name for name in by_name if name not in dropped]
-    chosen = _plainest_first(rest, found, target.name)
-    dropped |= dict.fromkeys((name for name in rest if name not in chosen), msg("repeats other drivers"))
-    within = _within_room(chosen, by_name, found, target)
-    dropped |= dict.fromkeys(
-        (name for name in chosen if name not in within), msg("too many columns for one model")
-    )
-    return [name for name in rest if name in within], dropped
-
-
-def _plainest_first(names: list[str], found: Screen, target: str) -> list[str]:
-    """The strongest first. Of near-repeats only one stays: the first in the table that is as strong."""
+    strength = {name: found.strength(name, target.name) for name in rest}
     chosen: list[str] = []
-    while names:
-        best = max(names, key=lambda name: found.strength(name, target))
-        twins = [name for name in names if found.strength(name, best) > _NEAR_REPEAT]
-        chosen.append(
-            next(
-                name for name in twins if found.strength(name, target) >= 0.95 * found.strength(best, target)
-            )
-        )
-        names = [
-            name for name in names if name not in twins and found.strength(name, chosen[-1]) <= _NEAR_REPEAT
-        ]
-    return chosen
+    for best in sorted(rest, key=strength.__getitem__, reverse=True):
+        # Of near-repeats only one stays: the first in the table that is about as strong.
+        twins = [name for name in rest if found.strength(name, best) > _NEAR_REPEAT]
+        if set(twins).isdisjoint(chosen):
+            chosen.append(next(name for name in twins if strength[name] >= 0.95 * strength[best]))
+    dropped |= {name: msg("repeats other drivers") for name in rest if name not in chosen}
+    within = _within_room(chosen, by_name, found, target)
+    dropped |= {name: msg("too many columns for one model") for name in chosen if name not in within}
+    return [name for name in rest if name in within], dropped
 
 
 def _costly(target: Variable, candidates: Sequence[Variable]) -> dict[str, Message]:
@@ -176,15 +163,9 @@ def _within_room(
 ) -> list[str]:
     """If not all fit, the clearly related come first. Taking the luckiest would invent effects."""
     rows = int(target.present.sum())
-    clear = {
-        name
-        for link in found.links
-        if target.name in link[:2] and link.p_value * len(chosen) < 0.05
-        for name in link[:2]
-    }
-    ordered = [name for name in chosen if name in clear] + [
-        name for name in by_name if name in chosen and name not in clear
-    ]
+    links = [link for link in found.links if target.name in link[:2] and link.p_value * len(chosen) < 0.05]
+    clear = [name for name in chosen if any(name in link[:2] for link in links)]
+    ordered = clear + [name for name in by_name if name in chosen and name not in clear]
     sizes = np.cumsum([max(len(by_name[name].labels), 1) for name in ordered])
     room = min(max(rows / 3, 1), MOST_CELLS / rows)
     return ordered[: max(min(int((sizes <= room).sum()), MOST_DRIVERS), 1)]

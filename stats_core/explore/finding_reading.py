@@ -9,6 +9,7 @@ import pandas as pd
 
 from stats_core.columns import has_words
 from stats_core.correlation.inputs import TOO_MANY_LABELS, Timeline
+from stats_core.correlation.roles import leave_out_each
 from stats_core.explore import guesses, layout, roles
 from stats_core.explore.codes import likely_codes
 from stats_core.explore.groups import SMALL_GROUP
@@ -80,9 +81,7 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     partial = dict(_largest_groups(found.table, unusable))
     found.usable = {name: each for name, each in usable.items() if name not in unusable} | partial
     found.partial = set(partial)
-    guesses.leave_out_each(
-        found, {name: why for name, why in unusable.items() if name not in (time, unit, *partial)}
-    )
+    leave_out_each(found, unusable, time, unit, *partial)
     return found
 
 

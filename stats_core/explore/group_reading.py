@@ -72,7 +72,12 @@ def groups_result(found: Understanding, confidence: float = 0.95, rng: Rng = Non
         found["counted"] if measure == "rate" else ()
     )
     result = replace(
-        result, counted=counted, before=found.get("before"), answers=_answers(found), omitted=found.omitted
+        result,
+        counted=counted,
+        before=found.get("before"),
+        answers=_answers(found),
+        omitted=found.omitted,
+        in_ranges=rows.by.in_ranges,
     )
     return by_regression(result, rows, found.held) if found.held or rows.timeline else result
 

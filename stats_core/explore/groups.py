@@ -55,6 +55,7 @@ class GroupComparison:
     A rate is the share of rows whose outcome is among `counted`. `pairs` holds a − b for each pair of labels.
     With columns `held` fixed, all of these are adjusted for them, and `unadjusted` has the plain comparison.
     `answers` has each group's share of every answer on a scale. `omitted` smaller groups are not compared.
+    With `in_ranges`, the groups are rising ranges of a number.
     """
 
     outcome: str
@@ -71,6 +72,7 @@ class GroupComparison:
     unadjusted: "GroupComparison | None" = None
     before: str | None = None
     omitted: int = 0
+    in_ranges: bool = False
 
     def pair(self, a: Hashable, b: Hashable) -> Comparison:
         """The comparison of two groups, a − b."""

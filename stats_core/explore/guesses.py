@@ -10,7 +10,7 @@ from stats_core.correlation.target import named_target
 from stats_core.explore.codes import likely_codes
 from stats_core.explore.roles import COUNTED
 from stats_core.explore.variables import Variable
-from stats_core.messages import InputError, Message, msg, plural
+from stats_core.messages import InputError, msg, plural
 from stats_core.roles import Guess, Understanding, positive_class
 from stats_core.tables import Table
 
@@ -39,15 +39,9 @@ def first_outcome(table: Table, usable: Mapping[str, Variable], besides: Collect
 
 
 def last_event(table: Table, usable: Mapping[str, Variable]) -> str | None:
-    """By custom, a yes/no in the last column is what the table is about."""
-    last = usable.get(table.frame.columns[-1]) if usable else None
-    return (
-        last.name
-        if last
-        and is_event(table, last)
-        and not any(is_event(table, each) for each in list(usable.values())[-2:-1])
-        else None
-    )
+    """By custom, a yes/no in the last column is the outcome, unless it ends a run of flags."""
+    events = [name for name in table.frame.columns[-2:] if name in usable and is_event(table, usable[name])]
+    return events[0] if events == table.frame.columns[-1:].tolist() and events else None
 
 
 def is_event(table: Table, variable: Variable) -> bool:
@@ -98,8 +92,3 @@ def complete(found: Understanding, used: Sequence[Variable], counts: Integers | 
             )
         )
     return kept
-
-
-def leave_out_each(found: Understanding, reasons: Mapping[str, Message]) -> None:
-    for reason in dict.fromkeys(reasons.values()):
-        found.leave_out([name for name in reasons if reasons[name] == reason], reason)

@@ -291,9 +291,7 @@ def _with_segments(
         for at in parts
     ]
     effects = [fit(part, term).effect for part in each]
-    table = pd.DataFrame(
-        [vars(effect.estimate(result.confidence)) for effect in effects],
-    )
+    table = pd.DataFrame([vars(effect.estimate(result.confidence)) for effect in effects])
     names = pd.Series([*labels, None], dtype=object).take(parts.columns.to_numpy(int))
     table.index = pd.Index(names, name="segment")
     table["p_adjusted"] = holm([effect.p_value for effect in effects])

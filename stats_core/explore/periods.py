@@ -147,19 +147,12 @@ class Calendar:
     def period(self, days: Floats) -> Integers:
         whole = np.floor(days).astype(np.int64)
         if self.every in _MONTHS:
-            return (
-                whole.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) // _MONTHS[self.every]
-            )
+            return whole.astype("M8[D]").astype("M8[M]").astype(np.int64) // _MONTHS[self.every]
         return (whole - self.anchor) // 7 if self.every == "week" else whole
 
     def first_day(self, periods: Integers) -> Integers:
         if self.every in _MONTHS:
-            return (
-                (periods * _MONTHS[self.every])
-                .astype("datetime64[M]")
-                .astype("datetime64[D]")
-                .astype(np.int64)
-            )
+            return (periods * _MONTHS[self.every]).astype("M8[M]").astype("M8[D]").astype(np.int64)
         return periods * 7 + self.anchor if self.every == "week" else periods
 
     def starts(self, periods: Integers) -> list[date | int]:

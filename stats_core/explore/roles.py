@@ -57,7 +57,7 @@ UNIT = Role(
         "as independent."
     ),
     question=msg("Do several rows belong to the same person or unit? Choose the column that names it."),
-    says=msg("Rows with the same “{value}” belong together."),
+    says=msg("Rows with the same “{value}” do not count as independent evidence."),
     optional=True,
 )
 BEFORE = Role(

@@ -12,14 +12,7 @@ from stats_core.columns import Kind, columns_of, has_words, name_words, numeric_
 from stats_core.explore import guesses, roles
 from stats_core.explore.guesses import settled
 from stats_core.explore.over_time import How, Trend, judge_days
-from stats_core.explore.periods import (
-    DAYS,
-    Calendar,
-    Clock,
-    resolution,
-    summarize_days,
-    usual_period,
-)
+from stats_core.explore.periods import DAYS, Calendar, Clock, resolution, summarize_days, usual_period
 from stats_core.explore.variables import Variable, variable, variables
 from stats_core.inference import Floats
 from stats_core.messages import InputError, msg

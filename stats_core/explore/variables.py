@@ -56,6 +56,7 @@ class Variable:
     labels: tuple[Hashable, ...] = ()
     counted: tuple[Hashable, ...] = ()
     no_answers: tuple[Hashable, ...] = ()
+    in_ranges: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -125,7 +126,7 @@ class Variable:
         places = np.searchsorted(range_cuts(self.values[self.present]), self.values)
         ends = pd.Series(self.values[self.present]).groupby(places[self.present]).agg(["min", "max"])
         labels = tuple(range_names(ends.to_numpy()))
-        return Variable(self.name, "category", np.where(self.present, places, np.nan), labels)
+        return Variable(self.name, "category", np.where(self.present, places, np.nan), labels, in_ranges=True)
 
 
 def range_cuts(numbers: Floats, ranges: int = 5) -> Floats:

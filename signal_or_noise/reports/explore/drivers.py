@@ -90,8 +90,8 @@ def effect_sentence(data: Dataset, result: KeyDrivers, effect: Effect) -> Messag
     if effect["reference"] is None:
         values["step"] = Amounts.of(data, effect["column"]).exactly(effect["step"])
         if size.value > 0:
-            return msg("{subject} rises by {gap} when “{column}” goes up by {step}.", **values)
-        return msg("{subject} falls by {gap} when “{column}” goes up by {step}.", **values)
+            return msg("{subject} is {gap} higher for each {step} more in “{column}”.", **values)
+        return msg("{subject} is {gap} lower for each {step} more in “{column}”.", **values)
     values |= {"level": _level(effect), "reference": label(effect["reference"])}
     if size.value > 0:
         return msg(

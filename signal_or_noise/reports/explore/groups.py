@@ -124,6 +124,12 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
             **values,
         )
     high, low = result.differing[0]
+    levels = result.groups["value"]
+    if result.in_ranges and (levels.is_monotonic_increasing or levels.is_monotonic_decreasing):
+        values |= {"first": one(labels[0]), "last": one(labels[-1])}
+        if levels.is_monotonic_increasing:
+            return msg("{subject} is higher where “{by}” is higher: {first}, and {last}.", **values)
+        return msg("{subject} is lower where “{by}” is higher: {first}, and {last}.", **values)
     if standout := result.standout:
         return msg(
             "{subject} stands out for “{group}” in “{by}”: {value}, against {others} in the other groups.",

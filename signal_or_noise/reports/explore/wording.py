@@ -76,6 +76,8 @@ class Amounts:
     def _in_unit(self, number: Number) -> object:
         if not self.unit:
             return number
+        if self.unit in "$£€":
+            number = Number(number.value, number.spec.replace(".1f", ".2f"))
         if self.unit in "$£€" and number.value >= 0 and "+" not in number.spec:
             return Message("{unit}{n}", {"unit": Message(self.unit), "n": number})
         return Message("{n}{unit}" if self.unit == "%" else "{n} {unit}", {"n": number, "unit": self.unit})

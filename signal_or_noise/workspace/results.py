@@ -6,12 +6,14 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from signal_or_noise.workspace import budget, spaces
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.footprint import footprint
 from stats_core import Table
+from stats_core.messages import Message
 
 MOST_ENTRIES = 5000
 # Most results from settings alone are quick to make again, so a class's memory stays level with this much.
@@ -116,7 +118,7 @@ class Results:
 
     def measure(self, entry: Entry) -> None:
         entry.measured_at = time.monotonic()
-        buffers = footprint((entry.result, entry.held), beyond=(spaces.Workspace,))
+        buffers = footprint((entry.result, entry.held), beyond=(spaces.Workspace, Message))
         with self._lock:
             if self._entries.get((entry.person, entry.key)) is entry:
                 tally = self._tallies[entry.person]
@@ -172,7 +174,8 @@ class Results:
             over = {person for person, tally in self._tallies.items() if tally.bytes > rooms[person]}
             if not (over or self._crowded(room)):
                 return
-            for entry in sorted(self._entries.values(), key=lambda each: each.is_dear):
+            entries = list(self._entries.values())
+            for entry in chain((each for each in entries if not each.is_dear), entries):
                 if not ((crowded := self._crowded(room)) or over):
                     return
                 if not entry.users and entry.outcome.done() and (crowded or entry.person in over):

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ CLASSROOM_LIMITS = Limits(rows=2000, cells=40_000, columns=60, fits=5)
 class Trained:
     """`leaks` give the target away; `left_out` maps each unused column to the reason.
 
-    `decision` is set by `judged`.
+    `decision` is set by `judged`. `as_published` is the leaderboard that `published=True` gives.
     """
 
     leaderboard: Leaderboard
@@ -70,6 +70,7 @@ class Trained:
     split: str
     repeats: int
     decision: Decision | None = None
+    as_published: Leaderboard = field(kw_only=True, repr=False)
 
     def judged(self, metric: str | None = None, *, margin: float = 1) -> "Trained":
         """The same models by a metric, with a decision. `margin` is in points, or percent of the best score.
@@ -151,22 +152,26 @@ def train_and_compare(
             for measure, value in measured.items():
                 scores.setdefault(measure, {}).setdefault(name, []).append(value)
     ratio = float(np.mean([len(test) / len(train) for train, test in splits]))
-    boards = {
-        measure: compare_scores(
-            pd.DataFrame(table, range(1, len(splits) + 1)),
-            design="folds",
-            folds=1 + 1 / ratio if split == "time" else folds,
-            published=published or repeats == 1,  # the two tests differ only in how they count repeats
-            higher_is_better=classify,
-            metric=measure,
-        )
-        for measure, table in scores.items()
-        if np.isfinite(table[BASELINE]).sum() > 1
-    }
     imbalanced = classify and np.bincount(y).max() > 0.8 * len(y)
-    board = with_others(boards, metric or ("balanced_accuracy" if imbalanced else next(iter(boards))))
-    board = replace(board, notes=(*notes, *board.notes))
-    return Trained(board, target, classes, len(y), tuple(used), leaks, left_out, split, repeats)
+
+    def board(as_published: bool) -> Leaderboard:
+        boards = {
+            measure: compare_scores(
+                pd.DataFrame(table, range(1, len(splits) + 1)),
+                design="folds",
+                folds=1 + 1 / ratio if split == "time" else folds,
+                published=as_published or repeats == 1,  # the tests differ only in how they count repeats
+                higher_is_better=classify,
+                metric=measure,
+            )
+            for measure, table in scores.items()
+            if np.isfinite(table[BASELINE]).sum() > 1
+        }
+        found = with_others(boards, metric or ("balanced_accuracy" if imbalanced else next(iter(boards))))
+        return replace(found, notes=(*notes, *found.notes))
+
+    facts = (target, classes, len(y), tuple(used), leaks, left_out, split, repeats)
+    return Trained(board(published), *facts, as_published=board(True))
 
 
 def _check(

@@ -44,6 +44,8 @@ def training(
     metric: str | None = None,
     margin: float = MARGIN,
 ) -> Report:
+    if options.get("published"):
+        trained = replace(trained, leaderboard=trained.as_published)
     trained = trained.judged(metric, margin=margin)
     board, decision = trained.leaderboard, trained.decision
     assert decision is not None

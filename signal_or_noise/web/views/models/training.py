@@ -18,7 +18,7 @@ from stats_core.columns import Kind, columns_of
 from stats_core.messages import msg
 from stats_core.models.features import guess_group
 from stats_core.models.inputs import PUBLISHED
-from stats_core.models.training import DEFAULT_LEARNERS, understand_training
+from stats_core.models.training import DEFAULT_LEARNERS, Trained, understand_training
 
 
 def _group(data: Dataset) -> str | None:
@@ -65,7 +65,12 @@ def show(page: Page) -> None:
     def progress(share: float) -> None:
         bar.progress(share, label(msg("Training…")))
 
-    trained = compute_heavy(training.train, data, target, options, progress=progress, runner=worker.call)
+    def train(*, keep_leaks: bool) -> Trained:
+        needed = options | {"published": False, "keep_leaks": keep_leaks}  # the test needs no new training
+        return compute_heavy(training.train, data, target, needed, progress=progress, runner=worker.call)
+
+    if (trained := train(keep_leaks=False)).leaks and options["keep_leaks"]:
+        trained = train(keep_leaks=True)
     bar.empty()
     with page.more:
         board = trained.leaderboard

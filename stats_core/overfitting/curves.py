@@ -91,7 +91,7 @@ def as_logged(epoch: float) -> float:
 def _epochs(frame: pd.DataFrame, columns: LogColumns) -> Floats:
     if columns.epoch:
         return as_floats(frame[columns.epoch])
-    return frame.groupby(columns.phase or np.zeros(len(frame))).cumcount().to_numpy(float) + 1
+    return as_floats(frame.groupby(columns.phase or np.zeros(len(frame))).cumcount() + 1)
 
 
 def _scores(frame: pd.DataFrame, columns: LogColumns, side: Side) -> Floats:

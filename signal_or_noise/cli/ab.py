@@ -64,13 +64,12 @@ def plan(history: str | None, column: str | None, start: str | None, **options: 
 
     data = load(history) if history else None
     past = ab.history(data.table, column) if data else None
-    if past and past.baseline is not None:
-        is_rate = past.spread is None
-        options |= (
-            {"rate": 100 * past.baseline} if is_rate else {"mean": past.baseline, "spread": past.spread}
-        )
-    elif past:
+    if past and past.baseline is None:
         options["daily_users"] = past.daily_users
+    elif past and past.baseline and past.spread is None:
+        options["rate"] = 100 * past.baseline
+    elif past:
+        options |= {"mean": past.baseline, "spread": past.spread}
     if options["rate"] is None and options["mean"] is None:
         options["rate"] = 5.0
     design = _design(options, planned=True)
@@ -92,9 +91,8 @@ def read(files: tuple[str, ...], value: float | None, yearly_users: float | None
 
     data = load(*files)
     planned = options["rate"] is not None or options["mean"] is not None
-    said = said_by(_design(options, planned=planned)) | (
-        {"split": options["split"]} if options["split"] else {}
-    )
+    said = said_by(_design(options, planned=planned))
+    said |= {"split": options["split"]} if options["split"] else {}
     found = ab.understand(data.table, **said | given()).require()
     experiment = ab.gather(found.table, ab.ExperimentLayout.of(found.arguments))
     design = _design(options, planned=planned, is_rate=experiment.metrics[0].kind is ab.MetricKind.RATE)

@@ -50,9 +50,8 @@ class Ranked:
 
     def ranks_of(self, value: float) -> NDArray[np.int64]:
         """Where a value's users begin and end."""
-        return self._starts[
-            [np.searchsorted(self.values, value), np.searchsorted(self.values, value, "right")]
-        ]
+        ends = [np.searchsorted(self.values, value), np.searchsorted(self.values, value, "right")]
+        return self._starts[ends]
 
     def sums(self, terms: Floats, edges: NDArray[np.int64]) -> Floats:
         """The sum of each value's term over the users between two `edges`, which run from 0 to `size`."""

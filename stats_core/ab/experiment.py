@@ -79,9 +79,9 @@ def gather(frame: Table | pd.DataFrame, layout: ExperimentLayout, rng: Rng = Non
     if table.is_sample or settings_of(table.whole.frame):
         from stats_core.engines.ab import from_cells, gather_remote
 
-        return (
-            gather_remote(table, layout, rng) if table.is_sample else from_cells(table, layout.control, rng)
-        )
+        if table.is_sample:
+            return gather_remote(table, layout, rng)
+        return from_cells(table, layout.control, rng)
     table = replace(table, frame=layout.rows(table.frame))
     units, metrics = (summed_metrics if layout.is_summary else _per_user)(table, layout, rng)
     weights = units.weights

@@ -101,11 +101,9 @@ class UserMetric:
             enough = min(min(x, n - x) for x, n in zip(events, users, strict=True))
             if self.before is None or enough < FEWEST_TO_ADJUST:
                 return from_samples(self.name, list(map(rate_sample, events, users)))
-        before = (
-            None
-            if self.before is None or enough < FEWEST_TO_ADJUST
-            else _centred(self.before, groups, counts)
-        )
+        before = None
+        if self.before is not None and enough >= FEWEST_TO_ADJUST:
+            before = _centred(self.before, groups, counts)
         measured, shapes = self._compare(arms, groups, before)
         if not thorough:
             return measured
@@ -174,9 +172,7 @@ def _adjusted(arms: list[Floats], before: list[Floats], counts: Sequence[Counts]
     for y, x, own in zip(arms, before, counts, strict=True):
         if x.size:
             x = x - total(x, own) / size(x, own)
-            spread, together = (
-                spread + float(weighted(x, own) @ x),
-                together + float(weighted(x, own) @ (y - y[0])),
-            )
+            spread += float(weighted(x, own) @ x)
+            together += float(weighted(x, own) @ (y - y[0]))
     slope = together / spread if spread else 0.0
     return [y - slope * x for y, x in zip(arms, before, strict=True)]

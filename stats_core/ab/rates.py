@@ -118,11 +118,8 @@ def constrained_rate(events: float, users: float, multiplier: float) -> float:
     """The likeliest rate under a constraint with this Lagrange `multiplier`. A positive one lowers it."""
     if multiplier < 0:
         return 1 - constrained_rate(users - events, users, -multiplier)
-    return (
-        2
-        * events
-        / (multiplier + users + math.sqrt((multiplier - users) ** 2 + 4 * multiplier * (users - events)))
-    )
+    root = math.sqrt((multiplier - users) ** 2 + 4 * multiplier * (users - events))
+    return 2 * events / (multiplier + users + root)
 
 
 def _fisher_above(a: Counts, b: Counts) -> float:

@@ -57,10 +57,8 @@ class SummedMetric:
         ]
         if all(a.variance <= (1 + _MOST_ROUNDING) * b.variance for a, b in zip(widened, plain, strict=True)):
             return measured
-        tests = (
-            MeanContrast(widened[0], each) if widened[0].users and each.users else None
-            for each in widened[1:]
-        )
+        control, *variants = widened
+        tests = [MeanContrast(control, each) if control.users and each.users else None for each in variants]
         return replace(measured, samples=tuple(widened), contrasts=tuple(tests))
 
     def _sample(self, rows: Rows) -> Sample:
@@ -144,11 +142,8 @@ def summed_metrics(table: Table, layout: ExperimentLayout, rng: Rng) -> tuple[Un
         )
 
     metrics = [metric(name, own) for name, own in sums.items()]
-    weights, tidying = (
-        _new(counts, counts > 0, timeline),
-        replace(units.tidying, totals=rows - len(table.frame)),
-    )
-    return replace(units, weights=weights, tidying=tidying), metrics
+    tidying = replace(units.tidying, totals=rows - len(table.frame))
+    return replace(units, weights=_new(counts, counts > 0, timeline), tidying=tidying), metrics
 
 
 def _by_day(frame: pd.DataFrame, layout: ExperimentLayout, units: Units) -> tuple[Floats, dict[str, Sums]]:

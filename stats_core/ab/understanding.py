@@ -220,11 +220,8 @@ class _Reader:
         squares = found.settle(roles.SQUARES, Guess(squares, "evidence"), rest)
         sd = found.settle(roles.SD, Guess(sd, "evidence"), rest)
         guess = summary.holds(metric, Companions(own, squares, sd))
-        if (
-            guess.value == "count"
-            and day
-            and metrics.overdispersed(summary.frame, self.arm, day, metric, own)
-        ):
+        may_be_amount = guess.value == "count" and day
+        if may_be_amount and metrics.overdispersed(summary.frame, self.arm, day, metric, own):
             guess = Guess("amount", "evidence")
         found.settle(roles.SUMMED_AS, guess, question=msg("What does “{metric}” hold?", metric=metric))
 
@@ -272,10 +269,10 @@ class _Reader:
 
         if layout.users:
             guess = groups.guess_split(by_group(layout.users, "sum"))
+        elif layout.summed_as == "amount":
+            guess = groups.guess_traffic(by_group(layout.metric, "sum"))
         elif layout.summed_as:
-            guess = (
-                groups.guess_traffic(by_group(layout.metric, "sum")) if layout.summed_as == "amount" else None
-            )
+            return
         elif (guess := groups.guess_split(self.sizes.tolist())) and layout.unit:
             guess = groups.guess_split(by_group(layout.unit, "nunique"))
         if guess:

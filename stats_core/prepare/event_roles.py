@@ -12,7 +12,7 @@ from stats_core.messages import msg
 from stats_core.prepare import roles, signs
 from stats_core.prepare.applying import apply
 from stats_core.prepare.combining import Join, Stack
-from stats_core.prepare.events import EventMetrics, Metric
+from stats_core.prepare.events import NO_WINDOW, EventMetrics, Metric
 from stats_core.prepare.roles import Preparation
 from stats_core.prepare.shapes import Fit
 from stats_core.prepare.step import Step, unused_name
@@ -72,9 +72,9 @@ def from_log(found: Preparation) -> EventMetrics:
         name for name in frame.columns if name not in (user, time, column) and _is_steady(probe, user, name)
     ]
     sums = _sums(found, frame, [user, *groups, *steady])
-    assigning = frame[list(groups)].notna().all(axis=1) & (
-        frame[column] == start if start is not None else True
-    )
+    assigning = frame[list(groups)].notna().all(axis=1)
+    if start is not None:
+        assigning &= frame[column] == start
     events = _Events(
         probe, user, "event", column, [each for each in kinds if each != start], sums, is_log=True
     )
@@ -82,20 +82,15 @@ def from_log(found: Preparation) -> EventMetrics:
     earlier = time and frame[time].min() < frame[time][assigning].min()
     metrics = events.metrics([user, *groups, *keep], earlier=bool(earlier))
     step = EventMetrics(user, metrics, groups=groups, keep=keep, kind=column, start_event=start)
-    return (
-        replace(step, assigned_at=time, time=time, within=_within(found)) if time else _untimed(found, step)
-    )
+    return _timed(found, step, time, time)
 
 
 def from_table(
     found: Preparation, names: Sequence[str], user: str, other_user: str, through: tuple[str, ...] = ()
 ) -> EventMetrics:
     """The table so far holds the assignments, and the tables with these `names` the events."""
-    name, people, tables = (
-        names[0],
-        found.table.whole.frame,
-        {each: found.tables[each].whole for each in names},
-    )
+    name, people = names[0], found.table.whole.frame
+    tables = {each: found.tables[each].whole for each in names}
     steps: list[Step] = [Stack(tuple(names[1:]))] if names[1:] else []
     if through:
         tables[through[0]] = Table(found.tables[through[0]].whole.frame[[through[1], other_user]])
@@ -129,11 +124,9 @@ def from_table(
         distinct=_repeats_rows(frame, other_user),
         through=through,
     )
-    if time is None:
-        return _untimed(found, step)
-    times = probe_of(frame)[time].dropna()
-    whole_days = bool((times == times.dt.normalize()).all())
-    return replace(step, assigned_at=assigned_at, time=time, within=_within(found), whole_days=whole_days)
+    times = probe_of(frame)[time].dropna() if time else None
+    whole_days = times is not None and bool((times == times.dt.normalize()).all())
+    return _timed(found, replace(step, whole_days=whole_days), assigned_at, time)
 
 
 def event_noun(file: str, frame: pd.DataFrame, user: str) -> str:
@@ -247,19 +240,17 @@ def _sums(found: Preparation, frame: pd.DataFrame, besides: Sequence[str]) -> tu
     return found.settle(roles.SUMS, guess, among) if among or roles.SUMS.name in found.given else ()
 
 
-def _within(found: Preparation) -> float | None:
-    """Any number of days may be given, though the page lists only the usual ones."""
-    typed = pd.to_numeric(as_text(found.given.get(roles.WITHIN.name)), errors="coerce")
-    among = sorted({*_WINDOWS, *([float(typed)] if typed > 0 else [])})
-    return found.settle(roles.WITHIN, Guess(None, "evidence"), among)
-
-
-def _untimed(found: Preparation, step: EventMetrics) -> EventMetrics:
-    if as_text(found.given.get(roles.WITHIN.name)):
-        raise UnfitAnswer(
-            msg("A window needs a number of days above zero, and times for assignments and events."), "within"
-        )
-    return step
+def _timed(found: Preparation, step: EventMetrics, assigned_at: str | None, time: str | None) -> EventMetrics:
+    """The step with its times and its window. Any number of days may be given, not only the usual ones."""
+    given = as_text(found.given.get(roles.WITHIN.name))
+    if time is None and given:
+        raise UnfitAnswer(NO_WINDOW, "within")
+    if time is None:
+        return step
+    days = pd.to_numeric(given, errors="coerce")
+    among = sorted({*_WINDOWS, *([float(days)] if days > 0 else [])})
+    within = found.settle(roles.WITHIN, Guess(None, "evidence"), among)
+    return replace(step, assigned_at=assigned_at, time=time, within=within)
 
 
 def _earliest(times: pd.Series) -> pd.Timestamp:
@@ -284,11 +275,8 @@ def _row_ids(frame: pd.DataFrame, user: str) -> list[str]:
 def _repeats_rows(frame: pd.DataFrame, user: str) -> bool:
     """Whether an event was exported twice. Without an ID of their own, equal rows are different events."""
     ids = [name for name in _row_ids(frame, user) if not has_words(name, "session", "product", "item")]
-    return (
-        bool(ids)
-        and not any(pd.Index(frame[name]).is_unique for name in ids)
-        and bool(frame.duplicated().any())
-    )
+    repeated = ids and not any(pd.Index(frame[name]).is_unique for name in ids)
+    return bool(repeated and frame.duplicated().any())
 
 
 def _varying_labels(frame: pd.DataFrame, user: str) -> list[str]:

@@ -27,6 +27,7 @@ from stats_core.prepare.step import (
 _START, _TIME, _KIND, _USER, _FIRST = (f"{HIDDEN}{n}" for n in ("start", "time", "kind", "user", "first"))
 _TALLIES = _COUNTED, _EARLY, _LATE, _MATCHED = [f"{HIDDEN}{n}" for n in ("total0", "early", "late", "all")]
 _OWNER, _KNOWN = f"{HIDDEN}owner", f"{HIDDEN}known"
+NO_WINDOW = msg("A window needs a number of days above zero, and times for assignments and events.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,9 +127,8 @@ class EventMetrics(Step):
         filled = {name: joined[name].fill_null(0) for name in _TALLIES if name in joined.columns}
         for metric in self.metrics:
             total = joined[self._total_name(metric)].fill_null(0)
-            filled[metric.name] = (
-                total > 0 if metric.how == "any" else total if metric.column else total.cast("int64")
-            )
+            amount = total if metric.column else total.cast("int64")
+            filled[metric.name] = total > 0 if metric.how == "any" else amount
         keep = known = joined[KEY].notnull() & (joined[_START].notnull() if self._timed else True)
         if self.within:
             # A user who changed variant keeps both rows or neither, or the change would go unseen.
@@ -179,9 +179,7 @@ class EventMetrics(Step):
 
     def _keyed(self, table: Relation, others: Others) -> tuple[Relation, Relation]:
         if self.within is not None and not (self._timed and 0 < self.within <= 36_500):
-            raise InputError(
-                msg("A window needs a number of days above zero, and times for assignments and events.")
-            )
+            raise InputError(NO_WINDOW)
         for metric in self.metrics:
             if metric.event is not None and not self.kind:
                 raise InputError(msg("Choose the column that names each event."))

@@ -101,11 +101,8 @@ def _report(experiment: ab.Experiment, analysis: ab.Analysis) -> Report:
 
 def _log_entry(experiment: ab.Experiment, analysis: ab.Analysis) -> LogEntry:
     lift = None if analysis.verdict is ab.Verdict.INVALID else analysis.comparisons.get(analysis.variant)
-    days = (
-        [day for day in experiment.splits[experiment.day].index if isinstance(day, date)]
-        if experiment.day
-        else []
-    )
+    periods = list(experiment.splits[experiment.day].index) if experiment.day else []
+    days = [each for each in periods if isinstance(each, date)]
     return LogEntry(
         lift=words.relative(lift) if lift else None,
         outcome=NAMES[analysis.verdict],

@@ -120,12 +120,8 @@ def remarks(analysis: ab.Analysis) -> Iterator[Note]:
         )
     for metric in analysis.metrics[1:] if ships else ():
         goal, lift = direction(metric.name), metric.comparisons.get(analysis.variant)
-        unguarded = goal.settled and not metric.guard
-        if (
-            lift
-            and unguarded
-            and conclude(lift.difference, higher_is_better=goal.value == "higher") == "worse"
-        ):
+        outcome = lift and conclude(lift.difference, higher_is_better=goal.value == "higher")
+        if lift and goal.settled and not metric.guard and outcome == "worse":
             text = msg(
                 "“{metric}” changed by {change}. If that must not happen, make it a guardrail.",
                 metric=metric.name,

@@ -135,7 +135,8 @@ def _roundest_split(users: Floats) -> Floats:
     for weights in [*rounded, ratio] if ratio.max() <= 5 else rounded:
         if weights.all() and split_test(users, weights).p_value >= INVALID_BELOW:
             return weights
-    return percents.round(max(-math.floor(math.log10(percents.min())), 0))
+    exact: Floats = percents.round(max(-math.floor(math.log10(percents.min())), 0))
+    return exact
 
 
 def guess_traffic(totals: Sequence[float]) -> Guess[str] | None:

@@ -80,12 +80,12 @@ def guess_metric(probe: pd.DataFrame, names: Sequence[str], arm: str | None, sum
     ranked = by_likelihood(probe, names, arm)
     results = [name for name in ranked if is_result(probe, name, arm)]
     known = [name for name in results if is_outcome(name) or kind(probe[name]) is Kind.TEXT]
-    rates = [name for name in known if summary or _is_yes_no(probe[name])]
+    rates = [name for name in known if summary or is_yes_no(probe[name])]
     for words in (_CONVERSIONS, _PURCHASES):
         if customary := [name for name in rates if has_words(name, *words) and direction(name).settled]:
             return weigh(customary, ranked)
     # Among one user's values, a lone yes/no that is named as a goal outweighs any unnamed amounts.
-    yes_no = [name for name in results if not summary and _is_yes_no(probe[name])]
+    yes_no = [name for name in results if not summary and is_yes_no(probe[name])]
     is_goal = len(known) == 1 and known == yes_no and is_gain(known[0])
     return weigh((known or results) if len(results) == 1 or is_goal else [], ranked)
 
@@ -97,15 +97,8 @@ def by_likelihood(probe: pd.DataFrame, names: Sequence[str], arm: str | None) ->
     def key(name: str) -> tuple[object, ...]:
         named = next((at for at, word in enumerate(_OUTCOMES) if has_words(name, word)), len(_OUTCOMES))
         early = arm is not None and place[name] < place[arm]
-        return (
-            not is_result(probe, name, arm),
-            named,
-            not is_outcome(name),
-            is_average(name),
-            name.lower() != "yes",
-            early,
-            -place[name],
-        )
+        doubts = not is_result(probe, name, arm), named, not is_outcome(name), is_average(name)
+        return *doubts, name.lower() != "yes", early, -place[name]
 
     return sorted(names, key=key)
 
@@ -152,7 +145,7 @@ def describes_groups(probe: pd.DataFrame, arm: str, name: str) -> bool:
     return bool(probe[name].any() and probe.groupby(arm)[name].nunique().max() == 1)
 
 
-def _is_yes_no(column: pd.Series) -> bool:
+def is_yes_no(column: pd.Series) -> bool:
     return kind(column) is Kind.TEXT or is_binary(np.nan_to_num(as_floats(column)))
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
-import numpy as np
 import pandas as pd
 
 from stats_core.ab.checks import INVALID_BELOW, split_test
-from stats_core.ab.guesses.metrics import is_gain
+from stats_core.ab.guesses.metrics import is_gain, is_yes_no
 from stats_core.ab.summaries import MONEY, RUNNING, is_average, opposite, period_column, restates, tallied
-from stats_core.ab.units import is_binary, user_codes
+from stats_core.ab.units import user_codes
 from stats_core.columns import (
     Kind,
     as_floats,
@@ -89,10 +88,8 @@ def _is_cluster(column: pd.Series, arms: pd.Series) -> bool:
 def guess_repeats(frame: pd.DataFrame, arm: str, unit: str, metric: str) -> Guess[str] | None:
     """How a unit's rows become one value, or `None` where next to none has several."""
     is_user = names_user(unit) or has_words(unit, "session") or name_words(unit) == ("id",)
-    adds_up = has_words(metric, *MONEY) or is_gain(metric)
-    if is_user and (
-        is_binary(np.nan_to_num(as_floats(frame[metric]))) or (adds_up and not is_average(metric))
-    ):
+    adds_up = (has_words(metric, *MONEY) or is_gain(metric)) and not is_average(metric)
+    if is_user and (adds_up or is_yes_no(frame[metric])):
         return None
     if user_codes(frame[unit]) is None:
         return None

@@ -68,19 +68,16 @@ def ask_design(
         no_worse = controls.toggle("noworse", msg("Non-inferiority: only show that it is no worse"))
     plan: Options = {"variants": variants, "solve": solve, "no_worse": no_worse}
     with first:
-        plan |= (
-            {"baseline": past.baseline, "spread": past.spread}
-            if past and from_file
-            else ask_baseline(is_rate)
-        )
+        known = {"baseline": past.baseline, "spread": past.spread} if past and from_file else None
+        plan |= known or ask_baseline(is_rate)
         daily = past and past.daily_users
         plan["daily_users"] = daily or controls.number(
             "daily", msg("New users per day"), 3000, 1, 10**10, step=500
         )
     with effect:
-        plan |= (
-            {"lift": None, "relative": False} if solve == "lift" else ask_effect(is_rate, no_worse=no_worse)
-        )
+        plan |= {"lift": None, "relative": False}
+        if solve != "lift":
+            plan |= ask_effect(is_rate, no_worse=no_worse)
         if solve != "users":
             plan["weeks"] = controls.number("weeks", msg("Test length in weeks"), 4, 1, 520)
     with goal or rest:
@@ -94,9 +91,8 @@ def ask_design(
         split = controls.text("split", msg("Planned split"), help=hint)
     with rest:
         plan["power"] = ask_power()
-        plan["traffic"] = (
-            controls.number("traffic", msg("Share of traffic (%)"), 100.0, 0.01, 100.0, step=10.0) / 100
-        )
+        traffic = controls.number("traffic", msg("Share of traffic (%)"), 100.0, 0.01, 100.0, step=10.0)
+        plan["traffic"] = share(traffic)
         hint = msg(
             "Evenly spaced checks at which you may stop, the final one included. 1 means none before the end."
         )
@@ -127,9 +123,8 @@ def ask_effect(is_rate: bool, *, no_worse: bool = False) -> Options:
     hint = msg("The smallest lift that would justify shipping, not the one that you hope for.")
     lift = controls.number("lift", title, 10.0, 0.0, LARGEST, step=1.0, help=None if no_worse else hint)
     units = {"relative": msg("% relative"), "absolute": msg("Points") if is_rate else msg("Absolute")}
-    relative = (
-        controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True) == "relative"
-    )
+    unit = controls.choice("unit", msg("Unit of the lift"), units, buttons=True, hide_title=True)
+    relative = unit == "relative"
     return {"lift": share(lift) if relative or is_rate else lift, "relative": relative}
 
 

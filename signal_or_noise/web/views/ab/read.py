@@ -120,9 +120,8 @@ class _Settings:
 
     def design(self, *, fits: bool = True, **changes: object) -> ab.Design:
         options: Options = self.extras | changes
-        if self.planned == "yes" or (
-            self.planned == "auto" and fits and applying.link_applies(self.asked.plan)
-        ):
+        by_link = self.planned == "auto" and fits and applying.link_applies(self.asked.plan)
+        if self.planned == "yes" or by_link:
             return self.asked.design(**options)
         return self.asked.design(
             planned=False, lift=self.worth / 100 or None, relative=self.worth > 0, **options

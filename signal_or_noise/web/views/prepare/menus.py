@@ -112,9 +112,8 @@ class Menu:
 
     def lists(self) -> list[Step]:
         columns = self._columns(columns_of(self.data.frame, Kind.TEXT))
-        return (
-            [prepare.ExpandLists(columns, numbers=holds_numbers(self.data.frame, columns))] if columns else []
-        )
+        numbers = holds_numbers(self.data.frame, columns)
+        return [prepare.ExpandLists(columns, numbers=numbers)] if columns else []
 
     def spreads(self) -> list[Step]:
         columns = self._columns(columns_of(self.data.frame, Kind.TEXT))

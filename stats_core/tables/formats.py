@@ -7,6 +7,7 @@ from zipfile import ZipFile
 from stats_core.messages import InputError, msg
 from stats_core.tables.cells import Account, Sheet
 from stats_core.tables.delimited import read_delimited
+from stats_core.tables.gatling import is_gatling, read_gatling
 from stats_core.tables.limits import Limits
 from stats_core.tables.markup import is_html, read_html
 from stats_core.tables.records import is_json, is_xml, read_json, read_xml
@@ -80,4 +81,6 @@ class File:
             return read_html(text, self.sheet, self.limits)
         if self.separator is None and is_xml(text):
             return read_xml(text, self.limits)
+        if self.separator is None and is_gatling(text):
+            return read_gatling(text, self.limits, account)
         return read_delimited(text, self.separator, self.quotes, self.limits, account)

@@ -40,6 +40,8 @@ class Format:
     sides: str | None = None
 
 
+# Benchmarks list each one's times in a cell, beside their summary. They count once each has its own row.
+LISTED = ("times", "stats.data")
 K6_REQUESTS = ("http_req_duration", "grpc_req_duration")
 K6_TIMINGS = (
     *K6_REQUESTS,
@@ -124,6 +126,7 @@ FORMATS = (
         outcomes=(("exit_codes",),),
         sides="command",
     ),
+    Format(name="pytest-benchmark", marks=("name",), durations=("stats.data",), unit="s", groups=("name",)),
     Format(
         name="vegeta",
         marks=("seq", "code", "bytes_out", "bytes_in"),
@@ -175,8 +178,9 @@ def recognise(frame: pd.DataFrame) -> Format | None:
     """The tool that wrote a table, if its columns give it away."""
 
     def fits(candidate: Format) -> bool:
-        named = all(name in frame.columns for name in (candidate.durations[0], *candidate.marks))
-        return named and not (candidate.sides and kind(frame[candidate.durations[0]]) is Kind.TEXT)
+        column = candidate.durations[0]
+        named = all(name in frame.columns for name in (column, *candidate.marks))
+        return named and not (column in LISTED and kind(frame[column]) is Kind.TEXT)
 
     # Without a header the names say nothing, so the cells must.
     if fits(_JMETER_UNNAMED) and _clock_unit(frame["Column 1"]) and kind(frame["Column 8"]) is Kind.YES_NO:

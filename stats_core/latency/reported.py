@@ -24,6 +24,7 @@ from stats_core.roles import as_table, as_text, is_total
 from stats_core.tables import Table
 
 _AVERAGES = ("average", "avg", "mean")
+_NAMES = ("name", "label", "endpoint", "route", "path", "request")
 _SUMS = ("total", "sum", "min", "max", "std", "stddev")
 # The tools whose summaries are in milliseconds, by a column that gives each away.
 _TOOLS = {"Failures/s": "Locust", "# Samples": "JMeter", "#Samples": "JMeter", "Time in ms": "ApacheBench"}
@@ -82,7 +83,7 @@ def _any_summary(table: Table, tool: str | None) -> Reported:
     texts = columns_of(frame, Kind.TEXT)
     sources = {
         "time": next(iter(clocks), None),
-        "name": find_column(texts, "name", "label", "endpoint", "route", "path") or next(iter(texts), None),
+        "name": find_column(texts, *_NAMES) or next(iter(texts), None),
         "requests": find_column(numbers, "request count", "samples", "total requests")
         or find_column(numbers, "requests", "count", exact=True),
         "failed": find_column(numbers, "failure count", "error count")
@@ -92,6 +93,10 @@ def _any_summary(table: Table, tool: str | None) -> Reported:
         "max": find_column(timings, "max"),
     }
     rows = pd.DataFrame({role: frame[name] for role, name in sources.items() if name})
+    counts = [name for name in numbers if "%" not in name + table.units.get(name, "")]
+    fine = find_column(counts, "successful", "successful requests", "successes", "success count", exact=True)
+    if fine and "requests" in rows:  # the failures may be split over columns, such as errors and timeouts
+        rows = rows.assign(failed=rows["requests"] - frame[fine]).filter(list(sources))
     if not (tool or clocks or ("name" in rows and rows["name"].is_unique)):
         settings = [name for name in numbers if name not in (*sources.values(), *timings)]
         rows = pd.concat(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stats_core.columns import Kind, has_words, kind, numeric_columns
 from stats_core.latency.clustering import Proportion
-from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS
+from stats_core.latency.formats import K6_REQUESTS, K6_TIMINGS, LISTED
 from stats_core.latency.sample import PERCENTILES
 from stats_core.latency.units import named_unit
 from stats_core.messages import InputError, msg
@@ -22,7 +22,7 @@ _PERCENTILE = re.compile(
 _USUAL = {50, 66, 75, 80, 90, 95, 98, 99, 99.5, 99.9, 99.99, 100}
 _K6_FIGURE = re.compile(r"(?:values\.)?(avg|med|max|count|passes|fails|p\([\d.]+\))")
 _K6_NAMES = {"avg": "mean", "med": "p50", "count": "requests"}
-# The statistics.json of JMeter's dashboard, at its default percentiles, and vegeta's JSON report.
+# JMeter's and Gatling's dashboards do not name their percentiles, so these are the defaults.
 _BY_NAME = (
     (
         "JMeter",
@@ -36,6 +36,22 @@ _BY_NAME = (
         {"requests": "requests", "success": "success", "latencies.mean": "mean"}
         | {f"latencies.{p}th": f"p{p}" for p in (50, 90, 95, 99)},
     ),
+    (
+        "Gatling",
+        "ms",
+        {
+            "numberOfRequests.total": "requests",
+            "numberOfRequests.ko": "failed",
+            "meanResponseTime.total": "mean",
+        }
+        | {f"percentiles{at}.total": f"p{p}" for at, p in enumerate((50, 75, 95, 99), 1)},
+    ),
+    (
+        "pytest-benchmark",
+        "s",
+        {"name": "name", "stats.rounds": "requests", "stats.mean": "mean", "stats.median": "p50"},
+    ),
+    ("hyperfine", "s", {"command": "name", "mean": "mean", "median": "p50", "user": "user", "max": "max"}),
 )
 
 
@@ -66,6 +82,8 @@ class Reported:
         cls, tool: str | None, unit: str | None, rows: pd.DataFrame, whole: pd.Series | None
     ) -> "Reported":
         """`whole` is the row for the whole run, if there is one."""
+        if "requests" in rows and rows["requests"].eq(0).all():
+            raise InputError(msg("This report holds no requests."))
         known: dict[Any, Any] = {} if whole is None else whole.dropna().to_dict()
         n, failed = (
             int(known[name]) if 0 <= known.get(name, -1) < 1e15 else None for name in ("requests", "failed")
@@ -120,7 +138,7 @@ def _jmeter(table: Table) -> Reported | None:
     )
     rows = rows[rows["requests"] != 0]  # JMeter fills such a row with zeros
     if rows.empty and len(frame) == 1:
-        raise InputError(msg("This JMeter report holds no requests."))
+        raise InputError(msg("This report holds no requests."))
     if rows.empty or not rows["mean"].between(rows["min"] - 1, rows["max"] + 1).all():
         return None
     rows["failed"] = (rows["failed"] * rows["requests"] / (100 if rates[0] in table.units else 1)).round()
@@ -154,12 +172,12 @@ def _k6(frame: pd.DataFrame) -> Reported | None:
 
 def _renamed(table: Table) -> Reported | None:
     for tool, unit, names in _BY_NAME:
-        if set(names) <= set(table.frame.columns):
+        if set(names) <= set(table.frame.columns) and set(LISTED).isdisjoint(table.frame.columns):
             frame = pd.concat([table.frame, table.totals], ignore_index=True)
-            rows = frame[list(names)].rename(columns=names)
+            rows = frame[list(names)].rename(columns=names).drop(columns="user", errors="ignore")
             if "success" in rows:
                 rows.insert(1, "failed", ((1 - rows.pop("success")) * rows["requests"]).round())
-            whole = rows[rows["name"] == "Total"] if "name" in rows else rows
+            whole = rows[rows["name"] == "Total"] if "name" in rows and len(rows) > 1 else rows
             return Reported.of(tool, unit, rows, whole.iloc[0] if len(whole) == 1 else None)
     return None
 

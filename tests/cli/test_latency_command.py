@@ -88,3 +88,9 @@ def test_rows_that_the_reader_left_out_are_named_by_the_verdict(tmp_path):
     (path := tmp_path / "log.csv").write_text("\n".join(["url,latency_ms", *rows, "/a,b,900", *rows, ""]))
     by_the_verdict = command("latency", path).output.partition("Percentiles")[0]
     assert "Row 52 (“/a b 900”) has more cells than the header and was left out." in by_the_verdict
+
+
+def test_groups_name_the_worst_where_all_of_them_fail(tmp_path):
+    rows = [f"/{'ab'[n % 2]},{10 + n % 7},{500 if n % 10 in (0, 1, 3) else 200}" for n in range(200)]
+    (path := tmp_path / "log.csv").write_text("\n".join(["endpoint,latency_ms,status", *rows]))
+    assert "In “/b”, 40" in command("latency", str(path), "--view", "groups").output

@@ -10,7 +10,7 @@ from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.wording import percentile_name, timed_interval, titled
 from stats_core import Estimate, latency
-from stats_core.latency.groups import group_intervals
+from stats_core.latency.groups import FEWEST_FAILURES, NOTABLE_ERROR_RATE, group_intervals
 from stats_core.latency.sample import PERCENTILES, requests_needed
 from stats_core.messages import Message, msg, plural
 
@@ -36,7 +36,7 @@ def groups(source: Log, options: Options, percentile: float = 95) -> Report:
         options,
         {"percentile": percentile},
         title=msg("Latency by group"),
-        verdict=_verdict(found, slowest, failures.where_it_fails(requests)),
+        verdict=_verdict(found, slowest, failures.where_it_fails(requests) or _fails_most(found)),
         blocks=blocks,
         method=[
             wording.PERCENTILE_METHOD,
@@ -57,6 +57,15 @@ def too_rare(requests: int) -> Note:
         n=requests,
     )
     return Note(text, "caution")
+
+
+def _fails_most(found: latency.Breakdown) -> Message | None:
+    """Where every group fails, none stands out, and the verdict would speak only of speed."""
+    if "failed" not in found.table:
+        return None
+    rates = found.table[found.table["failed"] >= FEWEST_FAILURES].set_index("group")["error_rate"]
+    worst = rates[rates >= NOTABLE_ERROR_RATE].nlargest(1)
+    return failures.in_groups({str(name): rate for name, rate in worst.items()})
 
 
 def _verdict(found: latency.Breakdown, slowest: dict[str, Estimate], failing: Message | None) -> Verdict:

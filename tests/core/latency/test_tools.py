@@ -199,3 +199,63 @@ def test_jmh_gives_its_scores_and_refuses_throughput():
 def test_cases(cases, arguments, words):
     file, *options = arguments.split()
     assert words in command("latency", cases / file, *options).output
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Shop\t7-0\tREQUEST\t\t{name}\t{start}\t{start}\t{start}\t{end}\t{status}\t ",
+        "REQUEST\tShop\t7\tBuy\t{name}\t{start}\t{end}\t{status}\t ",
+        "REQUEST\t7\t\t{name}\t{start}\t{end}\t{status}\t ",
+        "REQUEST\t\t{name}\t{start}\t{end}\t{status}\t ",
+    ],
+)
+def test_gatling_counts_only_its_requests(line):
+    start = 1_700_000_000_000
+    rows = [("home", 12, "OK"), ("pay", 900, "KO"), ("home", 15, "OK")]
+    lines = [
+        f"RUN\tshop.Shop\tshop\t{start}\t \t3.3.1",
+        f"USER\tShop\t7\tEND\t{start}\t{start + 5000}",
+        *(line.format(name=name, start=start, end=start + ms, status=status) for name, ms, status in rows),
+    ]
+    requests = latency.from_table(read_table("\r\n".join(lines).encode()))
+    assert (requests.durations.tolist(), requests.unit) == ([12, 15], "ms")
+    assert requests.failed == 1
+
+
+def test_gatling_summary_reports_its_failures():
+    stats = {"name": "All", "numberOfRequests": {"total": 50, "ok": 20, "ko": 30}}
+    for at, name in enumerate(["meanResponseTime", *(f"percentiles{n}" for n in (1, 2, 3, 4))]):
+        stats[name] = {"total": 100 + at, "ok": 10 + at, "ko": 200 + at}
+    found = latency.reported(read_table(json.dumps(stats, indent=1).encode()))
+    assert (found.n, found.failed, found.unit, found.percentiles[95]) == (50, 30, "ms", 103)
+
+
+def test_pytest_benchmark_gives_its_rounds_or_else_its_summary(tmp_path):
+    def run(*more):
+        stats = [{"rounds": 3, "mean": 0.3, "median": 0.2, **each} for each in more]
+        marks = [
+            {"name": f"t{n}", "options": {"max_time": 1.0}, "stats": each} for n, each in enumerate(stats)
+        ]
+        (path := tmp_path / "run.json").write_text(json.dumps({"benchmarks": marks}))
+        return command("latency", str(path)).output
+
+    assert "Read as pytest-benchmark: summaries in s" in run({}, {})
+    assert "6 requests" in run({"data": [0.1, 0.6, 0.2]}, {"data": [0.2, 0.2, 0.5]})
+
+
+def test_hyperfine_csv_is_a_summary_in_seconds():
+    found = latency.reported(read_table(b"command,mean,median,user,max\nsort,0.5,0.4,0.1,0.9\n"))
+    assert (found.unit, found.percentiles) == ("s", {50: 0.4})
+
+
+def test_a_summary_of_no_requests_has_no_median():
+    table = read_table(b"Name,Request Count,Median Response Time,Failures/s,95%\nAggregated,0,0,0,0\n")
+    with pytest.raises(InputError, match="no requests"):
+        latency.reported(table)
+
+
+@pytest.mark.parametrize(("heading", "failed"), [("Successful", 120), ("Successful %", 5)])
+def test_a_summary_fails_what_did_not_succeed(heading, failed):
+    text = f"Total Requests,{heading},Errors,Timeouts,p50_ms,p95_ms\n200,80,5,115,10,30\n"
+    assert latency.reported(read_table(text.encode())).failed == failed

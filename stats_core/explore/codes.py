@@ -92,12 +92,13 @@ def _is_code(variable: Variable, partners: pd.DataFrame) -> bool:
     closest = others.iloc[:, [int(by_value.argmax())]]
     clear = by_value.max() > max(0.02, 5 * np.sqrt(2 * k) / (n - k))
     if k > MOST_VALUES_AS_GROUPS:
-        by_range = _explained(closest, places * min(k // 4, 20) // k)[0]
-        least = 0.18 if closest.iloc[:, 0].nunique() <= 3 else 0.5
-        often_none = values[0] == 0 and sizes[0] > n / 5
-        # Codes are often numbered from 1 and in blocks, so that neighbours are somewhat alike.
-        rough = by_range < (0.7 if values[0] == 1 else 0.45) * by_value.max()
-        return bool(clear and rough and by_value.max() > least and not often_none)
+        by_range = _explained(others, places * min(k // 4, 20) // k)
+        least = np.where(others.nunique() <= 3, 0.18, 0.5)
+        # Codes are often numbered from 1 and in blocks, so that neighbours are alike in some ways.
+        from_one, often_none = values[0] == 1, values[0] == 0 and sizes[0] > n / 5
+        rough = (by_value > least) & (by_range < (0.7 if from_one else 0.45) * by_value)
+        in_any = from_one and (rough & (by_value > 0.5) & (by_range < 0.45 * by_value)).any()
+        return bool(clear and not often_none and (rough[by_value.argmax()] or in_any))
     on_line = np.corrcoef(places, closest.iloc[:, 0])[0, 1] ** 2 / by_value.max() if clear else np.nan
     if _names_amount(variable.name):  # a slope would miss that the middle differs from both ends
         return bool(on_line < 0.3)

@@ -21,7 +21,7 @@ from stats_core.correlation.arrays import Integers
 from stats_core.correlation.inputs import FEWEST_TIMES, Timeline
 from stats_core.explore.periods import Clock
 from stats_core.explore.roles import ORDER
-from stats_core.explore.variables import MOST_GROUPS, MOST_LABELS, Variable, id_columns, is_bare_id
+from stats_core.explore.variables import MOST_GROUPS, MOST_LABELS, Variable, id_columns, is_bare_id, is_code
 from stats_core.messages import InputError, msg
 from stats_core.roles import Guess, Understanding, is_period, names_user, time_column
 from stats_core.tables import Table
@@ -67,7 +67,11 @@ def likeliest_time(table: Table, besides: Collection[object] = ()) -> str | None
         if name not in besides and (by_name or in_order):
             times = _distinct_times(spaced, name)
             long = in_order and times >= FEWEST_TIMES
-            if (by_name and long) or (times > 1 and (by_name or long) and panel_of(table, name)):
+            if by_name and long:
+                return name
+            panel = panel_of(table, name) if times > 1 and (by_name or long) else None
+            # Two plain numbers that cross each other are a grid of settings, and neither is the time.
+            if panel and (by_name or kind(head[panel.series]) is Kind.TEXT or is_code(head[panel.series])):
                 return name
     return None
 

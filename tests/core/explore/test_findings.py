@@ -247,3 +247,8 @@ def test_numbers_of_extreme_size_are_left_out_and_named(noise, scale):
     assert found(noise) == []
     with pytest.raises(InputError, match="too large or too small"):
         explore.compare_groups(noise, outcome="a", by="team")
+
+
+def test_a_grid_of_settings_has_no_time():
+    grid = pd.DataFrame({"speed": np.tile(np.arange(80, 100), 10), "spin": np.arange(200) // 20 * 100})
+    assert explore.understand_findings(grid.assign(misses=np.sqrt(grid.index)))["time"] is None

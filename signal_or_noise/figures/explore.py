@@ -65,7 +65,11 @@ def series_chart(
     if not found.too_short and not course:
         known = periods.dropna(subset="low")
         days: Any = [_tick(start) for start in known.index]
-        figure.data.append(band(style, days, known["low"], known["high"], GREY, msg("Expected range")))
+        # After a gap the range can be vast, and would flatten the series.
+        seen = [*periods["value"], found.latest.expected.low, found.latest.expected.high]
+        reach = (max(seen) - min(seen)) / 2
+        low, high = (known[end].clip(min(seen) - reach, max(seen) + reach) for end in ("low", "high"))
+        figure.data.append(band(style, days, low, high, GREY, msg("Expected range")))
     actual = line(style, x, periods["value"], BLUE, msg("Actual"), width=2 if len(x) <= 200 else 1)
     figure.data.append(actual | HOVER | {"mode": "lines+markers" if len(x) <= 60 else "lines"})
     if course and not found.too_short:

@@ -139,7 +139,11 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
             **values,
         )
     if len(labels) <= _MOST_LISTED:
-        ordered = sorted(labels, key=lambda each: -result.level(each).value)
+        # A group of a row or two has no value to quote.
+        sure = [
+            each for each, n in zip(labels, result.groups["n"], strict=True) if n > 2 or each in (high, low)
+        ]
+        ordered = sorted(sure, key=lambda each: -result.level(each).value)
         return msg("{subject} differs by “{by}”: {values}.", values=[one(each) for each in ordered], **values)
     values |= {"low": one(low), "high": one(high), "n": len(labels)}
     if result.omitted:

@@ -12,7 +12,6 @@ from typing import Any
 
 import streamlit as st
 
-from signal_or_noise.web import turns
 from signal_or_noise.web.visitor import label, person
 from signal_or_noise.workspace.access import Person
 from signal_or_noise.workspace.results import Entry, results
@@ -103,8 +102,6 @@ def see_through(
                 _fill(run, entry, work)
             else:
                 threading.Thread(target=_job, args=(run.person, entry, work, heavy), daemon=True).start()
-        if not entry.outcome.done():
-            turns.give_up()
         bar, long_from = None, time.monotonic() + _LONG_SECONDS
         while not wait([entry.outcome], _POLL_SECONDS).done:
             entry.wanted_at = time.monotonic()

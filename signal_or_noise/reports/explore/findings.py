@@ -23,13 +23,14 @@ _FEWEST_ROWS = 20
 
 
 def findings_report(data: Dataset, found: Understanding) -> Report:
-    """It has one chart for each finding, in their order, titled with the finding's sentence."""
+    """It has one chart for each finding, in their order. The first one's sentence is the headline."""
     result = findings_result(found)
     charts = [replace(_chart(data, finding), is_finding=True) for finding in result]
+    top = [replace(chart, title=msg("The top finding"), is_finding=False) for chart in charts[:1]]
     return Report(
         title=msg("Findings"),
         verdict=_verdict(result, charts),
-        blocks=[*charts],
+        blocks=[*top, *charts[1:]],
         method=_method(result),
         result=result,
         **wording.about(data, found, "findings"),
@@ -125,11 +126,10 @@ def _relation(data: Dataset, finding: Finding, result: KeyDrivers) -> Chart:
 def _method(result: Findings) -> list[Message]:
     said = [
         msg(
-            "Every pair of columns, the trend and latest period of each series, and the spread of "
-            "blanks and zeros "
-            "were tested on {rows} rows. The false discovery rate over all of them is held at 5% "
-            "(Benjamini and "
-            "Hochberg). Those that pass are ranked by size, and then measured on all the rows.",
+            "Every pair of columns, the trend and latest period of each series, and the spread of blanks and "
+            "zeros were tested on {rows} rows. The false discovery rate over all of them is held at 5% "
+            "(Benjamini and Hochberg). Those that pass are ranked by size, and then measured on all the "
+            "rows.",
             rows=result.rows,
         ),
         wording.NO_CAUSE,

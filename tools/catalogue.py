@@ -14,10 +14,10 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "signal_or_noise" / "locales" / "vi"
 TOPICS = (
-    *("latency", "correlation", "ab", "models", "overfitting", "batchnorm", "explore", "lesson", "room"),
+    *("latency", "correlation", "ab", "models", "overfitting", "batchnorm", "explore", "lesson"),
     *("tables", "data", "roles", "prepare", "preparing", "engines", "workspace", "uploads", "saved"),
 )
-SAME_CATALOGUE = {"data": "tables", "uploads": "workspace", "room": "lesson", "preparing": "prepare"}
+SAME_CATALOGUE = {"data": "tables", "uploads": "workspace", "preparing": "prepare"}
 FORMS = {"msg": 1, "plural": 2}
 
 Sentence = str | tuple[str, ...]

@@ -13,11 +13,11 @@ import streamlit as st
 
 from signal_or_noise import classroom
 from signal_or_noise.datasets import Dataset, Example
+from signal_or_noise.example_names import translated
 from signal_or_noise.export.spreadsheet import frame_csv
 from signal_or_noise.web import controls, draw, links
 from signal_or_noise.web.cache import compute
 from signal_or_noise.web.data_file import DataFile, files_in
-from signal_or_noise.web.lesson.example_names import translated
 from signal_or_noise.web.navigation import link_to
 from signal_or_noise.web.visitor import style, workspace
 from signal_or_noise.workspace import budget, quota

@@ -1,10 +1,10 @@
 """The controls that choose a table and say how its columns are understood."""
 
 from signal_or_noise.datasets import Dataset, example_dataset
+from signal_or_noise.example_names import translated
 from signal_or_noise.reports.correlation.source import EXAMPLES, LESSON, Ready, ready
 from signal_or_noise.web import controls, roles, uploads
 from signal_or_noise.web.cache import compute
-from signal_or_noise.web.lesson.example_names import translated
 from signal_or_noise.web.page import Page
 from signal_or_noise.web.visitor import style
 from stats_core import correlation

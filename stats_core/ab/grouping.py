@@ -20,6 +20,8 @@ def settle_groups(found: Understanding) -> tuple[pd.DataFrame, pd.Series]:
         frame, sizes = respelled(frame, arm, spellings), sizes.rename(spellings).groupby(level=0).sum()
     for label, usual in spellings.items():
         found.left_out.append(msg("“{label}” is taken as “{usual}”.", label=label, usual=usual))
+        if found.given.get("control") == label:
+            found.given = {**found.given, "control": usual}
 
     def size(label: Hashable) -> object:
         return plural("{n} row", "{n} rows", n=sizes.to_dict()[label])

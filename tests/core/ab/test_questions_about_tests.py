@@ -276,6 +276,13 @@ def test_labels_that_differ_in_capitals_or_spaces_are_one_group(name):
     assert "“Control ” is taken as “control”." in map(str, ab.understand(typed).left_out)
 
 
+@pytest.mark.parametrize("control", ["control", "Control"])
+def test_the_control_may_be_named_in_any_of_its_spellings(control):
+    frame = pd.DataFrame({"variant": ["control", "b"] * 50, "converted": [0, 0, 1, 1] * 25})
+    typed = frame.assign(variant=frame.variant.mask(frame.index == 0, "Control"))
+    assert numbers(ab.analyze(typed, control=control)) == numbers(ab.analyze(frame))
+
+
 def test_totals_without_users_allow_for_an_uneven_split():
     even = daily().drop(columns="users")
     uneven = even.assign(revenue=even.revenue * np.where(even.variant == "b", 0.2, 1.8))

@@ -53,11 +53,11 @@ class Sample:
         self.std = math.hypot(*lengths) / math.sqrt(max(self.n - 1, 1))
 
     def plain_error(self) -> Error:
-        """That of the mean, if the rows were unrelated."""
+        """The standard error of the mean, if the rows were unrelated."""
         return self.std / math.sqrt(self.n), self.n - 1
 
     def error(self) -> Error:
-        """That of the mean, for the rows as they are. Clusters get the leave-one-out jackknife."""
+        """The standard error of the mean, for related rows too. Clusters get the leave-one-out jackknife."""
         rows = self.dependence
         if rows.clusters is None:
             return self.std * math.sqrt(variance_factor(self.n, rows.folds, rows.method)), self.n - 1

@@ -133,7 +133,7 @@ def is_trait(name: str) -> bool:
 
 
 def depends_on(probe: pd.DataFrame, name: str, arm: str) -> bool:
-    """Whether some group has no choice of value, as only those who were sent an e-mail can open it."""
+    """Whether a column never varies in some group, as "opened" among those who were sent no e-mail."""
     for _, own in probe[name].dropna().groupby(probe[arm]):
         if own.nunique() == 1 and len(own) * probe[name].dropna().ne(own.iloc[0]).mean() >= _BEYOND_CHANCE:
             return True

@@ -218,7 +218,7 @@ def _design(sample: pd.DataFrame, actual: pd.Series, labels: list[str], numbers:
 def _sort_classifiers(
     found: Candidates, actual: pd.Series, sample: pd.DataFrame, labels: list[str], design: Design
 ) -> None:
-    """A column is `plain` if named like a model's, and `shaped` if it holds labels or probabilities."""
+    """Rate each column as a model's, by its name (`plain`), its kind of values (`shaped`) and its skill."""
     columns = [name for name in sample.columns if name not in found.left_out]
     skills = {name: abs(skill(actual, sample[name])) for name in columns}
     plain = [

@@ -1,4 +1,4 @@
-"""Whole numbers that may be codes, whatever they are called. As labels they mislead under neither reading."""
+"""Whole numbers that may be codes, whatever their name. What is said of them as labels is true either way."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -16,10 +16,17 @@ _MOST_PARTNERS = 60
 _QUANTITIES = (
     *name_words("count n num total sum amount quantity qty size age year duration length weight height"),
     *name_words("score rating rate quality satisfaction price cost fee salary wage income percent pct"),
+    *name_words("per children people"),
     *("number of", "no of", "how many", "how much", "số lượng", "điểm", "tuổi", "giá"),
 )
 _CODE_ENDINGS = frozenset(name_words("code cod cd fips ref key id"))
-_CYCLES = name_words("hour hr weekday month week giờ")
+# The highest value that each cycle can have. Weeks run to the year's end, or are a "day of week".
+_CYCLES = {
+    **dict.fromkeys(name_words("hour hr giờ"), range(25)),
+    "weekday": range(8),
+    "month": range(13),
+    "week": (*range(8), 52, 53),
+}
 
 
 def likely_codes(variables: Mapping[str, Variable], among: Collection[str]) -> tuple[str, ...]:
@@ -58,6 +65,12 @@ def _names_code(name: str) -> bool:
     return not _CODE_ENDINGS.isdisjoint(name_words(name)[-1:])
 
 
+def _goes_round(name: str, highest: int) -> bool:
+    """An hour of the day does. Drinks per week, or months as a customer, are amounts."""
+    words = name_words(name)
+    return "per" not in words and any(highest in _CYCLES.get(word, ()) for word in words)
+
+
 def _names_amount(name: str) -> bool:
     """A plural counts something."""
     plural = any(len(word) > 3 and word[-1] == "s" and word[-2] not in "siu" for word in name_words(name))
@@ -84,7 +97,7 @@ def _is_code(variable: Variable, partners: pd.DataFrame) -> bool:
         variable.values[variable.present], return_inverse=True, return_counts=True
     )
     n, k, others = len(places), len(values), partners[variable.present]
-    if _names_code(variable.name) or (values[-1] <= 53 and has_words(variable.name, *_CYCLES)):
+    if _names_code(variable.name) or _goes_round(variable.name, int(values[-1])):
         return True
     if others.empty:
         return k <= MOST_VALUES_AS_GROUPS and not _names_amount(variable.name)

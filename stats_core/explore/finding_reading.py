@@ -87,8 +87,10 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
 
 def _not_to_average(number: Variable, usable: Mapping[str, Variable]) -> Message | None:
     name, sizes = number.name, pd.Series(number.values)
+    # Without a latitude beside it, "long" is as in "long jump".
+    long = ("long",) if any(has_words(each, "lat", "latitude") for each in usable) else ()
     in_degrees = (
-        has_words(name, "lat", "latitude", "lon", "lng", "long", "longitude") and sizes.abs().max() <= 360
+        has_words(name, "lat", "latitude", "lon", "lng", "longitude", *long) and sizes.abs().max() <= 360
     )
     if (in_degrees and (sizes % 1).any()) or has_words(name, "coordinate", "coord", "easting", "northing"):
         return msg("a coordinate")

@@ -188,6 +188,28 @@ def test_whole_numbers_that_another_column_follows_are_amounts(noise, scale):
     assert found(noise.drop(columns="b")) == [("relation", {"K7", "c"})]
 
 
+@pytest.mark.parametrize(
+    ("name", "mean", "is_code"),
+    [
+        ("exercise_per_week", 25, False),
+        ("tenure_month", 30, False),
+        ("gestation_week", 25, False),
+        ("children", 0.6, False),
+        ("pickup_hour", 10, True),
+    ],
+)
+def test_an_amount_is_not_taken_for_a_code_by_its_name(noise, name, mean, is_code):
+    noise[name] = np.random.default_rng(0).poisson(mean, len(noise))
+    noise["a"] += noise[name]
+    assert explore.understand_drivers(noise, target="a")["categories"] == ((name,) if is_code else ())
+
+
+def test_long_is_a_coordinate_only_beside_a_latitude(noise):
+    noise["long jump"] = noise["a"] + np.random.default_rng(0).normal(size=len(noise))
+    assert found(noise) == [("relation", {"a", "long jump"})]
+    assert found(noise.rename(columns={"long jump": "long", "b": "lat"})) == []
+
+
 def test_a_doubtful_missing_value_code_is_asked_about(noise):
     noise.loc[noise["team"] == "red", "a"] = 9999
     with pytest.raises(OpenQuestions, match="9999"):

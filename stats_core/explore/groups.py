@@ -22,7 +22,7 @@ from stats_core.results import Comparison, Estimate
 from stats_core.roles import as_text
 
 Pairs = dict[tuple[Hashable, Hashable], Comparison]
-SMALL_GROUP = 10
+SMALL_GROUP, TINY_GROUP = 10, 2
 
 
 class Rows(NamedTuple):
@@ -96,8 +96,10 @@ class GroupComparison:
         The widest gap comes first, and those with a very small group last.
         """
         clear = [pair for pair, gap in self.pairs.items() if is_clear(gap, self.confidence)]
-        small = {label for label, n in self.groups["n"].items() if n < SMALL_GROUP}
-        clear.sort(key=lambda pair: (not small.isdisjoint(pair), -abs(self.pairs[pair].difference.value)))
+        doubt = {label: (n <= TINY_GROUP, n < SMALL_GROUP) for label, n in self.groups["n"].items()}
+        clear.sort(
+            key=lambda pair: (max(doubt[each] for each in pair), -abs(self.pairs[pair].difference.value))
+        )
         return [(a, b) if self.pairs[a, b].difference.value > 0 else (b, a) for a, b in clear]
 
     def _label(self, label: Hashable) -> Hashable:

@@ -51,6 +51,20 @@ def test_each_report_works_in_every_output_and_its_snippet_repeats_it(view, exam
     assert words in text(view, example.dataset, **given)
 
 
+def test_a_label_with_one_row_does_not_lead_the_drivers(tmp_path):
+    frame = pd.DataFrame({"K7": [9, *[0, 0, 1, 2] * 150]})
+    frame["spend"] = 100 + 20 * frame["K7"] ** 1.7 + np.random.default_rng(0).normal(0, 20, 601)
+    said = text("drivers", dataset(saved(frame, tmp_path)), target="spend", categories=["K7"])
+    assert "higher where “K7” is “2”" in said
+
+
+def test_a_group_of_one_row_does_not_lead_the_findings(tmp_path):
+    frame = pd.DataFrame({"team": np.repeat(["solo", "a", "b", "c"], [1, 9, 160, 9])})
+    frame = frame.assign(won=np.where(frame.index < 9, "yes", "no")).sample(frac=1, random_state=0)
+    said = text("findings", dataset(saved(frame, tmp_path)))
+    assert "“a” is above “b”" in said and "“solo”" not in said
+
+
 def test_a_step_is_worded():
     assert "no clear change from January 2024 on" in text("trend", SIGNUPS.dataset, "2024-01-01")
 

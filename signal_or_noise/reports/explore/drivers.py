@@ -16,6 +16,7 @@ from signal_or_noise.reports.numbers import p_heading, p_value
 from stats_core import Estimate
 from stats_core.explore import KeyDrivers
 from stats_core.explore.driver_reading import drivers_result
+from stats_core.explore.groups import TINY_GROUP
 from stats_core.messages import Message, Number, labelled, msg, quoted, sentences
 from stats_core.roles import Understanding
 
@@ -128,7 +129,12 @@ def _verdict(data: Dataset, result: KeyDrivers, effects: list[Effect]) -> Verdic
         )
         return Verdict(text, detail=overlap if result.explained > 0.1 and len(effects) > 1 else None)
     top, *others = dict.fromkeys(each["column"] for each in clear)
-    best = max((each for each in clear if each["column"] == top), key=lambda each: abs(each["effect"]))
+    # The largest effect is often that of a label with a row or two.
+    rows = data.table.frame[top].value_counts().to_dict()
+    best = max(
+        (each for each in clear if each["column"] == top),
+        key=lambda each: (rows.get(each["level"], 0) > TINY_GROUP, abs(each["effect"])),
+    )
     if len(result.importance) == 1:
         return Verdict(effect_sentence(data, result, best))
     lead: Message | None = msg("“{column}” matters most.", column=top)

@@ -18,7 +18,7 @@ from signal_or_noise.reports.explore.wording import Amounts, label, quoted_label
 from signal_or_noise.reports.numbers import p_heading, p_value, rounded
 from stats_core.explore import GroupComparison
 from stats_core.explore.group_reading import groups_result
-from stats_core.explore.groups import is_clear
+from stats_core.explore.groups import TINY_GROUP, is_clear
 from stats_core.messages import Message, msg, plural, sentences
 from stats_core.roles import Understanding
 
@@ -141,7 +141,9 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
     if len(labels) <= _MOST_LISTED:
         # A group of a row or two has no value to quote.
         sure = [
-            each for each, n in zip(labels, result.groups["n"], strict=True) if n > 2 or each in (high, low)
+            each
+            for each, n in zip(labels, result.groups["n"], strict=True)
+            if n > TINY_GROUP or each in (high, low)
         ]
         ordered = sorted(sure, key=lambda each: -result.level(each).value)
         return msg("{subject} differs by “{by}”: {values}.", values=[one(each) for each in ordered], **values)

@@ -49,7 +49,8 @@ class BeforeAfter:
     settle it. `mix_shift` is the share of requests that moved between groups, where that is large.
     `unmatched` groups are on one side only, and `ungrouped` requests are in groups too rare to be listed.
     `outages` are those after, where before had nothing like them. With `failures_unclear`, the error rate
-    may have risen, so the verdict is never "same" or "faster".
+    may have risen, so the verdict is never "same" or "faster". `unsteady` percentiles have requests enough
+    for an interval, but get none because the times drift or come in bursts.
     """
 
     verdict: Verdict
@@ -70,6 +71,7 @@ class BeforeAfter:
     mix_shift: float | None
     outages: tuple[Outage, ...]
     failures_unclear: bool
+    unsteady: tuple[float, ...]
 
 
 class _Figures(NamedTuple):
@@ -131,6 +133,7 @@ def compare(
         mix_shift=_mix_shift(overall, groups),
         outages=outages,
         failures_unclear=may_fail and verdict is not Verdict.FAILING,
+        unsteady=_unsteady(overall, min(run.total - run.failed for run in runs), level),
     )
 
 
@@ -277,6 +280,15 @@ def _needed(overall: Changes, margin: float, confidence: float) -> int | None:
         return None
     growth = max(min(2 * max(reaches) / margin, 1e6) ** 2, 2)
     return int(float(f"{max(min(overall.n) * growth, requests_needed(SAME_UP_TO, confidence)):.1g}"))
+
+
+def _unsteady(overall: Changes, successes: int, confidence: float) -> tuple[float, ...]:
+    return tuple(
+        p
+        for p, each in overall.percentiles.items()
+        if each.difference.high == -each.difference.low == math.inf
+        and successes >= requests_needed(p, confidence)
+    )
 
 
 def _mix_shift(overall: Changes, groups: dict[str, Changes]) -> float | None:

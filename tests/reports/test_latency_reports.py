@@ -157,6 +157,15 @@ def test_two_versions_in_one_table():
         Log.of(RELEASE.dataset, by="version", before="v1", after="v1")
 
 
+@pytest.mark.parametrize(("n", "drift"), [(20_000, 1), (30, 0)])
+def test_a_drift_is_not_blamed_on_too_few_requests(tmp_path, n, drift):
+    times = np.random.default_rng(0).lognormal(4, 0.3, (2, n)) * np.linspace(1, 1 + drift, n)
+    old, new = (saved(tmp_path, f"{at}.csv", latency_ms=each) for at, each in enumerate(times))
+    text = check_report(compare(pair([old], [new]), PLAIN, 5))
+    assert ("too unsteady for a range" in text) == ("leave out any warm-up" in text) == bool(drift)
+    assert ("too little data" in text) == ("It takes roughly" in text) == (not drift)
+
+
 def test_several_runs_from_files_in_other_units(tmp_path):
     runs = [saved(tmp_path, f"a{at}.csv", latency_ns=RNG.permutation(TIMES) * 1e6) for at in range(4)]
     files = [saved(tmp_path, f"{at}.csv", latency_s=RNG.permutation(TIMES) / 500) for at in range(2)]

@@ -13,7 +13,13 @@ from signal_or_noise.reports.latency import wording
 from signal_or_noise.reports.latency.groups import too_rare
 from signal_or_noise.reports.latency.source import Log, Options
 from signal_or_noise.reports.latency.timeline import traffic_chart
-from signal_or_noise.reports.latency.verdicts import comparison_verdict, group_verdict, relative_change, sides
+from signal_or_noise.reports.latency.verdicts import (
+    comparison_verdict,
+    group_verdict,
+    relative_change,
+    sides,
+    signed_change,
+)
 from signal_or_noise.reports.latency.wording import percentile_name, titled
 from signal_or_noise.reports.numbers import between, percent, rounded, with_interval
 from stats_core import Estimate, latency
@@ -120,7 +126,7 @@ def _changes_chart(found: BeforeAfter) -> Chart:
         partial(forest, rows, axis, margin=found.margin, tickformat="+.3~%"),
         msg(
             "A change inside the grey band (the margin) does not matter. A bar runs off the chart "
-            "when there are too few requests."
+            "when there are too few requests, or the times are too unsteady."
         ),
     )
 
@@ -130,8 +136,8 @@ def _changes_table(found: BeforeAfter) -> Grid:
         (
             titled(percentile_name(p), found.unit),
             *sides(each),
-            with_interval(each.difference, signed=True),
-            relative_change(each),
+            signed_change(each.difference, unsteady=p in found.unsteady),
+            relative_change(each, unsteady=p in found.unsteady),
             _label(each, _SPEED),
         )
         for p, each in found.overall.percentiles.items()

@@ -6,8 +6,10 @@ from signal_or_noise.reports.blocks import Verdict
 from signal_or_noise.reports.latency import failures, wording
 from signal_or_noise.reports.latency.wording import percentile_name, timed
 from signal_or_noise.reports.numbers import percent, rounded, with_interval
+from stats_core import Estimate
 from stats_core.latency import BeforeAfter, Change, Changes
 from stats_core.latency import Verdict as Found
+from stats_core.latency.comparison import SAME_UP_TO
 from stats_core.messages import Message, Number, msg, sentences
 
 
@@ -15,12 +17,14 @@ def moved(found: BeforeAfter, changes: Changes, p: float) -> Message:
     """Such as "p95 went from 210 ms to 250 ms, a change of +19% (+12% to +26%)"."""
     change = changes.percentiles[p]
     before, after = sides(change)
+    unsteady = changes is found.overall and p in found.unsteady
     return msg(
         "{p} went from {before} to {after}, a change of {change}",
         p=percentile_name(p),
         before=timed(before, found.unit),
         after=timed(after, found.unit),
-        change=relative_change(change) or wording.timed_interval(change.difference, found.unit),
+        change=relative_change(change, unsteady=unsteady)
+        or wording.timed_interval(change.difference, found.unit),
     )
 
 
@@ -32,8 +36,15 @@ def sides(change: Change, scale: float = 1) -> list[object]:
     return [Number(each, rounded(gap).value.spec) if each >= reach > 0 else each for each in values]
 
 
-def relative_change(change: Change) -> Message | None:
-    return with_interval(change.relative, percent=True, signed=True) if change.relative else None
+def relative_change(change: Change, *, unsteady: bool = False) -> Message | None:
+    return signed_change(change.relative, percent=True, unsteady=unsteady) if change.relative else None
+
+
+def signed_change(change: Estimate, *, percent: bool = False, unsteady: bool = False) -> Message:
+    if not unsteady:
+        return with_interval(change, percent=percent, signed=True)
+    value = rounded(change, percent=percent, signed=True).value
+    return msg("{value} ({interval})", value=value, interval=msg("too unsteady for a range"))
 
 
 def comparison_verdict(found: BeforeAfter, before: list[str], after: list[str]) -> Verdict:
@@ -131,7 +142,12 @@ def _speed_verdict(found: BeforeAfter) -> Verdict:
             text, "good", msg("Cannot tell yet for {percentiles}.", percentiles=beyond) if beyond else None
         )
     more = None
-    if max(found.runs) > 1:
+    if any(each <= SAME_UP_TO for each in found.unsteady):
+        more = msg(
+            "Response times drift or come in bursts during a run, which hides a change. Look at them over "
+            "time, and leave out any warm-up."
+        )
+    elif max(found.runs) > 1:
         more = msg("More runs on each side, or a wider margin, would settle it.")
     elif found.needed:
         more = msg(

@@ -70,6 +70,8 @@ def _inherited(topic: str, data: Sequence[Dataset]) -> dict[str, Any]:
         for role, value in earlier.get("answers", {}).items()
         if absent.isdisjoint(value if isinstance(value, list) else [value])
     }
+    if not absent and len(data) > len(earlier.get("from", ())):  # the same files, and one more
+        earlier.pop("labels", None)
     return earlier | {"answers": answers} if answers else {"answers": {}}
 
 

@@ -57,13 +57,13 @@ def three_degrees(mistake: str = "none") -> Report:
             KeyFigure(
                 msg("Degree {degree}", degree=degree),
                 error(curve.cv_mse[degree]),
-                msg("Cross-validation error"),
+                msg("CV error"),
             )
             for degree in LESSON_DEGREES
         ],
         blocks=[
             Chart(
-                msg("Three fits to the same 100 points"),
+                msg("Three fits to the same 100 points, to be scored by cross-validation (CV)"),
                 partial(figures.side_by_side, curve),
                 msg("The dashed line is the true function."),
             ),

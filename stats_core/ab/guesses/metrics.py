@@ -87,6 +87,10 @@ def guess_metric(probe: pd.DataFrame, names: Sequence[str], arm: str | None, sum
     # Among one user's values, a lone yes/no that is named as a goal outweighs any unnamed amounts.
     yes_no = [name for name in results if not summary and is_yes_no(probe[name])]
     is_goal = len(known) == 1 and known == yes_no and is_gain(known[0])
+    # What never varies in one group may be what the others were given, or a result that it never had.
+    doubtful = [name for name in ranked if name not in results and is_result(probe, name)]
+    if not known and arm and any(not describes_groups(probe, arm, name) for name in doubtful):
+        return weigh([], ranked)
     return weigh((known or results) if len(results) == 1 or is_goal else [], ranked)
 
 

@@ -246,13 +246,14 @@ def test_a_row_of_differences_is_named_and_left_out():
     assert "B vs A" in str(found.left_out[0])
 
 
-def test_what_only_one_group_could_do_is_neither_the_groups_nor_the_metric():
+def test_what_only_one_group_could_do_is_not_the_groups_but_may_be_the_metric():
     sent = np.arange(400) % 2
     frame = pd.DataFrame(
         {"paid": np.arange(400) % 37, "email": sent, "opened": sent * (np.arange(400) % 3 > 0)}
     )
     found = ab.understand(frame)
-    assert (found["arm"], found["metric"], list(asked(frame))) == ("email", "paid", ["control", "goal"])
+    assert (found["arm"], asked(frame)["metric"]) == ("email", ("paid", "opened"))
+    assert "metric" not in asked(frame.rename(columns={"paid": "revenue"}))
     assert "“email”" in str(found.questions[0].text)
     assert "arm" in asked(frame.assign(opened=np.arange(400) % 3 > 0))
     assert not ab.suits(frame)

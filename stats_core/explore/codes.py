@@ -17,7 +17,7 @@ _QUANTITIES = (
     *name_words("count n num total sum amount quantity qty size age year duration length weight height"),
     *name_words("score rating rate quality satisfaction price cost fee salary wage income percent pct"),
     *name_words("per children people"),
-    *("number of", "no of", "how many", "how much", "số lượng", "điểm", "tuổi", "giá"),
+    *("number of", "no of", "how many", "how much", "số", "điểm", "tuổi", "giá"),
 )
 _CODE_ENDINGS = frozenset(name_words("code cod cd fips ref key id"))
 # The highest value that each cycle can have. Weeks run to the year's end, or are a "day of week".
@@ -62,7 +62,9 @@ def may_be_code(variable: Variable) -> bool:
 
 
 def _names_code(name: str) -> bool:
-    return not _CODE_ENDINGS.isdisjoint(name_words(name)[-1:])
+    """Vietnamese puts the word first: "mã số thuế"."""
+    words = name_words(name)
+    return not _CODE_ENDINGS.isdisjoint(words[-1:]) or words[:1] == ("mã",)
 
 
 def _goes_round(name: str, highest: int) -> bool:

@@ -181,6 +181,8 @@ def _as_ratio(product: Formula) -> Formula:
     ratios = [name for name in product.parts if has_words(name, *_RATIO_WORDS)]
     if not ratios and not has_words(product.made, *_RATIO_WORDS, *_MEAN_WORDS):
         ratios = [name for name in product.parts if has_words(name, *_MEAN_WORDS)]
+    # In any language, the ratio's name is the amount's with more words.
+    ratios = ratios or [name for name in product.parts if has_words(name, product.made)]
     if len(ratios) != 1:
         return product
     return Formula(

@@ -195,6 +195,8 @@ def test_whole_numbers_that_another_column_follows_are_amounts(noise, scale):
         ("tenure_month", 30, False),
         ("gestation_week", 25, False),
         ("children", 0.6, False),
+        ("số con", 0.6, False),
+        ("mã cửa hàng", 10, True),
         ("pickup_hour", 10, True),
     ],
 )

@@ -87,13 +87,17 @@ class EventMetrics(Step):
     def _timed(self) -> bool:
         return bool(self.assigned_at and self.time)
 
+    @property
+    def _days(self) -> Message:
+        return msg("1 day") if self.within == 1 else msg("{n} days", n=self.within)
+
     def describe(self) -> Message:
         names = [metric.name for metric in self.metrics if not metric.before]
         source = self.others or msg("the event log")
         if not self._timed:
             window = msg("Without times for both assignments and events, every event counts.")
         elif self.within:
-            window = msg("Events count for {n} days from assignment.", n=self.within)
+            window = msg("Events count for {window} from assignment.", window=self._days)
         else:
             window = msg("Only events after a user’s assignment count.")
         return sentences(
@@ -153,7 +157,7 @@ class EventMetrics(Step):
             raise no_match(self.user, self.table)
         if not n["kept"]:
             raise InputError(
-                msg("No user has been followed for {n} days yet. Choose a shorter window.", n=self.within)
+                msg("No user has been followed for {window} yet. Choose a shorter window.", window=self._days)
                 if self.within
                 else msg("No row has both a user and a group.")
             )

@@ -276,7 +276,7 @@ STUDIES = [
             partial(step, shape, kind),
             "t-test",
             500,
-            quick_runs=60 * (kind == "random walk"),
+            quick_runs=200 * (kind == "random walk"),
         )
         for shape in SHAPES
         for kind in SERIES

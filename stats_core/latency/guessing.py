@@ -67,12 +67,16 @@ def durations_named(table: Table) -> list[str]:
 def guess_duration(table: Table) -> Guess[str]:
     """Settled where one column alone is best named as a whole request's duration, and it varies as one."""
     frame, named = table.frame, durations_named(table)
-    if not named and (pair := start_and_end(frame)):
-        return Guess(pair[1], "evidence")
     ids, numbers = identifiers(table), numeric_columns(frame)
     rest = [
         name for name in numbers if name not in ids and not (_named_as_count(name) or epoch_unit(frame[name]))
     ]
+    if not named and (pair := start_and_end(frame)):
+        # A monitoring export repeats the start and the end of its window beside each measurement.
+        start, end = (as_floats(frame[name].head(1000)) for name in pair)
+        rivals = [name for name in reversed(rest) if name not in pair and not _is_constant(frame[name])]
+        is_window = rivals and _is_constant(pd.Series(end - start))
+        return weigh((), [*rivals, pair[1]]) if is_window else Guess(pair[1], "evidence")
     if len(times := _moments(frame)) > 1 and set(numbers) <= set(times):
         return Guess(times[-1], "open", tuple(times[:-1]))
     if not numbers:

@@ -19,6 +19,9 @@ _FIELD_CODE = re.compile(r"""\{["']ImportId""")  # the last heading row of a Qua
 def find_header(grid: Grid) -> tuple[int | None, int]:
     """The header's place, if there is one, and the place where the data starts."""
     rows = [row for row in grid.head if not row.is_remark and not row.is_rule] or grid.head
+    # One row that starts with "#" may be the header. Several above a row of names describe the columns.
+    marked = next((at for at, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
+    rows = rows[marked:] if marked > 1 and rows[marked].words and not rows[marked].values else rows
     full = [row for row in rows if _breadth(row) * 2 > grid.usual_fill] or rows
     header = full[0]
     for row in full[1:-1][:15] if len(full) > 2 else []:

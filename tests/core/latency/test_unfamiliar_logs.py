@@ -204,3 +204,10 @@ def test_the_time_of_a_request_is_its_start_at_the_finest_resolution():
 def test_a_status_column_that_cannot_be_read_is_named():
     found = latency.understand(table({"latency_ms": TIMES, "status": "ENOTFOUND"}))
     assert "Not used: status" in str(found.left_out[0])
+
+
+def test_a_start_and_an_end_that_are_always_as_far_apart_are_no_request():
+    window = {"_start": "2025-03-01T10:00:00Z", "_stop": "2025-03-01T11:00:00Z", "_value": TIMES}
+    with pytest.raises(OpenQuestions, match="_value"):
+        read(window)
+    assert sorted(read(window, column="_value").durations) == sorted(TIMES)

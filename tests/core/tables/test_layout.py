@@ -37,6 +37,7 @@ def test_a_clean_file_has_no_notes():
         (["Exported,2025-01-31", "Rows,4", "Pages,1", HEADER, *ROWS], "Exported"),
         (["Report,Staff", "Rows,4", "Pages,1", "", HEADER, *ROWS], "Report"),
         (["# made by a tool, version 2, on Monday", "# more", HEADER, *ROWS], "made by"),
+        (["#group,false,true", "#datatype,long,double", "#default,,", HEADER, *ROWS], "#group"),
         (["sep=,", HEADER, *ROWS], "sep="),
         (["```csv", HEADER, *ROWS, "```"], "```"),
         (["Person,Results,Results", HEADER, *ROWS], "Person"),

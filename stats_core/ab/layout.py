@@ -135,7 +135,8 @@ def as_yes_no(frame: pd.DataFrame, column: str, positive: Hashable) -> pd.DataFr
 def respellings(labels: pd.Index) -> dict[str, str]:
     """Labels that differ from another only in capitals or spaces, each with the one that it is taken for."""
     first: dict[str, str] = {}
-    texts = sorted((label for label in labels if isinstance(label, str)), key=lambda text: (len(text), text))
+    texts = [label for label in labels if isinstance(label, str)]
+    texts.sort(key=lambda text: (len(text), not text.istitle(), text))
     taken = {text: first.setdefault(plain_label(text), text) for text in texts}
     return {text: usual for text, usual in taken.items() if text != usual}
 

@@ -65,6 +65,14 @@ def test_a_group_of_one_row_does_not_lead_the_findings(tmp_path):
     assert "“a” is above “b”" in said and "“solo”" not in said
 
 
+def test_a_small_group_with_one_huge_value_is_not_quoted(tmp_path):
+    frame = pd.DataFrame({"grade": np.repeat(list("abc"), [6, 80, 80]), "pay": np.arange(166) % 9 + 50.0})
+    frame.loc[frame["grade"] == "b", "pay"] += 9
+    frame.loc[0, "pay"] = 40_000
+    said = text("groups", dataset(saved(frame, tmp_path)), outcome="pay", by="grade")
+    assert "differs by “grade”: 63" in said
+
+
 def test_a_step_is_worded():
     assert "no clear change from January 2024 on" in text("trend", SIGNUPS.dataset, "2024-01-01")
 

@@ -18,7 +18,7 @@ from signal_or_noise.reports.explore.wording import Amounts, label, quoted_label
 from signal_or_noise.reports.numbers import p_heading, p_value, rounded
 from stats_core.explore import GroupComparison
 from stats_core.explore.group_reading import groups_result
-from stats_core.explore.groups import TINY_GROUP, is_clear
+from stats_core.explore.groups import SMALL_GROUP, TINY_GROUP, is_clear
 from stats_core.messages import Message, msg, plural, sentences
 from stats_core.roles import Understanding
 
@@ -139,11 +139,12 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
             **values,
         )
     if len(labels) <= _MOST_LISTED:
-        # A group of a row or two has no value to quote.
+        # A group of a row or two has no value to quote, nor has a small one that differs from no other.
+        apart = {each for pair in result.differing for each in pair}
         sure = [
             each
             for each, n in zip(labels, result.groups["n"], strict=True)
-            if n > TINY_GROUP or each in (high, low)
+            if n >= SMALL_GROUP or (n > TINY_GROUP and each in apart) or each in (high, low)
         ]
         ordered = sorted(sure, key=lambda each: -result.level(each).value)
         return msg("{subject} differs by “{by}”: {values}.", values=[one(each) for each in ordered], **values)

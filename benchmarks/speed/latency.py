@@ -137,14 +137,15 @@ RACES = [
         "pandas quantile, no intervals",
         other_sizes=(1000, 10 * MILLION),
     ),
-    Race("Table to 200 endpoints", by_endpoint(200), MILLION, GROUPBY, other_sizes=(10_000, 10 * MILLION)),
+    Race("Table to 200 endpoints", by_endpoint(200), MILLION, GROUPBY, 2, (10_000, 10 * MILLION)),
     Race("Table to the busiest 300 of 100,000 endpoints", by_endpoint(100_000), MILLION, GROUPBY),
     Race(
         "Two tables to a verdict on 200 endpoints",
         endpoint_comparison,
         MILLION,
         GROUPBY,
-        other_sizes=(100_000,),
+        2,
+        (100_000,),
     ),
     Race("Table to percentiles over time", over_time, MILLION, "pandas resample", other_sizes=(100_000,)),
     Race(

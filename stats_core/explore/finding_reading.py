@@ -1,13 +1,15 @@
 """Which columns the search for findings looks at, and as what."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stats_core.columns import has_words
+from stats_core.correlation.arrays import pearson, shared
 from stats_core.correlation.inputs import TOO_MANY_LABELS, Timeline
 from stats_core.correlation.roles import leave_out_each
 from stats_core.explore import guesses, layout, roles
@@ -25,7 +27,7 @@ from stats_core.explore.variables import (
     variables,
 )
 from stats_core.messages import InputError, Message, msg
-from stats_core.roles import Guess, Understanding, settle_missing
+from stats_core.roles import Guess, Understanding, is_period, settle_missing
 from stats_core.tables import Table
 
 MOST_COLUMNS = 100
@@ -94,12 +96,27 @@ def _not_to_average(number: Variable, usable: Mapping[str, Variable]) -> Message
     )
     if (in_degrees and (sizes % 1).any()) or has_words(name, "coordinate", "coord", "easting", "northing"):
         return msg("a coordinate")
+    if _only_counts_rows(number, usable):
+        return msg("a row number")
     for by in usable.values():
-        if by.labels and has_words(by.name, *_UNIT_WORDS):
+        if by.labels and (has_words(by.name, *_UNIT_WORDS) or _are_periods(by.labels)):
             usual = sizes.abs().groupby(by.values).median()
             if usual.max() > 20 * usual[usual > 0].min():
                 return msg("its unit differs by “{column}”: filter to one", column=by.name)
     return None
+
+
+def _only_counts_rows(number: Variable, usable: Mapping[str, Variable]) -> bool:
+    """Whether it runs 1, 2, 3 down the table. A dose may too, but then another number follows it."""
+    if not all(np.mean(np.diff(part) == 1) > 0.95 for part in (number.values[:100], number.values)):
+        return False
+    others = (each for each in usable.values() if each.is_number and each is not number)
+    return not any(abs(pearson(*shared(number.values, each.values))) > 0.5 for each in others)
+
+
+def _are_periods(labels: Sequence[Hashable]) -> bool:
+    """Such as "hour" and "year", or "hourly" and "yearly", beside an amount of pay."""
+    return all(is_period(str(label).removesuffix("ly")) for label in labels)
 
 
 def _largest_groups(table: Table, unusable: Mapping[str, Message]) -> Iterator[tuple[str, Variable]]:

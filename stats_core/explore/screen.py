@@ -18,6 +18,7 @@ from stats_core.inference import Floats
 from stats_core.messages import InputError, msg
 
 _WANDERS, _DRIFTS = 0.5, 0.3
+_UNDOES = -0.35  # successive steps correlate at −0.5 in pure scatter, and at 0 in a random walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,8 +179,11 @@ class _Dependence:
     def _is_sorted_by(self, a: str, b: str) -> bool:
         """A table sorted by one of the two is no series, though the other then drifts down it, with noise."""
         steps = self.steps
+        if len(uneven := [steps[name] for name in (a, b) if varies(steps[name])]) == 1:
+            # A counter is a clock, or a dose. Scatter about a dose's curve makes steps that undo each other.
+            return pearson(*shared(uneven[0][1:], uneven[0][:-1])) < _UNDOES
         ordered = [name for name in (a, b) if min(np.mean(steps[name] < 0), np.mean(steps[name] > 0)) < 0.02]
-        if len(ordered) != 1 or not varies(steps[ordered[0]]):  # a counter is a clock
+        if len(ordered) != 1:
             return False
         other = self.sample[b if ordered == [a] else a].values
         return pearson(*shared(other[1:], other[:-1])) < 0.9

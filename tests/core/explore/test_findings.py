@@ -219,10 +219,22 @@ def test_a_doubtful_missing_value_code_is_asked_about(noise):
     assert found(noise, missing=[9999]) == [("blanks", {"a", "team"})]
 
 
-def test_amounts_in_several_currencies_are_not_averaged(noise):
-    noise["currency"] = noise.pop("team")
-    noise.loc[noise["currency"] == "red", "a"] *= 25_000
+@pytest.mark.parametrize(("name", "units"), [("currency", "VND USD EUR"), ("basis", "yearly hourly week")])
+def test_amounts_in_several_units_are_not_averaged(noise, name, units):
+    noise.loc[noise["team"] == "red", "a"] *= 2000
+    noise[name] = noise.pop("team").map(dict(zip(["red", "blue", "green"], units.split(), strict=True)))
     assert found(noise) == []
+
+
+def test_numbers_that_count_the_rows_are_a_measure_only_if_another_follows_them(noise):
+    steps = np.arange(500) + 1
+    assert found(noise.sort_values("team").assign(case=steps)) == []
+    assert found(noise.assign(dose=steps, a=noise["a"] + steps / 100)) == [("relation", {"a", "dose"})]
+
+
+def test_a_random_walk_seldom_passes_for_the_response_to_a_dose():
+    walks = np.random.default_rng(0).normal(size=(100, 40)).cumsum(axis=1)
+    assert sum(bool(found(pd.DataFrame({"dose": np.arange(40), "a": walk}))) for walk in walks) <= 5
 
 
 def test_a_link_through_a_third_column_is_no_finding(noise):

@@ -35,6 +35,12 @@ def test_the_plan_carries_over_to_the_readout_and_into_its_link():
     assert "Ship it" in visit.set(planned="no").verdict
 
 
+def test_any_file_added_beside_the_plan_can_be_read_from_there():
+    rows = "".join(f"{'xy'[row % 2]},{row % 7}\n" for row in range(200))
+    visit = Visit("ab").upload(("mail.csv", f"letter,spend\n{rows}".encode()))
+    assert "how to read “mail.csv”" in visit.click("Read my file").text
+
+
 def test_the_example_plan_applies_only_when_asked_for():
     visit = Visit("ab").set(view="counts").set(**EARLY)
     assert "Ship it" in visit.verdict

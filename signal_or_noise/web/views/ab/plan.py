@@ -43,8 +43,8 @@ def show_plan(page: Page) -> None:
     with actions:
         view = "file" if has_test_file() else "counts"
         controls.preset(msg("Read a result against this plan"), view=view, planned="yes")
-        if view == "file":
-            controls.preset(msg("Read my file without a plan"), view=view, planned="no")
+        if view == "file" or (uploads.current() and not from_history):
+            controls.preset(msg("Read my file without a plan"), view="file", planned="no")
         scenarios.offer_pinning(plan, pinned)
     page.show(report)
     uploads.note_link_is_whole()

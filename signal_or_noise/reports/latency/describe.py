@@ -30,9 +30,7 @@ _ADVICE = {
     Skew.OUTLIERS: msg(
         "A few extreme requests inflate the standard deviation, so quote the median and the IQR."
     ),
-    Skew.BALANCED: msg(
-        "The mean is close to the median, so the mean and standard deviation describe these times well."
-    ),
+    Skew.BALANCED: msg("The mean is close to the median: no long tail pulls it away."),
     Skew.UNCLEAR: msg(
         "Cannot tell yet if the times are skewed. Quote the median and the IQR, which hold either way."
     ),

@@ -73,13 +73,16 @@ def understand_findings(data: Table | pd.DataFrame, **given: Any) -> Understandi
     usable = {name: each for name, each in usable.items() if name in names}
 
     numbers = [name for name, each in usable.items() if each.is_number]
-    doubtful = set(numbers) - {focus, guesses.named_outcome(usable), time, unit}
+    unfit = {
+        name: why for name in numbers if name != focus and (why := _not_to_average(usable[name], usable))
+    }
+    doubtful = set(numbers) - {focus, guesses.named_outcome(usable), time, unit, *unfit}
     labels = found.settle(roles.CATEGORIES, lambda: settled(likely_codes(usable, doubtful)), numbers)
     for name in numbers:
         if name in (*labels, unit) and len(usable[name].as_labels().labels) > MOST_LABELS:
             unusable[name] = TOO_MANY_LABELS
-        elif name != focus and (reason := _not_to_average(usable[name], usable)):
-            unusable[name] = reason
+        elif name in unfit and name not in labels:
+            unusable[name] = unfit[name]
     partial = dict(_largest_groups(found.table, unusable))
     found.usable = {name: each for name, each in usable.items() if name not in unusable} | partial
     found.partial = set(partial)

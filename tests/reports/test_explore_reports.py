@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from signal_or_noise.figures.style import Style
 from signal_or_noise.reports.explore.drivers import drivers_report
 from signal_or_noise.reports.explore.findings import findings_report
-from signal_or_noise.reports.explore.groups import groups_report
+from signal_or_noise.reports.explore.groups import groups_report, levels_chart
 from signal_or_noise.reports.explore.over_time import trend_report
 from signal_or_noise.reports.explore.wording import HOMES, SIGNUPS, SURVEY, TAXIS
 from stats_core import explore
@@ -71,6 +72,15 @@ def test_a_small_group_with_one_huge_value_is_not_quoted(tmp_path):
     frame.loc[0, "pay"] = 40_000
     said = text("groups", dataset(saved(frame, tmp_path)), outcome="pay", by="grade")
     assert "differs by “grade”: 63" in said
+
+
+@pytest.mark.parametrize(
+    ("groups", "step"), [("Hue Lima Oslo Rome York", -1), ("Jan Feb Mar Apr May", 1), ("Q1 Q2 Q3 Q4 Q5", 1)]
+)
+def test_names_are_drawn_by_size_and_ordered_groups_in_their_order(groups, step):
+    frame = pd.DataFrame({"group": np.repeat(groups.split(), 20), "sales": np.arange(100.0) ** 1.1})
+    figure = levels_chart(explore.compare_groups(frame, outcome="sales", by="group"), Style())
+    assert list(json.loads(figure.to_json())["layout"]["yaxis"]["ticktext"]) == groups.split()[::step]
 
 
 def test_a_step_is_worded():

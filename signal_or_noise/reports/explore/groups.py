@@ -20,7 +20,7 @@ from stats_core.explore import GroupComparison
 from stats_core.explore.group_reading import groups_result
 from stats_core.explore.groups import SMALL_GROUP, TINY_GROUP, is_clear
 from stats_core.messages import Message, msg, plural, sentences
-from stats_core.roles import Understanding
+from stats_core.roles import Understanding, natural_order
 
 UNRECORDED = msg("It may not be recorded there. If so, any average that includes those rows is too low.")
 _MOST_LISTED = 4
@@ -91,10 +91,12 @@ def _subject(result: GroupComparison) -> Message:
 def levels_chart(result: GroupComparison, style: Style) -> Figure:
     marked = [result.standout.label] if result.standout else []
     plain = BLUE if result.differing else GREY
-    rows = [
-        Row(label(each), result.level(each), ORANGE if each in marked else plain)
-        for each in result.groups.index.tolist()
-    ]
+    labels = result.groups.index.tolist()
+    # Months, bands and scales have an order of their own. Names are easier to compare by size.
+    are_names = all(str(each)[:1].isalpha() and not str(each)[-1].isdigit() for each in labels)
+    if len(labels) > _MOST_LISTED and are_names and labels == sorted(labels, key=natural_order):
+        labels.sort(key=lambda each: -result.level(each).value)
+    rows = [Row(label(each), result.level(each), ORANGE if each in marked else plain) for each in labels]
     is_rate = result.measure == "rate"
     axis = msg("Share of rows") if is_rate else _subject(result) if result.by else result.outcome
     return forest(rows, axis, style, reference=None, tickformat=".1~%" if is_rate else "")
@@ -151,9 +153,7 @@ def headline(result: GroupComparison, amounts: Amounts) -> Message:
     values |= {"low": one(low), "high": one(high), "n": len(labels)}
     if result.omitted:
         return msg(
-            "{subject} differs by “{by}”: in {n} of its {all} groups, from {low} to {high}.",
-            all=len(labels) + result.omitted,
-            **values,
+            "{subject} differs by “{by}”, from {low} to {high}, among its {n} largest groups.", **values
         )
     return msg("{subject} differs by “{by}”, from {low} to {high}.", **values)
 

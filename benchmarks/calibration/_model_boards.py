@@ -95,7 +95,7 @@ def cross_validated(k, repeats, neighbour, rng, gap, n=100):
             to_yes, to_no = (((x - each[:, None]) ** 2).sum(axis=2) for each in centres)
             predicted = to_yes < to_no
         accuracy.append(((predicted == y) & folds).sum(axis=1) / folds.sum(axis=1))
-    return scores(*accuracy, "folds", folds=k, published=False)
+    return scores(*accuracy, "folds", folds=k)
 
 
 def datasets(n, digits, rng, gap):

@@ -27,7 +27,8 @@ def alarm(make, rng, effect):
 
 
 def published_pair(board):
-    return models.compare_scores(board.values, design="folds", folds=board.folds).pair("a", "b")
+    published = models.compare_scores(board.values, design="folds", folds=board.folds, published=True)
+    return published.pair("a", "b")
 
 
 def repeated_alarm(make, rng):

@@ -7,13 +7,12 @@ from signal_or_noise.reports.blocks import Chart, Grid, Note, Report, exported, 
 from stats_core.messages import Message, Translator, labelled, msg, plural
 
 TERMINAL_ROWS = 20
+_ESCAPES = {ord(mark): f"\\{mark}" for mark in "\\`*_[]<>$~|&#"}
 
 
 def markdown(value: object, translator: Translator) -> str:
     """Word a value as Markdown. The user's text goes in a code span, where nothing is parsed."""
-    return translator.say(
-        value, escape=lambda text: re.sub(r"[\\`*_\[\]<>$~|&#]", r"\\\g<0>", text), quote=_span
-    )
+    return translator.say(value, escape=lambda text: text.translate(_ESCAPES), quote=_span)
 
 
 def _span(text: str) -> str:

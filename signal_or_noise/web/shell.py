@@ -33,6 +33,8 @@ from signal_or_noise.web.visitor import label, say, style, workspace
 from stats_core.engines import EngineError
 from stats_core.messages import InputError, Message, msg, sentences
 
+_ICON = (ASSETS / "icon.svg").read_text("utf-8")
+
 
 def run() -> None:
     page = navigation.current()
@@ -53,8 +55,8 @@ def run() -> None:
             st.button("↻", "redraw")  # hidden, for assets/reconnect.js
     title = f"{say(destination.title)} · Signal or Noise"
     sidebar: Literal["collapsed", "auto"] = "collapsed" if style().presenter else "auto"
-    st.set_page_config(title, str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=sidebar)
-    st.logo(str(ASSETS / "icon.svg"), size="large")
+    st.set_page_config(title, _ICON, layout="wide", initial_sidebar_state=sidebar)
+    st.logo(_ICON, size="large")
     if style().presenter:
         wants_code |= sharing.presenter_tools()
     notices = st.container()

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Hashable
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
+from weakref import ReferenceType
 
 import numpy as np
 import pyarrow as pa
@@ -22,9 +23,10 @@ def footprint(root: object, *, beyond: tuple[type, ...] = ()) -> dict[Hashable, 
     buffers: dict[Hashable, int] = {}
     seen: dict[int, object] = {}
     small, stack = 0.0, [(root, 1.0)]
+    skipped = (type, ModuleType, BuiltinFunctionType, ReferenceType, *beyond)
     while stack:
         value, weight = stack.pop()
-        if id(value) in seen or isinstance(value, (type, ModuleType, BuiltinFunctionType, *beyond)):
+        if id(value) in seen or isinstance(value, skipped):
             continue
         seen[id(value)] = value
         for address, size in _own_memory(value):
@@ -32,9 +34,10 @@ def footprint(root: object, *, beyond: tuple[type, ...] = ()) -> dict[Hashable, 
                 buffers[address] = max(buffers.get(address, 0), int(size * weight))
             else:
                 small += size * weight
-        parts = _parts(value)
-        step = max(len(parts) // _SAMPLE, 1)
-        stack += [(part, weight * step) for part in parts[::step]]
+        if not isinstance(value, _SCALARS):
+            parts = _parts(value)
+            step = max(len(parts) // _SAMPLE, 1)
+            stack += [(part, weight * step) for part in parts[::step]]
     return buffers | {object(): int(small)}
 
 
@@ -49,8 +52,6 @@ def _own_memory(value: Any) -> list[tuple[int, int]]:
 
 
 def _parts(value: Any) -> Any:
-    if isinstance(value, _SCALARS):
-        return ()
     if isinstance(value, np.ndarray):
         if isinstance(value.base, np.ndarray):
             return (value.base,)

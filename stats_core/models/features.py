@@ -88,7 +88,7 @@ def usable_features(
     return features, categories, left_out
 
 
-def gives_away(feature: Floats, target: NDArray[Any], *, classes: bool, seed: int) -> bool:
+def gives_away(feature: Floats, target: NDArray[Any], classes: bool, seed: int) -> bool:
     """Whether this column alone predicts the target almost perfectly on rows that it was not fitted to."""
     from sklearn.model_selection import KFold, cross_val_predict
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor

@@ -123,7 +123,7 @@ def train_and_compare(
     frame, classify, known = _rows(frame, target, split, by, folds, limits.rows, seed, notes)
     features, categories, left_out = usable_features(frame, columns)
     y = pd.factorize(frame[target], sort=True)[0] if classify else as_floats(frame[target])
-    leaks = tuple(name for name, x in features.items() if gives_away(x, y, classes=classify, seed=seed))
+    leaks = tuple(name for name, x in features.items() if runner(gives_away, x, y, classify, seed))
     if not keep_leaks and len(leaks) < len(features):
         left_out |= dict.fromkeys(leaks, msg("leaks the target"))
     used = [name for name in features if name not in left_out]

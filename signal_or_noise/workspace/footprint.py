@@ -5,7 +5,6 @@ import sys
 from collections.abc import Hashable
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
-from weakref import ReferenceType
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +22,7 @@ def footprint(root: object, *, beyond: tuple[type, ...] = ()) -> dict[Hashable, 
     buffers: dict[Hashable, int] = {}
     seen: dict[int, object] = {}
     small, stack = 0.0, [(root, 1.0)]
-    skipped = (type, ModuleType, BuiltinFunctionType, ReferenceType, *beyond)
+    skipped = (type, ModuleType, BuiltinFunctionType, *beyond)
     while stack:
         value, weight = stack.pop()
         if id(value) in seen or isinstance(value, skipped):

@@ -22,10 +22,9 @@ def footprint(root: object, *, beyond: tuple[type, ...] = ()) -> dict[Hashable, 
     buffers: dict[Hashable, int] = {}
     seen: dict[int, object] = {}
     small, stack = 0.0, [(root, 1.0)]
-    skipped = (type, ModuleType, BuiltinFunctionType, *beyond)
     while stack:
         value, weight = stack.pop()
-        if id(value) in seen or isinstance(value, skipped):
+        if id(value) in seen or isinstance(value, (type, ModuleType, BuiltinFunctionType, *beyond)):
             continue
         seen[id(value)] = value
         for address, size in _own_memory(value):
@@ -33,10 +32,9 @@ def footprint(root: object, *, beyond: tuple[type, ...] = ()) -> dict[Hashable, 
                 buffers[address] = max(buffers.get(address, 0), int(size * weight))
             else:
                 small += size * weight
-        if not isinstance(value, _SCALARS):
-            parts = _parts(value)
-            step = max(len(parts) // _SAMPLE, 1)
-            stack += [(part, weight * step) for part in parts[::step]]
+        parts = _parts(value)
+        step = max(len(parts) // _SAMPLE, 1)
+        stack += [(part, weight * step) for part in parts[::step]]
     return buffers | {object(): int(small)}
 
 
@@ -51,6 +49,8 @@ def _own_memory(value: Any) -> list[tuple[int, int]]:
 
 
 def _parts(value: Any) -> Any:
+    if isinstance(value, _SCALARS):
+        return ()
     if isinstance(value, np.ndarray):
         if isinstance(value.base, np.ndarray):
             return (value.base,)

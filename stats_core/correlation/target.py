@@ -25,7 +25,7 @@ from stats_core.correlation.roles import Data, prepared
 from stats_core.correlation.uncertainty import Estimates, estimate_pairs, variance_inflation
 from stats_core.inference import Floats
 from stats_core.messages import Message
-from stats_core.roles import truth_rank
+from stats_core.roles import may_be_feature, truth_rank
 
 _MOST_LABELS, _MOST_CELLS = 300, 60_000_000
 _SAME = 0.9999  # the r of one measure in two units, each rounded
@@ -60,8 +60,7 @@ def named_target(names: Sequence[str]) -> str | None:
     """A column named like the truth or like a result. It only chooses what is shown first."""
     short = [name for name in names if len(name_words(name)) <= 4]
     truths = [name for name in short if truth_rank(name)]
-    # Amid other columns, "y" may be a width and "class" a cabin's.
-    sure = [name for name in truths if name == names[-1] or len(name_words(name)) > 1]
+    sure = [name for name in truths if not may_be_feature(name, names)]
     return next(iter(sure), None) or find_column(short, *_TARGET_NAMES) or next(iter(truths), None)
 
 

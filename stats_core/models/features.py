@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from stats_core.columns import Kind, as_floats, is_identifier, kind
 from stats_core.inference import Floats
 from stats_core.messages import InputError, Message, msg
-from stats_core.roles import Guess, truth_column
+from stats_core.roles import Guess, may_be_feature, truth_column
 
 MOST_CLASSES = 30
 MOST_CATEGORIES = 20
@@ -51,7 +51,10 @@ def guess_target(frame: pd.DataFrame) -> Guess[str]:
         raise InputError(
             msg("No column could be predicted, as each is an ID, a time, free text or constant.")
         )
-    return truth_column(frame, usable)
+    guess = truth_column(frame, usable)
+    if guess.settled and may_be_feature(guess.value, sorted(usable, key=columns.index)):
+        return Guess(guess.value, "open", guess.rivals)
+    return guess
 
 
 def guess_group(frame: pd.DataFrame) -> str | None:

@@ -112,7 +112,7 @@ def train_and_compare(
 
     `split` is "shuffled" (stratified for classes), "grouped" by the column `by`, or in "time" order, that
     of `by` or else of the rows. `published` is as for `compare_scores`. `progress` is told the share of the
-    work that is done. Each fit is made by `runner(function, *arguments)`, perhaps in another process.
+    work that is done. Each fit and leak check goes through `runner(function, *arguments)`, as to a worker.
     """
     _check(frame, target, learners, split, by, folds)
     by = None if split == "shuffled" else by

@@ -10,7 +10,7 @@ from stats_core.roles.probe import probe_of
 from stats_core.roles.role import Measurement, OpenQuestions, Question, Role, UnfitAnswer, as_text
 from stats_core.roles.time import is_period, time_column
 from stats_core.roles.totals import total_rows
-from stats_core.roles.truth import POSITIVE, TRUTH, positive_class, truth_column, truth_rank
+from stats_core.roles.truth import POSITIVE, TRUTH, may_be_feature, positive_class, truth_column, truth_rank
 from stats_core.roles.understanding import Understanding, as_table
 from stats_core.tables.totals import is_total
 
@@ -36,6 +36,7 @@ __all__ = [
     "identifiers",
     "is_period",
     "is_total",
+    "may_be_feature",
     "names_user",
     "natural_order",
     "positive_class",

@@ -93,6 +93,11 @@ def truth_rank(name: object) -> int:
     return int(bool(words & _TARGETS) and words <= _TARGETS | _FILLERS)
 
 
+def may_be_feature(name: str, names: Sequence[str]) -> bool:
+    """Amid other columns, one word does not mark the target: "y" may be a width and "class" a cabin's."""
+    return name not in (names[0], names[-1]) and len(name_words(name)) == 1
+
+
 def _could_be_true(column: pd.Series) -> bool:
     spread = column.iloc[:: len(column) // _PROBE_ROWS + 1]
     return kind(column) is not Kind.TIME and (spread.nunique() > 1 or column.nunique() > 1)

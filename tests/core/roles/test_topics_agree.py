@@ -50,6 +50,15 @@ def test_truth(name, truth):
     assert correlation.guess_target(frame) == (truth or "svm")
 
 
+@pytest.mark.parametrize(
+    ("order", "target"),
+    [("price class age", None), ("price y age", None), ("price age class", "class"), ("id y price age", "y")],
+)
+def test_one_word_amid_the_features_does_not_settle_the_target(order, target):
+    columns = {"id": range(ROWS), "price": NOISE, "age": NOISE[::-1], "y": NOISE**2, "class": ["a", "b"] * 60}
+    assert settled(understand_training(pd.DataFrame(columns)[order.split()]), "target") == target
+
+
 @pytest.mark.parametrize(("labels", "yes"), [(["not spam", "spam"], "spam"), (["red", "blue"], None)])
 def test_positive_class(labels, yes):
     frame = pd.DataFrame({"variant": ["control", "new"] * 60, "label": np.take(labels, NOISE > 1.6)})
